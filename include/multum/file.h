@@ -1,0 +1,75 @@
+/* Reading and writing files, on disk or in memory. */
+#ifndef MULTUM_FILE_H
+#define MULTUM_FILE_H
+
+#include "texture.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A file on disk, or its bytes if `data` is set. With `data`, `path` is optional and only names
+ * the file: in messages, and where a role is chosen by name. */
+typedef struct multum_source {
+    const char *path;
+    const void *data;
+    size_t size;
+} multum_source;
+
+typedef struct multum_file_info {
+    multum_texture texture; /* the shape only: every `data` is NULL */
+    const char *container;  /* "ktx2", "astc", "png", "jpeg", ... */
+    char format_name[32];   /* also names payloads that we cannot read, such as "basis-uastc" */
+    uint32_t vk_format;
+    const char *supercompression;             /* "none", "zstd", "zlib", "basislz" or "unknown" */
+    char writer[128];                         /* bytes from the file, not always valid UTF-8 */
+    uint64_t stored_sizes[MULTUM_MAX_LEVELS]; /* each level's bytes in a container; else 0 */
+} multum_file_info;
+
+/* Describes a texture file or a source image from its header. */
+MULTUM_API multum_status multum_inspect(multum_context *context, const multum_source *source,
+                                        multum_file_info *info);
+
+/* Reads a KTX2 or .astc file whole, or a source image as one level: upright, with its values
+ * untouched by any colour profile. Release the texture with multum_texture_free. */
+MULTUM_API multum_status multum_read(multum_context *context, const multum_source *source,
+                                     multum_texture *texture);
+
+typedef enum multum_container {
+    MULTUM_CONTAINER_AUTO, /* by the path's extension; KTX2 in memory */
+    MULTUM_CONTAINER_KTX2,
+    MULTUM_CONTAINER_ASTC, /* level 0 of a 2D ASTC texture */
+    MULTUM_CONTAINER_PNG,  /* the first image, decoded; 16 bits where the texture has over 8 */
+    MULTUM_CONTAINER_EXR   /* the first image, decoded to linear half or float */
+} multum_container;
+
+typedef struct multum_write_options {
+    multum_container container;
+    int zstd; /* KTX2 supercompression level, 1 to 22; 0: none */
+} multum_write_options;
+
+/* Writes under a temporary name beside `path`, then renames. */
+MULTUM_API multum_status multum_write_file(multum_context *context, const multum_texture *texture,
+                                           const char *path, const multum_write_options *options);
+
+typedef struct multum_buffer {
+    void *data;
+    size_t size;
+    struct multum_memory *memory;
+} multum_buffer;
+
+/* The same bytes, in a new buffer. Release it with multum_buffer_free. */
+MULTUM_API multum_status multum_write_memory(multum_context *context, const multum_texture *texture,
+                                             const multum_write_options *options,
+                                             multum_buffer *buffer);
+
+MULTUM_API void multum_buffer_free(multum_buffer *buffer);
+
+/* Writes one image of a texture file as .png or .exr. Only that level is read. */
+MULTUM_API multum_status multum_extract(multum_context *context, const char *input,
+                                        multum_slice slice, const char *output);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,82 @@
+#include "base/call.h"
+
+#include "base/cpu.h"
+#include "base/maths.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *multum_status_text(multum_status status) {
+#define STATUS_TEXT(name, text) text,
+    static const char *const texts[] = {MULTUM_STATUS_LIST(STATUS_TEXT)};
+    return (size_t)status < MT_COUNT(texts) ? texts[status] : "unknown status";
+}
+
+bool mt_begin(mt_call *call, multum_context *context) {
+    static const multum_context defaults;
+    *call = (mt_call){.context = context ? context : &defaults,
+                      .error = context ? context->error : NULL,
+                      .reporting = ATOMIC_FLAG_INIT};
+    if (call->error)
+        call->error[0] = '\0';
+    const multum_context *settings = call->context;
+    if (!settings->allocator.allocate != !settings->allocator.release)
+        return MT_FAIL(call, ARGUMENT, "an allocator needs both allocate and release");
+    if (!multum_cpu_supported(settings->cpu))
+        return MT_FAIL(call, UNSUPPORTED,
+                       "this processor lacks the instruction set asked for; leave --cpu out");
+    call->cpu = settings->cpu == MULTUM_CPU_BEST ? mt_best_cpu() : settings->cpu;
+    return true;
+}
+
+multum_status mt_end(mt_call *call) {
+    mt_stop_threads(call);
+    mt_release_list(call->blocks);
+    return (multum_status)atomic_load(&call->status);
+}
+
+void mt_record_error(mt_call *call, multum_status status, const char *format, ...) {
+    int expected = MULTUM_OK;
+    if (!atomic_compare_exchange_strong(&call->status, &expected, (int)status) || !call->error)
+        return;
+    size_t length = 0;
+    if (call->subject) {
+        /* A long path keeps its end, and leaves room for the cause. */
+        const size_t room = MULTUM_ERROR_SIZE / 2, whole = strlen(call->subject);
+        const size_t cut = whole > room ? whole - room : 0;
+        length = (size_t)snprintf(call->error, MULTUM_ERROR_SIZE, "%s%s: ", cut ? "..." : "",
+                                  call->subject + cut);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(call->error + length, MULTUM_ERROR_SIZE - length, format, arguments);
+    va_end(arguments);
+    /* Names and decoders' messages may hold line breaks or terminal codes. */
+    for (char *c = call->error; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = '?';
+}
+
+bool mt_start_stage(mt_call *call, const char *stage, size_t work) {
+    call->stage = stage;
+    call->work_total = work ? work : 1;
+    atomic_store_explicit(&call->work_done, 0, memory_order_relaxed);
+    return mt_advance(call, 0);
+}
+
+bool mt_advance(mt_call *call, size_t work) {
+    const multum_progress *progress = &call->context->progress;
+    if (!progress->report || !call->stage)
+        return mt_ok(call);
+    atomic_fetch_add(&call->work_done, work);
+    if (mt_ok(call) && !atomic_flag_test_and_set(&call->reporting)) {
+        const size_t done = mt_min_size(atomic_load(&call->work_done), call->work_total);
+        if (!progress->report(progress->user, call->stage, (float)done / (float)call->work_total))
+            mt_record_error(call, MULTUM_ERROR_CANCELLED, "cancelled");
+        atomic_flag_clear(&call->reporting);
+    }
+    return mt_ok(call);
+}

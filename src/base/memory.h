@@ -1,0 +1,27 @@
+/* Allocation under the caller's allocator and memory cap. Only the calling thread allocates. */
+#ifndef MT_BASE_MEMORY_H
+#define MT_BASE_MEMORY_H
+
+#include "base/call.h"
+
+#define MT_CACHE_LINE 64
+
+/* Fails the call if `size` more bytes would pass the cap. */
+bool mt_check_room(mt_call *call, uint64_t size);
+
+/* Aligned to a cache line, not initialised, and owned by the call. */
+void *mt_allocate(mt_call *call, uint64_t size);
+
+/* Release a block before the call ends, or move it to a list that outlives the call. Both ignore
+ * a pointer that is not the start of one of the call's blocks. */
+void mt_release(mt_call *call, const void *data);
+void mt_hand_over(mt_call *call, const void *data, struct multum_memory **list);
+
+void mt_release_list(struct multum_memory *list);
+
+/* For a decoder whose malloc hook takes no context: blocks that no call owns yet. */
+void *mt_allocate_unowned(size_t size);
+void mt_release_unowned(void *data);
+void mt_adopt(mt_call *call, void *data);
+
+#endif

@@ -1,0 +1,345 @@
+/* The vector type: the compiler's vector extensions, as wide as the instruction set that this file
+ * is being compiled for. Intrinsics live here and nowhere else.
+ *
+ * Every operation gives the same bits in each lane on every instruction set, so a kernel that
+ * never combines lanes gives the same bytes everywhere. That rules out fused multiply-adds and
+ * approximate reciprocals. A comparison gives a vint of 0 or -1 per lane. */
+#ifndef MT_BASE_VECTOR_H
+#define MT_BASE_VECTOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Multum needs a little-endian processor"
+#endif
+
+#if defined(MT_ISA_AVX512)
+#define MT_LANES 16
+#define MT_PER_ISA(name) name##_avx512
+#define MT_X86(operation) _mm512_##operation
+#define MT_EACH_LANE(f)                                                                            \
+    f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), \
+        f(15)
+#elif defined(MT_ISA_AVX2)
+#define MT_LANES 8
+#define MT_PER_ISA(name) name##_avx2
+#define MT_X86(operation) _mm256_##operation
+#define MT_EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
+#else
+#define MT_LANES 4
+#define MT_PER_ISA(name) name##_baseline
+#define MT_EACH_LANE(f) f(0), f(1), f(2), f(3)
+#if defined(__SSE2__)
+#define MT_X86(operation) _mm_##operation
+#endif
+#endif
+
+#ifdef MT_X86
+#include <immintrin.h>
+#endif
+
+/* Kernels are specialised by inlining a general body with constant arguments. */
+#define MT_INLINE static inline __attribute__((always_inline))
+#define MT_UNROLL _Pragma("GCC unroll 32")
+
+typedef float vfloat __attribute__((vector_size(4 * MT_LANES)));
+typedef int32_t vint __attribute__((vector_size(4 * MT_LANES)));
+typedef uint32_t vuint __attribute__((vector_size(4 * MT_LANES)));
+
+#if defined(__clang__)
+#define MT_SHUFFLE(a, b, lane) __builtin_shufflevector(a, b, MT_EACH_LANE(lane))
+#else
+#define MT_SHUFFLE(a, b, lane) __builtin_shuffle(a, b, (vint){MT_EACH_LANE(lane)})
+#endif
+
+/* Loads and stores need no alignment. */
+
+MT_INLINE vfloat v_load(const void *from) {
+    vfloat v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+MT_INLINE void v_store(void *to, vfloat v) {
+    memcpy(to, &v, sizeof v);
+}
+
+MT_INLINE vint v_load_u8(const void *from) {
+#if MT_LANES == 16
+    return (vint)_mm512_cvtepu8_epi32(_mm_loadu_si128(from));
+#elif MT_LANES == 8
+    return (vint)_mm256_cvtepu8_epi32(_mm_loadl_epi64(from));
+#elif defined(MT_X86)
+    const __m128i zero = _mm_setzero_si128();
+    return (vint)_mm_unpacklo_epi16(_mm_unpacklo_epi8(_mm_loadu_si32(from), zero), zero);
+#else
+    uint8_t __attribute__((vector_size(MT_LANES))) narrow;
+    memcpy(&narrow, from, sizeof narrow);
+    return __builtin_convertvector(narrow, vint);
+#endif
+}
+
+MT_INLINE vint v_load_u16(const void *from) {
+#if MT_LANES == 16
+    return (vint)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from));
+#elif MT_LANES == 8
+    return (vint)_mm256_cvtepu16_epi32(_mm_loadu_si128(from));
+#elif defined(MT_X86)
+    return (vint)_mm_unpacklo_epi16(_mm_loadl_epi64(from), _mm_setzero_si128());
+#else
+    uint16_t __attribute__((vector_size(2 * MT_LANES))) narrow;
+    memcpy(&narrow, from, sizeof narrow);
+    return __builtin_convertvector(narrow, vint);
+#endif
+}
+
+#if MT_LANES == 8
+MT_INLINE __m128i v_pack_u16(vint v) {
+    return _mm_packus_epi32(_mm256_castsi256_si128((__m256i)v),
+                            _mm256_extracti128_si256((__m256i)v, 1));
+}
+#endif
+
+/* The narrow stores take values that fit. */
+MT_INLINE void v_store_u16(void *to, vint v) {
+#if MT_LANES == 8
+    _mm_storeu_si128(to, v_pack_u16(v));
+#else
+    typedef uint16_t narrow_type __attribute__((vector_size(2 * MT_LANES)));
+    const narrow_type narrow = __builtin_convertvector(v, narrow_type);
+    memcpy(to, &narrow, sizeof narrow);
+#endif
+}
+
+MT_INLINE void v_store_u8(void *to, vint v) {
+#if MT_LANES == 16
+    _mm_storeu_si128(to, _mm512_cvtepi32_epi8((__m512i)v));
+#elif MT_LANES == 8
+    _mm_storel_epi64(to, _mm_packus_epi16(v_pack_u16(v), _mm_setzero_si128()));
+#elif defined(MT_X86)
+    const __m128i words = _mm_packs_epi32((__m128i)v, (__m128i)v);
+    _mm_storeu_si32(to, _mm_packus_epi16(words, words));
+#else
+    typedef uint8_t narrow_type __attribute__((vector_size(MT_LANES)));
+    const narrow_type narrow = __builtin_convertvector(v, narrow_type);
+    memcpy(to, &narrow, sizeof narrow);
+#endif
+}
+
+/* `offset` may lead outside the buffer: a prefetch cannot fault. */
+MT_INLINE void v_prefetch_span(const void *base, intptr_t offset, size_t size) {
+    MT_UNROLL for (size_t line = 0; line < size; line += 64) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)offset + line), 0, 2);
+    }
+}
+
+/* Lanes */
+
+MT_INLINE vfloat v_splat(float value) {
+#define MT_SAME(i) value
+    return (vfloat){MT_EACH_LANE(MT_SAME)};
+}
+
+MT_INLINE vint v_splat_int(int32_t value) {
+    return (vint){MT_EACH_LANE(MT_SAME)};
+}
+
+MT_INLINE vint v_lane_numbers(void) {
+#define MT_NUMBER(i) (i)
+    return (vint){MT_EACH_LANE(MT_NUMBER)};
+}
+
+/* The even or odd lanes of a followed by those of b. */
+MT_INLINE vfloat v_evens(vfloat a, vfloat b) {
+#if MT_LANES == 8
+    return (vfloat)_mm256_permute4x64_pd((__m256d)_mm256_shuffle_ps(a, b, 0x88), 0xD8);
+#else
+#define MT_EVEN(i) (2 * (i))
+    return MT_SHUFFLE(a, b, MT_EVEN);
+#endif
+}
+
+MT_INLINE vfloat v_odds(vfloat a, vfloat b) {
+#if MT_LANES == 8
+    return (vfloat)_mm256_permute4x64_pd((__m256d)_mm256_shuffle_ps(a, b, 0xDD), 0xD8);
+#else
+#define MT_ODD(i) (2 * (i) + 1)
+    return MT_SHUFFLE(a, b, MT_ODD);
+#endif
+}
+
+/* Their inverse: the first or second half of a0 b0 a1 b1 ... */
+MT_INLINE vfloat v_zip_low(vfloat a, vfloat b) {
+#define MT_ZIP_LOW(i) ((i) / 2 + (i) % 2 * MT_LANES)
+    return MT_SHUFFLE(a, b, MT_ZIP_LOW);
+}
+
+MT_INLINE vfloat v_zip_high(vfloat a, vfloat b) {
+#define MT_ZIP_HIGH(i) (MT_ZIP_LOW(i) + MT_LANES / 2)
+    return MT_SHUFFLE(a, b, MT_ZIP_HIGH);
+}
+
+/* table[index & 15] */
+MT_INLINE vfloat v_lookup16(const float table[16], vint index) {
+#if MT_LANES == 16
+    return _mm512_permutexvar_ps((__m512i)index, v_load(table));
+#elif MT_LANES == 8
+    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(v_load(table), (__m256i)index),
+                            _mm256_permutevar8x32_ps(v_load(table + 8), (__m256i)index),
+                            (__m256)((vuint)index << 28));
+#else
+    index &= 15;
+    return (vfloat){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+#endif
+}
+
+/* Masks */
+
+MT_INLINE vint v_select_int(vint mask, vint yes, vint no) {
+#if MT_LANES == 8
+    return (vint)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)mask);
+#else
+    return (yes & mask) | (no & ~mask);
+#endif
+}
+
+MT_INLINE vfloat v_select(vint mask, vfloat yes, vfloat no) {
+    return (vfloat)v_select_int(mask, (vint)yes, (vint)no);
+}
+
+/* Bit i is lane i of the mask. */
+MT_INLINE unsigned v_mask_bits(vint mask) {
+#if MT_LANES == 16
+    return _mm512_movepi32_mask((__m512i)mask);
+#elif defined(MT_X86)
+    return (unsigned)MT_X86(movemask_ps)((vfloat)mask);
+#else
+    const vint bits = mask & (vint){1, 2, 4, 8};
+    return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
+#endif
+}
+
+MT_INLINE bool v_any(vint mask) {
+    return v_mask_bits(mask) != 0;
+}
+
+MT_INLINE bool v_all(vint mask) {
+    return v_mask_bits(mask) == (1U << MT_LANES) - 1;
+}
+
+/* Arithmetic */
+
+/* Both give b where a is NaN, so v_clamp turns NaN into `low`. */
+MT_INLINE vfloat v_min(vfloat a, vfloat b) {
+#ifdef MT_X86
+    return MT_X86(min_ps)(a, b);
+#else
+    return v_select(a < b, a, b);
+#endif
+}
+
+MT_INLINE vfloat v_max(vfloat a, vfloat b) {
+#ifdef MT_X86
+    return MT_X86(max_ps)(a, b);
+#else
+    return v_select(a > b, a, b);
+#endif
+}
+
+MT_INLINE vfloat v_clamp(vfloat v, float low, float high) {
+    return v_min(v_max(v, v_splat(low)), v_splat(high));
+}
+
+MT_INLINE vfloat v_abs(vfloat v) {
+    return (vfloat)((vint)v & INT32_MAX);
+}
+
+MT_INLINE vfloat v_to_float(vint v) {
+    return __builtin_convertvector(v, vfloat);
+}
+
+/* To the nearest integer, ties to even. Magnitudes must be below 2^22. */
+MT_INLINE vint v_round(vfloat v) {
+#ifdef MT_X86
+    return (vint)MT_X86(cvtps_epi32)(v);
+#else
+    return (vint)(v + 0x1.8p23F) - 0x4B400000;
+#endif
+}
+
+/* The polynomial with `count` coefficients, the constant first. */
+MT_INLINE vfloat v_polynomial(vfloat x, const float *coefficients, int count) {
+    vfloat sum = v_splat(coefficients[count - 1]);
+    MT_UNROLL for (int i = count - 2; i >= 0; i--) sum = sum * x + coefficients[i];
+    return sum;
+}
+
+/* Half floats, one in the low 16 bits of each lane; the high bits are zero. */
+
+MT_INLINE vfloat v_from_half(vint half) {
+#if MT_LANES == 16
+    return _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)half));
+#elif MT_LANES == 8
+    return _mm256_cvtph_ps(v_pack_u16(half));
+#else
+    const vint magnitude = half & 0x7FFF;
+    vint bits = (magnitude << 13) + (112 << 23);
+    bits += (magnitude >= 0x7C00) & (112 << 23);
+    bits = v_select_int(magnitude < 0x400, (vint)(v_to_float(magnitude) * 0x1p-24F), bits);
+    return (vfloat)((vuint)bits | (vuint)(half & 0x8000) << 16);
+#endif
+}
+
+/* Ties to even. */
+MT_INLINE vint v_to_half(vfloat v) {
+#if MT_LANES == 16
+    return (vint)_mm512_cvtepu16_epi32(_mm512_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
+#elif MT_LANES == 8
+    return (vint)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
+#else
+    const vfloat magnitude = v_min(v_abs(v), v_splat(0x1p16F));
+    const vint bits = (vint)magnitude;
+    const vint nan = ((vint)v_abs(v) > 0x7F800000) & (0x200 | ((vint)v >> 13 & 0x3FF));
+    const vint normal = (bits - (112 << 23) + 0xFFF + (bits >> 13 & 1)) >> 13;
+    const vint subnormal = v_round(v_min(magnitude, v_splat(0x1p-14F)) * 0x1p24F);
+    return v_select_int(magnitude < 0x1p-14F, subnormal, normal) | nan | ((vint)v >> 16 & 0x8000);
+#endif
+}
+
+/* Records of 1, 2 or 4 words, one record per lane: word i of each goes to words[i]. */
+
+MT_INLINE void v_load_records(const void *from, int word_count, vfloat *words) {
+    vfloat in[4];
+    MT_UNROLL for (int i = 0; i < word_count; i++) in[i] =
+        v_load((const char *)from + i * sizeof in[0]);
+    if (word_count == 1) {
+        words[0] = in[0];
+    } else if (word_count == 2) {
+        words[0] = v_evens(in[0], in[1]), words[1] = v_odds(in[0], in[1]);
+    } else {
+        const vfloat even[2] = {v_evens(in[0], in[1]), v_evens(in[2], in[3])};
+        const vfloat odd[2] = {v_odds(in[0], in[1]), v_odds(in[2], in[3])};
+        words[0] = v_evens(even[0], even[1]), words[2] = v_odds(even[0], even[1]);
+        words[1] = v_evens(odd[0], odd[1]), words[3] = v_odds(odd[0], odd[1]);
+    }
+}
+
+MT_INLINE void v_store_records(void *to, int word_count, const vfloat *words) {
+    vfloat out[4];
+    if (word_count == 1) {
+        out[0] = words[0];
+    } else if (word_count == 2) {
+        out[0] = v_zip_low(words[0], words[1]), out[1] = v_zip_high(words[0], words[1]);
+    } else {
+        const vfloat even[2] = {v_zip_low(words[0], words[2]), v_zip_high(words[0], words[2])};
+        const vfloat odd[2] = {v_zip_low(words[1], words[3]), v_zip_high(words[1], words[3])};
+        out[0] = v_zip_low(even[0], odd[0]), out[1] = v_zip_high(even[0], odd[0]);
+        out[2] = v_zip_low(even[1], odd[1]), out[3] = v_zip_high(even[1], odd[1]);
+    }
+    MT_UNROLL for (int i = 0; i < word_count; i++) v_store((char *)to + i * sizeof out[0], out[i]);
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* How stored texels map to the planes of floats that kernels work on, one plane per channel.
+ *
+ * Planes keep whatever unit is cheapest to load (255 is white for 8-bit data), so sums of integers
+ * stay exact and ties round the same way everywhere. A store scales them once. */
+#ifndef MT_TEXTURE_CODING_H
+#define MT_TEXTURE_CODING_H
+
+#include "texture/format.h"
+
+#define MT_HALF_MAX 65504.0F
+
+/* Floats are held below this while filtered, so that colour times alpha cannot overflow. */
+#define MT_FLOAT_MAX 0x1p60F
+
+typedef enum mt_curve {
+    MT_CURVE_NONE,
+    MT_CURVE_SRGB_8BIT, /* good to 0.02 of an 8-bit step */
+    MT_CURVE_SRGB       /* good to a few units in the last place of a float */
+} mt_curve;
+
+typedef struct mt_coding {
+    mt_sample sample;
+    int channels; /* stored: 1, 2 or 4 */
+    int planes;   /* as many, or 3 when alpha is known to be opaque */
+    mt_curve curve;
+    bool weighted; /* planes hold colour times alpha; texels hold straight colour */
+    /* For floats. A load makes values finite and reports those outside low..high; a store clamps
+     * to that range. */
+    bool guarded;
+    float low, high;
+    float color_scale, alpha_scale; /* a store multiplies planes by these first */
+} mt_coding;
+
+/* What loads met. The alpha findings come from weighted codings only. */
+enum { MT_SAW_OUT_OF_RANGE = 1, MT_SAW_HIDDEN = 2, MT_SAW_TRANSLUCENT = 4, MT_SAW_VISIBLE = 8 };
+
+/* The plane value of white after MT_CURVE_SRGB_8BIT: the curve's linear toe then has slope 1. */
+#define MT_SRGB_8BIT_WHITE (255.0F * 12.92F)
+
+/* Loads and stores values as they are. */
+mt_coding mt_raw_coding(multum_format format);
+
+/* How to get from one image's texels, through planes in linear light, to another's. */
+typedef struct mt_recoding {
+    mt_coding load, store;
+} mt_recoding;
+
+typedef enum mt_weighting {
+    MT_WEIGHT_NONE,
+    MT_WEIGHT_IN_PLANES, /* straight in and out */
+    MT_WEIGHT_MULTIPLY,  /* straight in, premultiplied out */
+    MT_WEIGHT_DIVIDE     /* premultiplied in, straight out */
+} mt_weighting;
+
+typedef struct mt_recoding_request {
+    multum_format from, to; /* plain formats */
+    bool from_srgb, to_srgb;
+    mt_weighting weighting;
+    bool guarded;
+} mt_recoding_request;
+
+mt_recoding mt_plan_recoding(mt_recoding_request request);
+
+#endif

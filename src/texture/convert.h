@@ -1,0 +1,38 @@
+/* Whole-image conversion between formats that are not made of blocks. */
+#ifndef MT_TEXTURE_CONVERT_H
+#define MT_TEXTURE_CONVERT_H
+
+#include "texture/texel_kernels.h"
+#include "texture/texture.h"
+
+/* For each of r, g, b, a: the channel it comes from, or one of these. */
+enum { MT_SWIZZLE_ZERO = 4, MT_SWIZZLE_ONE = 5 };
+typedef struct mt_swizzle {
+    uint8_t from[4];
+} mt_swizzle;
+
+/* Four of "rgba01" in any letter case, or "" for no change. */
+bool mt_parse_swizzle(const char text[5], mt_swizzle *swizzle);
+
+/* How a format with `channels` reads: the missing ones are (0, 0, 0, 1). */
+mt_swizzle mt_native_swizzle(int channels);
+
+/* `first`, and then `second` on its result. */
+mt_swizzle mt_compose_swizzles(mt_swizzle first, mt_swizzle second);
+
+/* Whether the first `channels` all stay where they are. */
+bool mt_swizzle_keeps(mt_swizzle swizzle, int channels);
+
+/* The images have one size and may be the same image. `from` may be packed: the recoding then
+ * loads its mt_decoded_format. */
+bool mt_convert(mt_call *call, const mt_image *from, const mt_image *to,
+                const mt_recoding *recoding);
+
+/* Moves channels and keeps their values. `to` is plain, with `from`'s sample type. */
+bool mt_rearrange(mt_call *call, const mt_image *from, const mt_image *to, mt_swizzle swizzle);
+
+/* Adds to `counts` what a guarded load of a float image reports. `mend` also makes it finite. */
+bool mt_survey_floats(mt_call *call, const mt_image *image, const mt_coding *coding, bool mend,
+                      mt_float_counts *counts);
+
+#endif

@@ -1,0 +1,194 @@
+/* A vector of texels to planes and back: the inline parts that kernels are built from. */
+#ifndef MT_TEXTURE_TEXELS_H
+#define MT_TEXTURE_TEXELS_H
+
+#include "texture/coding.h"
+#include "texture/srgb.h"
+
+#include <math.h>
+
+enum { MT_MAX_TEXEL_SIZE = 16 };
+
+MT_INLINE size_t mt_texel_size(mt_coding coding) {
+    return (size_t)mt_sample_size(coding.sample) * (size_t)coding.channels;
+}
+
+/* Runs `statement` with `coding` shadowed by a copy whose layout is constant, so that each layout
+ * gets its own loop. 8-bit colour, the commonest job, has every choice constant. */
+#define MT_WITH_LAYOUT(coding, SAMPLE, CHANNELS, statement)          \
+    case (SAMPLE)*8 + (CHANNELS):                                    \
+        (coding).sample = (SAMPLE);                                  \
+        (coding).channels = (CHANNELS);                              \
+        if ((CHANNELS) < 4)                                          \
+            (coding).planes = (CHANNELS), (coding).weighted = false; \
+        statement;                                                   \
+        break;
+#define MT_WITH_SAMPLE(coding, SAMPLE, statement) \
+    MT_WITH_LAYOUT(coding, SAMPLE, 1, statement)  \
+    MT_WITH_LAYOUT(coding, SAMPLE, 2, statement)  \
+    MT_WITH_LAYOUT(coding, SAMPLE, 4, statement)
+#define MT_WITH_SRGB8(coding, PLANES, WEIGHTED, statement)                  \
+    if ((coding).curve == MT_CURVE_SRGB_8BIT && (coding).sample == MT_U8 && \
+        (coding).channels == 4 && (coding).planes == (PLANES) &&            \
+        (coding).weighted == (WEIGHTED)) {                                  \
+        statement;                                                          \
+        break;                                                              \
+    }
+#define MT_SPECIALISE(coding, statement)                        \
+    do {                                                        \
+        MT_WITH_SRGB8(coding, 4, true, statement)               \
+        MT_WITH_SRGB8(coding, 3, false, statement)              \
+        switch ((int)(coding).sample * 8 + (coding).channels) { \
+            MT_WITH_SAMPLE(coding, MT_U8, statement)            \
+            MT_WITH_SAMPLE(coding, MT_U16, statement)           \
+            MT_WITH_SAMPLE(coding, MT_F16, statement)           \
+            MT_WITH_SAMPLE(coding, MT_F32, statement)           \
+        default: break;                                         \
+        }                                                       \
+    } while (0)
+
+/* The stored values, unscaled. */
+MT_INLINE void mt_load_samples(mt_coding coding, const uint8_t *texels, vfloat *samples) {
+    const int bits = 8 * mt_sample_size(coding.sample), size = (int)mt_texel_size(coding);
+    vfloat words[4];
+    if (size < 4)
+        words[0] = (vfloat)(size == 1 ? v_load_u8(texels) : v_load_u16(texels));
+    else
+        v_load_records(texels, size / 4, words);
+    MT_UNROLL for (int c = 0; c < coding.channels; c++) {
+        vuint field = (vuint)words[c * bits / 32] >> (c * bits % 32);
+        if (c + 1 < coding.channels && (c + 1) * bits % 32)
+            field &= (1U << bits) - 1;
+        samples[c] = coding.sample == MT_F32   ? (vfloat)field
+                     : coding.sample == MT_F16 ? v_from_half((vint)field)
+                                               : v_to_float((vint)field);
+    }
+}
+
+/* Integer samples must be in range already. */
+MT_INLINE void mt_store_samples(mt_coding coding, const vfloat *samples, uint8_t *texels) {
+    const int bits = 8 * mt_sample_size(coding.sample), size = (int)mt_texel_size(coding);
+    vfloat words[4] = {{0}};
+    MT_UNROLL for (int c = 0; c < coding.channels; c++) {
+        const vint field = coding.sample == MT_F32   ? (vint)samples[c]
+                           : coding.sample == MT_F16 ? v_to_half(samples[c])
+                                                     : v_round(samples[c]);
+        words[c * bits / 32] =
+            (vfloat)((vuint)words[c * bits / 32] | (vuint)field << (c * bits % 32));
+    }
+    if (size == 1)
+        v_store_u8(texels, (vint)words[0]);
+    else if (size == 2)
+        v_store_u16(texels, (vint)words[0]);
+    else
+        v_store_records(texels, size / 4, words);
+}
+
+/* Positive infinity is usually a sun that overflowed a half float, so it becomes the largest one.
+ * Anything else that is not finite becomes 0. */
+MT_INLINE vfloat mt_make_finite(vfloat v) {
+    const vfloat stand_in = v_select(v == INFINITY, v_splat(MT_HALF_MAX), v_splat(0));
+    return v_select(v_abs(v) < INFINITY, v, stand_in);
+}
+
+typedef struct mt_findings {
+    vfloat least_alpha, most_alpha;
+    bool out_of_range;
+} mt_findings;
+
+MT_INLINE mt_findings mt_no_findings(void) {
+    return (mt_findings){v_splat(INFINITY), v_splat(0), false};
+}
+
+MT_INLINE unsigned mt_findings_bits(mt_coding coding, const mt_findings *findings) {
+    unsigned bits = findings->out_of_range ? MT_SAW_OUT_OF_RANGE : 0;
+    if (coding.weighted)
+        bits |=
+            (v_any(findings->least_alpha <= 0) ? MT_SAW_HIDDEN : 0) |
+            (v_any(findings->least_alpha < mt_sample_one(coding.sample)) ? MT_SAW_TRANSLUCENT : 0) |
+            (v_any(findings->most_alpha > 0) ? MT_SAW_VISIBLE : 0);
+    return bits;
+}
+
+MT_INLINE void mt_guard(mt_coding coding, vfloat *planes, mt_findings *findings) {
+    vint in_range = v_splat_int(-1);
+    MT_UNROLL for (int c = 0; c < coding.channels; c++) {
+        in_range &= v_clamp(planes[c], coding.low, coding.high) == planes[c];
+    }
+    if (v_all(in_range))
+        return;
+    findings->out_of_range = true;
+    MT_UNROLL for (int c = 0; c < coding.channels; c++) {
+        planes[c] = v_clamp(mt_make_finite(planes[c]), -MT_FLOAT_MAX, MT_FLOAT_MAX);
+    }
+}
+
+MT_INLINE void mt_decode_texels(mt_coding coding, const uint8_t *texels, vfloat *planes,
+                                mt_findings *findings) {
+    const float one = mt_sample_one(coding.sample);
+    mt_load_samples(coding, texels, planes);
+    if (mt_is_float(coding.sample) && coding.guarded)
+        mt_guard(coding, planes, findings);
+    const int colors = coding.channels < 4 ? coding.channels : 3;
+    MT_UNROLL for (int c = 0; c < colors; c++) {
+        if (coding.sample == MT_U8 && coding.curve == MT_CURVE_SRGB_8BIT)
+            planes[c] = v_srgb8_to_linear(planes[c]);
+        else if (coding.curve != MT_CURVE_NONE)
+            planes[c] = v_srgb_to_linear(
+                mt_is_float(coding.sample) ? v_clamp(planes[c], 0, 1) : planes[c], one);
+        if (coding.weighted)
+            planes[c] *= planes[3];
+    }
+    if (coding.weighted) {
+        findings->least_alpha = v_min(findings->least_alpha, planes[3]);
+        findings->most_alpha = v_max(findings->most_alpha, planes[3]);
+    }
+}
+
+MT_INLINE vfloat mt_fit_range(mt_coding coding, vfloat v) {
+    if (!mt_is_float(coding.sample))
+        return v_clamp(v, 0, mt_sample_one(coding.sample));
+    return coding.guarded ? v_clamp(v, coding.low, coding.high) : v;
+}
+
+MT_INLINE void mt_encode_texels(mt_coding coding, const vfloat *planes, uint8_t *texels) {
+    const float one = mt_sample_one(coding.sample);
+    vfloat samples[4], scale = v_splat(coding.color_scale);
+    if (coding.weighted) {
+        const vint visible = planes[3] > 0x1p-60F;
+        scale = v_select(visible, scale / v_max(planes[3], v_splat(0x1p-60F)), v_splat(0));
+    }
+    const int colors = coding.channels < 4 ? coding.channels : 3;
+    MT_UNROLL for (int c = 0; c < colors; c++) {
+        const vfloat value = planes[c] * scale;
+        samples[c] = coding.curve == MT_CURVE_NONE
+                         ? mt_fit_range(coding, value)
+                         : v_linear_to_srgb(v_clamp(value, 0, 1), one, coding.sample != MT_U8);
+    }
+    if (coding.channels == 4)
+        samples[3] = coding.planes == 3 ? v_splat(one)
+                                        : mt_fit_range(coding, planes[3] * coding.alpha_scale);
+    mt_store_samples(coding, samples, texels);
+}
+
+/* Kernels read whole vectors. A longer row ends with a vector that overlaps the one before it; a
+ * shorter row is first copied here, and its texels repeated, which adds no findings. */
+typedef struct mt_short_row {
+    uint8_t bytes[2 * MT_LANES * MT_MAX_TEXEL_SIZE];
+} mt_short_row;
+
+static inline const uint8_t *mt_pad_row(mt_short_row *padded, const uint8_t *texels, size_t size,
+                                        size_t padded_size) {
+    memcpy(padded->bytes, texels, size);
+    for (; size < padded_size; size *= 2)
+        memcpy(padded->bytes + size, padded->bytes,
+               size < padded_size - size ? size : padded_size - size);
+    return padded->bytes;
+}
+
+/* Where the vector that would start at `x` starts in a row of `count`. */
+MT_INLINE size_t mt_vector_start(size_t x, size_t count) {
+    return x + MT_LANES <= count ? x : count - MT_LANES;
+}
+
+#endif

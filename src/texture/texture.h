@@ -1,0 +1,87 @@
+/* Texture shapes and storage, and views of single images. */
+#ifndef MT_TEXTURE_TEXTURE_H
+#define MT_TEXTURE_TEXTURE_H
+
+#include "base/call.h"
+#include "base/maths.h"
+#include "multum/texture.h"
+#include "texture/format.h"
+
+typedef struct mt_image {
+    uint8_t *data;
+    ptrdiff_t pitch; /* bytes per row of texels or of blocks */
+    int width, height;
+    multum_format format;
+} mt_image;
+
+static inline uint8_t *mt_row(const mt_image *image, int y) {
+    return image->data + y * image->pitch;
+}
+
+static inline mt_image mt_tight_image(void *data, multum_format format, int width, int height) {
+    return (mt_image){data, (ptrdiff_t)multum_image_size(format, (uint32_t)width, 1), width, height,
+                      format};
+}
+
+static inline mt_image mt_flipped(mt_image image) {
+    image.data = mt_row(&image, image.height - 1);
+    image.pitch = -image.pitch;
+    return image;
+}
+
+static inline uint64_t mt_image_bytes(const mt_image *image) {
+    return multum_image_size(image->format, (uint32_t)image->width, (uint32_t)image->height);
+}
+
+/* Gives a shape tightly packed memory that the call owns. */
+bool mt_allocate_image(mt_call *call, mt_image *image);
+
+static inline uint32_t mt_level_side(uint32_t side, uint32_t level) {
+    return side >> level ? side >> level : 1;
+}
+
+/* The texel that index `i` reads on an axis of `size` texels. */
+static inline int mt_wrap_index(int i, int size, multum_wrap wrap) {
+    if (i >= 0 && i < size)
+        return i;
+    if (wrap == MULTUM_WRAP_CLAMP)
+        return i < 0 ? 0 : size - 1;
+    const int period = mt_floor_div(i, size), within = i - period * size;
+    return wrap == MULTUM_WRAP_MIRROR && period % 2 ? size - 1 - within : within;
+}
+
+uint32_t mt_full_level_count(uint32_t width, uint32_t height, uint32_t depth);
+
+/* Refuses an empty image, or one over MULTUM_MAX_SIDE. */
+bool mt_check_sides(mt_call *call, int64_t width, int64_t height);
+
+/* As multum_texture_layout. An unknown format leaves the sizes 0. */
+bool mt_layout(mt_call *call, multum_texture *texture);
+
+/* For a texture that the caller gave: laid out rightly, with data on every level. */
+bool mt_check_texture(mt_call *call, const multum_texture *texture);
+
+uint64_t mt_texture_bytes(const multum_texture *texture, uint32_t first_level);
+
+/* One block, which the call owns, for the levels from `first_level` on. */
+bool mt_allocate_levels(mt_call *call, multum_texture *texture, uint32_t first_level);
+
+/* mt_end for a call that makes a texture. `out`, if any, gets `result` and the call's blocks that
+ * hold its levels, or is zeroed if there is no result. */
+multum_status mt_end_with_texture(mt_call *call, const multum_texture *result, multum_texture *out);
+
+/* A copy that refers to no memory. */
+multum_texture mt_shape_of(const multum_texture *texture);
+
+bool mt_check_slice(mt_call *call, const multum_texture *texture, multum_slice slice);
+mt_image mt_slice_image(const multum_texture *texture, multum_slice slice);
+
+static inline mt_image mt_level_image(const multum_texture *texture, uint32_t level) {
+    return mt_slice_image(texture, (multum_slice){.level = level});
+}
+
+static inline bool mt_is_single_2d(const multum_texture *texture) {
+    return texture->depth == 1 && texture->layers == 1 && texture->faces == 1;
+}
+
+#endif
