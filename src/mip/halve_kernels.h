@@ -1,0 +1,33 @@
+/* The inner loops of the chain: rows of one level to rows of the next. */
+#ifndef MT_MIP_HALVE_KERNELS_H
+#define MT_MIP_HALVE_KERNELS_H
+
+#include "mip/filter.h"
+#include "texture/texel_kernels.h"
+
+/* Spare floats after each plane of a row that these kernels read. */
+enum { MT_HALVE_PADDING = 2 * MT_MAX_LANES };
+
+/* One or two output rows, which share most of their source rows. */
+typedef struct mt_filter_job {
+    const mt_axis *x, *y;
+    int column, row; /* of the first output, which picks the weights of an odd side */
+    size_t count;    /* outputs per row */
+    int row_count, planes;
+    const float *source[MT_MAX_TAPS + 2]; /* y->taps + 2 rows, from the first output's first tap */
+    size_t source_stride;
+    mt_planes out[2];
+    mt_planes scratch; /* four planes of count + MT_HALVE_PADDING */
+} mt_filter_job;
+
+struct mt_halve_kernels {
+    /* A 2x2 box straight from two rows of texels. Returns MT_SAW_ bits. */
+    unsigned (*box_texels)(const mt_coding *coding, const uint8_t *top, ptrdiff_t pitch,
+                           size_t count, mt_planes out);
+    void (*box_planes)(const float *top, const float *bottom, size_t stride, int planes,
+                       size_t count, mt_planes out);
+    void (*filter)(const mt_filter_job *job);
+};
+MT_DECLARE_KERNELS(mt_halve_kernels);
+
+#endif

@@ -1,0 +1,25 @@
+/* One tile of one pass: streams a region of a level through several halvings. */
+#ifndef MT_MIP_TILE_H
+#define MT_MIP_TILE_H
+
+#include "mip/halve_kernels.h"
+#include "texture/texture.h"
+
+/* A pass reads one image and makes the next `depth` levels. Its levels count from 0, its source. */
+typedef struct mt_pass {
+    multum_cpu cpu;
+    mt_image source;
+    mt_coding load, store;
+    int depth;
+    const mt_axis *x, *y;    /* [i] halves level i */
+    const mt_image *targets; /* [i] gets level i + 1, unless its data is NULL */
+    mt_image carry;          /* if it has data, gets the last level's planes for the next pass */
+    int tile_width, tile_height; /* in texels of the last level */
+} mt_pass;
+
+size_t mt_tile_scratch_floats(const mt_pass *pass);
+
+/* Makes the tile whose corner is at `left`, `top` in the last level. Returns MT_SAW_ bits. */
+unsigned mt_run_tile(const mt_pass *pass, int left, int top, float *scratch);
+
+#endif
