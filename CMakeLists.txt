@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.18)
+file(STRINGS include/multum/context.h version REGEX "define MULTUM_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(multum VERSION ${version} LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(MULTUM_DEVELOP "Add the tests, examples and benchmarks, each built on request" ${top_level})
+option(MULTUM_WERROR "Treat warnings as errors" OFF)
+option(MULTUM_THREAD_POOL "Use pthreadpool; without it only a borrowed job system runs in parallel" ON)
+set(MULTUM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(top_level AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 14)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# A fused multiply-add rounds differently, and the bytes must not depend on the processor.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wvla
+                    -Wno-missing-field-initializers $<$<BOOL:${MULTUM_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE)
+if(MULTUM_SANITIZE)
+  add_compile_options(-fsanitize=${MULTUM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${MULTUM_SANITIZE})
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(multum_cli ${cli_sources})
+set_target_properties(multum_cli PROPERTIES OUTPUT_NAME multum)
+target_link_libraries(multum_cli PRIVATE multum::static PkgConfig::JANSSON)
+
+if(MULTUM_DEVELOP)
+  enable_testing()
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,162 @@
+/* Times chains in memory on one core, turn about with stb's resizer and memcpy.
+ *
+ * Usage: bench_chain [WORD]   runs the cases whose names hold WORD
+ * STB_LIBRARY names a shared library with stb_image_resize2 in it; the default is the system's
+ * libstb, which on older systems has stb_image_resize. MULTUM_CPU is avx2 or baseline. */
+#include "bench.h"
+
+#include <dlfcn.h>
+
+typedef struct bench_case {
+    const char *name;
+    uint32_t width, height;
+    multum_format format;
+    bool color;
+    multum_filter filter;
+    alpha_pattern alpha;
+} bench_case;
+
+#define CASE(name, width, height, format, color, filter, alpha) \
+    { name, width, height, MULTUM_FORMAT_##format, color, MULTUM_FILTER_##filter, alpha }
+
+static const bench_case cases[] = {
+    CASE("sRGB rgba8 box", 4096, 4096, RGBA8, true, BOX, OPAQUE),
+    CASE("sRGB rgba8 box, noisy alpha", 4096, 4096, RGBA8, true, BOX, NOISY),
+    CASE("sRGB rgba8 box, cutout", 4096, 4096, RGBA8, true, BOX, CUTOUT),
+    CASE("sRGB rgba8 tent", 4096, 4096, RGBA8, true, TENT, OPAQUE),
+    CASE("sRGB rgba8 mitchell", 4096, 4096, RGBA8, true, MITCHELL, OPAQUE),
+    CASE("sRGB rgba8 kaiser", 4096, 4096, RGBA8, true, KAISER, OPAQUE),
+    CASE("sRGB rgba8 lanczos", 4096, 4096, RGBA8, true, LANCZOS, OPAQUE),
+    CASE("sRGB rgba8 lanczos, cutout", 4096, 4096, RGBA8, true, LANCZOS, CUTOUT),
+    CASE("rgba8 box", 4096, 4096, RGBA8, false, BOX, NOISY),
+    CASE("rgba16 box", 4096, 4096, RGBA16, false, BOX, NOISY),
+    CASE("rgba16 mitchell", 4096, 4096, RGBA16, false, MITCHELL, NOISY),
+    CASE("rgba16f box", 4096, 4096, RGBA16F, false, BOX, NOISY),
+    CASE("rgba32f box", 4096, 4096, RGBA32F, false, BOX, NOISY),
+    CASE("rgba32f mitchell", 4096, 4096, RGBA32F, false, MITCHELL, NOISY),
+    CASE("r8 box", 4096, 4096, R8, false, BOX, OPAQUE),
+    CASE("r8 mitchell", 4096, 4096, R8, false, MITCHELL, OPAQUE),
+    CASE("r16 box", 4096, 4096, R16, false, BOX, OPAQUE),
+    CASE("r32f box", 4096, 4096, R32F, false, BOX, OPAQUE),
+    CASE("odd sRGB rgba8 box", 4095, 4095, RGBA8, true, BOX, OPAQUE),
+    CASE("odd sRGB rgba8 mitchell", 4095, 4095, RGBA8, true, MITCHELL, OPAQUE),
+    CASE("odd r8 box", 4095, 4095, R8, false, BOX, OPAQUE),
+    CASE("photo sRGB rgba8 box", 1000, 750, RGBA8, true, BOX, OPAQUE),
+    CASE("photo sRGB rgba8 kaiser", 1000, 750, RGBA8, true, KAISER, OPAQUE),
+    CASE("small sRGB rgba8 box", 64, 64, RGBA8, true, BOX, OPAQUE),
+    CASE("small sRGB rgba8 kaiser", 64, 64, RGBA8, true, KAISER, OPAQUE),
+    CASE("small sRGB rgba8 kaiser, noisy alpha", 64, 64, RGBA8, true, KAISER, NOISY)};
+
+typedef struct stb {
+    void *(*resize2)(const void *, int, int, int, void *, int, int, int, int layout, int type,
+                     int edge, int filter);
+    int (*resize1)(const void *, int, int, int, void *, int, int, int, int type, int channels,
+                   int alpha_channel, int flags, int edge_x, int edge_y, int filter_x, int filter_y,
+                   int space, void *user);
+} stb;
+
+static stb load_stb(void) {
+    const char *path = getenv("STB_LIBRARY");
+    void *library = dlopen(path ? path : "libstb.so.0", RTLD_NOW);
+    void *resize = library ? dlsym(library, "stbir_resize") : NULL;
+    if (!resize) {
+        fprintf(stderr, "no stbir_resize: %s\n", dlerror());
+        exit(1);
+    }
+    stb peer = {0};
+    memcpy(dlsym(library, "stbir_resize_extended") ? (void *)&peer.resize2 : (void *)&peer.resize1,
+           &resize, sizeof resize);
+    return peer;
+}
+
+/* stb has no Kaiser or Lanczos, so those are held against its narrower Mitchell. */
+static bool stb_chain(const stb *peer, const bench_case *c, const multum_texture *texture) {
+    const int index = (int)c->format - MULTUM_FORMAT_R8, sample = index / 3,
+              channels = index % 3 ? 4 : 1;
+    const int filter = c->filter == MULTUM_FILTER_BOX ? 1 : c->filter == MULTUM_FILTER_TENT ? 2 : 5;
+    const int types2[] = {c->color, 3, 5, 4}, types1[] = {0, 1, -1, 3};
+    for (uint32_t i = 1; i < texture->level_count; i++) {
+        const multum_level *a = &texture->levels[i - 1], *b = &texture->levels[i];
+        const int aw = (int)a->width, ah = (int)a->height, bw = (int)b->width, bh = (int)b->height;
+        if (peer->resize2
+                ? !peer->resize2(a->data, aw, ah, 0, b->data, bw, bh, 0,
+                                 channels == 1 ? 1
+                                 : c->color    ? 4
+                                               : 5,
+                                 types2[sample], 0, filter)
+                : types1[sample] < 0 || !peer->resize1(a->data, aw, ah, 0, b->data, bw, bh, 0,
+                                                       types1[sample], channels, c->color ? 3 : -1,
+                                                       0, 1, 1, filter, filter, c->color, NULL))
+            return false;
+    }
+    return true;
+}
+
+enum { IN_PLACE, WHOLE_BAKE, PEER, COPY, CONTENDERS, ROUNDS = 9 };
+
+static void run_case(const bench_case *c, const stb *peer, multum_context *context) {
+    const multum_bake_options options = {.role = c->color ? MULTUM_ROLE_COLOR : MULTUM_ROLE_DATA,
+                                         .format = c->format,
+                                         .filter = c->filter};
+    multum_texture painted = {.format = MULTUM_FORMAT_RGBA8,
+                              .width = c->width,
+                              .height = c->height,
+                              .level_count = 1},
+                   texture, copy;
+    must(multum_texture_allocate(context, &painted), context);
+    paint(painted.levels[0].data, c->width, c->height, c->alpha);
+    multum_image image = {painted.levels[0].data, 0, c->width, c->height, MULTUM_FORMAT_RGBA8};
+    must(multum_bake(context, &image, &options, &texture, NULL), context);
+    must(multum_bake(context, &image, &options, &copy, NULL), context);
+    multum_texture_free(&painted);
+    image.texels = texture.levels[0].data, image.format = c->format;
+
+    const double texels = (double)c->width * c->height;
+    const int repeats = 1 + (int)(2e6 / texels);
+    double times[CONTENDERS][ROUNDS];
+    bool peer_ran = true;
+    for (int turn = 0; turn < ROUNDS * CONTENDERS; turn++) {
+        const int who = turn % CONTENDERS;
+        const double start = seconds();
+        for (int i = 0; i < repeats; i++) {
+            if (who == IN_PLACE) {
+                must(multum_generate_levels(context, &texture, &options, NULL), context);
+            } else if (who == WHOLE_BAKE) {
+                multum_texture baked;
+                must(multum_bake(context, &image, &options, &baked, NULL), context);
+                multum_texture_free(&baked);
+            } else if (who == PEER) {
+                peer_ran = stb_chain(peer, c, &texture);
+            } else {
+                memcpy(copy.levels[0].data, image.texels, copy.levels[0].size);
+            }
+        }
+        times[who][turn / CONTENDERS] = (seconds() - start) / repeats;
+    }
+    double speed[CONTENDERS];
+    for (int who = 0; who < CONTENDERS; who++)
+        speed[who] = who == PEER && !peer_ran ? NAN : texels / median(times[who], ROUNDS) / 1e6;
+    printf("%-38s %4ux%-4u %8.0f %6.0f %6.1fx %9.0f%% %8.0f %6.1fx\n", c->name, c->width, c->height,
+           speed[IN_PLACE], speed[PEER], speed[IN_PLACE] / speed[PEER],
+           100 * speed[IN_PLACE] / speed[COPY], speed[WHOLE_BAKE], speed[WHOLE_BAKE] / speed[PEER]);
+    fflush(stdout);
+    multum_texture_free(&texture);
+    multum_texture_free(&copy);
+}
+
+int main(int argc, char **argv) {
+    const char *cpu = getenv("MULTUM_CPU");
+    multum_context context = {.threads = 1};
+    if (cpu)
+        context.cpu = strcmp(cpu, "avx2") == 0 ? MULTUM_CPU_AVX2 : MULTUM_CPU_BASELINE;
+    const stb peer = load_stb();
+    printf("Chains in memory, one core, million source texels a second, beside %s.\n"
+           "\"in place\" is stb's job; \"bake\" also allocates the texture and copies level 0.\n\n",
+           peer.resize2 ? "stb_image_resize2" : "stb_image_resize");
+    printf("%-38s %-9s %8s %6s %7s %10s %8s %7s\n", "case", "size", "in place", "stb", "ratio",
+           "of memcpy", "bake", "ratio");
+    for (size_t i = 0; i < COUNT(cases); i++)
+        if (argc < 2 || strstr(cases[i].name, argv[1]))
+            run_case(&cases[i], &peer, &context);
+    return 0;
+}

@@ -1,0 +1,88 @@
+#include "cli.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+void usage_error(const char *format, ...) {
+    char message[MULTUM_ERROR_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    print_error(message);
+    exit(EXIT_USAGE);
+}
+
+uint32_t parse_number(const char *option, const char *text, uint32_t low, uint32_t high) {
+    char *end;
+    const unsigned long long value = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || value < low || value > high)
+        usage_error("%s takes a whole number from %u to %u, not '%s'", option, low, high, text);
+    return (uint32_t)value;
+}
+
+int parse_choice(const char *option, const char *text, const char *const *choices) {
+    char list[256] = "";
+    for (int i = 0; choices[i]; i++) {
+        if (strcasecmp(text, choices[i]) == 0)
+            return i;
+        const size_t length = strlen(list);
+        snprintf(list + length, sizeof list - length, "%s%s",
+                 !i               ? ""
+                 : choices[i + 1] ? ", "
+                                  : " or ",
+                 choices[i]);
+    }
+    usage_error("%s takes %s, not '%s'", option, list, text);
+}
+
+const char *const wrap_names[] = {"clamp", "repeat", "mirror", NULL};
+
+void parse_wrap(const char *text, multum_wrap *u, multum_wrap *v) {
+    char first[32];
+    const size_t length = strcspn(text, ",");
+    snprintf(first, sizeof first, "%.*s", (int)(length < sizeof first ? length : sizeof first - 1),
+             text);
+    *u = (multum_wrap)parse_choice("--wrap", first, wrap_names);
+    const char *second = text + length + strspn(text + length, ", ");
+    *v = text[length] ? (multum_wrap)parse_choice("--wrap", second, wrap_names) : *u;
+}
+
+/* A bare number would be ambiguous between bytes and megabytes. */
+static size_t parse_size(const char *text) {
+    static const char units[] = "KMGT";
+    char *end;
+    double size = strtod(text, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (!isdigit((unsigned char)*text) || !unit || !(size > 0) ||
+        (end[1] && strcasecmp(end + 1, "B") != 0 && strcasecmp(end + 1, "iB") != 0))
+        usage_error("--max-memory takes a size with a unit, such as 512M or 4G, not '%s'", text);
+    size *= (double)((uint64_t)1024 << 10 * (unit - units));
+    return size < 0x1p62 ? (size_t)size + (size < 1) : SIZE_MAX;
+}
+
+int next_option(const command *self, int argc, char **argv, multum_context *context) {
+    static const char *const cpus[] = {"best", "baseline", "avx2", "avx512", NULL};
+    for (;;) {
+        const int option = getopt_long(argc, argv, ":ho:q", self->options, NULL);
+        switch (option) {
+        case OPTION_THREADS:
+            context->threads = parse_number("--threads", optarg, 0, MULTUM_MAX_THREADS);
+            break;
+        case OPTION_CPU: context->cpu = (multum_cpu)parse_choice("--cpu", optarg, cpus); break;
+        case OPTION_MAX_MEMORY: context->memory_limit = parse_size(optarg); break;
+        case 'h': fputs(self->help, stdout); exit(EXIT_DONE);
+        case ':':
+            usage_error("%s needs a value; see `multum %s --help`", argv[optind - 1], self->name);
+        case '?':
+            if (optopt > 0 && optopt < OPTION_THREADS)
+                usage_error("there is no option -%c; see `multum %s --help`", optopt, self->name);
+            usage_error("there is no option %s; see `multum %s --help`", argv[optind - 1],
+                        self->name);
+        default: return option;
+        }
+    }
+}

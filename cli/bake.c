@@ -1,0 +1,208 @@
+#include "cli.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+static const char help[] =
+    "Usage: multum bake INPUT... -o OUTPUT [options]\n"
+    "\n"
+    "Bakes PNG, JPEG, WebP, TGA, BMP, PSD, Radiance or OpenEXR images into textures with mip "
+    "chains.\n"
+    "OUTPUT is a .ktx2 or .astc file, or a folder for several inputs.\n"
+    "\n"
+    "  --role ROLE         auto (default), color, data or hdr\n"
+    "  --format FORMAT     r8 rg8 rgba8 r16 rg16 rgba16 r16f rg16f rgba16f r32f rg32f rgba32f,\n"
+    "                      or astc-WxH from 4x4 to 12x12; default: lossless at the source's depth\n"
+    "  --filter FILTER     auto (default), box, tent, mitchell, kaiser or lanczos\n"
+    "  --wrap MODE[,V]     clamp (default), repeat or mirror; a second mode is for the vertical\n"
+    "  --levels N          keep at most N levels\n"
+    "  --max-size N        leave out the levels with a side over N\n"
+    "  --flip              store the bottom row first\n"
+    "  --swizzle XXXX      rearrange the source's channels: four of r g b a 0 1\n"
+    "  --alpha KIND        the source's alpha: auto (default), straight, premultiplied or data\n"
+    "  --premultiply       store colour multiplied by alpha\n"
+    "  --transfer CURVE    the source's colour: auto (default), srgb or linear; the last two\n"
+    "                      set an ICC profile aside\n"
+    "  --ignore-orientation  do not turn the picture by its EXIF tag\n"
+    "  --effort EFFORT     of block compression: fast, default or best\n"
+    "  --zstd N            supercompress a KTX2 at level 1 to 22; default 0, none\n"
+    "  -q, --quiet         print only warnings and errors\n" COMMON_HELP "\n"
+    "Examples:\n"
+    "  multum bake photo.png -o photo.ktx2\n"
+    "  multum bake bricks.jpg -o bricks.ktx2 --wrap repeat --format astc-6x6\n"
+    "  multum bake height.png -o height.ktx2 --role data --zstd 3\n"
+    "  multum bake sky.exr -o sky.ktx2 --format rgba16f --max-size 2048\n"
+    "  multum bake *.png -o baked/\n";
+
+enum {
+    ROLE = OPTION_OWN,
+    FORMAT,
+    FILTER,
+    WRAP,
+    LEVELS,
+    MAX_SIZE,
+    FLIP,
+    SWIZZLE,
+    ALPHA,
+    PREMULTIPLY,
+    TRANSFER,
+    IGNORE_ORIENTATION,
+    EFFORT,
+    ZSTD
+};
+
+static const struct option options[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"quiet", no_argument, NULL, 'q'},
+    {"role", required_argument, NULL, ROLE},
+    {"format", required_argument, NULL, FORMAT},
+    {"filter", required_argument, NULL, FILTER},
+    {"wrap", required_argument, NULL, WRAP},
+    {"levels", required_argument, NULL, LEVELS},
+    {"max-size", required_argument, NULL, MAX_SIZE},
+    {"flip", no_argument, NULL, FLIP},
+    {"swizzle", required_argument, NULL, SWIZZLE},
+    {"alpha", required_argument, NULL, ALPHA},
+    {"premultiply", no_argument, NULL, PREMULTIPLY},
+    {"transfer", required_argument, NULL, TRANSFER},
+    {"ignore-orientation", no_argument, NULL, IGNORE_ORIENTATION},
+    {"effort", required_argument, NULL, EFFORT},
+    {"zstd", required_argument, NULL, ZSTD},
+    COMMON_OPTIONS};
+
+/* In the order of the library's enums. */
+static const char *const roles[] = {"auto", "color", "data", "hdr", NULL};
+static const char *const filters[] = {"auto", "box", "tent", "mitchell", "kaiser", "lanczos", NULL};
+static const char *const alphas[] = {"auto", "straight", "premultiplied", "data", NULL};
+static const char *const transfers[] = {"auto", "srgb", "linear", NULL};
+static const char *const efforts[] = {"default", "fast", "best", NULL};
+
+static multum_format parse_format(const char *text) {
+#define LISTED(w, h) " " #w "x" #h
+    const multum_format format = multum_format_from_name(text);
+    if (!format && strncasecmp(text, "astc", 4) == 0)
+        usage_error("--format astc-WxH takes one of" MULTUM_ASTC_BLOCKS(LISTED) ", not '%s'", text);
+    if (!format)
+        usage_error("there is no format '%s'; see `multum bake --help`", text);
+    return format;
+}
+
+static void apply_option(int option, multum_bake_options *bake) {
+    switch (option) {
+    case ROLE:
+        bake->role = (multum_role)parse_choice(
+            "--role", strcasecmp(optarg, "colour") ? optarg : "color", roles);
+        break;
+    case FORMAT: bake->format = parse_format(optarg); break;
+    case FILTER: bake->filter = (multum_filter)parse_choice("--filter", optarg, filters); break;
+    case WRAP: parse_wrap(optarg, &bake->wrap_u, &bake->wrap_v); break;
+    case LEVELS: bake->levels = parse_number("--levels", optarg, 1, INT32_MAX); break;
+    case MAX_SIZE: bake->max_size = parse_number("--max-size", optarg, 1, INT32_MAX); break;
+    case FLIP: bake->flip = true; break;
+    case SWIZZLE:
+        if (strlen(optarg) != 4)
+            usage_error("--swizzle takes four of r g b a 0 1, such as bgr1, not '%s'", optarg);
+        memcpy(bake->swizzle, optarg, 4);
+        break;
+    case ALPHA: bake->alpha = (multum_alpha)parse_choice("--alpha", optarg, alphas); break;
+    case PREMULTIPLY: bake->premultiply = true; break;
+    case TRANSFER:
+        bake->transfer = (multum_transfer)parse_choice("--transfer", optarg, transfers);
+        break;
+    case IGNORE_ORIENTATION: bake->ignore_orientation = true; break;
+    case EFFORT: bake->effort = (multum_effort)parse_choice("--effort", optarg, efforts); break;
+    case ZSTD: bake->zstd = (int)parse_number("--zstd", optarg, 0, 22); break;
+    default: break;
+    }
+}
+
+static void print_summary(const char *input, const char *output, const multum_bake_report *report) {
+    const multum_texture *texture = &report->texture;
+    print_text(stdout, input);
+    fputs(" -> ", stdout);
+    print_text(stdout, output);
+    printf(": %ux%u %s%s%s, %u level%s, role %s", texture->width, texture->height,
+           multum_format_name(texture->format), texture->srgb ? " sRGB" : "",
+           texture->premultiplied ? " premultiplied" : "", texture->level_count,
+           texture->level_count == 1 ? "" : "s", roles[report->role]);
+    if (report->role_reason)
+        printf(" (%s)", report->role_reason);
+    printf(", %s, %s%s", filters[report->filter],
+           report->profile_converted ? "ICC profile converted to sRGB, " : "",
+           report->turned_upright ? "turned upright by EXIF, " : "");
+    print_size(report->file_size);
+    putchar('\n');
+}
+
+static void warn(const char *input, const char *format, uint64_t count) {
+    char message[MULTUM_ERROR_SIZE];
+    const int length = snprintf(message, sizeof message, "%.512s: warning: ", input);
+    snprintf(message + length, sizeof message - (size_t)length, format, count);
+    print_error(message);
+}
+
+static void print_warnings(const char *input, const multum_bake_report *report) {
+    if (report->not_finite)
+        warn(input,
+             "%" PRIu64 " values were NaN or infinite; +infinity became 65504 and the others 0",
+             report->not_finite);
+    if (report->clamped)
+        warn(input,
+             "%" PRIu64
+             " values were beyond the format's range and were clamped; rgba32f holds them",
+             report->clamped);
+    if (report->gamma_ignored)
+        warn(input,
+             "its gamma chunk is neither sRGB nor linear and was not applied; the values were "
+             "taken as sRGB",
+             0);
+    if (report->alpha_empty)
+        warn(input,
+             "alpha is 0 everywhere, so the colour was kept as if alpha were data; --swizzle rgb1 "
+             "makes it opaque",
+             0);
+}
+
+typedef struct outcome {
+    bool quiet, error_shown;
+} outcome;
+
+static void finished(void *user, const char *input, const char *output,
+                     const multum_bake_report *report, const char *error) {
+    outcome *so_far = user;
+    clear_progress();
+    if (error) {
+        print_error(error);
+        so_far->error_shown = true;
+        return;
+    }
+    if (!so_far->quiet)
+        print_summary(input, output, report);
+    print_warnings(input, report);
+}
+
+static int run(const command *self, int argc, char **argv, multum_context *context) {
+    multum_bake_options bake = {0};
+    outcome so_far = {0};
+    multum_batch batch = {.finished = finished, .user = &so_far};
+    for (int option; (option = next_option(self, argc, argv, context)) != -1;) {
+        if (option == 'o')
+            batch.output = optarg;
+        so_far.quiet |= option == 'q';
+        apply_option(option, &bake);
+    }
+    if (optind == argc || !batch.output || !*batch.output)
+        usage_error(
+            "bake needs an input and an output, as in `multum bake photo.png -o photo.ktx2`");
+    batch.inputs = (const char *const *)argv + optind;
+    batch.input_count = (size_t)(argc - optind);
+    watch_progress(context, so_far.quiet);
+    const multum_status status = multum_bake_batch(context, &batch, &bake);
+    if (status && !so_far.error_shown)
+        print_error(context->error);
+    return !status ? EXIT_DONE : status == MULTUM_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
+}
+
+const command bake_command = {"bake", "make textures with mip chains from images", help, options,
+                              run};

@@ -1,0 +1,65 @@
+/* What the commands share: reading arguments and talking to the terminal. */
+#ifndef MULTUM_CLI_H
+#define MULTUM_CLI_H
+
+#include <getopt.h>
+#include <multum/multum.h>
+#include <stdio.h>
+
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+typedef struct command {
+    const char *name, *summary, *help;
+    const struct option *options;
+    int (*run)(const struct command *self, int argc, char **argv, multum_context *context);
+} command;
+
+extern const command bake_command, info_command, extract_command;
+
+/* Every command's option list ends with these; its own long options count from OPTION_OWN. */
+enum { OPTION_THREADS = 256, OPTION_CPU, OPTION_MAX_MEMORY, OPTION_OWN };
+#define COMMON_OPTIONS                                              \
+    {"threads", required_argument, NULL, OPTION_THREADS},           \
+        {"cpu", required_argument, NULL, OPTION_CPU},               \
+        {"max-memory", required_argument, NULL, OPTION_MAX_MEMORY}, \
+        {"help", no_argument, NULL, 'h'}, {                         \
+        0                                                           \
+    }
+#define COMMON_HELP                                                             \
+    "  --threads N         default: one per core\n"                             \
+    "  --cpu SET           baseline, avx2 or avx512; all give the same bytes\n" \
+    "  --max-memory SIZE   refuse a job that needs more, such as 512M or 4G\n"
+
+/* The next of the command's own options, or -1. Deals with the common ones, and exits after --help
+ * or on wrong usage, as do the parse_ functions. */
+int next_option(const command *self, int argc, char **argv, multum_context *context);
+
+__attribute__((format(printf, 1, 2))) _Noreturn void usage_error(const char *format, ...);
+
+uint32_t parse_number(const char *option, const char *text, uint32_t low, uint32_t high);
+
+/* The index of `text` in a NULL-terminated list, in any letter case. */
+int parse_choice(const char *option, const char *text, const char *const *choices);
+
+extern const char *const wrap_names[];
+
+/* "MODE" or "U,V". */
+void parse_wrap(const char *text, multum_wrap *u, multum_wrap *v);
+
+/* Draws a progress bar if standard error is a terminal, and turns an interrupt into a cancel, so
+ * that no temporary file stays behind. */
+void watch_progress(multum_context *context, bool quiet);
+void clear_progress(void);
+
+/* Ends the process by the signal that cancelled it, if one did. */
+void resume_interrupt(void);
+
+/* With control characters replaced, so that a file's name or metadata cannot drive the terminal. */
+void print_text(FILE *stream, const char *text);
+
+void print_error(const char *message);
+
+/* Such as "21.3 MiB". */
+void print_size(uint64_t bytes);
+
+#endif

@@ -1,0 +1,62 @@
+#include "cli.h"
+
+#include <signal.h>
+#include <string.h>
+
+static const command *const commands[] = {&bake_command, &info_command, &extract_command, NULL};
+
+static void print_help(FILE *stream) {
+    fputs(
+        "Multum bakes textures that look right at every distance.\n\nUsage: multum COMMAND ...\n\n",
+        stream);
+    for (const command *const *c = commands; *c; c++)
+        fprintf(stream, "  %-9s %s\n", (*c)->name, (*c)->summary);
+    fputs("\nExamples:\n"
+          "  multum bake photo.png -o photo.ktx2\n"
+          "  multum info photo.ktx2\n"
+          "  multum extract photo.ktx2 --level 3 -o level3.png\n"
+          "\n`multum COMMAND --help` lists a command's options; `multum --version` gives the "
+          "version.\n"
+          "Exit status: 0 done, 1 failed, 2 wrong usage.\n",
+          stream);
+}
+
+static const command *find_command(const char *name) {
+    for (const command *const *c = commands; *c; c++)
+        if (strcmp(name, (*c)->name) == 0)
+            return *c;
+    usage_error("there is no command '%s'; `multum --help` lists them", name);
+}
+
+static int run(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+        strcmp(argv[1], "help") == 0) {
+        if (argc > 2)
+            fputs(find_command(argv[2])->help, stdout);
+        else
+            print_help(stdout);
+        return EXIT_DONE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("multum " MULTUM_VERSION);
+        return EXIT_DONE;
+    }
+    const command *chosen = find_command(argv[1]);
+    multum_context context = {0};
+    return chosen->run(chosen, argc - 1, argv + 1, &context);
+}
+
+int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a write error like any other */
+    int status = run(argc, argv);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_DONE) {
+        print_error("cannot write to standard output");
+        status = EXIT_FAILED;
+    }
+    resume_interrupt();
+    return status;
+}

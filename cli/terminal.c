@@ -1,0 +1,85 @@
+#include "cli.h"
+
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Short jobs end before a bar would appear. */
+static const double REDRAW_SECONDS = 0.1;
+
+static volatile sig_atomic_t interrupted_by;
+
+static struct {
+    bool wanted, on_screen;
+    double drawn_at;
+} bar;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static bool report(void *user, const char *stage, float fraction) {
+    static const char filled[] = "##############################";
+    enum { WIDTH = sizeof filled - 1 };
+    (void)user;
+    if (bar.wanted && now() - bar.drawn_at >= REDRAW_SECONDS) {
+        fprintf(stderr, "\r%-6s [%-*.*s] %3d%%", stage, WIDTH, (int)(fraction * WIDTH), filled,
+                (int)(fraction * 100));
+        bar.on_screen = true;
+        bar.drawn_at = now();
+    }
+    return !interrupted_by;
+}
+
+static void note_interrupt(int signal_number) {
+    interrupted_by = signal_number;
+}
+
+void watch_progress(multum_context *context, bool quiet) {
+    bar.wanted = !quiet && isatty(STDERR_FILENO);
+    bar.drawn_at = now();
+    context->progress.report = report;
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < sizeof signals / sizeof signals[0]; i++) {
+        /* A second one ends the process at once. One that is ignored, as under nohup, stays so. */
+        struct sigaction action = {.sa_handler = note_interrupt,
+                                   .sa_flags = (int)(SA_RESETHAND | SA_RESTART)},
+                         before;
+        if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(signals[i], &action, NULL);
+    }
+}
+
+void clear_progress(void) {
+    if (bar.on_screen)
+        fputs("\r\033[K", stderr);
+    bar.on_screen = false;
+}
+
+void resume_interrupt(void) {
+    if (interrupted_by)
+        raise(interrupted_by);
+}
+
+void print_text(FILE *stream, const char *text) {
+    for (; *text; text++)
+        putc((unsigned char)*text < ' ' || *text == 0x7F ? '?' : *text, stream);
+}
+
+void print_error(const char *message) {
+    clear_progress();
+    fflush(stdout);
+    fputs("multum: ", stderr);
+    print_text(stderr, message);
+    putc('\n', stderr);
+}
+
+void print_size(uint64_t bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    int unit = 0;
+    while (bytes >> 10 * unit >= 1024)
+        unit++;
+    printf("%.*f %s", unit > 0, (double)bytes / (double)((uint64_t)1 << 10 * unit), units[unit]);
+}

@@ -1,0 +1,57 @@
+# multum::static and multum::shared, from one set of objects.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+set(kernel_sources ${sources})
+list(FILTER kernel_sources INCLUDE REGEX "_kernels\\.c$")
+if(with_astcenc)
+  list(FILTER sources EXCLUDE REGEX "astc_absent\\.c$")
+else()
+  list(FILTER sources EXCLUDE REGEX "(astc\\.c|astcenc_bridge\\.cpp)$")
+endif()
+
+add_library(multum_objects OBJECT ${sources})
+target_include_directories(multum_objects PRIVATE include src)
+target_include_directories(multum_objects SYSTEM PRIVATE
+                           ${STB_INCLUDE_DIR} ${EXR_INCLUDE_DIR} ${IMATH_INCLUDE_DIR})
+target_link_libraries(multum_objects PRIVATE PkgConfig::FILE_LIBS)
+# stb_image.h declares the decoders that we leave out.
+set_source_files_properties(src/file/image/stb.c PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
+set(objects $<TARGET_OBJECTS:multum_objects>)
+set(libraries PkgConfig::FILE_LIBS ${EXR_LIBRARY} Threads::Threads m)
+
+if(with_astcenc)
+  target_include_directories(multum_objects SYSTEM PRIVATE ${ASTCENC_INCLUDE_DIR})
+  list(APPEND libraries ${ASTCENC_LIBRARY} stdc++)
+  # Makes the header declare C linkage, which is how the shared library exports its functions.
+  if(NOT ASTCENC_LIBRARY MATCHES "\\.a$")
+    target_compile_definitions(multum_objects PRIVATE ASTCENC_DYNAMIC_LIBRARY)
+  endif()
+endif()
+if(MULTUM_THREAD_POOL)
+  target_compile_definitions(multum_objects PRIVATE MT_WITH_PTHREADPOOL)
+  list(APPEND libraries ${PTHREADPOOL_LIBRARY})
+endif()
+
+# The baseline kernels are among the objects above. These are the same files again, wider.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(AVX2_flags -mavx2 -mf16c)
+  set(AVX512_flags -mavx512f -mavx512bw -mavx512dq -mavx512vl -mf16c)
+  foreach(isa AVX2 AVX512)
+    add_library(multum_${isa} OBJECT ${kernel_sources})
+    target_include_directories(multum_${isa} PRIVATE include src)
+    target_compile_definitions(multum_${isa} PRIVATE MT_ISA_${isa})
+    target_compile_options(multum_${isa} PRIVATE ${${isa}_flags})
+    list(APPEND objects $<TARGET_OBJECTS:multum_${isa}>)
+  endforeach()
+endif()
+
+foreach(kind static shared)
+  string(TOUPPER ${kind} type)
+  add_library(multum_${kind} ${type} ${objects})
+  add_library(multum::${kind} ALIAS multum_${kind})
+  set_target_properties(multum_${kind} PROPERTIES OUTPUT_NAME multum LINKER_LANGUAGE C)
+  target_include_directories(multum_${kind} INTERFACE ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(multum_${kind} PRIVATE ${libraries})
+endforeach()
+# Public structs grow between minor versions, so each has its own ABI.
+set_target_properties(multum_shared PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -1,0 +1,8 @@
+add_custom_target(examples)
+file(GLOB programs CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS programs)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE multum::static m)
+  add_dependencies(examples ${name})
+endforeach()

@@ -1,0 +1,90 @@
+#include "codec/decode.h"
+
+#include "base/memory.h"
+#include "codec/astc/astc.h"
+#include "texture/convert.h"
+
+bool mt_check_decodable(mt_call *call, multum_format format) {
+    return mt_format_of(format)->family != MT_FAMILY_UNDECODED ||
+           MT_FAIL(call, UNSUPPORTED, "this version cannot decode %s texels; `ktx extract` may",
+                   multum_format_name(format));
+}
+
+/* Replaces `image` by one of another format, which `before` must then be converted into. */
+static bool replace(mt_call *call, mt_image *image, multum_format format, mt_image *before) {
+    *before = *image;
+    image->format = format;
+    return mt_allocate_image(call, image);
+}
+
+bool mt_decode(mt_call *call, const multum_texture *texture, multum_slice slice,
+               multum_format format, multum_texture *decoded) {
+    mt_swizzle swizzle;
+    if (!mt_check_slice(call, texture, slice) || !mt_check_decodable(call, texture->format))
+        return false;
+    if (!mt_parse_swizzle(texture->swizzle, &swizzle))
+        return MT_FAIL(call, ARGUMENT, "the texture's swizzle is not four of r g b a 0 1");
+    const mt_format *from = mt_format_of(texture->format);
+    if (!format)
+        format = mt_plain_format(from->sample, texture->swizzle[0] ? 4 : from->channels);
+    const mt_format *to = mt_format_of(format);
+    if (to->family != MT_FAMILY_PLAIN)
+        return MT_FAIL(call, ARGUMENT, "cannot decode to %s; choose a format such as rgba8",
+                       to->name);
+
+    mt_image image = mt_slice_image(texture, slice), before;
+    if (from->family == MT_FAMILY_ASTC &&
+        !(replace(call, &image, mt_decoded_format(image.format), &before) &&
+          mt_astc_decode(call, &before, texture->srgb, &image)))
+        return false;
+    const multum_format arranged = mt_plain_format(from->sample, to->channels);
+    if ((image.format != arranged || !mt_swizzle_keeps(swizzle, to->channels)) &&
+        !(replace(call, &image, arranged, &before) && mt_rearrange(call, &before, &image, swizzle)))
+        return false;
+
+    const bool float_color =
+        mt_is_float(from->sample) && texture->primaries != MULTUM_PRIMARIES_NONE;
+    const bool srgb = !mt_is_float(to->sample) && (texture->srgb || float_color);
+    if (format != arranged || srgb != texture->srgb) {
+        const mt_recoding recoding = mt_plan_recoding(
+            (mt_recoding_request){arranged, format, .from_srgb = texture->srgb && !srgb,
+                                  .to_srgb = srgb && !texture->srgb});
+        if (!replace(call, &image, format, &before) ||
+            !mt_convert(call, &before, &image, &recoding))
+            return false;
+    }
+    *decoded = (multum_texture){.format = format,
+                                .width = (uint32_t)image.width,
+                                .height = (uint32_t)image.height,
+                                .level_count = 1,
+                                .srgb = srgb,
+                                .premultiplied = texture->premultiplied,
+                                .bottom_up = texture->bottom_up,
+                                .primaries = texture->primaries,
+                                .levels = {{.data = image.data}}};
+    return mt_layout(call, decoded);
+}
+
+static bool decode_to_own_memory(mt_call *call, const multum_texture *texture, multum_slice slice,
+                                 multum_format format, multum_texture *decoded) {
+    if (!mt_check_texture(call, texture) || !mt_decode(call, texture, slice, format, decoded))
+        return false;
+    const mt_image stored = mt_slice_image(texture, slice);
+    if (decoded->levels[0].data != stored.data)
+        return true;
+    if (!mt_allocate_levels(call, decoded, 0))
+        return false;
+    const mt_image copy = mt_level_image(decoded, 0);
+    return mt_rearrange(call, &stored, &copy, mt_native_swizzle(4));
+}
+
+multum_status multum_texture_decode(multum_context *context, const multum_texture *texture,
+                                    multum_slice slice, multum_format format,
+                                    multum_texture *decoded) {
+    mt_call call;
+    multum_texture result;
+    const bool done = mt_begin(&call, context) &&
+                      mt_require(&call, decoded && decoded != texture, "a new texture to fill") &&
+                      decode_to_own_memory(&call, texture, slice, format, &result);
+    return mt_end_with_texture(&call, done ? &result : NULL, decoded != texture ? decoded : NULL);
+}

@@ -1,0 +1,52 @@
+/* Texture containers. A reader describes the file first, so that a level can be read on its own. */
+#ifndef MT_FILE_CONTAINER_CONTAINER_H
+#define MT_FILE_CONTAINER_CONTAINER_H
+
+#include "file/input.h"
+#include "file/output.h"
+#include "texture/texture.h"
+
+#define MT_KTX2_IDENTIFIER "\xABKTX 20\xBB\r\n\x1A\n"
+#define MT_ASTC_MAGIC "\x13\xAB\xA1\x5C"
+
+/* KTX2's numbers. */
+typedef enum mt_supercompression {
+    MT_SUPER_NONE,
+    MT_SUPER_BASISLZ,
+    MT_SUPER_ZSTD,
+    MT_SUPER_ZLIB,
+    MT_SUPER_UNKNOWN
+} mt_supercompression;
+
+typedef struct mt_contents {
+    multum_file_info info;
+    mt_supercompression supercompression;
+    uint64_t offsets[MULTUM_MAX_LEVELS];
+} mt_contents;
+
+/* mt_layout for a shape that a file gave, where an impossible one means damage. */
+static inline bool mt_layout_from_file(mt_call *call, multum_texture *texture) {
+    if (mt_layout(call, texture))
+        return true;
+    if (call->status == MULTUM_ERROR_ARGUMENT)
+        call->status = MULTUM_ERROR_CORRUPT;
+    return false;
+}
+
+/* `contents` starts zeroed. */
+bool mt_describe_ktx2(const mt_input *input, mt_contents *contents);
+bool mt_describe_astc(const mt_input *input, mt_contents *contents);
+
+/* Refuses, by name, a payload whose levels we cannot read. */
+bool mt_check_readable(mt_call *call, const mt_contents *contents);
+
+/* Fills the level's `size` bytes at `data`. */
+bool mt_read_level(const mt_input *input, const mt_contents *contents, uint32_t level, void *data);
+
+bool mt_write_ktx2(mt_output *output, const multum_texture *texture, int zstd_level);
+bool mt_write_astc(mt_output *output, const multum_texture *texture);
+
+/* Appends one zstd frame. */
+bool mt_write_zstd(mt_output *output, const void *bytes, size_t size, int level);
+
+#endif

@@ -1,0 +1,121 @@
+#include "file/container/ktx2.h"
+
+#include <string.h>
+
+/* Everything before the first level: the header, the level index, the descriptor and the pairs. */
+typedef struct preamble {
+    uint8_t bytes[1024];
+    uint32_t size;
+} preamble;
+
+static void append(preamble *p, const void *bytes, size_t size) {
+    memcpy(p->bytes + p->size, bytes, size);
+    p->size += (uint32_t)size;
+}
+
+static mt_ktx2_sample describe_sample(const multum_texture *texture, int channel) {
+    const mt_format *format = mt_format_of(texture->format);
+    const bool is_block = format->family == MT_FAMILY_ASTC;
+    const int bits = 8 * (is_block ? format->block_size : mt_sample_size(format->sample));
+    mt_ktx2_sample sample = {.bit_offset = (uint16_t)(channel * bits),
+                             .bits_less_one = (uint8_t)(bits - 1),
+                             .channel_and_qualifiers = (uint8_t)channel,
+                             .upper =
+                                 is_block ? UINT32_MAX : (uint32_t)mt_sample_one(format->sample)};
+    if (channel == 3)
+        sample.channel_and_qualifiers = MT_DF_CHANNEL_ALPHA | (texture->srgb ? MT_DF_LINEAR : 0);
+    if (mt_is_float(format->sample)) {
+        sample.channel_and_qualifiers |= MT_DF_FLOAT | MT_DF_SIGNED;
+        memcpy(&sample.lower, &(float){-1}, sizeof sample.lower);
+        memcpy(&sample.upper, &(float){1}, sizeof sample.upper);
+    }
+    return sample;
+}
+
+static void append_descriptor(preamble *p, const multum_texture *texture) {
+    const mt_format *format = mt_format_of(texture->format);
+    const bool is_block = format->family == MT_FAMILY_ASTC;
+    const int samples = is_block ? 1 : format->channels;
+    const size_t size = sizeof(mt_ktx2_descriptor) + (size_t)samples * sizeof(mt_ktx2_sample);
+    const mt_ktx2_descriptor descriptor = {
+        .total_size = (uint32_t)size,
+        .version = 2,
+        .block_size = (uint16_t)(size - sizeof descriptor.total_size),
+        .model = is_block ? MT_DF_MODEL_ASTC : MT_DF_MODEL_RGBSDA,
+        .primaries = (size_t)texture->primaries < sizeof mt_df_primaries
+                         ? mt_df_primaries[texture->primaries]
+                         : 0,
+        .transfer = texture->srgb ? MT_DF_TRANSFER_SRGB : MT_DF_TRANSFER_LINEAR,
+        .flags = texture->premultiplied ? MT_DF_PREMULTIPLIED : 0,
+        .sides_less_one = {(uint8_t)(format->block_width - 1), (uint8_t)(format->block_height - 1)},
+        .plane_sizes = {format->block_size}};
+    append(p, &descriptor, sizeof descriptor);
+    for (int c = 0; c < samples; c++) {
+        const mt_ktx2_sample sample = describe_sample(texture, c);
+        append(p, &sample, sizeof sample);
+    }
+}
+
+static void append_pair(preamble *p, const char *key, const char *value) {
+    const uint32_t size = (uint32_t)(strlen(key) + strlen(value) + 2);
+    append(p, &size, sizeof size);
+    append(p, key, strlen(key) + 1);
+    append(p, value, strlen(value) + 1);
+    p->size = (uint32_t)mt_round_up(p->size, 4);
+}
+
+/* Keys must be in order. */
+static void append_pairs(preamble *p, const multum_texture *texture) {
+    if (texture->bottom_up)
+        append_pair(p, "KTXorientation", texture->depth > 1 ? "ruo" : "ru");
+    if (texture->swizzle[0])
+        append_pair(p, "KTXswizzle", texture->swizzle);
+    append_pair(p, "KTXwriter", "Multum " MULTUM_VERSION);
+}
+
+/* Smallest first, as the format wants. */
+static bool write_levels(mt_output *output, const multum_texture *texture, int zstd_level,
+                         mt_ktx2_level *index) {
+    static const uint8_t zeros[16];
+    const size_t alignment =
+        zstd_level ? 1 : mt_round_up(mt_format_of(texture->format)->block_size, 4);
+    for (uint32_t i = texture->level_count; i-- > 0;) {
+        const multum_level *level = &texture->levels[i];
+        const uint64_t offset = mt_round_up(output->size, alignment);
+        if (!mt_write(output, zeros, offset - output->size) ||
+            !(zstd_level ? mt_write_zstd(output, level->data, level->size, zstd_level)
+                         : mt_write_payload(output, level->data, level->size)))
+            return false;
+        index[i] = (mt_ktx2_level){offset, output->size - offset, level->size};
+    }
+    return true;
+}
+
+bool mt_write_ktx2(mt_output *output, const multum_texture *texture, int zstd_level) {
+    const mt_format *format = mt_format_of(texture->format);
+    mt_ktx2_header header = {.vk_format = multum_format_vulkan(texture->format, texture->srgb),
+                             .type_size = format->family == MT_FAMILY_PLAIN
+                                              ? (uint32_t)mt_sample_size(format->sample)
+                                              : 1,
+                             .width = texture->width,
+                             .height = texture->height,
+                             .depth = texture->depth > 1 ? texture->depth : 0,
+                             .layers = texture->layers > 1 ? texture->layers : 0,
+                             .faces = texture->faces,
+                             .levels = texture->level_count,
+                             .supercompression = zstd_level ? MT_SUPER_ZSTD : MT_SUPER_NONE};
+    memcpy(header.identifier, MT_KTX2_IDENTIFIER, sizeof header.identifier);
+    mt_ktx2_level index[MULTUM_MAX_LEVELS];
+    const size_t index_size = texture->level_count * sizeof index[0];
+    preamble p = {.size = (uint32_t)(sizeof header + index_size)};
+    header.descriptor_offset = p.size;
+    append_descriptor(&p, texture);
+    header.descriptor_size = p.size - header.descriptor_offset;
+    header.pairs_offset = p.size;
+    append_pairs(&p, texture);
+    header.pairs_size = p.size - header.pairs_offset;
+    memcpy(p.bytes, &header, sizeof header);
+    return mt_start_stage(output->call, "write", mt_texture_bytes(texture, 0)) &&
+           mt_write(output, p.bytes, p.size) && write_levels(output, texture, zstd_level, index) &&
+           mt_write_at(output, sizeof header, index, index_size);
+}

@@ -1,0 +1,67 @@
+/* Source images: what each decoder gives, and the steps that they share. */
+#ifndef MT_FILE_IMAGE_IMAGE_H
+#define MT_FILE_IMAGE_IMAGE_H
+
+#include "file/input.h"
+#include "file/output.h"
+#include "multum/bake.h"
+#include "texture/texture.h"
+
+typedef struct mt_picture {
+    const char *container;
+    mt_image image;
+    bool grey;   /* one channel is grey; a second is alpha */
+    bool opaque; /* four channels, but the file had no alpha */
+    bool premultiplied;
+    bool bottom_up;
+    bool says_data;           /* the file is marked as not colour */
+    bool cmyk;                /* the four channels are inks, 255 for none */
+    multum_transfer transfer; /* AUTO if the file does not say */
+    bool odd_gamma;
+    multum_primaries primaries;
+    const uint8_t *profile; /* ICC, or NULL */
+    size_t profile_size;
+    int orientation; /* EXIF's 1 to 8; 0 if there is none */
+} mt_picture;
+
+typedef struct mt_decoding {
+    mt_call *call;
+    const mt_input *input;
+    mt_picture picture;
+    /* Sees the picture before it has texels, with the bytes that its decoder will need besides.
+     * Returns false to stop there, whether or not it has failed the call. */
+    bool (*admit)(struct mt_decoding *decoding, uint64_t working_memory);
+    void *user;
+} mt_decoding;
+
+/* Decoders leave their outcome in the call's status. Each calls mt_admit once it knows the header,
+ * and goes on only if that returns true. */
+void mt_decode_png(mt_decoding *decoding);
+void mt_decode_jpeg(mt_decoding *decoding);
+void mt_decode_webp(mt_decoding *decoding);
+void mt_decode_exr(mt_decoding *decoding);
+void mt_decode_with_stb(mt_decoding *decoding);
+
+bool mt_admit(mt_decoding *decoding, int64_t width, int64_t height, multum_format format,
+              uint64_t working_memory);
+
+/* Fails the call with a decoder's own words. */
+bool mt_fail_damaged(const mt_decoding *decoding, const char *cause);
+
+bool mt_keep_profile(mt_decoding *decoding, const void *profile, size_t size);
+
+/* `exif` is a TIFF structure, with or without JPEG's prefix. */
+bool mt_read_orientation(mt_decoding *decoding, const uint8_t *exif, size_t size);
+
+/* Applies the EXIF orientation. */
+bool mt_turn_upright(mt_call *call, mt_picture *picture);
+
+/* Turns inks into RGB and, with `use_profile`, colour into sRGB. `converted` says whether a profile
+ * changed anything: one that describes sRGB leaves the values exact. */
+bool mt_convert_to_rgb(mt_call *call, mt_picture *picture, bool use_profile, bool *converted);
+
+/* Both take one level of a plain format with one or four channels: integers, or floats. */
+bool mt_write_png(mt_output *output, const multum_texture *texture);
+bool mt_write_exr(mt_output *output, const multum_texture *texture);
+
+#endif

@@ -1,0 +1,148 @@
+#include "file/output.h"
+
+#include "base/maths.h"
+#include "base/memory.h"
+#include "file/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool mt_identify_file(const char *path, mt_file_id *id) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    *id = (mt_file_id){status.st_dev, status.st_ino};
+    return true;
+}
+
+bool mt_check_distinct(mt_call *call, const char *input, const char *output) {
+    mt_file_id from, to;
+    call->subject = output;
+    return !mt_identify_file(input, &from) || !mt_identify_file(output, &to) ||
+           memcmp(&from, &to, sizeof to) != 0 ||
+           MT_FAIL(call, IO, "this is the input file; choose another output");
+}
+
+static bool write_failed(const mt_output *output, int error) {
+    const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
+    return mt_fail_system(output->call, error, "write it",
+                          full ? "free some space or write elsewhere"
+                               : "check that the folder exists and may be written to");
+}
+
+static bool create_temporary(mt_output *output) {
+    const char *slash = strrchr(output->path, '/');
+    const int folder_length = slash ? (int)(slash - output->path) + 1 : 0;
+    /* The address tells this call from others in the process. O_EXCL settles any clash. */
+    for (uintptr_t attempt = (uintptr_t)output;; attempt++) {
+        const int length =
+            snprintf(output->temporary_path, PATH_MAX, "%.*s.multum-%ld-%04x.tmp", folder_length,
+                     output->path, (long)getpid(), (unsigned)((attempt ^ attempt >> 16) & 0xFFFF));
+        if (length >= PATH_MAX)
+            return write_failed(output, ENAMETOOLONG);
+        output->descriptor =
+            open(output->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (output->descriptor >= 0)
+            return true;
+        if (errno != EEXIST)
+            return write_failed(output, errno);
+    }
+}
+
+bool mt_open_output(mt_call *call, const char *path, mt_output *output) {
+    *output = (mt_output){.call = call, .descriptor = -1};
+    if (!path)
+        return true;
+    call->subject = path;
+    output->path = mt_allocate(call, (size_t)2 * PATH_MAX);
+    if (!output->path)
+        return false;
+    output->temporary_path = output->path + PATH_MAX;
+
+    struct stat existing;
+    if (stat(path, &existing) != 0) {
+        if (errno != ENOENT)
+            return write_failed(output, errno);
+        snprintf(output->path, PATH_MAX, "%s", path);
+        return create_temporary(output);
+    }
+    if (!S_ISREG(existing.st_mode))
+        return MT_FAIL(call, IO, "is not a regular file; choose another output");
+    /* A rename would replace even a read-only file, or a link instead of the file behind it. */
+    if (access(path, W_OK) != 0 || !realpath(path, output->path))
+        return mt_fail_system(call, errno, "replace it",
+                              "make it writable or choose another output");
+    if (!create_temporary(output))
+        return false;
+    fchmod(output->descriptor, existing.st_mode & 0777);
+    return true;
+}
+
+static bool write_to_memory(mt_output *output, uint64_t offset, const void *bytes, size_t size) {
+    if (offset + size > output->capacity) {
+        const uint64_t capacity = offset + size + output->capacity;
+        uint8_t *larger = mt_allocate(output->call, capacity);
+        if (!larger)
+            return false;
+        if (output->size)
+            memcpy(larger, output->memory, output->size);
+        mt_release(output->call, output->memory);
+        output->memory = larger, output->capacity = capacity;
+    }
+    if (offset > output->size) /* as in a file, a gap reads as zeros */
+        memset(output->memory + output->size, 0, offset - output->size);
+    memcpy(output->memory + offset, bytes, size);
+    return true;
+}
+
+static bool write_to_file(const mt_output *output, uint64_t offset, const uint8_t *bytes,
+                          size_t size) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t count =
+            pwrite(output->descriptor, bytes + done, size - done, (off_t)(offset + done));
+        if (count < 0 && errno != EINTR)
+            return write_failed(output, errno);
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return true;
+}
+
+bool mt_write_at(mt_output *output, uint64_t offset, const void *bytes, size_t size) {
+    if (!size)
+        return true;
+    if (!(output->path ? write_to_file(output, offset, bytes, size)
+                       : write_to_memory(output, offset, bytes, size)))
+        return false;
+    if (offset + size > output->size)
+        output->size = offset + size;
+    return true;
+}
+
+bool mt_write_payload(mt_output *output, const void *bytes, size_t size) {
+    const size_t piece = output->path ? 16 * MT_MIB : size; /* memory then grows only once */
+    for (size_t done = 0; done < size; done += piece) {
+        const size_t count = mt_min_size(piece, size - done);
+        if (!mt_write(output, (const uint8_t *)bytes + done, count) ||
+            !mt_advance(output->call, count))
+            return false;
+    }
+    return true;
+}
+
+bool mt_close_output(mt_output *output) {
+    mt_call *call = output->call;
+    if (!output->path)
+        return mt_ok(call);
+    if (close(output->descriptor) != 0 ||
+        (mt_ok(call) && rename(output->temporary_path, output->path) != 0))
+        write_failed(output, errno);
+    if (!mt_ok(call))
+        unlink(output->temporary_path);
+    return mt_ok(call);
+}

@@ -1,0 +1,246 @@
+#include "file/read.h"
+
+#include "base/memory.h"
+#include "codec/decode.h"
+#include "file/container/container.h"
+#include "file/path.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+typedef struct file_kind {
+    const char *name;
+    const char *signature; /* '?' stands for any byte */
+    size_t signature_size;
+    void (*decode)(mt_decoding *decoding);                          /* a source image, */
+    bool (*describe)(const mt_input *input, mt_contents *contents); /* a container, */
+    const char *mend;                                               /* or neither */
+} file_kind;
+
+#define SIGNATURE(text) text, sizeof(text) - 1
+
+static const char export_as_png[] = "export it as PNG, or EXR for floats";
+static const char bake_the_source[] = "use the image that it was made from";
+
+static const file_kind kinds[] = {
+    {"png", SIGNATURE("\x89PNG"), .decode = mt_decode_png},
+    {"jpeg", SIGNATURE("\xFF\xD8\xFF"), .decode = mt_decode_jpeg},
+    {"webp", SIGNATURE("RIFF????WEBP"), .decode = mt_decode_webp},
+    {"exr", SIGNATURE("v/1\x01"), .decode = mt_decode_exr},
+    {"radiance", SIGNATURE("#?R"), .decode = mt_decode_with_stb},
+    {"bmp", SIGNATURE("BM"), .decode = mt_decode_with_stb},
+    {"psd", SIGNATURE("8BPS"), .decode = mt_decode_with_stb},
+    {"ktx2", SIGNATURE(MT_KTX2_IDENTIFIER), .describe = mt_describe_ktx2},
+    {"astc", SIGNATURE(MT_ASTC_MAGIC), .describe = mt_describe_astc},
+    {"a KTX 1 file", SIGNATURE("\xABKTX 11"), .mend = bake_the_source},
+    {"a DDS file", SIGNATURE("DDS "), .mend = bake_the_source},
+    {"a GIF", SIGNATURE("GIF8"), .mend = export_as_png},
+    {"a TIFF", SIGNATURE("II*\0"), .mend = export_as_png},
+    {"a TIFF", SIGNATURE("MM\0*"), .mend = export_as_png},
+    {"an AVIF or HEIF file", SIGNATURE("????ftyp"), .mend = export_as_png},
+    {"a Git LFS pointer", SIGNATURE("version https://git-lfs"), .mend = "run `git lfs pull`"}};
+
+static const file_kind tga = {"tga", .decode = mt_decode_with_stb};
+
+static bool matches(const file_kind *kind, const char *start, size_t size) {
+    for (size_t i = 0; i < kind->signature_size; i++)
+        if (i >= size || (kind->signature[i] != '?' && kind->signature[i] != start[i]))
+            return false;
+    return true;
+}
+
+static const file_kind *recognise(const mt_input *input, const char *path) {
+    char start[32];
+    const size_t size = mt_read_some(input, 0, start, sizeof start);
+    for (const file_kind *kind = kinds; kind < kinds + MT_COUNT(kinds); kind++) {
+        if (!matches(kind, start, size))
+            continue;
+        if (!kind->mend)
+            return kind;
+        mt_record_error(input->call, MULTUM_ERROR_UNSUPPORTED,
+                        "is %s, which this version cannot read; %s", kind->name, kind->mend);
+        return NULL;
+    }
+    /* TGA has no signature, so it goes by its name; bytes without one are given a try. */
+    if (!path || strcasecmp(mt_extension(path), ".tga") == 0)
+        return &tga;
+    mt_record_error(
+        input->call, MULTUM_ERROR_UNSUPPORTED,
+        "is not a PNG, JPEG, WebP, TGA, BMP, PSD, Radiance, EXR, KTX2 or .astc file; %s",
+        export_as_png);
+    return NULL;
+}
+
+typedef struct opened_file {
+    mt_input input;
+    const file_kind *kind;
+    mt_contents contents; /* of a container */
+} opened_file;
+
+static bool open_file(mt_call *call, const multum_source *source, opened_file *file) {
+    static const char *const schemes[] = {"none", "basislz", "zstd", "zlib", "unknown"};
+    *file = (opened_file){0};
+    if (!mt_open_input(call, source, &file->input))
+        return false;
+    file->kind = recognise(&file->input, source->path);
+    if (!file->kind ||
+        (file->kind->describe && !file->kind->describe(&file->input, &file->contents))) {
+        mt_close_input(&file->input);
+        return false;
+    }
+    file->contents.info.container = file->kind->name;
+    file->contents.info.supercompression = schemes[file->contents.supercompression];
+    return true;
+}
+
+static bool decode_image(const opened_file *file, mt_decoding *decoding) {
+    decoding->input = &file->input;
+    decoding->picture = (mt_picture){.container = file->kind->name};
+    file->kind->decode(decoding);
+    decoding->input = NULL;
+    return mt_ok(decoding->call);
+}
+
+static bool admit_alone(mt_decoding *decoding, uint64_t working_memory) {
+    return mt_check_room(decoding->call, mt_image_bytes(&decoding->picture.image) + working_memory);
+}
+
+static bool stop_at_header(mt_decoding *decoding, uint64_t working_memory) {
+    (void)decoding, (void)working_memory;
+    return false;
+}
+
+static bool read_image(const opened_file *file, bool header_only, multum_texture *texture) {
+    mt_call *call = file->input.call;
+    mt_decoding decoding = {.call = call, .admit = header_only ? stop_at_header : admit_alone};
+    mt_picture *picture = &decoding.picture;
+    bool converted;
+    if (!decode_image(file, &decoding) ||
+        (!header_only &&
+         !(mt_convert_to_rgb(call, picture, false, &converted) && mt_turn_upright(call, picture))))
+        return false;
+    const mt_format *format = mt_format_of(picture->image.format);
+    const bool sideways = header_only && picture->orientation >= 5;
+    *texture = (multum_texture){
+        .format = picture->image.format,
+        .width = (uint32_t)(sideways ? picture->image.height : picture->image.width),
+        .height = (uint32_t)(sideways ? picture->image.width : picture->image.height),
+        .level_count = 1,
+        .srgb = !mt_is_float(format->sample) && picture->transfer != MULTUM_TRANSFER_LINEAR,
+        .premultiplied = picture->premultiplied,
+        .primaries = picture->primaries,
+        .levels = {{.data = picture->image.data}}};
+    if (picture->grey)
+        memcpy(texture->swizzle, format->channels == 1 ? "rrr1" : "rrrg", 4);
+    return mt_layout(call, texture);
+}
+
+static bool read_levels(const opened_file *file, multum_texture *texture) {
+    mt_call *call = file->input.call;
+    *texture = file->contents.info.texture;
+    bool done = mt_check_readable(call, &file->contents) && mt_allocate_levels(call, texture, 0) &&
+                mt_start_stage(call, "read", mt_texture_bytes(texture, 0));
+    for (uint32_t i = 0; done && i < texture->level_count; i++)
+        done = mt_read_level(&file->input, &file->contents, i, texture->levels[i].data) &&
+               mt_advance(call, texture->levels[i].size);
+    return done;
+}
+
+static bool read_slice(const opened_file *file, multum_slice slice, multum_texture *texture) {
+    mt_call *call = file->input.call;
+    if (file->kind->decode)
+        return read_image(file, false, texture) && mt_check_slice(call, texture, slice);
+    *texture = file->contents.info.texture;
+    if (!mt_check_readable(call, &file->contents) || !mt_check_decodable(call, texture->format) ||
+        !mt_check_slice(call, texture, slice))
+        return false;
+    multum_level *level = &texture->levels[slice.level];
+    level->data = mt_allocate(call, level->size);
+    if (!level->data || !mt_read_level(&file->input, &file->contents, slice.level, level->data))
+        return false;
+    const mt_image image = mt_slice_image(texture, slice);
+    texture->width = level->width, texture->height = level->height;
+    texture->depth = texture->layers = texture->faces = texture->level_count = 1;
+    texture->levels[0].data = image.data;
+    return mt_layout(call, texture);
+}
+
+bool mt_read_slice(mt_call *call, const multum_source *source, multum_slice slice,
+                   multum_texture *texture) {
+    opened_file file;
+    if (!open_file(call, source, &file))
+        return false;
+    const bool done = read_slice(&file, slice, texture);
+    mt_close_input(&file.input);
+    return done;
+}
+
+static bool decode_container(const opened_file *file, mt_decoding *decoding) {
+    mt_call *call = decoding->call;
+    const multum_texture *shape = &file->contents.info.texture;
+    if (!mt_check_readable(call, &file->contents) || !mt_check_decodable(call, shape->format))
+        return false;
+    if (!mt_is_single_2d(shape))
+        return MT_FAIL(call, UNSUPPORTED,
+                       "is an array, a cube or a 3D texture; extract one image and bake that");
+    const mt_format *stored = mt_format_of(shape->format);
+    const bool says_transfer = file->kind->describe != mt_describe_astc;
+    decoding->picture =
+        (mt_picture){.container = file->kind->name,
+                     .premultiplied = shape->premultiplied,
+                     .primaries = shape->primaries,
+                     .bottom_up = shape->bottom_up,
+                     .says_data = !shape->srgb && shape->primaries == MULTUM_PRIMARIES_NONE};
+    if (says_transfer)
+        decoding->picture.transfer = shape->srgb ? MULTUM_TRANSFER_SRGB : MULTUM_TRANSFER_LINEAR;
+    const multum_format format =
+        mt_plain_format(stored->sample, shape->swizzle[0] ? 4 : stored->channels);
+    multum_texture slice, decoded;
+    if (!mt_admit(decoding, shape->width, shape->height, format, shape->levels[0].size) ||
+        !read_slice(file, (multum_slice){0}, &slice) ||
+        !mt_decode(call, &slice, (multum_slice){0}, format, &decoded))
+        return false;
+    decoding->picture.image = mt_level_image(&decoded, 0);
+    return true;
+}
+
+bool mt_read_picture(mt_decoding *decoding, const multum_source *source) {
+    opened_file file;
+    if (!open_file(decoding->call, source, &file))
+        return false;
+    const bool done =
+        file.kind->decode ? decode_image(&file, decoding) : decode_container(&file, decoding);
+    mt_close_input(&file.input);
+    return done;
+}
+
+multum_status multum_inspect(multum_context *context, const multum_source *source,
+                             multum_file_info *info) {
+    mt_call call;
+    opened_file file;
+    if (mt_begin(&call, context) && mt_require(&call, info, "an info to fill") &&
+        open_file(&call, source, &file)) {
+        *info = file.contents.info;
+        if (file.kind->decode && read_image(&file, true, &info->texture))
+            snprintf(info->format_name, sizeof info->format_name, "%s",
+                     multum_format_name(info->texture.format));
+        if (!info->vk_format)
+            info->vk_format = multum_format_vulkan(info->texture.format, info->texture.srgb);
+        mt_close_input(&file.input);
+    }
+    return mt_end(&call);
+}
+
+multum_status multum_read(multum_context *context, const multum_source *source,
+                          multum_texture *texture) {
+    mt_call call;
+    opened_file file;
+    multum_texture result;
+    bool done = mt_begin(&call, context) && mt_require(&call, texture, "a texture to fill") &&
+                open_file(&call, source, &file);
+    if (done) {
+        done = file.kind->decode ? read_image(&file, false, &result) : read_levels(&file, &result);
+        mt_close_input(&file.input);
+    }
+    return mt_end_with_texture(&call, done ? &result : NULL, texture);
+}

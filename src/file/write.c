@@ -1,0 +1,135 @@
+#include "file/write.h"
+
+#include "base/memory.h"
+#include "codec/decode.h"
+#include "file/container/container.h"
+#include "file/path.h"
+#include "file/read.h"
+
+#include <strings.h>
+
+enum { MAX_ZSTD_LEVEL = 22 };
+
+static multum_container container_for(const char *path) {
+    static const char *const extensions[] = {
+        [MULTUM_CONTAINER_KTX2] = ".ktx2", ".astc", ".png", ".exr"};
+    for (size_t i = MULTUM_CONTAINER_KTX2; i < MT_COUNT(extensions); i++)
+        if (strcasecmp(mt_extension(path), extensions[i]) == 0)
+            return (multum_container)i;
+    return MULTUM_CONTAINER_AUTO;
+}
+
+bool mt_resolve_write_options(mt_call *call, const char *path, multum_write_options *options) {
+    call->subject = path;
+    if (!options->container)
+        options->container = path ? container_for(path) : MULTUM_CONTAINER_KTX2;
+    if (!options->container || (unsigned)options->container > MULTUM_CONTAINER_EXR)
+        return MT_FAIL(call, ARGUMENT,
+                       "cannot write this kind of file; end a texture's name in .ktx2 or .astc, "
+                       "and an extracted image's in .png or .exr");
+    if (options->zstd < 0 || options->zstd > MAX_ZSTD_LEVEL)
+        return MT_FAIL(call, ARGUMENT, "the zstd level is %d; use 1 to %d, or 0 for none",
+                       options->zstd, MAX_ZSTD_LEVEL);
+    if (options->zstd && options->container != MULTUM_CONTAINER_KTX2)
+        return MT_FAIL(call, ARGUMENT, "only KTX2 has zstd; write a .ktx2 or leave --zstd out");
+    return true;
+}
+
+bool mt_check_writable(mt_call *call, const multum_write_options *options, multum_format format) {
+    const mt_family family = mt_format_of(format)->family;
+    if (options->container == MULTUM_CONTAINER_ASTC && family != MT_FAMILY_ASTC)
+        return MT_FAIL(
+            call, ARGUMENT,
+            "an .astc file holds ASTC blocks only; add a format such as --format astc-6x6");
+    if (options->container == MULTUM_CONTAINER_KTX2 && family != MT_FAMILY_PLAIN &&
+        family != MT_FAMILY_ASTC)
+        return MT_FAIL(call, UNSUPPORTED,
+                       "this version cannot write %s; use a format such as rgba8",
+                       multum_format_name(format));
+    return true;
+}
+
+static bool write_image(mt_output *output, const multum_texture *texture, bool exr) {
+    const mt_format *format = mt_format_of(texture->format);
+    const mt_sample sample = exr ? (format->sample == MT_F16 ? MT_F16 : MT_F32)
+                                 : (format->sample == MT_U8 ? MT_U8 : MT_U16);
+    const int channels = format->channels == 1 && !texture->swizzle[0] ? 1 : 4;
+    multum_texture decoded;
+    return mt_decode(output->call, texture, (multum_slice){0}, mt_plain_format(sample, channels),
+                     &decoded) &&
+           (exr ? mt_write_exr : mt_write_png)(output, &decoded);
+}
+
+bool mt_write_texture(mt_output *output, const multum_texture *texture,
+                      const multum_write_options *options) {
+    if (!mt_check_writable(output->call, options, texture->format))
+        return false;
+    if (options->container == MULTUM_CONTAINER_KTX2)
+        return mt_write_ktx2(output, texture, options->zstd);
+    if (options->container != MULTUM_CONTAINER_ASTC)
+        return write_image(output, texture, options->container == MULTUM_CONTAINER_EXR);
+    return mt_is_single_2d(texture)
+               ? mt_write_astc(output, texture)
+               : MT_FAIL(output->call, ARGUMENT, "an .astc file holds one image; write a .ktx2");
+}
+
+static bool write_whole(mt_call *call, const multum_texture *texture, const char *path,
+                        const multum_write_options *given, mt_output *output) {
+    multum_write_options options = given ? *given : (multum_write_options){0};
+    if (!mt_resolve_write_options(call, path, &options) || !mt_check_texture(call, texture) ||
+        !mt_open_output(call, path, output))
+        return false;
+    mt_write_texture(output, texture, &options);
+    return mt_close_output(output);
+}
+
+multum_status multum_write_file(multum_context *context, const multum_texture *texture,
+                                const char *path, const multum_write_options *options) {
+    mt_call call;
+    mt_output output;
+    if (mt_begin(&call, context) && mt_require(&call, path, "a path to write"))
+        write_whole(&call, texture, path, options, &output);
+    return mt_end(&call);
+}
+
+multum_status multum_write_memory(multum_context *context, const multum_texture *texture,
+                                  const multum_write_options *options, multum_buffer *buffer) {
+    mt_call call;
+    mt_output output;
+    if (buffer)
+        *buffer = (multum_buffer){0};
+    if (mt_begin(&call, context) && mt_require(&call, buffer, "a buffer to fill") &&
+        write_whole(&call, texture, NULL, options, &output)) {
+        buffer->data = output.memory, buffer->size = output.size;
+        mt_hand_over(&call, output.memory, &buffer->memory);
+    }
+    return mt_end(&call);
+}
+
+void multum_buffer_free(multum_buffer *buffer) {
+    if (!buffer)
+        return;
+    mt_release_list(buffer->memory);
+    *buffer = (multum_buffer){0};
+}
+
+static bool extract(mt_call *call, const char *input, multum_slice slice, const char *path) {
+    if (!mt_check_distinct(call, input, path))
+        return false;
+    const multum_container container = container_for(path);
+    if (container != MULTUM_CONTAINER_PNG && container != MULTUM_CONTAINER_EXR)
+        return MT_FAIL(call, ARGUMENT,
+                       "an extracted image is a PNG or an EXR; end the name in .png or .exr");
+    multum_texture texture;
+    mt_output output;
+    return mt_read_slice(call, &(multum_source){.path = input}, slice, &texture) &&
+           write_whole(call, &texture, path, NULL, &output);
+}
+
+multum_status multum_extract(multum_context *context, const char *input, multum_slice slice,
+                             const char *output) {
+    mt_call call;
+    if (mt_begin(&call, context) && mt_require(&call, input && output, "an input and an output"))
+        extract(&call, input, slice, output);
+    return mt_end(&call);
+}

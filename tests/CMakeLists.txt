@@ -1,0 +1,28 @@
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+find_program(NODE node)
+if(NOT CMOCKA_FOUND OR NOT NODE)
+  message(STATUS "cmocka or Node.js is missing, so there are no tests; `make test` installs them")
+  return()
+endif()
+
+add_library(test_support STATIC support.c)
+# Through the shared library, so that the tests see only what users see.
+target_link_libraries(test_support PUBLIC multum::shared PkgConfig::CMOCKA m)
+add_custom_target(tests DEPENDS multum_cli examples)
+
+file(GLOB programs CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS programs)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_dependencies(tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS command/*.test.mjs)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME command_${name} COMMAND ${NODE} ${script} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(command_${name} PROPERTIES ENVIRONMENT MULTUM_BUILD=${PROJECT_BINARY_DIR}
+                       SKIP_RETURN_CODE 77)
+endforeach()
