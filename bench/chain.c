@@ -34,6 +34,7 @@ static const bench_case cases[] = {
     CASE("rgba16f box", 4096, 4096, RGBA16F, false, BOX, NOISY),
     CASE("rgba32f box", 4096, 4096, RGBA32F, false, BOX, NOISY),
     CASE("rgba32f mitchell", 4096, 4096, RGBA32F, false, MITCHELL, NOISY),
+    CASE("rgba32f mitchell, opaque", 4096, 4096, RGBA32F, false, MITCHELL, OPAQUE),
     CASE("r8 box", 4096, 4096, R8, false, BOX, OPAQUE),
     CASE("r8 mitchell", 4096, 4096, R8, false, MITCHELL, OPAQUE),
     CASE("r16 box", 4096, 4096, R16, false, BOX, OPAQUE),

@@ -246,7 +246,7 @@ static bool watch(void *user, const char *stage, float fraction) {
     if (stage != w->stage)
         snprintf(w->stages + strlen(w->stages), sizeof w->stages - strlen(w->stages), "%s ", stage);
     else
-        assert_true(fraction >= w->fraction && fraction <= 1);
+        assert_true((fraction >= w->fraction || fraction == 0) && fraction <= 1);
     w->stage = stage, w->fraction = fraction;
     return w->reports_until_cancel-- != 0;
 }

@@ -55,8 +55,8 @@ typedef struct multum_jobs {
 } multum_jobs;
 
 /* `report` gets a stage name ("read", "filter", "encode", "write") and how much of that stage is
- * done, from 0 to 1. It returns false to cancel. It may be called on any worker thread, but never
- * on two at once. */
+ * done, from 0 to 1; a stage may start over. It returns false to cancel. It may be called on any
+ * worker thread, but never on two at once. */
 typedef struct multum_progress {
     bool (*report)(void *user, const char *stage, float fraction);
     void *user;

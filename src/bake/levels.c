@@ -32,7 +32,8 @@ static multum_wrap filter_wrap(const mt_plan *plan, multum_wrap wrap) {
                                                                                 : wrap;
 }
 
-static bool filter_levels(build *b) {
+static bool filter_levels(build *b, mt_weighting weighting, bool opaque) {
+    b->request.weighting = weighting;
     const mt_plan *plan = b->plan;
     mt_chain chain = {.source = *b->base,
                       .recoding = mt_plan_recoding(b->request),
@@ -41,11 +42,29 @@ static bool filter_levels(build *b) {
                       .wrap_v = filter_wrap(plan, plan->options.wrap_v),
                       .count = b->end_level - 1,
                       .targets = &b->levels[1]};
-    if (plan->opaque)
+    if (opaque)
         chain.recoding.load.planes = chain.recoding.store.planes = 3;
     if (plan->options.role != MULTUM_ROLE_DATA)
         chain.recoding.store.low = 0;
     return mt_make_chain(b->call, &chain, &b->findings);
+}
+
+static bool filter_by_alpha(build *b, multum_bake_report *report) {
+    const mt_weighting weighting = b->request.weighting;
+    /* Most alpha channels are opaque, and the others soon show it. Trying that first saves a plane,
+     * and gives an opaque RGBA file the same bytes as an RGB one. */
+    if (b->end_level > 1 && mt_format_of(b->request.from)->channels == 4) {
+        if (!filter_levels(b, MT_WEIGHT_NONE, true))
+            return false;
+        if (!(b->findings & MT_SAW_TRANSLUCENT))
+            return true;
+    }
+    if (!filter_levels(b, weighting, false))
+        return false;
+    /* Some programs write an unused alpha as 0. Weighting by it would erase the picture. */
+    report->alpha_empty =
+        weighting == MT_WEIGHT_IN_PLANES && b->end_level > 1 && !(b->findings & MT_SAW_VISIBLE);
+    return !report->alpha_empty || filter_levels(b, MT_WEIGHT_NONE, false);
 }
 
 static bool fill_level_0(const build *b) {
@@ -108,17 +127,10 @@ bool mt_build_levels(mt_call *call, const mt_plan *plan, const mt_image *base,
                .end_level = (int)(plan->first_level + plain->level_count)};
     for (uint32_t i = 0; i < plain->level_count; i++)
         b.levels[plan->first_level + i] = mt_level_image(plain, i);
-    const bool straight = b.request.weighting == MT_WEIGHT_IN_PLANES;
     multum_texture tail = {0};
-    if ((straight && !add_missing_levels(&b, &tail)) || !filter_levels(&b))
+    if ((b.request.weighting == MT_WEIGHT_IN_PLANES && !add_missing_levels(&b, &tail)) ||
+        !filter_by_alpha(&b, report))
         return false;
-    /* Some programs write an unused alpha as 0. Weighting by it would erase the picture. */
-    report->alpha_empty = straight && b.end_level > 1 && !(b.findings & MT_SAW_VISIBLE);
-    if (report->alpha_empty) {
-        b.request.weighting = MT_WEIGHT_NONE;
-        if (!filter_levels(&b))
-            return false;
-    }
     const bool done = fill_level_0(&b) && account_for_floats(&b, report) && spread_hidden_color(&b);
     mt_release(call, tail.levels[1].data);
     return done;

@@ -44,6 +44,7 @@
 #define MT_INLINE static inline __attribute__((always_inline))
 #define MT_UNROLL _Pragma("GCC unroll 32")
 
+typedef long long mt_x86_int __attribute__((vector_size(4 * MT_LANES)));
 typedef float vfloat __attribute__((vector_size(4 * MT_LANES)));
 typedef int32_t vint __attribute__((vector_size(4 * MT_LANES)));
 typedef uint32_t vuint __attribute__((vector_size(4 * MT_LANES)));
@@ -64,6 +65,22 @@ MT_INLINE vfloat v_load(const void *from) {
 
 MT_INLINE void v_store(void *to, vfloat v) {
     memcpy(to, &v, sizeof v);
+}
+
+/* Writes without first reading the cache line, for output too large to stay in cache. `to` must
+ * be aligned, and v_end_streaming must follow before another thread reads. */
+MT_INLINE void v_stream(void *to, vfloat v) {
+#ifdef MT_X86
+    MT_X86(stream_ps)(to, v);
+#else
+    v_store(to, v);
+#endif
+}
+
+MT_INLINE void v_end_streaming(void) {
+#ifdef MT_X86
+    _mm_sfence();
+#endif
 }
 
 MT_INLINE vint v_load_u8(const void *from) {
@@ -182,6 +199,39 @@ MT_INLINE vfloat v_zip_high(vfloat a, vfloat b) {
     return MT_SHUFFLE(a, b, MT_ZIP_HIGH);
 }
 
+/* Each lane's neighbour, where `before`, v and `after` are consecutive. */
+MT_INLINE vfloat v_left_neighbours(vfloat before, vfloat v) {
+#define MT_LEFT(i) ((i) + MT_LANES - 1)
+    return MT_SHUFFLE(before, v, MT_LEFT);
+}
+
+MT_INLINE vfloat v_right_neighbours(vfloat v, vfloat after) {
+#define MT_RIGHT(i) ((i) + 1)
+    return MT_SHUFFLE(v, after, MT_RIGHT);
+}
+
+/* v_load(aligned + offset), for an offset below MT_LANES, where the vector after `aligned` may be
+ * read too. A 64-byte load across cache lines costs more than a shuffle of two that are not. */
+MT_INLINE vfloat v_load_offset(const float *aligned, int offset) {
+#if MT_LANES == 16
+    return _mm512_permutex2var_ps(v_load(aligned), (__m512i)(v_lane_numbers() + offset),
+                                  v_load(aligned + MT_LANES));
+#else
+    return v_load(aligned + offset);
+#endif
+}
+
+/* The `bits` bits at `shift` of each lane; both are constant multiples of 8. */
+MT_INLINE vint v_field(vuint words, int shift, int bits) {
+#if MT_LANES > 4
+    if (bits == 8 && shift > 0 && shift < 24) { /* one shuffle instead of a shift and a mask */
+        const vuint picks = ((vuint)v_lane_numbers() % 4 * 4 + (unsigned)shift / 8) | 0x80808000;
+        return (vint)MT_X86(shuffle_epi8)((mt_x86_int)words, (mt_x86_int)picks);
+    }
+#endif
+    return (vint)(shift + bits < 32 ? words >> shift & ((1U << bits) - 1) : words >> shift);
+}
+
 /* table[index & 15] */
 MT_INLINE vfloat v_lookup16(const float table[16], vint index) {
 #if MT_LANES == 16
@@ -199,7 +249,9 @@ MT_INLINE vfloat v_lookup16(const float table[16], vint index) {
 /* Masks */
 
 MT_INLINE vint v_select_int(vint mask, vint yes, vint no) {
-#if MT_LANES == 8
+#if MT_LANES == 16
+    return (vint)_mm512_ternarylogic_epi32((__m512i)mask, (__m512i)yes, (__m512i)no, 0xCA);
+#elif MT_LANES == 8
     return (vint)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)mask);
 #else
     return (yes & mask) | (no & ~mask);
@@ -246,6 +298,14 @@ MT_INLINE vfloat v_max(vfloat a, vfloat b) {
     return MT_X86(max_ps)(a, b);
 #else
     return v_select(a > b, a, b);
+#endif
+}
+
+MT_INLINE vuint v_max_uint(vuint a, vuint b) {
+#if MT_LANES > 4
+    return (vuint)MT_X86(max_epu32)((mt_x86_int)a, (mt_x86_int)b);
+#else
+    return (vuint)v_select_int(a > b, (vint)a, (vint)b);
 #endif
 }
 

@@ -6,14 +6,14 @@
 #include "base/parallel.h"
 #include "mip/tile.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A wide filter's margin doubles with each level of a pass; a box has none. */
 enum { WIDE_DEPTH = 3, BOX_DEPTH = 5 };
 
-/* Source samples across a tile: its rings then fit in the second-level cache. */
-enum { TILE_SAMPLES = 4096 };
+/* Source samples across a tile: long runs for the memory, and rings that fit a second-level cache.
+ */
+enum { TILE_SAMPLES = 8192 };
 
 /* Enough that workers finish together, and few enough that margins stay a small share. */
 enum { TILES_PER_WORKER = 4, MIN_TILE_ROWS = 128, MAX_TILE_ROWS = 2048 };
@@ -30,6 +30,8 @@ typedef struct tiling {
 static void run_tile(void *argument, int index, int worker) {
     tiling *job = argument;
     const mt_pass *pass = &job->pass;
+    if (mt_pass_is_void(pass, job->findings))
+        return;
     job->findings |= mt_run_tile(pass, index % job->across * pass->tile_width,
                                  index / job->across * pass->tile_height,
                                  job->scratch + (size_t)worker * job->scratch_floats);
@@ -119,6 +121,10 @@ bool mt_make_chain(mt_call *call, const mt_chain *chain, unsigned *findings) {
             return false;
         if (made)
             mt_release(call, pass->source.data);
+        if (mt_pass_is_void(pass, job.findings)) {
+            mt_release(call, pass->carry.data);
+            break;
+        }
         pass->source = pass->carry;
         pass->load = mt_raw_coding(pass->carry.format);
         pass->load.planes = chain->recoding.load.planes;

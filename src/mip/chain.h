@@ -16,7 +16,8 @@ typedef struct mt_chain {
     const mt_image *targets; /* [i] gets level i + 1, unless its data is NULL */
 } mt_chain;
 
-/* `findings` gets the MT_SAW_ bits of the source. */
+/* `findings` gets the MT_SAW_ bits of the source. If the codings have 3 planes and those include
+ * MT_SAW_TRANSLUCENT, the chain was given up. */
 bool mt_make_chain(mt_call *call, const mt_chain *chain, unsigned *findings);
 
 #endif

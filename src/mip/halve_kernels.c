@@ -120,7 +120,7 @@ MT_INLINE void filter_rows(const mt_filter_job *job, size_t plane, int taps) {
         for (size_t x = 0; x < count; x += MT_LANES) {
             vfloat values[MT_MAX_TAPS];
             MT_UNROLL for (int k = 0; k < taps; k++) {
-                values[k] = v_load(columns + k % 2 * stride + k / 2 + x);
+                values[k] = v_load_offset(columns + k % 2 * stride + x, k / 2);
                 if (!even)
                     weights[k] = v_load(odd_weights + k * weight_stride + x);
             }

@@ -14,98 +14,146 @@ typedef struct layout {
 
 typedef struct texels {
     vfloat words[4];
-    vint alpha;
 } texels;
 
-static void copy_wrapped(uint8_t *to, const uint8_t *row, int x, int width, multum_wrap wrap,
-                         size_t size) {
-    for (int lane = 0; lane < MT_LANES; lane++)
-        memcpy(to + (size_t)lane * size, row + (size_t)mt_wrap_index(x + lane, width, wrap) * size,
-               size);
-}
-
-MT_INLINE texels load(layout l, const uint8_t *row, int x, int width, multum_wrap wrap,
-                      bool inside) {
-    const size_t size = (size_t)l.words * 4;
-    uint8_t wrapped[MT_LANES * 16];
-    texels t;
-    if (!inside)
-        copy_wrapped(wrapped, row, x, width, wrap, size);
-    v_load_records(inside ? row + (size_t)x * size : wrapped, l.words, t.words);
+MT_INLINE vint alpha_of(layout l, texels t) {
     const vint last = (vint)t.words[l.words - 1];
-    t.alpha = l.is_signed ? last >> l.alpha_shift : (vint)((vuint)last >> l.alpha_shift);
+    return l.is_signed ? last >> l.alpha_shift : (vint)((vuint)last >> l.alpha_shift);
+}
+
+MT_INLINE texels choose(layout l, vint mask, texels yes, texels no) {
+    MT_UNROLL for (int w = 0; w < l.words; w++) no.words[w] =
+        v_select(mask, yes.words[w], no.words[w]);
+    return no;
+}
+
+MT_INLINE texels more_opaque(layout l, texels first, texels second) {
+    if (l.words == 1) /* alpha is the top byte */
+        return (texels){{(vfloat)v_max_uint((vuint)first.words[0], (vuint)second.words[0])}};
+    return choose(l, alpha_of(l, second) > alpha_of(l, first), second, first);
+}
+
+MT_INLINE texels repeat_texel(layout l, const uint8_t *row, int x) {
+    texels t = {0};
+    MT_UNROLL for (int w = 0; w < l.words; w++) {
+        int32_t word;
+        memcpy(&word, row + (size_t)(x * l.words + w) * sizeof word, sizeof word);
+        t.words[w] = (vfloat)v_splat_int(word);
+    }
     return t;
 }
 
-MT_INLINE void take(layout l, vint mask, const texels *from, texels *to) {
-    MT_UNROLL for (int w = 0; w < l.words; w++) to->words[w] =
-        v_select(mask, from->words[w], to->words[w]);
-    to->alpha = v_select_int(mask, from->alpha, to->alpha);
-}
-
-/* The texels of the parent level above MT_LANES texels from an even x. */
-MT_INLINE texels load_parents(layout l, const mt_image *parent, int x, int y) {
-    const uint8_t *row = mt_row(parent, mt_min(y / 2, parent->height - 1));
-    texels t =
-        load(l, row, x / 2, parent->width, MULTUM_WRAP_CLAMP, x / 2 + MT_LANES <= parent->width);
-    MT_UNROLL for (int w = 0; w < l.words; w++) t.words[w] = v_zip_low(t.words[w], t.words[w]);
+/* Lanes outside the row get the texel just past its end. */
+MT_INLINE texels load(layout l, const uint8_t *row, int x, int width, multum_wrap wrap) {
+    const size_t size = (size_t)l.words * 4;
+    texels t = {0};
+    if (__builtin_expect(x >= 0 && x + MT_LANES <= width, 1)) {
+        v_load_records(row + (size_t)x * size, l.words, t.words);
+        return t;
+    }
+    if (x < 0 || x >= width)
+        return repeat_texel(l, row, mt_wrap_index(x < 0 ? -1 : width, width, wrap));
+    uint8_t padded[MT_LANES * 16];
+    v_store_records(padded, l.words, repeat_texel(l, row, mt_wrap_index(width, width, wrap)).words);
+    memcpy(padded, row + (size_t)x * size, (size_t)(width - x) * size);
+    v_load_records(padded, l.words, t.words);
     return t;
 }
 
-MT_INLINE void spread_vector(layout l, const mt_spread_level *level, uint8_t *const rows[3], int x,
-                             int y, bool inside) {
-    const int width = level->image.width;
-    texels own = load(l, rows[1], x, width, level->wrap_u, x + MT_LANES <= width);
-    const int32_t trusted = level->mend_faint ? l.eighth : 1;
-    if (!v_any(own.alpha < trusted))
-        return;
-
-    /* Sides come before corners, and so win ties. */
-    static const int neighbours[8][2] = {{-1, 1}, {1, 1}, {0, 0},  {0, 2},
-                                         {-1, 0}, {1, 0}, {-1, 2}, {1, 2}};
-    texels best = own;
-    MT_UNROLL for (int n = 0; n < 8; n++) {
-        const texels other =
-            load(l, rows[neighbours[n][1]], x + neighbours[n][0], width, level->wrap_u, inside);
-        take(l, other.alpha > best.alpha, &other, &best);
+MT_INLINE void store(layout l, texels t, uint8_t *row, int x, int width) {
+    const size_t size = (size_t)l.words * 4;
+    uint8_t padded[MT_LANES * 16];
+    if (x + MT_LANES <= width) {
+        v_store_records(row + (size_t)x * size, l.words, t.words);
+    } else {
+        v_store_records(padded, l.words, t.words);
+        memcpy(row + (size_t)x * size, padded, (size_t)(width - x) * size);
     }
-    const vint hidden = own.alpha <= 0;
-    vint from_neighbour = hidden & (best.alpha >= trusted);
-    if (level->mend_faint)
-        from_neighbour |= (own.alpha < trusted) & (best.alpha >= l.quarter);
+}
 
-    texels result = own;
-    if (level->parent.data) {
-        const texels parents = load_parents(l, &level->parent, x, y);
-        take(l, hidden, &parents, &result);
+/* A vector of a row, and the most opaque of each texel and the two above and below it. */
+typedef struct columns {
+    texels own, best;
+} columns;
+
+MT_INLINE columns load_columns(layout l, uint8_t *const rows[3], int x, int width,
+                               multum_wrap wrap) {
+    const texels own = load(l, rows[1], x, width, wrap);
+    const texels others =
+        more_opaque(l, load(l, rows[0], x, width, wrap), load(l, rows[2], x, width, wrap));
+    return (columns){own, more_opaque(l, own, others)};
+}
+
+MT_INLINE texels best_around(layout l, texels before, texels here, texels after) {
+    MT_UNROLL for (int w = 0; w < l.words; w++) {
+        before.words[w] = v_left_neighbours(before.words[w], here.words[w]);
+        after.words[w] = v_right_neighbours(here.words[w], after.words[w]);
     }
-    take(l, from_neighbour, &best, &result);
+    return more_opaque(l, here, more_opaque(l, before, after));
+}
+
+MT_INLINE texels with_alpha_of(layout l, texels color, texels alpha) {
     const int32_t color_bits = (int32_t)((1U << l.alpha_shift) - 1);
     const int last = l.words - 1;
-    result.words[last] =
-        (vfloat)(((vint)result.words[last] & color_bits) | ((vint)own.words[last] & ~color_bits));
-
-    const size_t size = (size_t)l.words * 4;
-    if (x + MT_LANES <= width) {
-        v_store_records(rows[1] + (size_t)x * size, l.words, result.words);
-    } else {
-        uint8_t whole[MT_LANES * 16];
-        v_store_records(whole, l.words, result.words);
-        memcpy(rows[1] + (size_t)x * size, whole, (size_t)(width - x) * size);
-    }
+    color.words[last] =
+        (vfloat)(((vint)color.words[last] & color_bits) | ((vint)alpha.words[last] & ~color_bits));
+    return color;
 }
 
-MT_INLINE void spread_row_of(layout l, const mt_spread_level *given, int y) {
-    const mt_spread_level level = *given;
+typedef struct row_job {
     uint8_t *rows[3];
-    for (int r = 0; r < 3; r++)
-        rows[r] = mt_row(&level.image, mt_wrap_index(y - 1 + r, level.image.height, level.wrap_v));
-    for (int x = 0; x < level.image.width; x += MT_LANES) {
-        if (x > 0 && x + MT_LANES < level.image.width)
-            spread_vector(l, &level, rows, x, y, true);
-        else
-            spread_vector(l, &level, rows, x, y, false);
+    const uint8_t *parents;
+    int width, parent_width;
+    multum_wrap wrap;
+    int32_t trusted, mends; /* the least alphas that keep a colour, and that replace a faint one */
+    texels before;
+    columns here;
+} row_job;
+
+MT_INLINE void spread_vector(layout l, row_job *job, int x) {
+    const columns here = job->here,
+                  after = load_columns(l, job->rows, x + MT_LANES, job->width, job->wrap);
+    const vint alpha = alpha_of(l, here.own);
+    if (v_any(alpha < job->trusted)) {
+        const texels best = best_around(l, job->before, here.best, after.best);
+        texels fill = here.own;
+        if (job->parents) {
+            fill = load(l, job->parents, x / 2, job->parent_width, MULTUM_WRAP_CLAMP);
+            MT_UNROLL for (int w = 0; w < l.words; w++) fill.words[w] =
+                v_zip_low(fill.words[w], fill.words[w]);
+        }
+        texels result = choose(l, alpha <= 0,
+                               choose(l, alpha_of(l, best) >= job->trusted, best, fill), here.own);
+        if (job->mends)
+            result =
+                choose(l, (alpha < job->trusted) & (alpha_of(l, best) >= job->mends), best, result);
+        store(l, with_alpha_of(l, result, here.own), job->rows[1], x, job->width);
     }
+    job->before = here.best, job->here = after;
+}
+
+MT_INLINE void spread_row_of(layout l, const mt_spread_level *level, int y) {
+    const mt_image image = level->image, parent = level->parent;
+    row_job job = {.parents =
+                       parent.data ? mt_row(&parent, mt_min(y / 2, parent.height - 1)) : NULL,
+                   .width = image.width,
+                   .parent_width = parent.width,
+                   .wrap = level->wrap_u,
+                   .trusted = level->mend_faint ? l.eighth : 1,
+                   .mends = level->mend_faint ? l.quarter : 0};
+    MT_UNROLL for (int r = 0; r < 3; r++) job.rows[r] =
+        mt_row(&image, mt_wrap_index(y - 1 + r, image.height, level->wrap_v));
+    job.before = load_columns(l, job.rows, -1, job.width, job.wrap).best;
+    job.here = load_columns(l, job.rows, 0, job.width, job.wrap);
+    /* The first loop's bound lets the compiler drop the row's end from it. */
+    int x = 0;
+    for (; x + 2 * MT_LANES <= job.width; x += MT_LANES) {
+        v_prefetch_span(job.rows[2] + (size_t)x * l.words * 4, image.pitch,
+                        (size_t)MT_LANES * l.words * 4);
+        spread_vector(l, &job, x);
+    }
+    for (; x < job.width; x += MT_LANES)
+        spread_vector(l, &job, x);
 }
 
 static void spread_row(const mt_spread_level *level, int y) {

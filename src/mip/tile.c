@@ -27,6 +27,10 @@ typedef struct level {
     float *ring;
     size_t stride;
     int ring_rows, next_row;
+    struct {
+        int to, from;
+    } margin[2 * MT_MAX_TAPS]; /* columns of the ring that are copies */
+    int margin_count;
 } level;
 
 typedef struct tile {
@@ -139,33 +143,38 @@ static const uint8_t *source_at(const tile *t, int column, int row) {
                load->channels;
 }
 
-static void fill_margins(const tile *t, const level *l, int row) {
-    const span margins[2] = {{l->x.read.start, l->x.made.start}, {l->x.made.end, l->x.read.end}};
-    if (margins[0].start == margins[0].end && margins[1].start == margins[1].end)
-        return;
-    const int origin = l->x.read.start;
-    float *planes = ring_at(t, l, origin, row).data;
+static void plan_margins(level *l) {
+    const extent *x = &l->x;
+    const span sides[2] = {{x->read.start, x->made.start}, {x->made.end, x->read.end}};
+    l->margin_count = 0;
     for (int side = 0; side < 2; side++) {
-        for (int column = margins[side].start; column < margins[side].end; column++) {
-            const int from = locate(&l->x, column);
-            for (size_t c = 0; c < (size_t)t->pass->load.planes; c++)
-                planes[c * l->stride + (size_t)(column - origin)] =
-                    planes[c * l->stride + (size_t)(from - origin)];
+        for (int column = sides[side].start; column < sides[side].end;
+             column++, l->margin_count++) {
+            l->margin[l->margin_count].to = column - x->read.start;
+            l->margin[l->margin_count].from = locate(x, column) - x->read.start;
         }
     }
 }
 
-static void store_row(const tile *t, const level *l, int row, const mt_coding *coding,
+static void fill_margins(const tile *t, const level *l, int row) {
+    float *plane = ring_at(t, l, l->x.read.start, row).data;
+    for (int c = 0; c < t->pass->load.planes; c++, plane += l->stride)
+        for (int i = 0; i < l->margin_count; i++)
+            plane[l->margin[i].to] = plane[l->margin[i].from];
+}
+
+static void store_row(const tile *t, const level *l, int row, mt_coding coding,
                       const mt_image *image) {
     if (!image->data || row < l->y.own.start || row >= l->y.own.end)
         return;
     const mt_planes from = ring_at(t, l, l->x.own.start, row);
     const float *planes[4];
     for (int c = 0; c < 4; c++)
-        planes[c] = from.data + (c < coding->planes ? c * from.stride : 0);
+        planes[c] = from.data + (c < coding.planes ? c * from.stride : 0);
     const ptrdiff_t offset =
-        (ptrdiff_t)l->x.own.start * mt_sample_size(coding->sample) * coding->channels;
-    t->texels->store(coding, planes, (size_t)(l->x.own.end - l->x.own.start), 2 * image->pitch,
+        (ptrdiff_t)l->x.own.start * mt_sample_size(coding.sample) * coding.channels;
+    coding.streams = (uint64_t)image->pitch * (uint64_t)image->height >= 16 * MT_MIB;
+    t->texels->store(&coding, planes, (size_t)(l->x.own.end - l->x.own.start), 2 * image->pitch,
                      mt_row(image, row) + offset);
 }
 
@@ -218,7 +227,7 @@ static void make_rows_through(tile *t, int i, int last_row) {
     const mt_pass *pass = t->pass;
     level *l = &t->levels[i];
     const bool filtered = i > 0 && !halves_by_box(pass, i - 1);
-    while (l->next_row <= last_row) {
+    while (l->next_row <= last_row && !mt_pass_is_void(pass, t->findings)) {
         const int row = l->next_row, row_count = filtered ? mt_min(2, run_length(&l->y, row)) : 1;
         /* Left to right, because a run may overwrite the start of the next. */
         for (int column = l->x.made.start, count; column < l->x.made.end; column += count) {
@@ -233,11 +242,11 @@ static void make_rows_through(tile *t, int i, int last_row) {
         for (; l->next_row < row + row_count; l->next_row++) {
             fill_margins(t, l, l->next_row);
             if (i > 0)
-                store_row(t, l, l->next_row, &pass->store, &pass->targets[i - 1]);
+                store_row(t, l, l->next_row, pass->store, &pass->targets[i - 1]);
             if (i == pass->depth && pass->carry.data) {
                 mt_coding raw = mt_raw_coding(pass->carry.format);
                 raw.planes = pass->load.planes;
-                store_row(t, l, l->next_row, &raw, &pass->carry);
+                store_row(t, l, l->next_row, raw, &pass->carry);
             }
         }
     }
@@ -253,11 +262,13 @@ unsigned mt_run_tile(const mt_pass *pass, int left, int top, float *scratch) {
     last->x = last_extent(&pass->x[pass->depth - 1], left, pass->tile_width);
     last->y = last_extent(&pass->y[pass->depth - 1], top, pass->tile_height);
     last->next_row = top;
+    last->margin_count = 0;
     for (int i = pass->depth - 1; i >= 0; i--) {
         level *l = &t.levels[i];
         l->x = extent_before(&l[1].x, &pass->x[i], MULTUM_MAX_SIDE);
         l->y = extent_before(&l[1].y, &pass->y[i], l->ring_rows);
         l->next_row = l->y.made.start;
+        plan_margins(l);
     }
     make_rows_through(&t, pass->depth, last->y.own.end - 1);
     return t.findings;

@@ -17,6 +17,11 @@ typedef struct mt_pass {
     int tile_width, tile_height; /* in texels of the last level */
 } mt_pass;
 
+/* A pass that took alpha for opaque stops as soon as it finds otherwise. */
+static inline bool mt_pass_is_void(const mt_pass *pass, unsigned findings) {
+    return pass->load.planes == 3 && findings & MT_SAW_TRANSLUCENT;
+}
+
 size_t mt_tile_scratch_floats(const mt_pass *pass);
 
 /* Makes the tile whose corner is at `left`, `top` in the last level. Returns MT_SAW_ bits. */

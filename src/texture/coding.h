@@ -21,7 +21,7 @@ typedef enum mt_curve {
 typedef struct mt_coding {
     mt_sample sample;
     int channels; /* stored: 1, 2 or 4 */
-    int planes;   /* as many, or 3 when alpha is known to be opaque */
+    int planes;   /* as many, or 3 to take alpha for opaque */
     mt_curve curve;
     bool weighted; /* planes hold colour times alpha; texels hold straight colour */
     /* For floats. A load makes values finite and reports those outside low..high; a store clamps
@@ -29,9 +29,10 @@ typedef struct mt_coding {
     bool guarded;
     float low, high;
     float color_scale, alpha_scale; /* a store multiplies planes by these first */
+    bool streams; /* a store may bypass the cache, which pays for large levels of deep texels */
 } mt_coding;
 
-/* What loads met. The alpha findings come from weighted codings only. */
+/* What loads met. Alpha is watched if it weights, and with 3 planes, for TRANSLUCENT alone. */
 enum { MT_SAW_OUT_OF_RANGE = 1, MT_SAW_HIDDEN = 2, MT_SAW_TRANSLUCENT = 4, MT_SAW_VISIBLE = 8 };
 
 /* The plane value of white after MT_CURVE_SRGB_8BIT: the curve's linear toe then has slope 1. */

@@ -38,13 +38,23 @@ MT_INLINE void store_vectors(mt_coding coding, const float *const given[4], size
     /* A copy, so that storing bytes does not force the pointers to be read again. */
     const float *const planes[4] = {given[0], given[1], given[2],
                                     given[coding.planes == 4 ? 3 : 0]};
+    const bool streams =
+        size >= 8 && coding.streams && (uintptr_t)texels % 64 == 0 && count % MT_LANES == 0;
     for (size_t next = 0; next < count; next += MT_LANES) {
         const size_t x = mt_vector_start(next, count);
-        vfloat values[4];
+        vfloat values[4], encoded[4];
         MT_UNROLL for (int c = 0; c < coding.channels; c++) values[c] = v_load(planes[c] + x);
-        v_prefetch_span(texels + x * size, ahead, MT_LANES * size);
-        mt_encode_texels(coding, values, texels + x * size);
+        if (streams) {
+            mt_encode_texels(coding, values, (uint8_t *)encoded);
+            MT_UNROLL for (size_t i = 0; i < size / 4; i++)
+                v_stream(texels + x * size + i * sizeof encoded[0], encoded[i]);
+        } else {
+            v_prefetch_span(texels + x * size, ahead, MT_LANES * size);
+            mt_encode_texels(coding, values, texels + x * size);
+        }
     }
+    if (streams)
+        v_end_streaming();
 }
 
 static void store(const mt_coding *given, const float *const planes[4], size_t count,

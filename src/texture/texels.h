@@ -56,12 +56,10 @@ MT_INLINE void mt_load_samples(mt_coding coding, const uint8_t *texels, vfloat *
     else
         v_load_records(texels, size / 4, words);
     MT_UNROLL for (int c = 0; c < coding.channels; c++) {
-        vuint field = (vuint)words[c * bits / 32] >> (c * bits % 32);
-        if (c + 1 < coding.channels && (c + 1) * bits % 32)
-            field &= (1U << bits) - 1;
+        const vint field = size == bits / 8 ? (vint)words[0] : v_field((vuint)words[c * bits / 32], c * bits % 32, bits);
         samples[c] = coding.sample == MT_F32   ? (vfloat)field
-                     : coding.sample == MT_F16 ? v_from_half((vint)field)
-                                               : v_to_float((vint)field);
+                     : coding.sample == MT_F16 ? v_from_half(field)
+                                               : v_to_float(field);
     }
 }
 
@@ -102,11 +100,13 @@ MT_INLINE mt_findings mt_no_findings(void) {
 
 MT_INLINE unsigned mt_findings_bits(mt_coding coding, const mt_findings *findings) {
     unsigned bits = findings->out_of_range ? MT_SAW_OUT_OF_RANGE : 0;
-    if (coding.weighted)
-        bits |=
-            (v_any(findings->least_alpha <= 0) ? MT_SAW_HIDDEN : 0) |
-            (v_any(findings->least_alpha < mt_sample_one(coding.sample)) ? MT_SAW_TRANSLUCENT : 0) |
-            (v_any(findings->most_alpha > 0) ? MT_SAW_VISIBLE : 0);
+    const float one = mt_sample_one(coding.sample);
+    if (coding.planes == 3 || coding.weighted)
+        bits |= (v_any(findings->least_alpha <= 0) ? MT_SAW_HIDDEN : 0) |
+                (v_any((findings->least_alpha < one) | (findings->most_alpha > one))
+                     ? MT_SAW_TRANSLUCENT
+                     : 0) |
+                (v_any(findings->most_alpha > 0) ? MT_SAW_VISIBLE : 0);
     return bits;
 }
 
@@ -130,16 +130,22 @@ MT_INLINE void mt_decode_texels(mt_coding coding, const uint8_t *texels, vfloat 
     if (mt_is_float(coding.sample) && coding.guarded)
         mt_guard(coding, planes, findings);
     const int colors = coding.channels < 4 ? coding.channels : 3;
+    /* Cutouts are mostly empty, and the curve is most of a load's work. */
+    const bool empty = coding.weighted && !mt_is_float(coding.sample) && !v_any(planes[3] > 0);
     MT_UNROLL for (int c = 0; c < colors; c++) {
-        if (coding.sample == MT_U8 && coding.curve == MT_CURVE_SRGB_8BIT)
+        if (empty)
+            planes[c] = v_splat(0);
+        else if (coding.sample == MT_U8 && coding.curve == MT_CURVE_SRGB_8BIT)
             planes[c] = v_srgb8_to_linear(planes[c]);
         else if (coding.curve != MT_CURVE_NONE)
             planes[c] = v_srgb_to_linear(
                 mt_is_float(coding.sample) ? v_clamp(planes[c], 0, 1) : planes[c], one);
-        if (coding.weighted)
+        if (coding.weighted && !empty)
             planes[c] *= planes[3];
     }
-    if (coding.weighted) {
+    if (coding.planes == 3 && !mt_is_float(coding.sample)) {
+        findings->least_alpha = v_min(findings->least_alpha, planes[3]);
+    } else if (coding.planes == 3 || coding.weighted) {
         findings->least_alpha = v_min(findings->least_alpha, planes[3]);
         findings->most_alpha = v_max(findings->most_alpha, planes[3]);
     }
@@ -156,14 +162,18 @@ MT_INLINE void mt_encode_texels(mt_coding coding, const vfloat *planes, uint8_t 
     vfloat samples[4], scale = v_splat(coding.color_scale);
     if (coding.weighted) {
         const vint visible = planes[3] > 0x1p-60F;
-        scale = v_select(visible, scale / v_max(planes[3], v_splat(0x1p-60F)), v_splat(0));
+        if (!mt_is_float(coding.sample) && !v_any(visible)) {
+            memset(texels, 0, MT_LANES * mt_texel_size(coding));
+            return;
+        }
+        scale = (vfloat)(visible & (vint)(scale / planes[3]));
     }
     const int colors = coding.channels < 4 ? coding.channels : 3;
     MT_UNROLL for (int c = 0; c < colors; c++) {
         const vfloat value = planes[c] * scale;
         samples[c] = coding.curve == MT_CURVE_NONE
                          ? mt_fit_range(coding, value)
-                         : v_linear_to_srgb(v_clamp(value, 0, 1), one, coding.sample != MT_U8);
+                         : v_linear_to_srgb(value, one, coding.sample != MT_U8);
     }
     if (coding.channels == 4)
         samples[3] = coding.planes == 3 ? v_splat(one)
