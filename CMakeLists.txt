@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 file(STRINGS include/multum/context.h version REGEX "define MULTUM_VERSION")
 string(REGEX MATCH "[0-9.]+" version "${version}")
-project(multum VERSION ${version} LANGUAGES C)
+project(multum VERSION ${version} LANGUAGES C CXX)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(MULTUM_DEVELOP "Add the tests, examples and benchmarks, each built on request" ${top_level})

@@ -10,17 +10,16 @@ endif()
 
 add_library(multum_objects OBJECT ${sources})
 target_include_directories(multum_objects PRIVATE include src)
-target_include_directories(multum_objects SYSTEM PRIVATE
-                           ${STB_INCLUDE_DIR} ${EXR_INCLUDE_DIR} ${IMATH_INCLUDE_DIR})
+target_include_directories(multum_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(multum_objects PRIVATE PkgConfig::FILE_LIBS)
 # stb_image.h declares the decoders that we leave out.
 set_source_files_properties(src/file/image/stb.c PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
 set(objects $<TARGET_OBJECTS:multum_objects>)
-set(libraries PkgConfig::FILE_LIBS ${EXR_LIBRARY} Threads::Threads m)
+set(libraries PkgConfig::FILE_LIBS Threads::Threads stdc++ m)
 
 if(with_astcenc)
   target_include_directories(multum_objects SYSTEM PRIVATE ${ASTCENC_INCLUDE_DIR})
-  list(APPEND libraries ${ASTCENC_LIBRARY} stdc++)
+  list(APPEND libraries ${ASTCENC_LIBRARY})
   # Makes the header declare C linkage, which is how the shared library exports its functions.
   if(NOT ASTCENC_LIBRARY MATCHES "\\.a$")
     target_compile_definitions(multum_objects PRIVATE ASTCENC_DYNAMIC_LIBRARY)
@@ -51,6 +50,8 @@ foreach(kind static shared)
   set_target_properties(multum_${kind} PROPERTIES OUTPUT_NAME multum LINKER_LANGUAGE C)
   target_include_directories(multum_${kind} INTERFACE ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(multum_${kind} PRIVATE ${libraries})
+  # Each needless library costs start-up time.
+  target_link_options(multum_${kind} PUBLIC $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
 endforeach()
 # Public structs grow between minor versions, so each has its own ABI.
 set_target_properties(multum_shared PROPERTIES VERSION ${PROJECT_VERSION}

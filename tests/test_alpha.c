@@ -103,9 +103,8 @@ TEST(sharp_filters_leave_no_wild_color_beside_an_edge) {
     multum_texture t = bake(texels, MULTUM_FORMAT_RGBA8, 128, 128,
                             (multum_bake_options){.filter = MULTUM_FILTER_LANCZOS});
     for (uint32_t y = 0; y < 64; y++)
-        for (uint32_t x = 1; x < 64; x++)
-            if (sample_at(&t, 1, x - 1, y, 3) >= 64)
-                assert_near(sample_at(&t, 1, x, y, 1), 130, 30);
+        for (uint32_t x = 0; x < 64; x++)
+            assert_near(sample_at(&t, 1, x, y, 1), 130, 35);
     multum_texture_free(&t);
 }
 

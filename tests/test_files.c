@@ -155,7 +155,8 @@ static void *take(void *user, size_t size) {
         return NULL;
     l->held += size;
     l->peak = l->held > l->peak ? l->held : l->peak;
-    return (char *)malloc(size + 1) + 1;
+    char *memory = malloc(size + 1);
+    return memory + 1;
 }
 
 static void give_back(void *user, void *memory, size_t size) {

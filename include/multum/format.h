@@ -8,12 +8,11 @@
 extern "C" {
 #endif
 
-#define MULTUM_ASTC_BLOCKS(X)                                                              \
-    X(4, 4)                                                                                \
-    X(5, 4)                                                                                \
-    X(5, 5)                                                                                \
-    X(6, 5) X(6, 6) X(8, 5) X(8, 6) X(8, 8) X(10, 5) X(10, 6) X(10, 8) X(10, 10) X(12, 10) \
-        X(12, 12)
+#define MULTUM_ASTC_BLOCKS(X) \
+    X(4, 4)                   \
+    X(5, 4)                   \
+    X(5, 5)                   \
+    X(6, 5) X(6, 6) X(8, 5) X(8, 6) X(8, 8) X(10, 5) X(10, 6) X(10, 8) X(10, 10) X(12, 10) X(12, 12)
 #define MULTUM_ASTC_LDR_ENUMERATOR(w, h) MULTUM_FORMAT_ASTC_##w##X##h,
 #define MULTUM_ASTC_HDR_ENUMERATOR(w, h) MULTUM_FORMAT_ASTC_##w##X##h##_HDR,
 

@@ -6,7 +6,8 @@
 
 bool mt_check_decodable(mt_call *call, multum_format format) {
     return mt_format_of(format)->family != MT_FAMILY_UNDECODED ||
-           MT_FAIL(call, UNSUPPORTED, "this version cannot decode %s texels; `ktx extract` may",
+           MT_FAIL(call, UNSUPPORTED,
+                   "this version cannot decode %s texels; use the image that they were made from",
                    multum_format_name(format));
 }
 

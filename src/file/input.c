@@ -1,5 +1,5 @@
-#undef _GNU_SOURCE /* for the standard strerror_r */
-#define _POSIX_C_SOURCE 200809L
+#undef _GNU_SOURCE              /* for the standard strerror_r */
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
 
 #include "file/input.h"
 

@@ -139,14 +139,24 @@ MT_INLINE void filter_rows(const mt_filter_job *job, size_t plane, int taps) {
     }
 TAP_COUNTS(DEFINE_PASSES)
 
+typedef struct passes {
+    void (*columns)(const mt_filter_job *, size_t), (*rows)(const mt_filter_job *, size_t);
+} passes;
+
+static passes passes_for(const mt_axis *axis) {
+#define PASSES(taps) \
+    case taps: return (passes){columns_##taps, rows_##taps};
+    switch (axis->taps) {
+        TAP_COUNTS(PASSES)
+    default: __builtin_unreachable();
+    }
+}
+
 static void filter(const mt_filter_job *job) {
-#define PASSES(taps) [taps] = {columns_##taps, rows_##taps},
-    static const struct {
-        void (*columns)(const mt_filter_job *, size_t), (*rows)(const mt_filter_job *, size_t);
-    } passes[MT_MAX_TAPS + 1] = {TAP_COUNTS(PASSES)};
+    const passes down = passes_for(job->y), across = passes_for(job->x);
     for (size_t plane = 0; plane < (size_t)job->planes; plane++) {
-        passes[job->y->taps].columns(job, plane);
-        passes[job->x->taps].rows(job, plane);
+        down.columns(job, plane);
+        across.rows(job, plane);
     }
 }
 

@@ -8,7 +8,8 @@
  * from the last level to the first, that fills any distance in one visit per texel.
  *
  * Negative lobes can leave a texel beside an edge with almost no alpha and a wild colour. With
- * `mend_faint`, a texel under 1/8 opaque takes the colour of a neighbour that is 1/4 or more. */
+ * `mend_faint`, a texel is treated as hidden if it is under 1/8 opaque beside one of 1/4 or more,
+ * or under 1/32 beside a hidden one. */
 bool mt_spread(mt_call *call, const mt_spread_level *level);
 
 #endif

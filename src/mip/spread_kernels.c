@@ -9,7 +9,8 @@ typedef struct layout {
     int words;
     int alpha_shift; /* within the last word */
     bool is_signed;
-    int32_t eighth, quarter; /* stored alphas */
+    int32_t ghost, faint, solid; /* the stored alphas 1/32, 1/8 and 1/4 */
+    bool mends_faint;
 } layout;
 
 typedef struct texels {
@@ -74,14 +75,21 @@ MT_INLINE void store(layout l, texels t, uint8_t *row, int x, int width) {
 /* A vector of a row, and the most opaque of each texel and the two above and below it. */
 typedef struct columns {
     texels own, best;
+    vint any_hidden;
 } columns;
 
 MT_INLINE columns load_columns(layout l, uint8_t *const rows[3], int x, int width,
                                multum_wrap wrap) {
     const texels own = load(l, rows[1], x, width, wrap);
-    const texels others =
-        more_opaque(l, load(l, rows[0], x, width, wrap), load(l, rows[2], x, width, wrap));
-    return (columns){own, more_opaque(l, own, others)};
+    const texels above = load(l, rows[0], x, width, wrap), below = load(l, rows[2], x, width, wrap);
+    return (columns){own, more_opaque(l, own, more_opaque(l, above, below)),
+                     (alpha_of(l, own) <= 0) | (alpha_of(l, above) <= 0) |
+                         (alpha_of(l, below) <= 0)};
+}
+
+MT_INLINE vint any_around(vint before, vint here, vint after) {
+    return here | (vint)v_left_neighbours((vfloat)before, (vfloat)here) |
+           (vint)v_right_neighbours((vfloat)here, (vfloat)after);
 }
 
 MT_INLINE texels best_around(layout l, texels before, texels here, texels after) {
@@ -105,31 +113,32 @@ typedef struct row_job {
     const uint8_t *parents;
     int width, parent_width;
     multum_wrap wrap;
-    int32_t trusted, mends; /* the least alphas that keep a colour, and that replace a faint one */
-    texels before;
-    columns here;
+    columns before, here;
 } row_job;
 
 MT_INLINE void spread_vector(layout l, row_job *job, int x) {
     const columns here = job->here,
                   after = load_columns(l, job->rows, x + MT_LANES, job->width, job->wrap);
     const vint alpha = alpha_of(l, here.own);
-    if (v_any(alpha < job->trusted)) {
-        const texels best = best_around(l, job->before, here.best, after.best);
+    const int32_t trusted = l.mends_faint ? l.faint : 1;
+    if (v_any(alpha < trusted)) {
+        const texels best = best_around(l, job->before.best, here.best, after.best);
         texels fill = here.own;
         if (job->parents) {
             fill = load(l, job->parents, x / 2, job->parent_width, MULTUM_WRAP_CLAMP);
             MT_UNROLL for (int w = 0; w < l.words; w++) fill.words[w] =
                 v_zip_low(fill.words[w], fill.words[w]);
         }
-        texels result = choose(l, alpha <= 0,
-                               choose(l, alpha_of(l, best) >= job->trusted, best, fill), here.own);
-        if (job->mends)
-            result =
-                choose(l, (alpha < job->trusted) & (alpha_of(l, best) >= job->mends), best, result);
+        vint replaced = alpha <= 0;
+        if (l.mends_faint)
+            replaced |= ((alpha < l.faint) & (alpha_of(l, best) >= l.solid)) |
+                        ((alpha < l.ghost) &
+                         any_around(job->before.any_hidden, here.any_hidden, after.any_hidden));
+        const texels result =
+            choose(l, replaced, choose(l, alpha_of(l, best) >= trusted, best, fill), here.own);
         store(l, with_alpha_of(l, result, here.own), job->rows[1], x, job->width);
     }
-    job->before = here.best, job->here = after;
+    job->before = here, job->here = after;
 }
 
 MT_INLINE void spread_row_of(layout l, const mt_spread_level *level, int y) {
@@ -138,12 +147,10 @@ MT_INLINE void spread_row_of(layout l, const mt_spread_level *level, int y) {
                        parent.data ? mt_row(&parent, mt_min(y / 2, parent.height - 1)) : NULL,
                    .width = image.width,
                    .parent_width = parent.width,
-                   .wrap = level->wrap_u,
-                   .trusted = level->mend_faint ? l.eighth : 1,
-                   .mends = level->mend_faint ? l.quarter : 0};
+                   .wrap = level->wrap_u};
     MT_UNROLL for (int r = 0; r < 3; r++) job.rows[r] =
         mt_row(&image, mt_wrap_index(y - 1 + r, image.height, level->wrap_v));
-    job.before = load_columns(l, job.rows, -1, job.width, job.wrap).best;
+    job.before = load_columns(l, job.rows, -1, job.width, job.wrap);
     job.here = load_columns(l, job.rows, 0, job.width, job.wrap);
     /* The first loop's bound lets the compiler drop the row's end from it. */
     int x = 0;
@@ -156,12 +163,23 @@ MT_INLINE void spread_row_of(layout l, const mt_spread_level *level, int y) {
         spread_vector(l, &job, x);
 }
 
+MT_INLINE void spread_either_way(layout l, const mt_spread_level *level, int y) {
+    layout mending = l;
+    mending.mends_faint = true;
+    if (level->mend_faint)
+        spread_row_of(mending, level, y);
+    else
+        spread_row_of(l, level, y);
+}
+
 static void spread_row(const mt_spread_level *level, int y) {
     switch (mt_format_of(level->image.format)->sample) {
-    case MT_U8: spread_row_of((layout){1, 24, false, 32, 64}, level, y); break;
-    case MT_U16: spread_row_of((layout){2, 16, false, 0x2000, 0x4000}, level, y); break;
-    case MT_F16: spread_row_of((layout){2, 16, true, 0x3000, 0x3400}, level, y); break;
-    case MT_F32: spread_row_of((layout){4, 0, true, 0x3E000000, 0x3E800000}, level, y); break;
+    case MT_U8: spread_either_way((layout){1, 24, false, 8, 32, 64}, level, y); break;
+    case MT_U16: spread_either_way((layout){2, 16, false, 0x800, 0x2000, 0x4000}, level, y); break;
+    case MT_F16: spread_either_way((layout){2, 16, true, 0x2800, 0x3000, 0x3400}, level, y); break;
+    case MT_F32:
+        spread_either_way((layout){4, 0, true, 0x3D000000, 0x3E000000, 0x3E800000}, level, y);
+        break;
     }
 }
 

@@ -59,6 +59,7 @@ static size_t lay_out_rings(tile *t, float *memory) {
     const mt_pass *pass = t->pass;
     size_t used = 0;
     int width = pass->tile_width;
+    t->scratch.stride = 0;
     for (int i = pass->depth; i >= 0; i--) {
         level *current = &t->levels[i];
         const int rows_read = i == pass->depth         ? 1
@@ -67,6 +68,8 @@ static size_t lay_out_rings(tile *t, float *memory) {
         const bool made_in_pairs = i > 0 && !halves_by_box(pass, i - 1);
         current->ring_rows = i == 0 && halves_by_box(pass, 0) ? 0 : rows_read + made_in_pairs;
         current->stride = plane_stride(width);
+        if (i > 0 && current->stride > t->scratch.stride)
+            t->scratch.stride = current->stride;
         current->ring = memory ? memory + used : NULL;
         used += (size_t)current->ring_rows * (size_t)pass->load.planes * current->stride;
         if (i > 0) {
@@ -79,7 +82,7 @@ static size_t lay_out_rings(tile *t, float *memory) {
             width = 2 * (width - 1) + x->taps + seams;
         }
     }
-    t->scratch = (mt_planes){memory ? memory + used : NULL, t->levels[1].stride};
+    t->scratch.data = memory ? memory + used : NULL;
     return used + 4 * t->scratch.stride;
 }
 

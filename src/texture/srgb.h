@@ -8,9 +8,11 @@
 /* x^p for x in [2^-15, 1], as (2^e)^p from a table times a polynomial in the mantissa. The table is
  * indexed by the low bits of the exponent, so its last entry is for e = 0. Long polynomials are in
  * the mantissa less 1, which keeps their rounding small. */
-MT_INLINE vfloat v_power(vfloat x, const float powers_of_two[16], const float *terms, int term_count) {
+MT_INLINE vfloat v_power(vfloat x, const float powers_of_two[16], const float *terms,
+                         int term_count) {
     const vfloat mantissa = (vfloat)(((vint)x & 0x7FFFFF) | 0x3F800000);
-    return v_lookup16(powers_of_two, (vint)x >> 23) * v_polynomial(term_count > 5 ? mantissa - 1.0F : mantissa, terms, term_count);
+    return v_lookup16(powers_of_two, (vint)x >> 23) *
+           v_polynomial(term_count > 5 ? mantissa - 1.0F : mantissa, terms, term_count);
 }
 
 /* Codes 0..255 to 0..MT_SRGB_8BIT_WHITE. The curve leaves its linear toe almost at a tangent, so
@@ -40,7 +42,8 @@ MT_INLINE vfloat v_linear_to_srgb(vfloat linear, float one, bool precise) {
     static const float powers[16] = {
         [6] = 0.0743254447F, 0.0992125657F, 0.132432887F, 0.176776695F, 0.235968578F,
         0.314980262F,        0.420448208F,  0.561231024F, 0.749153538F, 1};
-    static const float short_terms[] = {0.408503085F, 0.836398092F, -0.325963447F, 0.092451996F, -0.0113897269F};
+    static const float short_terms[] = {0.408503085F, 0.836398092F, -0.325963447F, 0.092451996F,
+                                        -0.0113897269F};
     static const float long_terms[] = {1,
                                        0.416664328F,
                                        -0.121460753F,

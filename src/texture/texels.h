@@ -56,7 +56,9 @@ MT_INLINE void mt_load_samples(mt_coding coding, const uint8_t *texels, vfloat *
     else
         v_load_records(texels, size / 4, words);
     MT_UNROLL for (int c = 0; c < coding.channels; c++) {
-        const vint field = size == bits / 8 ? (vint)words[0] : v_field((vuint)words[c * bits / 32], c * bits % 32, bits);
+        const vint field = size == bits / 8
+                               ? (vint)words[0]
+                               : v_field((vuint)words[c * bits / 32], c * bits % 32, bits);
         samples[c] = coding.sample == MT_F32   ? (vfloat)field
                      : coding.sample == MT_F16 ? v_from_half(field)
                                                : v_to_float(field);

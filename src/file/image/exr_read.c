@@ -1,7 +1,9 @@
-/* OpenEXR through its C core: the first part's full-size level, with chunks decoded in parallel. */
+/* OpenEXR: the first part's full-size level. The C core reads the header, which it can do without
+ * taking memory for the sizes claimed there, and bands of rows are then decoded in parallel. */
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "file/image/exr.h"
+#include "file/image/exr_bridge.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,12 +11,10 @@
 typedef struct reader {
     mt_decoding *decoding;
     exr_context_t exr;
-    int channel_of[4]; /* the file's channel for each of ours, or -1 */
+    mt_exr_request request;
     exr_attr_box2i_t window;
     mt_image data; /* the data window */
-    bool tiled;
-    int chunk_width, chunk_height, chunks_across;
-    exr_decode_pipeline_t *pipelines; /* one per worker */
+    int band_rows;
 } reader;
 
 static int64_t read_bytes(exr_const_context_t exr, void *input, void *bytes, uint64_t size,
@@ -29,10 +29,6 @@ static int64_t file_size(exr_const_context_t exr, void *input) {
 }
 
 static bool check(const reader *r, exr_result_t result) {
-    if (result == EXR_ERR_FEATURE_NOT_IMPLEMENTED)
-        return MT_FAIL(r->decoding->call, UNSUPPORTED,
-                       "the installed OpenEXR cannot read this compression (DWA needs 3.1.7); save "
-                       "it with ZIP or PIZ");
     return result == EXR_ERR_SUCCESS ||
            mt_fail_damaged(r->decoding, exr_get_default_error_message(result));
 }
@@ -70,7 +66,7 @@ static bool choose_channels(reader *r, multum_format *format) {
         return false;
     size_t length;
     const char *layer = find_layer(list, &length);
-    int *of = r->channel_of;
+    int of[4]; /* the file's channel for each of ours, or -1 */
     for (int c = 0; c < 4; c++)
         of[c] = layer ? find_channel(list, layer, length, "RGBA"[c]) : -1;
     picture->premultiplied = of[3] >= 0 && list->num_channels > 1;
@@ -95,6 +91,8 @@ static bool choose_channels(reader *r, multum_format *format) {
             (i == of[0] || i == of[1] || i == of[2] || i == of[3]))
             sample = MT_F32;
     }
+    for (int c = 0; c < 4; c++)
+        r->request.names[c] = of[c] < 0 ? NULL : list->entries[of[c]].name.str;
     *format = mt_plain_format(sample, picture->grey ? 1 + picture->premultiplied : 4);
     return true;
 }
@@ -119,44 +117,38 @@ static multum_primaries find_primaries(exr_const_context_t exr) {
     return MULTUM_PRIMARIES_NONE;
 }
 
-static void point_at_image(const reader *r, exr_decode_pipeline_t *pipeline, int left, int top) {
-    const mt_format *format = mt_format_of(r->data.format);
-    const int size = mt_sample_size(format->sample);
-    for (int i = 0; i < pipeline->channel_count; i++) {
-        exr_coding_channel_info_t *channel = &pipeline->channels[i];
-        channel->decode_to_ptr = NULL;
-        for (int c = 0; c < format->channels; c++)
-            if (r->channel_of[c] == i)
-                channel->decode_to_ptr = mt_row(&r->data, top) +
-                                         (ptrdiff_t)left * format->block_size + (ptrdiff_t)c * size;
-        channel->user_pixel_stride = format->block_size;
-        channel->user_line_stride = (int32_t)r->data.pitch;
-        channel->user_bytes_per_element = (int16_t)size;
-        channel->user_data_type = size == 2 ? EXR_PIXEL_HALF : EXR_PIXEL_FLOAT;
-    }
+static bool read_exactly(const void *input, uint64_t offset, void *bytes, size_t size) {
+    return mt_read(input, offset, bytes, size);
 }
 
-static void decode_chunk(void *argument, int index, int worker) {
+static void decode_band(void *argument, int index, int worker) {
+    (void)worker;
     const reader *r = argument;
-    exr_decode_pipeline_t *pipeline = &r->pipelines[worker];
-    const int column = index % r->chunks_across, row = index / r->chunks_across;
-    const int left = column * r->chunk_width, top = row * r->chunk_height;
-    exr_chunk_info_t chunk;
-    if (!check(r, r->tiled
-                      ? exr_read_tile_chunk_info(r->exr, 0, column, row, 0, 0, &chunk)
-                      : exr_read_scanline_chunk_info(r->exr, 0, r->window.min.y + top, &chunk)))
-        return;
-    if (chunk.width > r->data.width - left || chunk.height > r->data.height - top) {
-        mt_fail_damaged(r->decoding, "a chunk lies outside the picture");
-        return;
-    }
-    if (!check(r, (pipeline->channels ? exr_decoding_update
-                                      : exr_decoding_initialize)(r->exr, 0, &chunk, pipeline)))
-        return;
-    point_at_image(r, pipeline, left, top);
-    if (check(r, exr_decoding_choose_default_routines(r->exr, 0, pipeline)) &&
-        check(r, exr_decoding_run(r->exr, 0, pipeline)))
-        mt_advance(r->decoding->call, column ? 0 : (size_t)chunk.height);
+    const int top = index * r->band_rows, end = mt_min(top + r->band_rows, r->data.height);
+    char problem[MT_EXR_PROBLEM_SIZE];
+    if (mt_exr_read_rows(&r->request, top, end, problem))
+        mt_advance(r->decoding->call, (size_t)(end - top));
+    else
+        mt_fail_damaged(r->decoding, problem);
+}
+
+static bool decode_data_window(reader *r) {
+    mt_call *call = r->decoding->call;
+    if (!mt_allocate_image(call, &r->data))
+        return false;
+    const mt_format *format = mt_format_of(r->data.format);
+    mt_exr_request *request = &r->request;
+    request->read = read_exactly, request->input = r->decoding->input;
+    request->channels = format->channels, request->half = format->sample == MT_F16;
+    request->texels = r->data.data, request->pitch = (size_t)r->data.pitch;
+    /* Each band opens the file anew, so there are few. They start where the usual chunks do. */
+    enum { DECODE_COST = 16, BANDS_PER_WORKER = 4, CHUNK_ROWS = 32 };
+    const int workers =
+        mt_workers_for(call, DECODE_COST * (uint64_t)r->data.width * (uint64_t)r->data.height);
+    r->band_rows = (int)mt_round_up((size_t)mt_ceil_div(r->data.height, BANDS_PER_WORKER * workers),
+                                    CHUNK_ROWS);
+    return mt_parallel_for(call, workers, mt_ceil_div(r->data.height, r->band_rows), decode_band,
+                           r);
 }
 
 /* Black and, where the file has no alpha, opaque. */
@@ -171,44 +163,12 @@ static void clear_band(void *argument, int first_row, int end_row) {
         memcpy(band + at, &high_bits_of_one, 2);
 }
 
-static bool allocate_clear(const reader *r, mt_image *image) {
-    mt_picture cleared = r->decoding->picture;
-    if (!mt_allocate_image(r->decoding->call, image))
-        return false;
-    cleared.image = *image;
-    return mt_for_bands(r->decoding->call, image->width, image->height, clear_band, &cleared);
-}
-
-static bool decode_data_window(reader *r) {
-    mt_call *call = r->decoding->call;
-    r->chunk_width = r->data.width;
-    exr_chunk_info_t last;
-    if (!check(r, r->tiled ? exr_get_tile_sizes(r->exr, 0, 0, 0, &r->chunk_width, &r->chunk_height)
-                           : exr_get_scanlines_per_chunk(r->exr, 0, &r->chunk_height)))
-        return false;
-    r->chunks_across = mt_ceil_div(r->data.width, r->chunk_width);
-    const int chunks_down = mt_ceil_div(r->data.height, r->chunk_height);
-    /* Finds a file that is cut short before memory is touched for it. */
-    if (!check(r, r->tiled ? exr_read_tile_chunk_info(r->exr, 0, r->chunks_across - 1,
-                                                      chunks_down - 1, 0, 0, &last)
-                           : exr_read_scanline_chunk_info(r->exr, 0, r->window.max.y, &last)))
-        return false;
-    const int workers =
-        mt_workers_for(call, 16 * (uint64_t)r->data.width * (uint64_t)r->data.height);
-    r->pipelines = mt_allocate(call, (size_t)workers * sizeof *r->pipelines);
-    if (!r->pipelines || !allocate_clear(r, &r->data))
-        return false;
-    memset(r->pipelines, 0, (size_t)workers * sizeof *r->pipelines);
-    mt_parallel_for(call, workers, r->chunks_across * chunks_down, decode_chunk, r);
-    for (int i = 0; i < workers; i++)
-        exr_decoding_destroy(r->exr, &r->pipelines[i]);
-    return mt_ok(call);
-}
-
 /* The picture is the display window; compositors store only the part of it that is not empty. */
 static bool place_in_display_window(const reader *r, exr_attr_box2i_t display) {
     mt_image *image = &r->decoding->picture.image;
-    if (!allocate_clear(r, image))
+    if (!mt_allocate_image(r->decoding->call, image) ||
+        !mt_for_bands(r->decoding->call, image->width, image->height, clear_band,
+                      &r->decoding->picture))
         return false;
     const ptrdiff_t size = mt_format_of(image->format)->block_size;
     const int left = mt_max(display.min.x, r->window.min.x),
@@ -233,7 +193,6 @@ static bool read_exr(reader *r) {
         return false;
     if (storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED)
         return MT_FAIL(decoding->call, UNSUPPORTED, "this is a deep EXR; flatten it first");
-    r->tiled = storage == EXR_STORAGE_TILED;
     decoding->picture.primaries = find_primaries(r->exr);
     const int64_t width = (int64_t)r->window.max.x - r->window.min.x + 1,
                   height = (int64_t)r->window.max.y - r->window.min.y + 1;

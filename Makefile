@@ -1,0 +1,37 @@
+# A short front to CMake. `make` builds; the other targets first install what they lack.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+MAKEFLAGS += --no-print-directory
+
+configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
+compile = $(configure) && cmake --build $(BUILD) -j $(JOBS) --target all
+
+.PHONY: all demo test bench lint clean
+
+all:
+	@$(compile)
+
+demo:
+	@scripts/install-packages.sh build
+	@$(compile) examples
+	@scripts/demo.sh $(BUILD)
+
+test:
+	@scripts/install-packages.sh build test
+	@$(compile) tests
+	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error
+
+bench:
+	@scripts/install-packages.sh build bench
+	@$(compile) benchmarks
+	@$(BUILD)/bench/bench_chain
+	@$(BUILD)/bench/bench_files $(BUILD)/multum
+
+lint:
+	@scripts/install-packages.sh build test lint
+	@$(configure)
+	@scripts/lint.sh $(BUILD) $(JOBS)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Draws sample textures and bakes them. Usage: demo.sh BUILD_FOLDER
+set -euo pipefail
+build=$(realpath "$1")
+mkdir -p "$build/demo"
+cd "$build/demo"
+PATH=$build:$PATH
+"$build/examples/make_samples"
+
+show() {
+    echo "\$ $*"
+    "$@"
+}
+
+show multum bake bricks.png -o bricks.ktx2 --wrap repeat
+show multum bake bricks.png -o bricks_astc.ktx2 --wrap repeat --format astc-6x6 --effort fast
+show multum bake bricks_height.png -o bricks_height.ktx2 --wrap repeat --zstd 3
+show multum bake flower.png -o flower.ktx2
+show multum bake sky.exr -o sky.ktx2 --wrap repeat,clamp
+show multum extract flower.ktx2 --level 2 -o flower_level2.png
+echo "The samples and their baked textures are in $PWD"

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Checks the format of every source file and runs the linters. Usage: lint.sh BUILD_FOLDER JOBS
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+sources() {
+    git ls-files -z --cached --others --exclude-standard "$@"
+}
+
+sources '*.c' '*.h' '*.cpp' | xargs -0 clang-format --dry-run --Werror
+sources '*.sh' .ci/run | xargs -0 shellcheck
+npm run --silent --prefix tests/command lint
+sources '*.c' '*.cpp' | xargs -0 -n 1 -P "$2" clang-tidy -p "$1" --quiet 2>&1 | { grep -vF ' generated.' || true; }
+echo "Lint is clean"

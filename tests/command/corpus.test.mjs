@@ -1,0 +1,113 @@
+// Real files, and other tools' textures.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import test from "node:test";
+import { FloatType } from "three";
+import { HDRLoader } from "three/examples/jsm/loaders/HDRLoader.js";
+import { TGALoader } from "three/examples/jsm/loaders/TGALoader.js";
+import * as t from "./support.mjs";
+
+t.needCorpus();
+
+const filesIn = (folder) =>
+  fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    return entry.isDirectory() ? filesIn(file) : [file];
+  });
+
+function readRadiance(file) {
+  const { width, height, data } = new HDRLoader()
+    .setDataType(FloatType)
+    .parse(new Uint8Array(fs.readFileSync(file)).buffer);
+  // three.js divides mantissas by 255, where Radiance divides by 256.
+  return {
+    width,
+    height,
+    channels: 4,
+    one: 1,
+    values: data.map((v, i) => (i % 4 === 3 ? v : (v * 255) / 256)),
+  };
+}
+
+// ImageMagick misreads grey with alpha; three.js lacks 16-bit palettes.
+function readTga(file) {
+  if (!file.includes("_la_")) return t.readWithImageMagick(file);
+  const { width, height, data } = new TGALoader().parse(fs.readFileSync(file));
+  return { width, height, channels: 4, one: 255, values: data };
+}
+
+const decoders = {
+  ".png": t.readPng,
+  ".jpg": t.readWithImageMagick,
+  ".tga": readTga,
+  ".exr": t.readExr,
+  ".hdr": readRadiance,
+};
+
+for (const file of filesIn(t.corpus).filter((name) => path.extname(name) in decoders)) {
+  test(`level 0 of ${path.relative(t.corpus, file)} is lossless`, () => {
+    let { ktx, image, stdout } = t.bake(file);
+    assert.equal(ktx.levels.length, 1 + Math.floor(Math.log2(Math.max(image.width, image.height))));
+    // Of all these, one is a colour map in another colour space.
+    assert.equal(stdout.includes("ICC"), file.endsWith("MODERNHATCH_body_baseColor.png"));
+    if (stdout.includes("ICC")) image = t.bake(file, "--transfer", "srgb").image;
+    const expected = decoders[path.extname(file)](file);
+    // A 16-bit TGA's spare bit is not alpha, and decoders widen five bits and mix inks differently.
+    if (/16\.tga$/.test(file))
+      expected.values = expected.values.map((v, i) => (i % 4 === 3 ? 255 : v));
+    t.assertSameImage(
+      image,
+      expected,
+      /16\.tga$|cmyk/.test(file) ? 1 : file.endsWith(".hdr") ? 1e-5 : 0,
+    );
+  });
+}
+
+for (const file of filesIn(path.join(t.corpus, "formats/ktx2"))) {
+  test(`info and extract on ${path.basename(file)}`, () => {
+    const ktx = t.readKtx2(file);
+    const info = JSON.parse(t.multum("info", file, "--json").stdout);
+    assert.deepEqual(
+      [info.vk_format, info.width, info.height, info.depth, info.layers, info.faces, info.srgb],
+      [
+        ktx.vkFormat,
+        ktx.pixelWidth,
+        ktx.pixelHeight,
+        ktx.pixelDepth || 1,
+        ktx.layerCount || 1,
+        ktx.faceCount,
+        ktx.dataFormatDescriptor[0].transferFunction === 2,
+      ],
+    );
+    assert.deepEqual(
+      info.levels.map((level) => level.stored_bytes),
+      ktx.levels.map((level) => level.levelData.length),
+    );
+    assert.match(t.multum("info", file).stdout, new RegExp(info.format));
+    if (/^(basis|bc)/.test(info.format)) {
+      t.assertRefused(t.attempt("extract", file, "-o", "out.png"), 1, new RegExp(info.format));
+      t.assertRefused(t.attempt("bake", file, "-o", "out.ktx2"), 1, new RegExp(info.format));
+      return;
+    }
+    const hdr = /16f|hdr/.test(info.format);
+    const out = hdr ? "out.exr" : "out.png";
+    for (const { level, depth } of info.levels) {
+      const last = ["--layer", info.layers - 1, "--face", info.faces - 1, "--slice", depth - 1];
+      t.multum("extract", file, "--level", level, ...last, "-o", out);
+      const images = info.layers * info.faces * depth;
+      t.assertSameImage(
+        (hdr ? t.readExr : t.readPng)(out),
+        t.lastImage(ktx, level, images),
+        info.format.startsWith("astc") && !hdr ? 1 : 0,
+      );
+    }
+  });
+}
+
+test(".astc files are recognised as LDR or HDR by their blocks", () => {
+  for (const file of filesIn(path.join(t.corpus, "formats/astc"))) {
+    const { format } = JSON.parse(t.multum("info", file, "--json").stdout);
+    assert.equal(format.endsWith("-hdr"), /hdr/i.test(path.basename(file)), file);
+  }
+});

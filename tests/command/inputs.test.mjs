@@ -1,0 +1,243 @@
+// Source images as programs save them, whole and damaged.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import test from "node:test";
+import zlib from "node:zlib";
+import * as t from "./support.mjs";
+
+const picture = t.writePng("picture.png", 33, 21);
+const sprite = t.writePng("sprite.png", 33, 21, { texel: (x, y) => [x * 7, y * 9, 50, 1 + x * 7] });
+
+const words = (...values) =>
+  Buffer.concat(values.map((value) => Buffer.from(Int32Array.of(value).buffer).reverse()));
+
+/** An ICC profile with sRGB's primaries and a plain gamma. */
+function profileWithGamma(gamma) {
+  const xyz = (...values) =>
+    Buffer.concat([Buffer.from("XYZ "), words(0, ...values.map((v) => Math.round(v * 65536)))]);
+  const curve = Buffer.concat([Buffer.from("curv"), words(0, 1, Math.round(gamma * 256) << 16)]);
+  const white = xyz(0.9642, 1, 0.8249);
+  const tags = Object.entries({
+    wtpt: white,
+    rXYZ: xyz(0.4361, 0.2225, 0.0139),
+    gXYZ: xyz(0.3851, 0.7169, 0.0971),
+    bXYZ: xyz(0.1431, 0.0606, 0.7141),
+    rTRC: curve,
+    gTRC: curve,
+    bTRC: curve,
+  });
+  let offset = 132 + 12 * tags.length;
+  const table = tags.map(([name, data]) =>
+    Buffer.concat([Buffer.from(name), words((offset += data.length) - data.length, data.length)]),
+  );
+  const header = Buffer.alloc(128);
+  words(offset, 0, 0x02100000).copy(header);
+  header.write("mntrRGB XYZ ", 12);
+  header.write("acsp", 36);
+  white.copy(header, 68, 8);
+  return Buffer.concat([header, words(tags.length), ...table, ...tags.map(([, data]) => data)]);
+}
+
+const toSrgb = (light) =>
+  255 * (light <= 0.0031308 ? 12.92 * light : 1.055 * light ** (1 / 2.4) - 0.055);
+
+const saved = [
+  ["lossless.webp", sprite, "sprite.png", "-define", "webp:lossless=true"],
+  ["lossy.webp", null, "picture.png"],
+  ["rgb.bmp", picture, "picture.png", "-type", "TrueColor"],
+  ["rgba.bmp", sprite, "sprite.png"],
+  ["palette.bmp", null, "picture.png", "-alpha", "off", "-colors", "100", "-compress", "none"],
+  ["flat.psd", picture, "picture.png", "-alpha", "off", "-compress", "rle"],
+  ["rle.TGA", sprite, "sprite.png", "-compress", "rle", "-orient", "top-left"],
+  ["raw.tga", picture, "picture.png", "-alpha", "off", "-orient", "top-left"],
+  ["baseline.jpg", null, "picture.png"],
+  ["progressive.jpg", null, "picture.png", "-interlace", "plane"],
+  ["interlaced.png", sprite, "sprite.png", "-interlace", "png"],
+];
+
+for (const [name, expected, ...how] of saved) {
+  test(`${name} is read, and refused when cut short`, () => {
+    t.tool("convert", ...how, name);
+    t.assertSameImage(t.bake(name).image, expected ?? t.readWithImageMagick(name));
+    const bytes = fs.readFileSync(name);
+    for (const size of [0, 5, 40, bytes.length >> 1, bytes.length - 20]) {
+      fs.writeFileSync(`cut-${name}`, bytes.subarray(0, size));
+      t.assertRefused(
+        t.attempt("bake", `cut-${name}`, "-o", "out.ktx2"),
+        1,
+        new RegExp(`cut-${name}: `),
+      );
+    }
+  });
+}
+
+test("Radiance keeps its range, and is refused when cut short", () => {
+  const texels = Buffer.from([128, 64, 32, 129, 255, 1, 0, 160]);
+  const bytes = Buffer.concat([
+    Buffer.from("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n"),
+    texels,
+  ]);
+  fs.writeFileSync("sun.hdr", bytes);
+  assert.deepEqual(
+    [...t.bake("sun.hdr").image.values],
+    [1, 0.5, 0.25, 1, 255 * 2 ** 24, 2 ** 24, 0, 1],
+  );
+  assert.match(t.bake("sun.hdr", "--format", "rgba16f").stderr, /warning: 2 values .* clamped/);
+  fs.writeFileSync("sun.hdr", bytes.subarray(0, -2));
+  t.assertRefused(t.attempt("bake", "sun.hdr", "-o", "out.ktx2"), 1, /cut short/);
+});
+
+test("OpenEXR is read in tiles and in each compression", () => {
+  for (const format of ["rgba16f", "rgba32f"]) {
+    const source = t.bake("picture.png", "--format", format).image;
+    t.multum("extract", "baked.ktx2", "-o", "scan.exr");
+    t.assertSameImage(t.readExr("scan.exr"), source);
+    for (const compression of ["none", "rle", "zip", "piz", "pxr24", "b44", "dwaa"]) {
+      t.tool("exrmaketiled", "-t", "16", "8", "-z", compression, "scan.exr", "tiled.exr");
+      const lossy = /pxr|dwa/.test(compression) || (compression === "b44" && format === "rgba16f");
+      t.assertSameImage(t.bake("tiled.exr").image, source, lossy ? 0.05 : 0);
+    }
+  }
+});
+
+test("an EXR is its display window, and keeps its primaries", () => {
+  const source = t.bake("picture.png", "--format", "rgba16f").image;
+  t.multum("extract", "baked.ktx2", "-o", "scan.exr");
+  t.tool(
+    "exrstdattr",
+    "-chromaticities",
+    ...[0.708, 0.292, 0.17, 0.797, 0.131, 0.046, 0.3127, 0.329].map(String),
+    "scan.exr",
+    "wide.exr",
+  );
+  const bytes = fs.readFileSync("wide.exr");
+  Buffer.from(Int32Array.of(-1, 2, 1, 2).buffer).copy(
+    bytes,
+    bytes.indexOf("displayWindow\0box2i\0") + 24,
+  );
+  fs.writeFileSync("wide.exr", bytes);
+  const { image, ktx } = t.bake("wide.exr");
+  assert.deepEqual(
+    [...image.values],
+    [0, 0, 0, 0, ...source.values.subarray(2 * 33 * 4, 2 * 33 * 4 + 8)],
+  );
+  assert.equal(ktx.dataFormatDescriptor[0].colorPrimaries, 4);
+});
+
+test("content decides the format, not the name", () => {
+  fs.copyFileSync("picture.png", "picture.jpg");
+  t.assertSameImage(t.bake("picture.jpg").image, picture);
+  t.tool("convert", "picture.png", "gif:really-a-gif.png");
+  t.assertRefused(t.attempt("bake", "really-a-gif.png", "-o", "out.ktx2"), 1, /is a GIF/);
+  fs.writeFileSync("pointer.png", "version https://git-lfs.github.com/spec/v1\n");
+  t.assertRefused(t.attempt("bake", "pointer.png", "-o", "out.ktx2"), 1, /git lfs pull/);
+});
+
+test("a profile converts colour to sRGB and never touches data", () => {
+  fs.writeFileSync("gamma.icc", profileWithGamma(1.5));
+  const iccp = t.pngChunk(
+    "iCCP",
+    Buffer.concat([
+      Buffer.from("gamma\0\0"),
+      zlib.deflateSync(fs.readFileSync("gamma.icc"), { level: 0 }),
+    ]),
+  );
+  t.writePng("tagged.png", 33, 21, { first: [iccp] });
+  t.tool("convert", "tagged.png", "-define", "webp:lossless=true", "plain.webp");
+  t.tool("webpmux", "-set", "icc", "gamma.icc", "plain.webp", "-o", "tagged.webp");
+  t.tool("convert", "tagged.png", "-quality", "100", "tagged.jpg");
+  for (const file of ["tagged.png", "tagged.webp", "tagged.jpg"]) {
+    const stored = t.bake(file, "--role", "data").image;
+    t.assertSameImage(stored, picture, file.endsWith("jpg") ? 4 : 0);
+    t.assertSameImage(t.bake(file, "--transfer", "srgb").image, stored);
+    const { image, stdout } = t.bake(file);
+    assert.match(stdout, /ICC profile converted/);
+    t.assertSameImage(
+      image,
+      { ...stored, values: Array.from(stored.values, (v) => toSrgb((v / 255) ** 1.5)) },
+      2,
+    );
+  }
+  fs.copyFileSync("tagged.png", "wall_normal.png");
+  t.assertSameImage(t.bake("wall_normal.png").image, picture);
+});
+
+test("a gamma chunk changes no value; gamma 1 makes the texture linear", () => {
+  for (const [gamma, vkFormat, warning] of [
+    [45455, 43, /^$/],
+    [100000, 37, /^$/],
+    [70000, 43, /gamma/],
+  ]) {
+    t.writePng("gamma.png", 33, 21, { first: [t.pngChunk("gAMA", words(gamma))] });
+    const { ktx, image, stderr } = t.bake("gamma.png");
+    t.assertSameImage(image, picture);
+    assert.equal(ktx.vkFormat, vkFormat);
+    assert.match(stderr, warning);
+  }
+});
+
+test("each EXIF orientation is turned upright, wherever its chunk stands", () => {
+  const names = [
+    "top-left",
+    "top-right",
+    "bottom-right",
+    "bottom-left",
+    "left-top",
+    "right-top",
+    "right-bottom",
+    "left-bottom",
+  ];
+  names.forEach((name, i) => {
+    const exif = t.pngChunk(
+      "eXIf",
+      Buffer.concat([
+        Buffer.from("MM\0*"),
+        words(8),
+        Buffer.from([0, 1]),
+        words(0x01120003, 1, (i + 1) << 16, 0),
+      ]),
+    );
+    t.writePng("turned.png", 33, 21, i % 2 ? { first: [exif] } : { last: [exif] });
+    t.tool("convert", "picture.png", "-orient", name, "-auto-orient", "upright.png");
+    t.assertSameImage(t.bake("turned.png").image, t.readPng("upright.png"));
+    t.assertSameImage(t.bake("turned.png", "--ignore-orientation").image, picture);
+  });
+});
+
+test("grey is RGBA as colour and one channel as data", () => {
+  t.tool(
+    "convert",
+    "picture.png",
+    "-alpha",
+    "off",
+    "-colorspace",
+    "Gray",
+    "-depth",
+    "8",
+    "grey.png",
+  );
+  for (const [role, channels] of [
+    ["color", 4],
+    ["data", 1],
+  ]) {
+    const { image } = t.bake("grey.png", "--role", role);
+    assert.equal(image.channels, channels);
+    t.assertSameImage(image, t.readPng("grey.png"));
+  }
+});
+
+test("a file that claims too much is refused from its header", () => {
+  for (const [side, limit, cause] of [
+    [32769, "1T", /32769x32769, over the limit of 32768/],
+    [30000, "1G", /over the cap of 1024 MiB/],
+  ]) {
+    const bytes = fs.readFileSync("picture.png");
+    t.pngChunk("IHDR", Buffer.concat([words(side, side), bytes.subarray(24, 29)])).copy(bytes, 8);
+    fs.writeFileSync("huge.png", bytes);
+    t.assertRefused(
+      t.attempt("bake", "huge.png", "-o", "out.ktx2", "--max-memory", limit),
+      1,
+      cause,
+    );
+  }
+});
