@@ -75,6 +75,7 @@ typedef struct multum_bake_report {
     bool profile_converted; /* colour was converted from an ICC profile to sRGB */
     bool gamma_ignored;     /* a PNG gamma that is neither sRGB's nor 1 was not applied */
     bool turned_upright;    /* an EXIF orientation was applied */
+    bool color_spread;      /* fully transparent texels of the source got a new colour */
     bool alpha_empty;       /* alpha is 0 everywhere, so it was treated as data */
 } multum_bake_report;
 

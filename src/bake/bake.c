@@ -5,9 +5,9 @@
 #include "bake/levels.h"
 #include "base/memory.h"
 #include "codec/astc/astc.h"
+#include "file/container/container.h"
 #include "file/read.h"
-
-#include <stdlib.h>
+#include "file/write_ahead.h"
 
 typedef struct bake {
     mt_call *call;
@@ -15,6 +15,9 @@ typedef struct bake {
     const multum_bake_options *options;
     mt_plan plan;
     bool owns_picture;
+    mt_output *ktx2;
+    mt_write_ahead ahead;
+    bool tried_ahead;
 } bake;
 
 static bool base_needs_memory(const bake *b, const mt_picture *picture) {
@@ -120,24 +123,46 @@ static bool admit(mt_decoding *decoding, uint64_t working_memory) {
     return plan_bake(decoding->user, &decoding->picture, working_memory);
 }
 
+static void write_rows_ahead(mt_decoding *decoding, int rows) {
+    bake *b = decoding->user;
+    const mt_picture *picture = &decoding->picture;
+    const bool may_be_final = base_becomes_level_0(b, picture) && !base_needs_memory(b, picture) &&
+                              b->plan.shape.format == picture->image.format &&
+                              !b->plan.unpremultiply && !picture->cmyk && picture->orientation <= 1;
+    if (!b->tried_ahead && may_be_final)
+        mt_start_write_ahead(&b->ahead, b->ktx2,
+                             (mt_extent){picture->image.data,
+                                         mt_ktx2_level_0_offset(&b->plan.shape),
+                                         mt_image_bytes(&picture->image)});
+    b->tried_ahead = true;
+    mt_feed_write_ahead(&b->ahead, (size_t)(rows * picture->image.pitch));
+}
+
 bool mt_bake_source(mt_call *call, const multum_source *source, const multum_bake_options *options,
-                    multum_texture *texture, multum_bake_report *report) {
+                    mt_output *ktx2, multum_texture *texture, multum_bake_report *report) {
     bake b = {.call = call,
               .path = source ? source->path : NULL,
               .options = options,
-              .owns_picture = true};
-    mt_decoding decoding = {.call = call, .admit = admit, .user = &b};
+              .owns_picture = true,
+              .ktx2 = ktx2};
+    mt_decoding decoding = {
+        .call = call, .admit = admit, .rows_ready = ktx2 ? write_rows_ahead : NULL, .user = &b};
     mt_picture *picture = &decoding.picture;
+    const bool read = mt_read_picture(&decoding, source);
+    mt_stop_write_ahead(&b.ahead);
     /* Planned again, because an orientation may come after the texels. */
-    if (!mt_read_picture(&decoding, source) ||
-        !mt_make_plan(call, picture, b.path, options, &b.plan))
+    if (!read || !mt_make_plan(call, picture, b.path, options, &b.plan))
         return false;
     start_report(&b.plan, report);
     report->gamma_ignored = b.plan.use_profile && picture->odd_gamma;
     report->turned_upright = picture->orientation > 1 && !b.plan.options.ignore_orientation;
-    return mt_convert_to_rgb(call, picture, b.plan.use_profile, &report->profile_converted) &&
-           (!report->turned_upright || mt_turn_upright(call, picture)) &&
-           bake_picture(&b, picture, texture, report);
+    const bool done =
+        mt_convert_to_rgb(call, picture, b.plan.use_profile, &report->profile_converted) &&
+        (!report->turned_upright || mt_turn_upright(call, picture)) &&
+        bake_picture(&b, picture, texture, report);
+    if (ktx2 && (report->profile_converted || report->turned_upright || report->color_spread))
+        ktx2->written_ahead = (mt_extent){0};
+    return done;
 }
 
 multum_status multum_bake_source(multum_context *context, const multum_source *source,
@@ -146,9 +171,10 @@ multum_status multum_bake_source(multum_context *context, const multum_source *s
     mt_call call;
     multum_texture result;
     multum_bake_report unwanted;
-    const bool done = mt_begin(&call, context) && mt_require(&call, texture, "a texture to fill") &&
-                      mt_check_bake_options(&call, options) &&
-                      mt_bake_source(&call, source, options, &result, report ? report : &unwanted);
+    const bool done =
+        mt_begin(&call, context) && mt_require(&call, texture, "a texture to fill") &&
+        mt_check_bake_options(&call, options) &&
+        mt_bake_source(&call, source, options, NULL, &result, report ? report : &unwanted);
     return mt_end_with_texture(&call, done ? &result : NULL, texture);
 }
 

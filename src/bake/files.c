@@ -36,7 +36,10 @@ static bool bake_file(mt_call *call, const char *input, const char *path,
     if (!mt_check_distinct(call, input, path) || !plan_output(call, path, &options, &write) ||
         !mt_open_output(call, path, &output))
         return false;
-    if (mt_bake_source(call, &(multum_source){.path = input}, &options, &texture, report)) {
+    mt_output *plain_ktx2 =
+        write.container == MULTUM_CONTAINER_KTX2 && !write.zstd ? &output : NULL;
+    if (mt_bake_source(call, &(multum_source){.path = input}, &options, plain_ktx2, &texture,
+                       report)) {
         call->subject = path;
         mt_write_texture(&output, &texture, &write);
         report->file_size = output.size;

@@ -131,6 +131,7 @@ bool mt_build_levels(mt_call *call, const mt_plan *plan, const mt_image *base,
     if ((b.request.weighting == MT_WEIGHT_IN_PLANES && !add_missing_levels(&b, &tail)) ||
         !filter_by_alpha(&b, report))
         return false;
+    report->color_spread = b.request.weighting == MT_WEIGHT_IN_PLANES && b.findings & MT_SAW_HIDDEN;
     const bool done = fill_level_0(&b) && account_for_floats(&b, report) && spread_hidden_color(&b);
     mt_release(call, tail.levels[1].data);
     return done;

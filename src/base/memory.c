@@ -116,6 +116,17 @@ void mt_release_list(struct multum_memory *list) {
     }
 }
 
+void mt_prefault(const void *data, size_t size) {
+#ifdef MADV_POPULATE_WRITE
+    /* In pieces, because each call holds a lock that the other threads' allocations wait for. */
+    const size_t skipped = -(uintptr_t)data % (size_t)sysconf(_SC_PAGESIZE), piece = 2 * MT_MIB;
+    for (size_t at = skipped; at + piece <= size; at += piece)
+        madvise((char *)data + at, piece, MADV_POPULATE_WRITE);
+#else
+    (void)data, (void)size;
+#endif
+}
+
 void *mt_allocate_unowned(size_t size) {
     return new_block(&default_allocator, size);
 }

@@ -19,6 +19,9 @@ void mt_hand_over(mt_call *call, const void *data, struct multum_memory **list);
 
 void mt_release_list(struct multum_memory *list);
 
+/* Asks the system for a block's pages now. Safe while another thread writes to them. */
+void mt_prefault(const void *data, size_t size);
+
 /* For a decoder whose malloc hook takes no context: blocks that no call owns yet. */
 void *mt_allocate_unowned(size_t size);
 void mt_release_unowned(void *data);

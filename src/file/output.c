@@ -124,9 +124,21 @@ bool mt_write_at(mt_output *output, uint64_t offset, const void *bytes, size_t s
     return true;
 }
 
+bool mt_write_early(mt_output *output, size_t size) {
+    mt_extent *written = &output->written_ahead;
+    const ssize_t count = pwrite(output->descriptor, written->bytes + written->size, size,
+                                 (off_t)(written->offset + written->size));
+    written->size += count > 0 ? (size_t)count : 0;
+    return count > 0;
+}
+
 bool mt_write_payload(mt_output *output, const void *bytes, size_t size) {
+    const mt_extent ahead = output->written_ahead;
+    const size_t skipped = ahead.bytes == bytes && ahead.offset == output->size ? ahead.size : 0;
+    output->size += skipped;
+    mt_advance(output->call, skipped);
     const size_t piece = output->path ? 16 * MT_MIB : size; /* memory then grows only once */
-    for (size_t done = 0; done < size; done += piece) {
+    for (size_t done = skipped; done < size; done += piece) {
         const size_t count = mt_min_size(piece, size - done);
         if (!mt_write(output, (const uint8_t *)bytes + done, count) ||
             !mt_advance(output->call, count))

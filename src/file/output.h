@@ -4,12 +4,20 @@
 
 #include "base/call.h"
 
+/* Bytes in memory, and their place in a file. */
+typedef struct mt_extent {
+    const uint8_t *bytes;
+    uint64_t offset;
+    size_t size;
+} mt_extent;
+
 typedef struct mt_output {
     mt_call *call;
     int descriptor; /* -1 in memory */
     char *path, *temporary_path;
     uint8_t *memory;
     uint64_t size, capacity;
+    mt_extent written_ahead; /* zero it if those bytes change */
 } mt_output;
 
 /* What identifies a file whatever it is called. */
@@ -32,7 +40,10 @@ static inline bool mt_write(mt_output *output, const void *bytes, size_t size) {
     return mt_write_at(output, output->size, bytes, size);
 }
 
-/* A long write that counts towards progress and can be cancelled. */
+/* Adds `size` bytes to `written_ahead`. A failure is left for the real write to meet and report. */
+bool mt_write_early(mt_output *output, size_t size);
+
+/* A long write that counts towards progress, can be cancelled, and skips what was written ahead. */
 bool mt_write_payload(mt_output *output, const void *bytes, size_t size);
 
 /* Renames the file if the call has not failed, and removes it otherwise. */

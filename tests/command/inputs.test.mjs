@@ -38,6 +38,19 @@ function profileWithGamma(gamma) {
   return Buffer.concat([header, words(tags.length), ...table, ...tags.map(([, data]) => data)]);
 }
 
+const gammaProfileChunk = t.pngChunk(
+  "iCCP",
+  Buffer.concat([Buffer.from("gamma\0\0"), zlib.deflateSync(profileWithGamma(1.5), { level: 0 })]),
+);
+
+const exifWithOrientation = (orientation) =>
+  Buffer.concat([
+    Buffer.from("MM\0*"),
+    words(8),
+    Buffer.from([0, 1]),
+    words(0x01120003, 1, orientation << 16, 0),
+  ]);
+
 const toSrgb = (light) =>
   255 * (light <= 0.0031308 ? 12.92 * light : 1.055 * light ** (1 / 2.4) - 0.055);
 
@@ -135,14 +148,7 @@ test("content decides the format, not the name", () => {
 
 test("a profile converts colour to sRGB and never touches data", () => {
   fs.writeFileSync("gamma.icc", profileWithGamma(1.5));
-  const iccp = t.pngChunk(
-    "iCCP",
-    Buffer.concat([
-      Buffer.from("gamma\0\0"),
-      zlib.deflateSync(fs.readFileSync("gamma.icc"), { level: 0 }),
-    ]),
-  );
-  t.writePng("tagged.png", 33, 21, { first: [iccp] });
+  t.writePng("tagged.png", 33, 21, { first: [gammaProfileChunk] });
   t.tool("convert", "tagged.png", "-define", "webp:lossless=true", "plain.webp");
   t.tool("webpmux", "-set", "icc", "gamma.icc", "plain.webp", "-o", "tagged.webp");
   t.tool("convert", "tagged.png", "-quality", "100", "tagged.jpg");
@@ -188,20 +194,28 @@ test("each EXIF orientation is turned upright, wherever its chunk stands", () =>
     "left-bottom",
   ];
   names.forEach((name, i) => {
-    const exif = t.pngChunk(
-      "eXIf",
-      Buffer.concat([
-        Buffer.from("MM\0*"),
-        words(8),
-        Buffer.from([0, 1]),
-        words(0x01120003, 1, (i + 1) << 16, 0),
-      ]),
-    );
+    const exif = t.pngChunk("eXIf", exifWithOrientation(i + 1));
     t.writePng("turned.png", 33, 21, i % 2 ? { first: [exif] } : { last: [exif] });
     t.tool("convert", "picture.png", "-orient", name, "-auto-orient", "upright.png");
     t.assertSameImage(t.bake("turned.png").image, t.readPng("upright.png"));
     t.assertSameImage(t.bake("turned.png", "--ignore-orientation").image, picture);
   });
+});
+
+test("a large level 0, written while it is decoded, is the same as one written afterwards", () => {
+  const turn = t.pngChunk("eXIf", exifWithOrientation(3));
+  const cases = [
+    {},
+    { texel: (x, y) => [x, y, 9, x % 5 ? 255 : 0] },
+    { first: [gammaProfileChunk] },
+    { last: [turn] },
+  ];
+  for (const how of cases) {
+    t.writePng("large.png", 1100, 1001, how);
+    for (const threads of [1, 2])
+      t.multum("bake", "large.png", "-o", `${threads}.ktx2`, "--threads", threads);
+    assert.ok(fs.readFileSync("1.ktx2").equals(fs.readFileSync("2.ktx2")));
+  }
 });
 
 test("grey is RGBA as colour and one channel as data", () => {

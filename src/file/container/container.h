@@ -46,6 +46,9 @@ bool mt_read_level(const mt_input *input, const mt_contents *contents, uint32_t 
 bool mt_write_ktx2(mt_output *output, const multum_texture *texture, int zstd_level);
 bool mt_write_astc(mt_output *output, const multum_texture *texture);
 
+/* Where mt_write_ktx2 will put level 0, without zstd. */
+uint64_t mt_ktx2_level_0_offset(const multum_texture *texture);
+
 /* Appends one zstd frame. */
 bool mt_write_zstd(mt_output *output, const void *bytes, size_t size, int level);
 

@@ -73,15 +73,18 @@ static void append_pairs(preamble *p, const multum_texture *texture) {
     append_pair(p, "KTXwriter", "Multum " MULTUM_VERSION);
 }
 
+/* Where a level that is not supercompressed starts, after `end` bytes. */
+static uint64_t level_offset(const multum_texture *texture, uint64_t end) {
+    return mt_round_up(end, mt_round_up(mt_format_of(texture->format)->block_size, 4));
+}
+
 /* Smallest first, as the format wants. */
 static bool write_levels(mt_output *output, const multum_texture *texture, int zstd_level,
                          mt_ktx2_level *index) {
     static const uint8_t zeros[16];
-    const size_t alignment =
-        zstd_level ? 1 : mt_round_up(mt_format_of(texture->format)->block_size, 4);
     for (uint32_t i = texture->level_count; i-- > 0;) {
         const multum_level *level = &texture->levels[i];
-        const uint64_t offset = mt_round_up(output->size, alignment);
+        const uint64_t offset = zstd_level ? output->size : level_offset(texture, output->size);
         if (!mt_write(output, zeros, offset - output->size) ||
             !(zstd_level ? mt_write_zstd(output, level->data, level->size, zstd_level)
                          : mt_write_payload(output, level->data, level->size)))
@@ -91,7 +94,8 @@ static bool write_levels(mt_output *output, const multum_texture *texture, int z
     return true;
 }
 
-bool mt_write_ktx2(mt_output *output, const multum_texture *texture, int zstd_level) {
+/* Leaves the level index zeroed. */
+static preamble make_preamble(const multum_texture *texture, int zstd_level) {
     const mt_format *format = mt_format_of(texture->format);
     mt_ktx2_header header = {.vk_format = multum_format_vulkan(texture->format, texture->srgb),
                              .type_size = format->family == MT_FAMILY_PLAIN
@@ -105,9 +109,7 @@ bool mt_write_ktx2(mt_output *output, const multum_texture *texture, int zstd_le
                              .levels = texture->level_count,
                              .supercompression = zstd_level ? MT_SUPER_ZSTD : MT_SUPER_NONE};
     memcpy(header.identifier, MT_KTX2_IDENTIFIER, sizeof header.identifier);
-    mt_ktx2_level index[MULTUM_MAX_LEVELS];
-    const size_t index_size = texture->level_count * sizeof index[0];
-    preamble p = {.size = (uint32_t)(sizeof header + index_size)};
+    preamble p = {.size = (uint32_t)(sizeof header + texture->level_count * sizeof(mt_ktx2_level))};
     header.descriptor_offset = p.size;
     append_descriptor(&p, texture);
     header.descriptor_size = p.size - header.descriptor_offset;
@@ -115,7 +117,21 @@ bool mt_write_ktx2(mt_output *output, const multum_texture *texture, int zstd_le
     append_pairs(&p, texture);
     header.pairs_size = p.size - header.pairs_offset;
     memcpy(p.bytes, &header, sizeof header);
+    return p;
+}
+
+uint64_t mt_ktx2_level_0_offset(const multum_texture *texture) {
+    uint64_t offset = make_preamble(texture, 0).size;
+    for (uint32_t i = texture->level_count - 1; i > 0; i--)
+        offset = level_offset(texture, offset) + texture->levels[i].size;
+    return level_offset(texture, offset);
+}
+
+bool mt_write_ktx2(mt_output *output, const multum_texture *texture, int zstd_level) {
+    const preamble p = make_preamble(texture, zstd_level);
+    mt_ktx2_level index[MULTUM_MAX_LEVELS];
     return mt_start_stage(output->call, "write", mt_texture_bytes(texture, 0)) &&
            mt_write(output, p.bytes, p.size) && write_levels(output, texture, zstd_level, index) &&
-           mt_write_at(output, sizeof header, index, index_size);
+           mt_write_at(output, sizeof(mt_ktx2_header), index,
+                       texture->level_count * sizeof index[0]);
 }

@@ -16,6 +16,12 @@ bool mt_admit(mt_decoding *decoding, int64_t width, int64_t height, multum_forma
            mt_start_stage(decoding->call, "read", (size_t)height);
 }
 
+bool mt_rows_decoded(mt_decoding *decoding, int first_row, int end_row) {
+    if (decoding->rows_ready)
+        decoding->rows_ready(decoding, end_row);
+    return mt_advance(decoding->call, (size_t)(end_row - first_row));
+}
+
 bool mt_fail_damaged(const mt_decoding *decoding, const char *cause) {
     return MT_FAIL(decoding->call, CORRUPT, "cannot be read as %s (%s); export it again",
                    decoding->picture.container, cause);

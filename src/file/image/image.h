@@ -31,6 +31,8 @@ typedef struct mt_decoding {
     /* Sees the picture before it has texels, with the bytes that its decoder will need besides.
      * Returns false to stop there, whether or not it has failed the call. */
     bool (*admit)(struct mt_decoding *decoding, uint64_t working_memory);
+    /* Optional. Decoders that work from the top say how many rows are final. */
+    void (*rows_ready)(struct mt_decoding *decoding, int rows);
     void *user;
 } mt_decoding;
 
@@ -44,6 +46,9 @@ void mt_decode_with_stb(mt_decoding *decoding);
 
 bool mt_admit(mt_decoding *decoding, int64_t width, int64_t height, multum_format format,
               uint64_t working_memory);
+
+/* Counts rows up to `end_row` towards progress and passes them on. False if cancelled. */
+bool mt_rows_decoded(mt_decoding *decoding, int first_row, int end_row);
 
 /* Fails the call with a decoder's own words. */
 bool mt_fail_damaged(const mt_decoding *decoding, const char *cause);

@@ -95,7 +95,8 @@ static void read_jpeg(reader *r) {
                   count = mt_min(MT_COUNT(rows), image->height - top);
         for (int i = 0; i < count; i++)
             rows[i] = mt_row(image, top + i);
-        mt_advance(r->decoding->call, jpeg_read_scanlines(jpeg, rows, (JDIMENSION)count));
+        mt_rows_decoded(r->decoding, top,
+                        top + (int)jpeg_read_scanlines(jpeg, rows, (JDIMENSION)count));
     }
     /* Adobe's programs, which write nearly all CMYK files, store 255 for no ink; others store 0. */
     for (size_t i = 0, size = mt_image_bytes(image);

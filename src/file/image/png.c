@@ -81,7 +81,8 @@ static void read_png(mt_decoding *decoding, png_structp png, png_infop info) {
     for (int pass = 1; pass <= passes; pass++) {
         for (int y = 0; y < picture->image.height; y++) {
             png_read_row(png, mt_row(&picture->image, y), NULL);
-            if (!mt_advance(decoding->call, pass == passes))
+            if (!(pass == passes ? mt_rows_decoded(decoding, y, y + 1)
+                                 : mt_advance(decoding->call, 0)))
                 return;
         }
     }
