@@ -73,11 +73,11 @@ MT_INLINE void even_weights(const mt_axis *axis, int taps, vfloat *weights) {
     }
 }
 
-/* Leaves the even and odd columns of each output row in scratch planes 0, 1 and 2, 3. */
+/* Leaves the even and odd columns of each output row in a pair of scratch planes. */
 MT_INLINE void filter_columns(const mt_filter_job *job, size_t plane, int taps) {
     const bool even = taps % 2 == 0;
-    vfloat weights[2][MT_MAX_TAPS];
-    for (int r = 0; r < 2; r++) {
+    vfloat weights[MT_BATCH_ROWS][MT_MAX_TAPS];
+    for (int r = 0; r < MT_BATCH_ROWS; r++) {
         if (even) {
             even_weights(job->y, taps, weights[r]);
             continue;
@@ -86,21 +86,22 @@ MT_INLINE void filter_columns(const mt_filter_job *job, size_t plane, int taps) 
             weights[r][k] = v_splat(job->y->odd_weights[k * job->y->stride + job->row + r]);
         }
     }
-    const float *rows[MT_MAX_TAPS + 2];
-    MT_UNROLL for (int k = 0; k < taps + 2; k++) rows[k] =
+    const float *rows[MT_MAX_TAPS + MT_BATCH_EXTRA_ROWS];
+    MT_UNROLL for (int k = 0; k < taps + MT_BATCH_EXTRA_ROWS; k++) rows[k] =
         job->source[k] + plane * job->source_stride;
     const mt_planes out = job->scratch;
     const size_t pairs = job->count - 1 + (size_t)(job->x->taps + 1) / 2;
     for (size_t x = 0; x < pairs; x += MT_LANES) {
-        vfloat sums[2][2];
+        vfloat sums[MT_BATCH_ROWS][2];
         MT_UNROLL for (size_t half = 0; half < 2; half++) {
-            vfloat values[MT_MAX_TAPS + 2];
-            MT_UNROLL for (int k = 0; k < taps + 2; k++) values[k] =
+            vfloat values[MT_MAX_TAPS + MT_BATCH_EXTRA_ROWS];
+            MT_UNROLL for (int k = 0; k < taps + MT_BATCH_EXTRA_ROWS; k++) values[k] =
                 v_load(rows[k] + 2 * x + half * MT_LANES);
-            sums[0][half] = weigh(values, weights[0], taps, even);
-            sums[1][half] = weigh(values + 2, weights[!even], taps, even);
+            MT_UNROLL for (int r = 0; r < MT_BATCH_ROWS; r++) {
+                sums[r][half] = weigh(values + 2 * r, weights[even ? 0 : r], taps, even);
+            }
         }
-        MT_UNROLL for (size_t r = 0; r < 2; r++) {
+        MT_UNROLL for (size_t r = 0; r < MT_BATCH_ROWS; r++) {
             v_store(out.data + 2 * r * out.stride + x, v_evens(sums[r][0], sums[r][1]));
             v_store(out.data + (2 * r + 1) * out.stride + x, v_odds(sums[r][0], sums[r][1]));
         }

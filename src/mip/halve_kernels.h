@@ -8,16 +8,18 @@
 /* Spare floats after each plane of a row that these kernels read. */
 enum { MT_HALVE_PADDING = 2 * MT_MAX_LANES };
 
-/* One or two output rows, which share most of their source rows. */
+/* Output rows are made a few at a time, because they share most of their source rows. */
+enum { MT_BATCH_ROWS = 4, MT_BATCH_EXTRA_ROWS = 2 * (MT_BATCH_ROWS - 1) };
+
 typedef struct mt_filter_job {
     const mt_axis *x, *y;
     int column, row; /* of the first output, which picks the weights of an odd side */
     size_t count;    /* outputs per row */
     int row_count, planes;
-    const float *source[MT_MAX_TAPS + 2]; /* y->taps + 2 rows, from the first output's first tap */
+    const float *source[MT_MAX_TAPS + MT_BATCH_EXTRA_ROWS]; /* from the first output's first tap */
     size_t source_stride;
-    mt_planes out[2];
-    mt_planes scratch; /* four planes of count + MT_HALVE_PADDING */
+    mt_planes out[MT_BATCH_ROWS];
+    mt_planes scratch; /* 2 * MT_BATCH_ROWS planes of count + MT_HALVE_PADDING */
 } mt_filter_job;
 
 struct mt_halve_kernels {

@@ -64,9 +64,9 @@ static size_t lay_out_rings(tile *t, float *memory) {
         level *current = &t->levels[i];
         const int rows_read = i == pass->depth         ? 1
                               : halves_by_box(pass, i) ? 2
-                                                       : pass->y[i].taps + 2;
-        const bool made_in_pairs = i > 0 && !halves_by_box(pass, i - 1);
-        current->ring_rows = i == 0 && halves_by_box(pass, 0) ? 0 : rows_read + made_in_pairs;
+                                                       : pass->y[i].taps + MT_BATCH_EXTRA_ROWS;
+        const int made_ahead = i > 0 && !halves_by_box(pass, i - 1) ? MT_BATCH_ROWS - 1 : 0;
+        current->ring_rows = i == 0 && halves_by_box(pass, 0) ? 0 : rows_read + made_ahead;
         current->stride = plane_stride(width);
         if (i > 0 && current->stride > t->scratch.stride)
             t->scratch.stride = current->stride;
@@ -83,7 +83,7 @@ static size_t lay_out_rings(tile *t, float *memory) {
         }
     }
     t->scratch.data = memory ? memory + used : NULL;
-    return used + 4 * t->scratch.stride;
+    return used + 2 * MT_BATCH_ROWS * t->scratch.stride;
 }
 
 size_t mt_tile_scratch_floats(const mt_pass *pass) {
@@ -215,7 +215,7 @@ static void filter_run(tile *t, int i, int column, int row, size_t count, int ro
     const int left = first_tap(job.x, column), top = first_tap(job.y, row);
     const int rows_read = job.y->taps + 2 * (row_count - 1);
     int last_row = source->y.made.start;
-    for (int k = 0; k < job.y->taps + 2; k++) {
+    for (int k = 0; k < job.y->taps + MT_BATCH_EXTRA_ROWS; k++) {
         const int source_row = locate(&source->y, top + mt_min(k, rows_read - 1));
         job.source[k] = ring_at(t, source, left, source_row).data;
         last_row = mt_max(last_row, source_row);
@@ -231,7 +231,8 @@ static void make_rows_through(tile *t, int i, int last_row) {
     level *l = &t->levels[i];
     const bool filtered = i > 0 && !halves_by_box(pass, i - 1);
     while (l->next_row <= last_row && !mt_pass_is_void(pass, t->findings)) {
-        const int row = l->next_row, row_count = filtered ? mt_min(2, run_length(&l->y, row)) : 1;
+        const int row = l->next_row,
+                  row_count = filtered ? mt_min(MT_BATCH_ROWS, run_length(&l->y, row)) : 1;
         /* Left to right, because a run may overwrite the start of the next. */
         for (int column = l->x.made.start, count; column < l->x.made.end; column += count) {
             count = run_length(&l->x, column);
