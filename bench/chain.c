@@ -93,7 +93,7 @@ static bool stb_chain(const stb *peer, const bench_case *c, const multum_texture
     return true;
 }
 
-enum { IN_PLACE, WHOLE_BAKE, PEER, COPY, CONTENDERS, ROUNDS = 9 };
+enum { IN_PLACE, WHOLE_BAKE, PEER, COPY, CONTENDERS, ROUNDS = 15 };
 
 static void run_case(const bench_case *c, const stb *peer, multum_context *context) {
     const multum_bake_options options = {.role = c->color ? MULTUM_ROLE_COLOR : MULTUM_ROLE_DATA,
