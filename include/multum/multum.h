@@ -13,6 +13,11 @@
 #include "context.h"
 #include "file.h"
 #include "format.h"
+#include "raster.h"
+#include "render.h"
+#include "sample.h"
+#include "scene.h"
+#include "stream.h"
 #include "texture.h"
 
 #endif

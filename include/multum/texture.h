@@ -20,7 +20,12 @@ typedef struct multum_image {
     multum_format format;
 } multum_image;
 
-typedef enum multum_wrap { MULTUM_WRAP_CLAMP, MULTUM_WRAP_REPEAT, MULTUM_WRAP_MIRROR } multum_wrap;
+typedef enum multum_wrap {
+    MULTUM_WRAP_CLAMP,
+    MULTUM_WRAP_REPEAT,
+    MULTUM_WRAP_MIRROR,
+    MULTUM_WRAP_BORDER /* for sampling only */
+} multum_wrap;
 
 typedef enum multum_primaries {
     MULTUM_PRIMARIES_BT709, /* those of sRGB */

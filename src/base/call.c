@@ -60,6 +60,15 @@ void mt_record_error(mt_call *call, multum_status status, const char *format, ..
             *c = '?';
 }
 
+bool mt_pass_on(mt_call *call, multum_status status, const multum_context *inner) {
+    const char *subject = call->subject;
+    call->subject = NULL; /* the message already names its file */
+    if (status)
+        mt_record_error(call, status, "%s", inner->error);
+    call->subject = subject;
+    return !status;
+}
+
 bool mt_start_stage(mt_call *call, const char *stage, size_t work) {
     call->stage = stage;
     call->work_total = work ? work : 1;

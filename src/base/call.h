@@ -46,6 +46,9 @@ static inline bool mt_ok(mt_call *call) {
     return atomic_load_explicit(&call->status, memory_order_relaxed) == MULTUM_OK;
 }
 
+/* Takes on the outcome of a public call that this one made with a copy of its context. */
+bool mt_pass_on(mt_call *call, multum_status status, const multum_context *inner);
+
 /* Starts a stage of `work` units; mt_advance counts them off from any thread. Both return false
  * once the call has failed or been cancelled. */
 bool mt_start_stage(mt_call *call, const char *stage, size_t work);

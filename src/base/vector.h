@@ -262,6 +262,11 @@ MT_INLINE vfloat v_select(vint mask, vfloat yes, vfloat no) {
     return (vfloat)v_select_int(mask, (vint)yes, (vint)no);
 }
 
+/* The lanes outside the mask become 0. */
+MT_INLINE vfloat v_keep(vint mask, vfloat v) {
+    return (vfloat)(mask & (vint)v);
+}
+
 /* Bit i is lane i of the mask. */
 MT_INLINE unsigned v_mask_bits(vint mask) {
 #if MT_LANES == 16
@@ -327,6 +332,27 @@ MT_INLINE vint v_round(vfloat v) {
     return (vint)MT_X86(cvtps_epi32)(v);
 #else
     return (vint)(v + 0x1.8p23F) - 0x4B400000;
+#endif
+}
+
+MT_INLINE vfloat v_floor(vfloat v) {
+#if MT_LANES == 16
+    return _mm512_roundscale_ps(v, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+#elif MT_LANES == 8
+    return _mm256_floor_ps(v);
+#else
+    const vint sign = (vint)v & INT32_MIN;
+    const vfloat nearest = (vfloat)((vint)(v_abs(v) + 0x1p23F - 0x1p23F) | sign);
+    return v_select(v_abs(v) < 0x1p23F, nearest - v_keep(nearest > v, v_splat(1)), v);
+#endif
+}
+
+MT_INLINE vfloat v_sqrt(vfloat v) {
+#ifdef MT_X86
+    return MT_X86(sqrt_ps)(v);
+#else
+    return (vfloat){__builtin_sqrtf(v[0]), __builtin_sqrtf(v[1]), __builtin_sqrtf(v[2]),
+                    __builtin_sqrtf(v[3])};
 #endif
 }
 
@@ -400,6 +426,69 @@ MT_INLINE void v_store_records(void *to, int word_count, const vfloat *words) {
         out[2] = v_zip_low(even[1], odd[1]), out[3] = v_zip_high(even[1], odd[1]);
     }
     MT_UNROLL for (int i = 0; i < word_count; i++) v_store((char *)to + i * sizeof out[0], out[i]);
+}
+
+/* Gathering */
+
+/* Four lanes: a pixel's channels, or a 2x2 quad of pixels. */
+typedef float vquad __attribute__((vector_size(16)));
+typedef int32_t vquad_int __attribute__((vector_size(16)));
+
+typedef uint64_t vwide __attribute__((vector_size(4 * MT_LANES)));
+
+/* One address per lane. */
+typedef struct vaddress {
+    vwide halves[2];
+} vaddress;
+
+MT_INLINE vaddress v_make_addresses(vint low, vint high) {
+    return (vaddress){{(vwide)v_zip_low((vfloat)low, (vfloat)high),
+                       (vwide)v_zip_high((vfloat)low, (vfloat)high)}};
+}
+
+/* Four words from each of every fourth lane's address, from `lane` on. */
+MT_INLINE vfloat v_load_quarters(const uint64_t *addresses, int lane, int offset) {
+    vquad quarters[MT_LANES / 4];
+    MT_UNROLL for (int i = 0; i < MT_LANES / 4; i++) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        memcpy(&quarters[i], (const char *)(uintptr_t)addresses[lane + 4 * i] + offset,
+               sizeof quarters[i]);
+    }
+#if MT_LANES == 16
+    const __m512 low = _mm512_insertf32x4(_mm512_castps128_ps512(quarters[0]), quarters[1], 1);
+    return _mm512_insertf32x4(_mm512_insertf32x4(low, quarters[2], 2), quarters[3], 3);
+#elif MT_LANES == 8
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(quarters[0]), quarters[1], 1);
+#else
+    return quarters[0];
+#endif
+}
+
+/* Reads `groups` times four words at start + index * size in each lane; word i of each goes to
+ * words[i]. Plain loads and a transpose are much faster than the processor's gathers. */
+MT_INLINE void v_gather_records(vaddress start, vint index, int size, int groups, vfloat *words) {
+    const vaddress offsets = v_make_addresses(index, v_splat_int(0));
+    uint64_t addresses[MT_LANES];
+    MT_UNROLL for (int half = 0; half < 2; half++) {
+        v_store(addresses + half * MT_LANES / 2,
+                (vfloat)(start.halves[half] + offsets.halves[half] * (uint64_t)size));
+    }
+    __asm__("" : "+m"(addresses)); /* reloading them beats extracting them from registers */
+#define MT_PAIRS_LOW(i) ((i) / 4 * 4 + (i) % 4 / 2 + (i) % 2 * MT_LANES)
+#define MT_PAIRS_HIGH(i) (MT_PAIRS_LOW(i) + 2)
+    MT_UNROLL for (int group = 0; group < groups; group++, words += 4) {
+        vfloat rows[4];
+        MT_UNROLL for (int lane = 0; lane < 4; lane++) rows[lane] =
+            v_load_quarters(addresses, lane, 16 * group);
+        const vfloat low[2] = {MT_SHUFFLE(rows[0], rows[2], MT_PAIRS_LOW),
+                               MT_SHUFFLE(rows[1], rows[3], MT_PAIRS_LOW)};
+        const vfloat high[2] = {MT_SHUFFLE(rows[0], rows[2], MT_PAIRS_HIGH),
+                                MT_SHUFFLE(rows[1], rows[3], MT_PAIRS_HIGH)};
+        words[0] = MT_SHUFFLE(low[0], low[1], MT_PAIRS_LOW),
+        words[1] = MT_SHUFFLE(low[0], low[1], MT_PAIRS_HIGH);
+        words[2] = MT_SHUFFLE(high[0], high[1], MT_PAIRS_LOW),
+        words[3] = MT_SHUFFLE(high[0], high[1], MT_PAIRS_HIGH);
+    }
 }
 
 #endif

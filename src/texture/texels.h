@@ -47,22 +47,28 @@ MT_INLINE size_t mt_texel_size(mt_coding coding) {
         }                                                       \
     } while (0)
 
-/* The stored values, unscaled. */
-MT_INLINE void mt_load_samples(mt_coding coding, const uint8_t *texels, vfloat *samples) {
-    const int bits = 8 * mt_sample_size(coding.sample), size = (int)mt_texel_size(coding);
-    vfloat words[4];
-    if (size < 4)
-        words[0] = (vfloat)(size == 1 ? v_load_u8(texels) : v_load_u16(texels));
-    else
-        v_load_records(texels, size / 4, words);
+/* Each lane's texel, as words, to its stored values. */
+MT_INLINE void mt_split_words(mt_coding coding, const vfloat *words, vfloat *samples) {
+    const int bits = 8 * mt_sample_size(coding.sample);
     MT_UNROLL for (int c = 0; c < coding.channels; c++) {
-        const vint field = size == bits / 8
+        const vint field = coding.channels == 1
                                ? (vint)words[0]
                                : v_field((vuint)words[c * bits / 32], c * bits % 32, bits);
         samples[c] = coding.sample == MT_F32   ? (vfloat)field
                      : coding.sample == MT_F16 ? v_from_half(field)
                                                : v_to_float(field);
     }
+}
+
+/* The stored values, unscaled. */
+MT_INLINE void mt_load_samples(mt_coding coding, const uint8_t *texels, vfloat *samples) {
+    const int size = (int)mt_texel_size(coding);
+    vfloat words[4];
+    if (size < 4)
+        words[0] = (vfloat)(size == 1 ? v_load_u8(texels) : v_load_u16(texels));
+    else
+        v_load_records(texels, size / 4, words);
+    mt_split_words(coding, words, samples);
 }
 
 /* Integer samples must be in range already. */
@@ -168,7 +174,7 @@ MT_INLINE void mt_encode_texels(mt_coding coding, const vfloat *planes, uint8_t 
             memset(texels, 0, MT_LANES * mt_texel_size(coding));
             return;
         }
-        scale = (vfloat)(visible & (vint)(scale / planes[3]));
+        scale = v_keep(visible, scale / planes[3]);
     }
     const int colors = coding.channels < 4 ? coding.channels : 3;
     MT_UNROLL for (int c = 0; c < colors; c++) {

@@ -1,0 +1,99 @@
+/* A ripmap: level 0 halved any number of times along u, and any number along v, by the box filter.
+ */
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "sample/sampled.h"
+#include "texture/convert.h"
+
+typedef struct halving {
+    const struct mt_texel_kernels *kernels;
+    mt_image from, to;
+} halving;
+
+/* Output i of n takes 2i, 2i+1 and, on an odd side, 2i+2. */
+static float box_weight(int from, int i, int tap) {
+    const int n = from / 2;
+    return from % 2 ? (float)(tap == 0 ? n - i : tap == 1 ? n : i + 1) / (float)from : 0.5F;
+}
+
+enum { SPAN = 128, STRIDE = 2 * SPAN + 2 * MT_MAX_LANES };
+
+static void halve_span(const halving *job, int left, int y, int count) {
+    const mt_coding coding = mt_raw_coding(job->to.format);
+    const ptrdiff_t size = mt_format_of(job->to.format)->block_size;
+    const bool across = job->from.width > job->to.width;
+    const int side = across ? job->from.width : job->from.height, taps = 2 + side % 2;
+    float in[4][STRIDE], sums[4][SPAN + MT_MAX_LANES] = {{0}};
+    if (across)
+        job->kernels->load(&coding, mt_row(&job->from, y) + 2 * left * size,
+                           (size_t)(2 * count + side % 2), 0, (mt_planes){in[0], STRIDE});
+    for (int tap = 0; tap < taps; tap++) {
+        if (!across)
+            job->kernels->load(&coding, mt_row(&job->from, 2 * y + tap) + left * size,
+                               (size_t)count, 0, (mt_planes){in[0], STRIDE});
+        for (int x = 0; x < count; x++) {
+            const float weight = box_weight(side, across ? left + x : y, tap);
+            for (int c = 0; c < 4; c++)
+                sums[c][x] += weight * in[c][across ? 2 * x + tap : x];
+        }
+    }
+    job->kernels->store(&coding, (const float *[]){sums[0], sums[1], sums[2], sums[3]},
+                        (size_t)count, 0, mt_row(&job->to, y) + left * size);
+}
+
+static void halve_band(void *argument, int first_row, int end_row) {
+    const halving *job = argument;
+    for (int y = first_row; y < end_row; y++)
+        for (int left = 0; left < job->to.width; left += SPAN)
+            halve_span(job, left, y, mt_min(SPAN, job->to.width - left));
+}
+
+/* Returns the texels along the axis, with an extra one after each level. */
+static int lay_out_axis(uint32_t side, mt_level_table *starts, mt_level_table *sides, int *last) {
+    uint32_t total = 0;
+    *last = (int)mt_full_level_count(side, 1, 1) - 1;
+    for (int i = 0; i <= *last; total += (side >> i++) + 1) {
+        starts->words[i] = total;
+        sides->floats[i] = (float)(side >> i);
+    }
+    return (int)total;
+}
+
+static mt_image ripmap_level(const multum_sampled *sampled, int i, int j) {
+    const mt_ripmap *map = &sampled->ripmap;
+    const ptrdiff_t size = mt_format_of(sampled->format)->block_size;
+    return (mt_image){map->texels +
+                          ((ptrdiff_t)map->top.words[j] * map->pitch + map->left.words[i]) * size,
+                      map->pitch * size, (int)map->widths.floats[i], (int)map->heights.floats[j],
+                      sampled->format};
+}
+
+bool mt_build_ripmap(mt_call *call, multum_sampled *sampled) {
+    mt_ripmap *map = &sampled->ripmap;
+    map->pitch = lay_out_axis(sampled->shape.width, &map->left, &map->widths, &map->last[0]);
+    const size_t texels =
+        (size_t)map->pitch *
+        (size_t)lay_out_axis(sampled->shape.height, &map->top, &map->heights, &map->last[1]);
+    if (texels > INT32_MAX)
+        return MT_FAIL(call, LIMIT,
+                       "its ripmap would have over 2^31 texels; choose another sampler");
+    map->size = texels * mt_format_of(sampled->format)->block_size;
+    map->texels = mt_allocate(call, map->size);
+    if (!map->texels)
+        return false;
+    mt_hand_over(call, map->texels, &sampled->memory);
+    for (int j = 0; j <= map->last[1]; j++) {
+        for (int i = 0; i <= map->last[0]; i++) {
+            halving job = {MT_KERNELS(mt_texel_kernels, call->cpu),
+                           j   ? ripmap_level(sampled, i, j - 1)
+                           : i ? ripmap_level(sampled, i - 1, 0)
+                               : mt_sampled_image(sampled, 0, 0),
+                           ripmap_level(sampled, i, j)};
+            if (!(i || j ? mt_for_bands(call, job.to.width, job.to.height, halve_band, &job)
+                         : mt_rearrange(call, &job.from, &job.to, mt_native_swizzle(4))))
+                return false;
+            mt_repeat_edges(&job.to);
+        }
+    }
+    return true;
+}
