@@ -40,6 +40,13 @@ target_link_libraries(multum_cli PRIVATE multum::static PkgConfig::JANSSON)
 
 if(MULTUM_DEVELOP)
   enable_testing()
+  # The peer of the sampler and the rasteriser, for tests and benchmarks.
+  pkg_check_modules(MESA IMPORTED_TARGET egl glesv2)
+  if(MESA_FOUND)
+    add_library(mesa_peer STATIC EXCLUDE_FROM_ALL tests/mesa.c)
+    target_include_directories(mesa_peer PRIVATE include)
+    target_link_libraries(mesa_peer PUBLIC PkgConfig::MESA)
+  endif()
   add_subdirectory(examples EXCLUDE_FROM_ALL)
   add_subdirectory(bench EXCLUDE_FROM_ALL)
   add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -18,18 +18,20 @@ demo:
 	@scripts/demo.sh $(BUILD)
 
 test:
-	@scripts/install-packages.sh build test
+	@scripts/install-packages.sh build test mesa
 	@$(compile) tests
 	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error
 
 bench:
-	@scripts/install-packages.sh build bench
+	@scripts/install-packages.sh build bench mesa oiio
 	@$(compile) benchmarks
 	@$(BUILD)/bench/bench_chain
 	@$(BUILD)/bench/bench_files $(BUILD)/multum
+	@$(BUILD)/bench/bench_render
+	@$(BUILD)/bench/bench_lookups
 
 lint:
-	@scripts/install-packages.sh build test lint
+	@scripts/install-packages.sh build test mesa oiio lint
 	@$(configure)
 	@scripts/lint.sh $(BUILD) $(JOBS)
 

@@ -33,6 +33,18 @@ static inline void must(multum_status status, const multum_context *context) {
     }
 }
 
+static inline const char *setting(const char *name, const char *otherwise) {
+    const char *value = getenv(name);
+    return value ? value : otherwise;
+}
+
+static inline multum_cpu chosen_cpu(void) {
+    const char *cpu = setting("MULTUM_CPU", "");
+    return strcmp(cpu, "avx2") == 0       ? MULTUM_CPU_AVX2
+           : strcmp(cpu, "baseline") == 0 ? MULTUM_CPU_BASELINE
+                                          : MULTUM_CPU_BEST;
+}
+
 typedef enum alpha_pattern {
     OPAQUE,
     NOISY, /* any value, so 1 texel in 256 is hidden */

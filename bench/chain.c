@@ -146,10 +146,7 @@ static void run_case(const bench_case *c, const stb *peer, multum_context *conte
 }
 
 int main(int argc, char **argv) {
-    const char *cpu = getenv("MULTUM_CPU");
-    multum_context context = {.threads = 1};
-    if (cpu)
-        context.cpu = strcmp(cpu, "avx2") == 0 ? MULTUM_CPU_AVX2 : MULTUM_CPU_BASELINE;
+    multum_context context = {.threads = 1, .cpu = chosen_cpu()};
     const stb peer = load_stb();
     printf("Chains in memory, one core, million source texels a second, beside %s.\n"
            "\"in place\" is stb's job; \"bake\" also allocates the texture and copies level 0.\n\n",

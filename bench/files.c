@@ -76,11 +76,6 @@ static void generate(const char *path, uint32_t side, alpha_pattern alpha) {
     wait(NULL);
 }
 
-static const char *setting(const char *name, const char *otherwise) {
-    const char *value = getenv(name);
-    return value ? value : otherwise;
-}
-
 int main(int argc, char **argv) {
     char multum[PATH_MAX], wanted[PATH_MAX], image[PATH_MAX], folder[] = "/tmp/multum-bench-XXXXXX";
     snprintf(wanted, sizeof wanted, "%s/color/khronos_diffuse.png",

@@ -39,16 +39,23 @@ int parse_choice(const char *option, const char *text, const char *const *choice
     usage_error("%s takes %s, not '%s'", option, list, text);
 }
 
-const char *const wrap_names[] = {"clamp", "repeat", "mirror", NULL};
+float parse_real(const char *option, const char *text, float low, float high) {
+    char *end;
+    const float value = strtof(text, &end);
+    if (end == text || *end || !(value >= low && value <= high))
+        usage_error("%s takes a number from %g to %g, with a point for decimals, not '%s'", option,
+                    low, high, text);
+    return value;
+}
 
-void parse_wrap(const char *text, multum_wrap *u, multum_wrap *v) {
+void parse_wrap(const char *text, const char *const *modes, multum_wrap *u, multum_wrap *v) {
     char first[32];
     const size_t length = strcspn(text, ",");
     snprintf(first, sizeof first, "%.*s", (int)(length < sizeof first ? length : sizeof first - 1),
              text);
-    *u = (multum_wrap)parse_choice("--wrap", first, wrap_names);
+    *u = (multum_wrap)parse_choice("--wrap", first, modes);
     const char *second = text + length + strspn(text + length, ", ");
-    *v = text[length] ? (multum_wrap)parse_choice("--wrap", second, wrap_names) : *u;
+    *v = text[length] ? (multum_wrap)parse_choice("--wrap", second, modes) : *u;
 }
 
 /* A bare number would be ambiguous between bytes and megabytes. */

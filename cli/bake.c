@@ -52,28 +52,28 @@ enum {
     ZSTD
 };
 
-static const struct option options[] = {
-    {"output", required_argument, NULL, 'o'},
-    {"quiet", no_argument, NULL, 'q'},
-    {"role", required_argument, NULL, ROLE},
-    {"format", required_argument, NULL, FORMAT},
-    {"filter", required_argument, NULL, FILTER},
-    {"wrap", required_argument, NULL, WRAP},
-    {"levels", required_argument, NULL, LEVELS},
-    {"max-size", required_argument, NULL, MAX_SIZE},
-    {"flip", no_argument, NULL, FLIP},
-    {"swizzle", required_argument, NULL, SWIZZLE},
-    {"alpha", required_argument, NULL, ALPHA},
-    {"premultiply", no_argument, NULL, PREMULTIPLY},
-    {"transfer", required_argument, NULL, TRANSFER},
-    {"ignore-orientation", no_argument, NULL, IGNORE_ORIENTATION},
-    {"effort", required_argument, NULL, EFFORT},
-    {"zstd", required_argument, NULL, ZSTD},
-    COMMON_OPTIONS};
+static const struct option options[] = {VALUE("output", 'o'),
+                                        FLAG("quiet", 'q'),
+                                        VALUE("role", ROLE),
+                                        VALUE("format", FORMAT),
+                                        VALUE("filter", FILTER),
+                                        VALUE("wrap", WRAP),
+                                        VALUE("levels", LEVELS),
+                                        VALUE("max-size", MAX_SIZE),
+                                        FLAG("flip", FLIP),
+                                        VALUE("swizzle", SWIZZLE),
+                                        VALUE("alpha", ALPHA),
+                                        FLAG("premultiply", PREMULTIPLY),
+                                        VALUE("transfer", TRANSFER),
+                                        FLAG("ignore-orientation", IGNORE_ORIENTATION),
+                                        VALUE("effort", EFFORT),
+                                        VALUE("zstd", ZSTD),
+                                        COMMON_OPTIONS};
 
 /* In the order of the library's enums. */
 static const char *const roles[] = {"auto", "color", "data", "hdr", NULL};
 static const char *const filters[] = {"auto", "box", "tent", "mitchell", "kaiser", "lanczos", NULL};
+static const char *const wraps[] = {"clamp", "repeat", "mirror", NULL};
 static const char *const alphas[] = {"auto", "straight", "premultiplied", "data", NULL};
 static const char *const transfers[] = {"auto", "srgb", "linear", NULL};
 static const char *const efforts[] = {"default", "fast", "best", NULL};
@@ -96,7 +96,7 @@ static void apply_option(int option, multum_bake_options *bake) {
         break;
     case FORMAT: bake->format = parse_format(optarg); break;
     case FILTER: bake->filter = (multum_filter)parse_choice("--filter", optarg, filters); break;
-    case WRAP: parse_wrap(optarg, &bake->wrap_u, &bake->wrap_v); break;
+    case WRAP: parse_wrap(optarg, wraps, &bake->wrap_u, &bake->wrap_v); break;
     case LEVELS: bake->levels = parse_number("--levels", optarg, 1, INT32_MAX); break;
     case MAX_SIZE: bake->max_size = parse_number("--max-size", optarg, 1, INT32_MAX); break;
     case FLIP: bake->flip = true; break;
@@ -201,7 +201,7 @@ static int run(const command *self, int argc, char **argv, multum_context *conte
     const multum_status status = multum_bake_batch(context, &batch, &bake);
     if (status && !so_far.error_shown)
         print_error(context->error);
-    return !status ? EXIT_DONE : status == MULTUM_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
+    return exit_status_for(status);
 }
 
 const command bake_command = {"bake", "make textures with mip chains from images", help, options,

@@ -8,22 +8,28 @@
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
 
+static inline int exit_status_for(multum_status status) {
+    return !status ? EXIT_DONE : status == MULTUM_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
+}
+
 typedef struct command {
     const char *name, *summary, *help;
     const struct option *options;
     int (*run)(const struct command *self, int argc, char **argv, multum_context *context);
 } command;
 
-extern const command bake_command, info_command, extract_command;
+extern const command bake_command, info_command, extract_command, render_command;
 
 /* Every command's option list ends with these; its own long options count from OPTION_OWN. */
 enum { OPTION_THREADS = 256, OPTION_CPU, OPTION_MAX_MEMORY, OPTION_OWN };
-#define COMMON_OPTIONS                                              \
-    {"threads", required_argument, NULL, OPTION_THREADS},           \
-        {"cpu", required_argument, NULL, OPTION_CPU},               \
-        {"max-memory", required_argument, NULL, OPTION_MAX_MEMORY}, \
-        {"help", no_argument, NULL, 'h'}, {                         \
-        0                                                           \
+#define VALUE(name, code) \
+    { name, required_argument, NULL, code }
+#define FLAG(name, code) \
+    { name, no_argument, NULL, code }
+#define COMMON_OPTIONS                                               \
+    VALUE("threads", OPTION_THREADS), VALUE("cpu", OPTION_CPU),      \
+        VALUE("max-memory", OPTION_MAX_MEMORY), FLAG("help", 'h'), { \
+        0                                                            \
     }
 #define COMMON_HELP                                                             \
     "  --threads N         default: one per core\n"                             \
@@ -41,10 +47,10 @@ uint32_t parse_number(const char *option, const char *text, uint32_t low, uint32
 /* The index of `text` in a NULL-terminated list, in any letter case. */
 int parse_choice(const char *option, const char *text, const char *const *choices);
 
-extern const char *const wrap_names[];
+float parse_real(const char *option, const char *text, float low, float high);
 
 /* "MODE" or "U,V". */
-void parse_wrap(const char *text, multum_wrap *u, multum_wrap *v);
+void parse_wrap(const char *text, const char *const *modes, multum_wrap *u, multum_wrap *v);
 
 /* Draws a progress bar if standard error is a terminal, and turns an interrupt into a cancel, so
  * that no temporary file stays behind. */

@@ -16,10 +16,9 @@ static const char help[] =
 
 enum { LEVEL = OPTION_OWN, LAYER, FACE, SLICE };
 
-static const struct option options[] = {
-    {"output", required_argument, NULL, 'o'},  {"level", required_argument, NULL, LEVEL},
-    {"layer", required_argument, NULL, LAYER}, {"face", required_argument, NULL, FACE},
-    {"slice", required_argument, NULL, SLICE}, COMMON_OPTIONS};
+static const struct option options[] = {VALUE("output", 'o'),  VALUE("level", LEVEL),
+                                        VALUE("layer", LAYER), VALUE("face", FACE),
+                                        VALUE("slice", SLICE), COMMON_OPTIONS};
 
 static int run(const command *self, int argc, char **argv, multum_context *context) {
     multum_slice slice = {0};

@@ -12,7 +12,7 @@ static const char help[] = "Usage: multum info FILE [--json]\n"
 
 enum { JSON = OPTION_OWN };
 
-static const struct option options[] = {{"json", no_argument, NULL, JSON}, COMMON_OPTIONS};
+static const struct option options[] = {FLAG("json", JSON), COMMON_OPTIONS};
 
 static const char *const primaries[] = {"bt709",      "none",     "bt2020",
                                         "display-p3", "aces-ap0", "aces-ap1"};

@@ -3,7 +3,8 @@
 #include <signal.h>
 #include <string.h>
 
-static const command *const commands[] = {&bake_command, &info_command, &extract_command, NULL};
+static const command *const commands[] = {&bake_command, &info_command, &extract_command,
+                                          &render_command, NULL};
 
 static void print_help(FILE *stream) {
     fputs(
@@ -15,6 +16,7 @@ static void print_help(FILE *stream) {
           "  multum bake photo.png -o photo.ktx2\n"
           "  multum info photo.ktx2\n"
           "  multum extract photo.ktx2 --level 3 -o level3.png\n"
+          "  multum render photo.ktx2 -o floor.png\n"
           "\n`multum COMMAND --help` lists a command's options; `multum --version` gives the "
           "version.\n"
           "Exit status: 0 done, 1 failed, 2 wrong usage.\n",

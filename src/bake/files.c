@@ -137,12 +137,10 @@ static bool bake_batch(mt_call *call, const multum_batch *batch,
         return false;
     multum_context each = *call->context;
     multum_status status = MULTUM_OK;
-    call->subject = NULL;
     for (size_t i = 0; i < batch->input_count && status != MULTUM_ERROR_CANCELLED; i++) {
         multum_bake_report report;
         status = multum_bake_file(&each, pairs[i].input, pairs[i].output, options, &report);
-        if (status)
-            mt_record_error(call, status, "%s", each.error);
+        mt_pass_on(call, status, &each);
         if (batch->finished)
             batch->finished(batch->user, pairs[i].input, pairs[i].output, status ? NULL : &report,
                             status ? each.error : NULL);

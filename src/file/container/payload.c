@@ -40,7 +40,7 @@ bool mt_read_level(const mt_input *input, const mt_contents *contents, uint32_t 
     mt_release(input->call, stored);
     return whole || MT_FAIL(input->call, CORRUPT,
                             "level %u is not %s data for %zu bytes; write the file again", level,
-                            contents->info.supercompression, size);
+                            contents->supercompression == MT_SUPER_ZSTD ? "zstd" : "zlib", size);
 }
 
 /* zstd cuts a frame into jobs of this size, whatever the number of its workers. Loaders that read

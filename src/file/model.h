@@ -1,0 +1,36 @@
+/* glTF, GLB and OBJ models, flattened to meshes in world space. */
+#ifndef MT_FILE_MODEL_H
+#define MT_FILE_MODEL_H
+
+#include "base/call.h"
+#include "multum/file.h"
+#include "multum/scene.h"
+
+enum { MT_COLOR_MAP, MT_NORMAL_MAP, MT_ROUGHNESS_MAP, MT_MAPS };
+
+static inline multum_map *mt_map_of(multum_material *material, int map) {
+    return map == MT_COLOR_MAP    ? &material->color_map
+           : map == MT_NORMAL_MAP ? &material->normal_map
+                                  : &material->roughness_map;
+}
+
+typedef struct mt_model_material {
+    multum_material material; /* with samplers, but no textures yet */
+    multum_source
+        images[MT_MAPS]; /* no path: no map. An embedded image's path is "*0", "*1", ... */
+    bool used;
+} mt_model_material;
+
+typedef struct mt_model {
+    multum_mesh *meshes;
+    size_t mesh_count;
+    mt_model_material *materials;
+    size_t material_count;
+} mt_model;
+
+bool mt_is_model(const char *path);
+
+/* The call owns the result. */
+bool mt_read_model(mt_call *call, const char *path, mt_model *model);
+
+#endif

@@ -1,0 +1,21 @@
+/* Differences between rgba8 pictures of one size, over red, green and blue. */
+#ifndef MT_RENDER_COMPARE_H
+#define MT_RENDER_COMPARE_H
+
+#include "multum/texture.h"
+
+/* In 8-bit steps, squared. */
+double mt_mean_squared_error(const multum_texture *picture, const multum_texture *reference);
+
+/* The same for the change from [0] to [1], less the reference's own change. */
+double mt_mean_squared_flicker(const multum_texture pictures[2],
+                               const multum_texture references[2]);
+
+/* At most 99. */
+double mt_psnr(double mean_squared_error);
+
+/* Replaces the picture by its error: black, through purple and orange, to white at 32 steps or
+ * more. */
+void mt_paint_error(const multum_texture *picture, const multum_texture *reference);
+
+#endif

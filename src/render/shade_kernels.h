@@ -1,0 +1,32 @@
+/* The built-in materials, as a multum_shader. */
+#ifndef MT_RENDER_SHADE_KERNELS_H
+#define MT_RENDER_SHADE_KERNELS_H
+
+#include "base/cpu.h"
+#include "multum/raster.h"
+#include "multum/render.h"
+
+/* The varyings are a multum_vertex. A draw that needs only the first ones has only those. */
+enum { MT_UV = 0, MT_COLOR = 2, MT_POSITION = 6, MT_NORMAL = 9, MT_VARYINGS = 12 };
+
+/* The nearest surface at one pixel. Only that pixel's worker writes it. */
+typedef struct mt_probe {
+    float x, y, depth;
+    multum_render_report *report;
+} mt_probe;
+
+typedef struct mt_shading {
+    multum_material material; /* with the samplers that this picture uses */
+    bool has_vertex_colors;
+    float eye[3], sun[3];
+    multum_view view;
+    float strength;
+    mt_probe *probe; /* or NULL */
+} mt_shading;
+
+struct mt_shade_kernels {
+    multum_shader *shade; /* its user is an mt_shading */
+};
+MT_DECLARE_KERNELS(mt_shade_kernels);
+
+#endif
