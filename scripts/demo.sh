@@ -18,4 +18,6 @@ show multum bake bricks_height.png -o bricks_height.ktx2 --wrap repeat --zstd 3
 show multum bake flower.png -o flower.ktx2
 show multum bake sky.exr -o sky.ktx2 --wrap repeat,clamp
 show multum extract flower.ktx2 --level 2 -o flower_level2.png
-echo "The samples and their baked textures are in $PWD"
+show multum render bricks.ktx2 -o samplers.png --view sheet --size 400x225 --yaw 20
+show multum render flower.ktx2 -o sphere.png --scene sphere --shading ggx --alpha opaque
+echo "The samples, their baked textures and the pictures are in $PWD"

@@ -1,7 +1,7 @@
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 find_program(NODE node)
-if(NOT CMOCKA_FOUND OR NOT NODE)
-  message(STATUS "cmocka or Node.js is missing, so there are no tests; `make test` installs them")
+if(NOT CMOCKA_FOUND OR NOT NODE OR NOT MESA_FOUND)
+  message(STATUS "cmocka, Node.js or EGL is missing, so there are no tests; `make test` installs them")
   return()
 endif()
 
@@ -18,6 +18,10 @@ foreach(source IN LISTS programs)
   add_dependencies(tests ${name})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+target_link_libraries(test_mesa PRIVATE mesa_peer)
+# Mesa keeps its compiled shaders until the process ends. The other tests look for our own leaks.
+set_tests_properties(test_mesa PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 file(GLOB scripts CONFIGURE_DEPENDS command/*.test.mjs)
 foreach(script IN LISTS scripts)

@@ -13,14 +13,18 @@ const char *mesa_start(void) {
     setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
     EGLDisplay display =
         eglGetPlatformDisplay(EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, NULL);
-    if (!eglInitialize(display, NULL, NULL))
+    /* Desktop OpenGL takes the same calls and shaders, and some builds of Mesa have nothing else.
+     */
+    if (!eglInitialize(display, NULL, NULL) || !eglBindAPI(EGL_OPENGL_API))
         return NULL;
-    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT,
-                                          (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE});
+    EGLContext context = eglCreateContext(
+        display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT,
+        (EGLint[]){EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE});
     if (!context || !eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context))
         return NULL;
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     glDisable(GL_DITHER);
+    glEnable(GL_FRAMEBUFFER_SRGB_EXT);
     glFrontFace(GL_CW); /* anticlockwise once y runs down */
     snprintf(name, sizeof name, "%s, %s", glGetString(GL_RENDERER), glGetString(GL_VERSION));
     return name;

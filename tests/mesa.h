@@ -1,4 +1,4 @@
-/* OpenGL ES through Mesa's software driver, with no display: the peer of the sampler and the
+/* OpenGL through Mesa's software driver, with no display: the peer of the sampler and the
  * rasteriser, for tests and benchmarks. Row 0 of a picture is at y = -1, as in Multum. */
 #ifndef MULTUM_TESTS_MESA_H
 #define MULTUM_TESTS_MESA_H

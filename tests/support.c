@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include <unistd.h>
+
 multum_context context;
 
 static uint64_t random_state = 1;
@@ -129,4 +131,51 @@ void assert_texel(const multum_texture *texture, uint32_t level, uint32_t x, uin
         if (sample_at(texture, level, x, y, c) != expected[c])
             fail_msg("level %u, texel %u,%u, channel %d is %.9g, not %.9g", level, x, y, c,
                      sample_at(texture, level, x, y, c), expected[c]);
+}
+
+int wrapped(int i, int size, multum_wrap wrap) {
+    while (i < 0 || i >= size) {
+        if (wrap == MULTUM_WRAP_REPEAT)
+            i += i < 0 ? size : -size;
+        else if (wrap == MULTUM_WRAP_MIRROR)
+            i = i < 0 ? -1 - i : 2 * size - 1 - i;
+        else
+            i = i < 0 ? 0 : size - 1;
+    }
+    return i;
+}
+
+/* Misaligned on purpose. */
+static void *take(void *user, size_t size) {
+    ledger *l = user;
+    if (l->calls_until_failure-- == 0)
+        return NULL;
+    l->held += size;
+    l->peak = l->held > l->peak ? l->held : l->peak;
+    char *memory = malloc(size + 1);
+    return memory + 1;
+}
+
+static void give_back(void *user, void *memory, size_t size) {
+    ((ledger *)user)->held -= size;
+    free((char *)memory - 1);
+}
+
+multum_allocator ledger_allocator(ledger *l) {
+    return (multum_allocator){take, give_back, l};
+}
+
+void write_temporary(const multum_texture *texture, char path[TEMPORARY_PATH_SIZE]) {
+    snprintf(path, TEMPORARY_PATH_SIZE, "/tmp/multum-test-XXXXXX.ktx2");
+    assert_int_equal(close(mkstemps(path, 5)), 0);
+    assert_done(multum_write_file(&context, texture, path, NULL));
+}
+
+multum_scene scene_of(const multum_texture *texture, multum_scene_options options) {
+    char path[TEMPORARY_PATH_SIZE];
+    multum_scene scene;
+    write_temporary(texture, path);
+    assert_done(multum_scene_load(&context, path, &options, &scene));
+    unlink(path);
+    return scene;
 }

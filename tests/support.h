@@ -71,6 +71,20 @@ multum_texture bake(const void *texels, multum_format format, uint32_t width, ui
                     multum_bake_options options);
 multum_texture bake_texture(const multum_texture *source, multum_bake_options options);
 
+/* The texel that index `i` reads; a border clamps. */
+int wrapped(int i, int size, multum_wrap wrap);
+
+/* An allocator that counts, and fails once. */
+typedef struct ledger {
+    size_t held, peak;
+    int calls_until_failure; /* negative: never */
+} ledger;
+multum_allocator ledger_allocator(ledger *l);
+
+enum { TEMPORARY_PATH_SIZE = 64 };
+void write_temporary(const multum_texture *texture, char path[TEMPORARY_PATH_SIZE]);
+multum_scene scene_of(const multum_texture *texture, multum_scene_options options);
+
 void assert_same_texture(const multum_texture *a, const multum_texture *b);
 void assert_texel(const multum_texture *texture, uint32_t level, uint32_t x, uint32_t y,
                   const double *expected);

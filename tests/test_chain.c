@@ -27,18 +27,6 @@ static double kernel(multum_filter filter, double x) {
     }
 }
 
-static int wrapped(int i, int size, multum_wrap wrap) {
-    while (i < 0 || i >= size) {
-        if (wrap == MULTUM_WRAP_REPEAT)
-            i += i < 0 ? size : -size;
-        else if (wrap == MULTUM_WRAP_MIRROR)
-            i = i < 0 ? -1 - i : 2 * size - 1 - i;
-        else
-            i = i < 0 ? 0 : size - 1;
-    }
-    return i;
-}
-
 typedef struct line {
     const double *values;
     ptrdiff_t step;

@@ -143,27 +143,6 @@ TEST(a_damaged_ktx2_header_is_read_or_refused_within_the_cap) {
     multum_buffer_free(&file);
 }
 
-typedef struct ledger {
-    size_t held, peak;
-    int calls_until_failure;
-} ledger;
-
-/* Misaligned on purpose. */
-static void *take(void *user, size_t size) {
-    ledger *l = user;
-    if (l->calls_until_failure-- == 0)
-        return NULL;
-    l->held += size;
-    l->peak = l->held > l->peak ? l->held : l->peak;
-    char *memory = malloc(size + 1);
-    return memory + 1;
-}
-
-static void give_back(void *user, void *memory, size_t size) {
-    ((ledger *)user)->held -= size;
-    free((char *)memory - 1);
-}
-
 static multum_status bake_and_write(const multum_buffer *file, multum_format format) {
     const multum_source source = source_of(file, NULL);
     multum_texture t;
@@ -185,7 +164,7 @@ TEST(each_allocation_may_fail_and_nothing_leaks) {
         int failures = 0;
         for (multum_status status = MULTUM_ERROR_MEMORY; status; failures++) {
             ledger l = {.calls_until_failure = failures};
-            context.allocator = (multum_allocator){take, give_back, &l};
+            context.allocator = ledger_allocator(&l);
             status = bake_and_write(&file, k % 2 ? MULTUM_FORMAT_ASTC_5X5 : MULTUM_FORMAT_RGBA32F);
             context.allocator = (multum_allocator){0};
             assert_true(status == MULTUM_OK || status == MULTUM_ERROR_MEMORY);
@@ -202,7 +181,7 @@ TEST(a_job_over_the_cap_is_refused_before_its_memory_is_taken) {
     ledger l = {.calls_until_failure = -1};
     multum_texture t;
     context =
-        (multum_context){.allocator = {take, give_back, &l}, .memory_limit = 5 << 20, .threads = 1};
+        (multum_context){.allocator = ledger_allocator(&l), .memory_limit = 5 << 20, .threads = 1};
     assert_refused(multum_bake_source(&context, &source, NULL, &t, NULL), MULTUM_ERROR_LIMIT,
                    "big.png: needs 6 MiB");
     assert_true(l.peak < 1 << 16);

@@ -23,6 +23,8 @@ typedef struct multum_fragments {
     const float *x, *y; /* the pixel's centre, such as 0.5, 0.5 */
     const float *depth;
     const float *varyings[MULTUM_MAX_VARYINGS];
+    const int32_t
+        *front;       /* -1 for a front face, 0 for a back one; NULL if the draw culls one kind */
     int32_t *covered; /* -1 or 0; the shader may set 0 to discard */
     float *rgba[4];   /* the shader fills these with linear, straight colour */
 } multum_fragments;

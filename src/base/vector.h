@@ -38,6 +38,10 @@
 
 #ifdef MT_X86
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#else
+#error "Multum needs an x86-64 or AArch64 processor"
 #endif
 
 /* Kernels are specialised by inlining a general body with constant arguments. */
@@ -326,12 +330,12 @@ MT_INLINE vfloat v_to_float(vint v) {
     return __builtin_convertvector(v, vfloat);
 }
 
-/* To the nearest integer, ties to even. Magnitudes must be below 2^22. */
+/* To the nearest integer, ties to even. Magnitudes must be below 2^31. */
 MT_INLINE vint v_round(vfloat v) {
 #ifdef MT_X86
     return (vint)MT_X86(cvtps_epi32)(v);
 #else
-    return (vint)(v + 0x1.8p23F) - 0x4B400000;
+    return (vint)vcvtnq_s32_f32(v);
 #endif
 }
 
@@ -428,11 +432,85 @@ MT_INLINE void v_store_records(void *to, int word_count, const vfloat *words) {
     MT_UNROLL for (int i = 0; i < word_count; i++) v_store((char *)to + i * sizeof out[0], out[i]);
 }
 
-/* Gathering */
+/* Quarters: each four lanes as a group of their own. A texel's channels can fill one. */
 
-/* Four lanes: a pixel's channels, or a 2x2 quad of pixels. */
 typedef float vquad __attribute__((vector_size(16)));
 typedef int32_t vquad_int __attribute__((vector_size(16)));
+
+/* Each quarter gets its own lane `lane`, a constant, four times. */
+MT_INLINE vint v_spread_lane(vint v, int lane) {
+#define MT_LANE_0(i) ((i) / 4 * 4)
+#define MT_LANE_1(i) (MT_LANE_0(i) + 1)
+#define MT_LANE_2(i) (MT_LANE_0(i) + 2)
+#define MT_LANE_3(i) (MT_LANE_0(i) + 3)
+    return lane == 0   ? MT_SHUFFLE(v, v, MT_LANE_0)
+           : lane == 1 ? MT_SHUFFLE(v, v, MT_LANE_1)
+           : lane == 2 ? MT_SHUFFLE(v, v, MT_LANE_2)
+                       : MT_SHUFFLE(v, v, MT_LANE_3);
+}
+
+/* Transposes the 4x4 matrix in each quarter of four vectors. */
+MT_INLINE void v_transpose_quarters(const vfloat rows[4], vfloat columns[4]) {
+#define MT_PAIRS_LOW(i) ((i) / 4 * 4 + (i) % 4 / 2 + (i) % 2 * MT_LANES)
+#define MT_PAIRS_HIGH(i) (MT_PAIRS_LOW(i) + 2)
+    const vfloat low[2] = {MT_SHUFFLE(rows[0], rows[2], MT_PAIRS_LOW),
+                           MT_SHUFFLE(rows[1], rows[3], MT_PAIRS_LOW)};
+    const vfloat high[2] = {MT_SHUFFLE(rows[0], rows[2], MT_PAIRS_HIGH),
+                            MT_SHUFFLE(rows[1], rows[3], MT_PAIRS_HIGH)};
+    columns[0] = MT_SHUFFLE(low[0], low[1], MT_PAIRS_LOW),
+    columns[1] = MT_SHUFFLE(low[0], low[1], MT_PAIRS_HIGH);
+    columns[2] = MT_SHUFFLE(high[0], high[1], MT_PAIRS_LOW),
+    columns[3] = MT_SHUFFLE(high[0], high[1], MT_PAIRS_HIGH);
+}
+
+/* The first or last four 16-bit words of each quarter of a, each followed by that of b. */
+#ifdef MT_X86
+#define MT_ZIP_WORDS(half, a, b) \
+    (vint) MT_X86(unpack##half##_epi16)((mt_x86_int)(a), (mt_x86_int)(b))
+#else
+#define MT_ZIP_WORDS(half, a, b) (vint) MT_NEON_ZIP_##half((int16x8_t)(a), (int16x8_t)(b))
+#define MT_NEON_ZIP_lo vzip1q_s16
+#define MT_NEON_ZIP_hi vzip2q_s16
+#endif
+
+MT_INLINE vint v_zip_words_low(vint a, vint b) {
+    return MT_ZIP_WORDS(lo, a, b);
+}
+
+MT_INLINE vint v_zip_words_high(vint a, vint b) {
+    return MT_ZIP_WORDS(hi, a, b);
+}
+
+/* The first eight bytes of each quarter, as 16-bit words. */
+MT_INLINE vint v_widen_bytes(vint v) {
+#ifdef MT_X86
+    return (vint)MT_X86(unpacklo_epi8)((mt_x86_int)v, (mt_x86_int){0});
+#else
+    return (vint)vmovl_u8(vget_low_u8((uint8x16_t)v));
+#endif
+}
+
+/* Each lane is two signed 16-bit words: the sum of their products. */
+MT_INLINE vint v_dot_pairs(vint a, vint b) {
+#ifdef MT_X86
+    return (vint)MT_X86(madd_epi16)((mt_x86_int)a, (mt_x86_int)b);
+#else
+    return (vint)vpaddq_s32(vmull_s16(vget_low_s16((int16x8_t)a), vget_low_s16((int16x8_t)b)),
+                            vmull_high_s16((int16x8_t)a, (int16x8_t)b));
+#endif
+}
+
+/* Both 16-bit words of each lane times scale / 2^14, rounded down. All are at most 2^14. */
+MT_INLINE vint v_scale_pairs(vint pairs, vint scale) {
+#ifdef MT_X86
+    const vuint twice = (vuint)scale << 1 | (vuint)scale << 17;
+    return (vint)MT_X86(mulhi_epu16)((mt_x86_int)((vuint)pairs << 1), (mt_x86_int)twice);
+#else
+    return (pairs & 0xFFFF) * scale >> 14 | (pairs >> 16) * scale >> 14 << 16;
+#endif
+}
+
+/* Gathering */
 
 typedef uint64_t vwide __attribute__((vector_size(4 * MT_LANES)));
 
@@ -446,13 +524,34 @@ MT_INLINE vaddress v_make_addresses(vint low, vint high) {
                        (vwide)v_zip_high((vfloat)low, (vfloat)high)}};
 }
 
-/* Four words from each of every fourth lane's address, from `lane` on. */
-MT_INLINE vfloat v_load_quarters(const uint64_t *addresses, int lane, int offset) {
+MT_INLINE vaddress v_offset_addresses(vaddress start, vint index, int shift) {
+    const vaddress wide = v_make_addresses(index, v_splat_int(0));
+    return (vaddress){
+        {start.halves[0] + (wide.halves[0] << shift), start.halves[1] + (wide.halves[1] << shift)}};
+}
+
+MT_INLINE void v_prefetch_lane(const vaddress *addresses, int lane) {
+    const char *address;
+    __asm__(""
+            :
+            : "m"(*addresses)
+            : "memory"); /* reloading it beats extracting it from a register */
+    memcpy(&address, (const uint64_t *)addresses + lane, sizeof address);
+    __builtin_prefetch(address);
+}
+
+/* Each quarter gets the 16 bytes that its own lane `lane` points at, moved on by that lane of
+ * `steps`, if given, and by `offset`. Plain loads are much faster than the processor's gathers. */
+MT_INLINE vfloat v_load_quarters(const vaddress *addresses, const vint *steps, int lane,
+                                 int offset) {
     vquad quarters[MT_LANES / 4];
-    MT_UNROLL for (int i = 0; i < MT_LANES / 4; i++) {
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        memcpy(&quarters[i], (const char *)(uintptr_t)addresses[lane + 4 * i] + offset,
-               sizeof quarters[i]);
+    MT_UNROLL for (int i = 0; i < MT_LANES / 4; i++, lane += 4) {
+        const char *address;
+        uint32_t step = 0;
+        memcpy(&address, (const uint64_t *)addresses + lane, sizeof address);
+        if (steps)
+            memcpy(&step, (const uint32_t *)steps + lane, sizeof step);
+        memcpy(&quarters[i], address + step + offset, sizeof quarters[i]);
     }
 #if MT_LANES == 16
     const __m512 low = _mm512_insertf32x4(_mm512_castps128_ps512(quarters[0]), quarters[1], 1);
@@ -462,33 +561,6 @@ MT_INLINE vfloat v_load_quarters(const uint64_t *addresses, int lane, int offset
 #else
     return quarters[0];
 #endif
-}
-
-/* Reads `groups` times four words at start + index * size in each lane; word i of each goes to
- * words[i]. Plain loads and a transpose are much faster than the processor's gathers. */
-MT_INLINE void v_gather_records(vaddress start, vint index, int size, int groups, vfloat *words) {
-    const vaddress offsets = v_make_addresses(index, v_splat_int(0));
-    uint64_t addresses[MT_LANES];
-    MT_UNROLL for (int half = 0; half < 2; half++) {
-        v_store(addresses + half * MT_LANES / 2,
-                (vfloat)(start.halves[half] + offsets.halves[half] * (uint64_t)size));
-    }
-    __asm__("" : "+m"(addresses)); /* reloading them beats extracting them from registers */
-#define MT_PAIRS_LOW(i) ((i) / 4 * 4 + (i) % 4 / 2 + (i) % 2 * MT_LANES)
-#define MT_PAIRS_HIGH(i) (MT_PAIRS_LOW(i) + 2)
-    MT_UNROLL for (int group = 0; group < groups; group++, words += 4) {
-        vfloat rows[4];
-        MT_UNROLL for (int lane = 0; lane < 4; lane++) rows[lane] =
-            v_load_quarters(addresses, lane, 16 * group);
-        const vfloat low[2] = {MT_SHUFFLE(rows[0], rows[2], MT_PAIRS_LOW),
-                               MT_SHUFFLE(rows[1], rows[3], MT_PAIRS_LOW)};
-        const vfloat high[2] = {MT_SHUFFLE(rows[0], rows[2], MT_PAIRS_HIGH),
-                                MT_SHUFFLE(rows[1], rows[3], MT_PAIRS_HIGH)};
-        words[0] = MT_SHUFFLE(low[0], low[1], MT_PAIRS_LOW),
-        words[1] = MT_SHUFFLE(low[0], low[1], MT_PAIRS_HIGH);
-        words[2] = MT_SHUFFLE(high[0], high[1], MT_PAIRS_LOW),
-        words[3] = MT_SHUFFLE(high[0], high[1], MT_PAIRS_HIGH);
-    }
 }
 
 #endif

@@ -9,7 +9,11 @@ MT_INLINE vfloat v_log2(vfloat x) {
     static const float terms[] = {1.44191704F, -0.70909647F, 0.415606133F, -0.193575788F,
                                   0.0451490839F};
     const vfloat fraction = (vfloat)(((vint)x & 0x7FFFFF) | 0x3F800000) - 1.0F;
-    return v_to_float(((vint)x >> 23) - 127) + fraction * v_polynomial(fraction, terms, 5);
+    /* In halves, which shortens the chain of dependent steps. */
+    const vfloat square = fraction * fraction;
+    return v_to_float(((vint)x >> 23) - 127) + fraction * terms[0] +
+           square * (v_polynomial(fraction, terms + 1, 2) +
+                     square * v_polynomial(fraction, terms + 3, 2));
 }
 
 /* For -126 to 127. Within 0.0004%, and exact at whole numbers. */

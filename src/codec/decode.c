@@ -38,22 +38,22 @@ bool mt_decode(mt_call *call, const multum_texture *texture, multum_slice slice,
         !(replace(call, &image, mt_decoded_format(image.format), &before) &&
           mt_astc_decode(call, &before, texture->srgb, &image)))
         return false;
-    const multum_format arranged = mt_plain_format(from->sample, to->channels);
-    if ((image.format != arranged || !mt_swizzle_keeps(swizzle, to->channels)) &&
-        !(replace(call, &image, arranged, &before) && mt_rearrange(call, &before, &image, swizzle)))
-        return false;
-
     const bool float_color =
         mt_is_float(from->sample) && texture->primaries != MULTUM_PRIMARIES_NONE;
     const bool srgb = !mt_is_float(to->sample) && (texture->srgb || float_color);
-    if (format != arranged || srgb != texture->srgb) {
-        const mt_recoding recoding = mt_plan_recoding(
-            (mt_recoding_request){arranged, format, .from_srgb = texture->srgb && !srgb,
-                                  .to_srgb = srgb && !texture->srgb});
-        if (!replace(call, &image, format, &before) ||
+    /* As on a GPU, the curve comes before the swizzle. */
+    if (to->sample != from->sample || srgb != texture->srgb) {
+        const mt_recoding_request request = {
+            mt_decoded_format(image.format), mt_plain_format(to->sample, from->channels),
+            .from_srgb = texture->srgb && !srgb, .to_srgb = srgb && !texture->srgb};
+        const mt_recoding recoding = mt_plan_recoding(request);
+        if (!replace(call, &image, request.to, &before) ||
             !mt_convert(call, &before, &image, &recoding))
             return false;
     }
+    if ((image.format != format || !mt_swizzle_keeps(swizzle, to->channels)) &&
+        !(replace(call, &image, format, &before) && mt_rearrange(call, &before, &image, swizzle)))
+        return false;
     *decoded = (multum_texture){.format = format,
                                 .width = (uint32_t)image.width,
                                 .height = (uint32_t)image.height,

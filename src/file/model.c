@@ -18,10 +18,12 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define ASSIMP_FUNCTIONS(X)                                                                        \
-    X(aiImportFile)                                                                                \
-    X(aiReleaseImport) X(aiGetErrorString) X(aiGetMaterialFloatArray) X(aiGetMaterialIntegerArray) \
-        X(aiGetMaterialString) X(aiMultiplyMatrix4)
+#define ASSIMP_FUNCTIONS(X)    \
+    X(aiImportFile)            \
+    X(aiReleaseImport)         \
+    X(aiGetErrorString)        \
+    X(aiGetMaterialFloatArray) \
+    X(aiGetMaterialIntegerArray) X(aiGetMaterialString) X(aiMultiplyMatrix4)
 
 enum { MAX_NODE_DEPTH = 256 };
 

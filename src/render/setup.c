@@ -142,7 +142,8 @@ static void add_triangle(const setup *s, const corner *a, const corner *b, const
                        (int16_t)low[1],
                        (int16_t)high[0],
                        (int16_t)high[1],
-                       s->draw_index};
+                       s->draw_index,
+                       front};
     fit_planes(s, (const corner *const[]){a, corners[second], corners[third]}, front ? -area : area,
                t);
 }

@@ -18,6 +18,7 @@ typedef struct mt_triangle {
     int16_t left, top, right,
         bottom; /* the pixels that it may touch; right and bottom are past them */
     uint32_t draw;
+    bool front;
     const float *varyings[3]; /* of the draw's own triangle, of which this may be a clipped part */
     mt_plane weights[3];      /* of those vertices, before they are divided by their sum */
     mt_plane depth;

@@ -112,7 +112,7 @@ static void light(const mt_shading *s, const multum_fragments *f) {
                    packed ? (float *[]){NULL, surface[0], surface[1], NULL}
                           : (float *[]){surface[0], NULL, NULL, NULL});
     for (size_t at = 0; at < f->count; at += MT_LANES) {
-        vfloat n[3], to_eye[3], dx[3], dy[3], facing[3], color[3];
+        vfloat n[3], to_eye[3], dx[3], dy[3], color[3];
         MT_UNROLL for (int i = 0; i < 3; i++) {
             const vfloat position = v_load(f->varyings[MT_POSITION + i] + at);
             n[i] = v_load(f->varyings[MT_NORMAL + i] + at), color[i] = v_load(f->rgba[i] + at);
@@ -121,9 +121,8 @@ static void light(const mt_shading *s, const multum_fragments *f) {
         }
         v_normalize3(n);
         v_normalize3(to_eye);
-        v_cross3(dy, dx, facing);
         const vfloat side =
-            m->double_sided ? v_select(v_dot3(facing, n) < 0, v_splat(-1), v_splat(1)) : v_splat(1);
+            f->front ? v_select((vint)v_load(f->front + at), v_splat(1), v_splat(-1)) : v_splat(1);
         if (bumpy)
             bend_normal(
                 (vfloat[]){v_load(bump[0] + at), v_load(bump[1] + at), v_load(bump[2] + at)},

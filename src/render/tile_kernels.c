@@ -17,34 +17,40 @@ typedef struct drawing {
     size_t queued;
 } drawing;
 
-MT_INLINE vquad load_quad(const void *from) {
-    vquad quad;
-    memcpy(&quad, from, sizeof quad);
-    return quad;
-}
+/* Defines a function that writes as many queued pixels as `vector` holds. Depth is tested again,
+ * because one quad may be in the queue twice. */
+#define DEFINE_WRITE(name, vector, mask)                                           \
+    MT_INLINE void name(mt_tile *tile, size_t i, bool blend, bool keep_depth) {    \
+        typedef vector loose __attribute__((aligned(4), may_alias));               \
+        const int32_t at = tile->queue.pixel[i];                                   \
+        const vector depth = *(loose *)(tile->queue.depth + i),                    \
+                     alpha = *(loose *)(tile->queue.rgba[3] + i);                  \
+        const mask drawn = (mask) * (loose *)(tile->queue.covered + i) &           \
+                           (depth < *(loose *)(tile->planes[MT_TILE_DEPTH] + at)); \
+        MT_UNROLL for (int c = 0; c < 5; c++) {                                    \
+            const vector old = *(loose *)(tile->planes[c] + at);                   \
+            vector value = keep_depth ? old : depth;                               \
+            if (c < 4)                                                             \
+                value = *(loose *)(tile->queue.rgba[c] + i);                       \
+            if (blend && c < 4)                                                    \
+                value = (c < 3 ? value * alpha : alpha) + old * (1.0F - alpha);    \
+            *(loose *)(tile->planes[c] + at) =                                     \
+                (vector)(((mask)value & drawn) | ((mask)old & ~drawn));            \
+        }                                                                          \
+    }
+DEFINE_WRITE(write_quad, vquad, vquad_int)
+DEFINE_WRITE(write_vector, vfloat, vint)
 
-MT_INLINE void store_quad_where(vquad_int mask, float *to, vquad values) {
-    const vquad_int merged = ((vquad_int)values & mask) | ((vquad_int)load_quad(to) & ~mask);
-    memcpy(to, &merged, sizeof merged);
-}
-
-/* Quad by quad, because one quad may be queued twice. That is also why depth is tested again. */
-MT_INLINE void write_quads(mt_tile *tile, size_t count, bool blend, bool keep_depth) {
-    for (size_t i = 0; i < count; i += 4) {
-        const int32_t at = tile->queue.pixel[i];
-        const vquad depth = load_quad(tile->queue.depth + i),
-                    alpha = load_quad(tile->queue.rgba[3] + i);
-        const vquad_int drawn = (vquad_int)load_quad(tile->queue.covered + i) &
-                                (depth < load_quad(tile->planes[MT_TILE_DEPTH] + at));
-        if (!keep_depth)
-            store_quad_where(drawn, tile->planes[MT_TILE_DEPTH] + at, depth);
-        MT_UNROLL for (int c = 0; c < 4; c++) {
-            vquad value = load_quad(tile->queue.rgba[c] + i);
-            if (blend)
-                value = (c < 3 ? value * alpha : alpha) +
-                        load_quad(tile->planes[c] + at) * (1.0F - alpha);
-            store_quad_where(drawn, tile->planes[c] + at, value);
-        }
+MT_INLINE void write_queue(mt_tile *tile, size_t count, bool blend, bool keep_depth) {
+    for (size_t i = 0; i < count;) {
+        const bool in_a_row =
+            i + MT_LANES <= count &&
+            v_all((vint)v_load(tile->queue.pixel + i) == v_lane_numbers() + tile->queue.pixel[i]);
+        if (in_a_row)
+            write_vector(tile, i, blend, keep_depth);
+        else
+            write_quad(tile, i, blend, keep_depth);
+        i += in_a_row ? MT_LANES : 4;
     }
 }
 
@@ -56,6 +62,7 @@ static void shade_queue(drawing *d) {
                                   tile->queue.x,
                                   tile->queue.y,
                                   tile->queue.depth,
+                                  .front = d->draw->cull ? NULL : tile->queue.front,
                                   .covered = tile->queue.covered,
                                   .rgba = {tile->queue.rgba[0], tile->queue.rgba[1],
                                            tile->queue.rgba[2], tile->queue.rgba[3]}};
@@ -66,9 +73,9 @@ static void shade_queue(drawing *d) {
     else
         memcpy(tile->queue.rgba, tile->queue.varyings, sizeof tile->queue.rgba);
     if (d->draw->blend || d->draw->keep_depth)
-        write_quads(tile, d->queued, d->draw->blend, d->draw->keep_depth);
+        write_queue(tile, d->queued, d->draw->blend, d->draw->keep_depth);
     else
-        write_quads(tile, d->queued, false, false);
+        write_queue(tile, d->queued, false, false);
     d->queued = 0;
 }
 
@@ -135,6 +142,7 @@ static void draw_triangle(drawing *d, const mt_triangle *t) {
     const int top = mt_max(t->top - tile->top, 0) & ~1,
               bottom = mt_min(t->bottom - tile->top, tile->height);
     const uint32_t varying_count = d->draw->varying_count;
+    const bool two_sided = !d->draw->cull;
     ramps r;
     place_ramps(d, t, left, top, &r);
 
@@ -165,6 +173,8 @@ static void draw_triangle(drawing *d, const mt_triangle *t) {
             v_store(tile->queue.y + at, fy + ((float)(tile->top + top) + 0.5F));
             v_store(tile->queue.depth + at, depth);
             v_store(tile->queue.covered + at, (vfloat)covered);
+            if (two_sided)
+                v_store(tile->queue.front + at, (vfloat)v_splat_int(-t->front));
             v_store(tile->queue.pixel + at, (vfloat)(lanes + pixel));
             const vfloat w = 1.0F / ramp_at(r.weight, fx, fy);
             for (uint32_t i = 0; i < varying_count; i++)

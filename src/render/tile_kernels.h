@@ -14,7 +14,8 @@ typedef struct mt_tile {
     struct {
         float x[MULTUM_MAX_FRAGMENTS + MT_MAX_LANES], y[MULTUM_MAX_FRAGMENTS + MT_MAX_LANES],
             depth[MULTUM_MAX_FRAGMENTS + MT_MAX_LANES];
-        int32_t covered[MULTUM_MAX_FRAGMENTS + MT_MAX_LANES],
+        int32_t front[MULTUM_MAX_FRAGMENTS + MT_MAX_LANES],
+            covered[MULTUM_MAX_FRAGMENTS + MT_MAX_LANES],
             pixel[MULTUM_MAX_FRAGMENTS + MT_MAX_LANES];
         float rgba[4][MULTUM_MAX_FRAGMENTS + MT_MAX_LANES],
             varyings[MULTUM_MAX_VARYINGS][MULTUM_MAX_FRAGMENTS + MT_MAX_LANES];

@@ -40,10 +40,11 @@ typedef struct mt_gradients {
     vfloat x[3], y[3];
 } mt_gradients;
 
-MT_INLINE void mt_scale_gradient(const multum_sampled *texture, const vfloat at[3],
-                                 const vfloat derivative[3], vfloat texels[3]) {
+MT_INLINE void mt_scale_gradient(const multum_sampled *texture, mt_shape_kind kind,
+                                 const vfloat at[3], const vfloat derivative[3], bool bounded,
+                                 vfloat texels[3]) {
     texels[0] = derivative[0], texels[1] = derivative[1];
-    if (texture->kind == MT_CUBE) {
+    if (kind == MT_CUBE) {
         const mt_cube_face face = mt_choose_face(at);
         vfloat p[3], d[3];
         mt_to_face(face, at, p);
@@ -51,19 +52,19 @@ MT_INLINE void mt_scale_gradient(const multum_sampled *texture, const vfloat at[
         for (int i = 0; i < 2; i++)
             texels[i] = (d[i] - p[i] / p[2] * d[2]) * 0.5F / p[2];
     }
-    /* Bounded, so that their fourth powers stay finite. NaN counts as huge. */
-    const float most = 0x1p24F;
-    texels[0] = v_clamp(texels[0] * texture->widths.floats[0], -most, most);
-    texels[1] = v_clamp(texels[1] * texture->heights.floats[0], -most, most);
-    texels[2] = texture->kind == MT_VOLUME
-                    ? v_clamp(derivative[2] * texture->depths.floats[0], -most, most)
-                    : v_splat(0);
+    texels[0] *= (float)texture->shape.width, texels[1] *= (float)texture->shape.height;
+    texels[2] = kind == MT_VOLUME ? derivative[2] * (float)texture->shape.depth : v_splat(0);
+    MT_UNROLL for (int i = 0; i < 3; i++) if (bounded && (i < 2 || kind == MT_VOLUME)) texels[i] =
+        v_clamp(texels[i], -0x1p24F, 0x1p24F);
 }
 
-MT_INLINE mt_gradients mt_gradients_of(const multum_sampled *texture, const mt_request *request) {
+/* An ellipse needs them `bounded`, so that their fourth powers are finite. NaN then counts as huge.
+ */
+MT_INLINE mt_gradients mt_gradients_of(const multum_sampled *texture, mt_shape_kind kind,
+                                       const mt_request *request, bool bounded) {
     mt_gradients g;
-    mt_scale_gradient(texture, request->at, request->ddx, g.x);
-    mt_scale_gradient(texture, request->at, request->ddy, g.y);
+    mt_scale_gradient(texture, kind, request->at, request->ddx, bounded, g.x);
+    mt_scale_gradient(texture, kind, request->at, request->ddy, bounded, g.y);
     return g;
 }
 
@@ -105,8 +106,12 @@ MT_INLINE vfloat mt_clamp_lod(const multum_sampler *sampler, vfloat lod) {
     return v_clamp(sampler->max_lod > 0 ? v_min(lod, v_splat(sampler->max_lod)) : lod, -most, most);
 }
 
-MT_INLINE vfloat mt_isotropic_lod(const mt_gradients *g) {
-    return 0.5F * v_log2(v_max(v_dot3(g->x, g->x), v_dot3(g->y, g->y)));
+MT_INLINE vfloat mt_isotropic_lod(const mt_gradients *g, mt_shape_kind kind) {
+    vfloat x = g->x[0] * g->x[0] + g->x[1] * g->x[1], y = g->y[0] * g->y[0] + g->y[1] * g->y[1];
+    if (kind == MT_VOLUME)
+        x += g->x[2] * g->x[2], y += g->y[2] * g->y[2];
+    /* As integers, NaN is the largest. */
+    return 0.5F * v_log2(v_min((vfloat)v_max_uint((vuint)x, (vuint)y), v_splat(0x1p48F)));
 }
 
 MT_INLINE float mt_most_probes(const multum_sampler *sampler, uint32_t limit) {

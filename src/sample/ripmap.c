@@ -48,13 +48,13 @@ static void halve_band(void *argument, int first_row, int end_row) {
             halve_span(job, left, y, mt_min(SPAN, job->to.width - left));
 }
 
-/* Returns the texels along the axis, with an extra one after each level. */
-static int lay_out_axis(uint32_t side, mt_level_table *starts, mt_level_table *sides, int *last) {
+/* Returns the texels along the axis, frames included. */
+static int lay_out_axis(uint32_t side, mt_level_table *starts, mt_level_table *spans, int *last) {
     uint32_t total = 0;
     *last = (int)mt_full_level_count(side, 1, 1) - 1;
-    for (int i = 0; i <= *last; total += (side >> i++) + 1) {
+    for (int i = 0; i <= *last; total += (side >> i++) + 2) {
         starts->words[i] = total;
-        sides->floats[i] = (float)(side >> i);
+        spans->floats[i] = (float)(side >> i) * MT_ONE;
     }
     return (int)total;
 }
@@ -62,23 +62,24 @@ static int lay_out_axis(uint32_t side, mt_level_table *starts, mt_level_table *s
 static mt_image ripmap_level(const multum_sampled *sampled, int i, int j) {
     const mt_ripmap *map = &sampled->ripmap;
     const ptrdiff_t size = mt_format_of(sampled->format)->block_size;
-    return (mt_image){map->texels +
-                          ((ptrdiff_t)map->top.words[j] * map->pitch + map->left.words[i]) * size,
-                      map->pitch * size, (int)map->widths.floats[i], (int)map->heights.floats[j],
-                      sampled->format};
+    return (mt_image){
+        map->texels +
+            (((ptrdiff_t)map->top.words[j] + 1) * map->pitch + map->left.words[i] + 1) * size,
+        map->pitch * size, (int)sampled->shape.width >> i, (int)sampled->shape.height >> j,
+        sampled->format};
 }
 
 bool mt_build_ripmap(mt_call *call, multum_sampled *sampled) {
     mt_ripmap *map = &sampled->ripmap;
-    map->pitch = lay_out_axis(sampled->shape.width, &map->left, &map->widths, &map->last[0]);
+    map->pitch = lay_out_axis(sampled->shape.width, &map->left, &map->spans[0], &map->last[0]);
     const size_t texels =
         (size_t)map->pitch *
-        (size_t)lay_out_axis(sampled->shape.height, &map->top, &map->heights, &map->last[1]);
+        (size_t)lay_out_axis(sampled->shape.height, &map->top, &map->spans[1], &map->last[1]);
     if (texels > INT32_MAX)
         return MT_FAIL(call, LIMIT,
                        "its ripmap would have over 2^31 texels; choose another sampler");
     map->size = texels * mt_format_of(sampled->format)->block_size;
-    map->texels = mt_allocate(call, map->size);
+    map->texels = mt_allocate(call, map->size + MT_OVERREAD);
     if (!map->texels)
         return false;
     mt_hand_over(call, map->texels, &sampled->memory);
@@ -92,8 +93,12 @@ bool mt_build_ripmap(mt_call *call, multum_sampled *sampled) {
             if (!(i || j ? mt_for_bands(call, job.to.width, job.to.height, halve_band, &job)
                          : mt_rearrange(call, &job.from, &job.to, mt_native_swizzle(4))))
                 return false;
+            for (int y = 0; !i && !j && y < job.to.height; y++)
+                mt_toggle_bias(job.to.format, mt_row(&job.to, y),
+                               multum_image_size(job.to.format, (uint32_t)job.to.width, 1));
             mt_repeat_edges(&job.to);
         }
     }
+    mt_toggle_bias(sampled->format, map->texels, map->size);
     return true;
 }

@@ -3,21 +3,40 @@
 
 static const multum_sampler default_sampler;
 
-static multum_lookups batch_of_one(const multum_lookup *lookup) {
-    multum_lookups one = {.count = 1, .lod = &lookup->lod};
-    for (int i = 0; i < 4; i++)
-        one.at[i] = &lookup->at[i];
-    for (int i = 0; i < 3 && lookup->has_derivatives; i++)
-        one.ddx[i] = &lookup->ddx[i], one.ddy[i] = &lookup->ddy[i];
-    return one;
+/* One lookup is quickest as one whole vector of the narrowest kind. */
+enum { LANES = 4 };
+
+typedef struct single {
+    float at[4][LANES], ddx[3][LANES], ddy[3][LANES], lod[LANES];
+    multum_lookups lookups;
+} single;
+
+static const float *repeat(float value, float lanes[LANES]) {
+    for (int i = 0; i < LANES; i++)
+        lanes[i] = value;
+    return lanes;
 }
 
-/* One lookup is quickest on the narrowest vectors. */
+static const multum_lookups *batch_of_one(const multum_lookup *lookup, single *one) {
+    one->lookups = (multum_lookups){.count = LANES, .lod = repeat(lookup->lod, one->lod)};
+    for (int i = 0; i < 4; i++)
+        one->lookups.at[i] = repeat(lookup->at[i], one->at[i]);
+    for (int i = 0; i < 3 && lookup->has_derivatives; i++) {
+        one->lookups.ddx[i] = repeat(lookup->ddx[i], one->ddx[i]);
+        one->lookups.ddy[i] = repeat(lookup->ddy[i], one->ddy[i]);
+    }
+    return &one->lookups;
+}
+
 void multum_sample(const multum_sampled *texture, const multum_sampler *sampler,
                    const multum_lookup *lookup, float rgba[4]) {
-    const multum_lookups one = batch_of_one(lookup);
-    mt_sample_kernels_baseline.sample(texture, sampler ? sampler : &default_sampler, &one,
-                                      (float *[]){rgba, rgba + 1, rgba + 2, rgba + 3});
+    single one;
+    float out[4][LANES];
+    mt_sample_kernels_baseline.sample(texture, sampler ? sampler : &default_sampler,
+                                      batch_of_one(lookup, &one),
+                                      (float *[]){out[0], out[1], out[2], out[3]});
+    for (int c = 0; c < 4; c++)
+        rgba[c] = out[c][0];
 }
 
 void multum_sample_batch(const multum_sampled *texture, const multum_sampler *sampler,
@@ -28,12 +47,12 @@ void multum_sample_batch(const multum_sampled *texture, const multum_sampler *sa
 
 multum_footprint multum_query(const multum_sampled *texture, const multum_sampler *sampler,
                               const multum_lookup *lookup) {
-    const multum_lookups one = batch_of_one(lookup);
-    multum_footprint f;
-    float probes;
-    mt_sample_kernels_baseline.query(texture, sampler ? sampler : &default_sampler, &one,
-                                     (float *[]){&f.lod, &f.long_axis, &f.short_axis, f.direction,
-                                                 f.direction + 1, &f.ratio, &probes});
-    f.probes = (uint32_t)probes;
-    return f;
+    single one;
+    float f[MT_FOOTPRINT_FIELDS][LANES];
+    mt_sample_kernels_baseline.query(texture, sampler ? sampler : &default_sampler,
+                                     batch_of_one(lookup, &one),
+                                     (float *[]){f[0], f[1], f[2], f[3], f[4], f[5], f[6]});
+    return (multum_footprint){*f[MT_LOD],        *f[MT_LONG_AXIS],
+                              *f[MT_SHORT_AXIS], {*f[MT_DIRECTION_U], *f[MT_DIRECTION_V]},
+                              *f[MT_RATIO],      (uint32_t)*f[MT_PROBES]};
 }

@@ -11,18 +11,19 @@
 typedef struct batch {
     const multum_sampled *texture;
     multum_sampler sampler;
-    mt_sample sample;
+    int texel_shift;
     mt_shape_kind kind;
     multum_method method;
     bool has_derivatives, any_nearest, any_border, layered;
-    vfloat least_level; /* wanted so far */
+    float last_level, level_range[2]; /* the sampler's clamps within the texture's */
+    vfloat least_level;               /* wanted so far */
 } batch;
 
 static batch start_batch(const multum_sampled *texture, const multum_sampler *sampler,
                          const multum_lookups *lookups) {
     batch b = {.texture = texture,
                .sampler = *sampler,
-               .sample = mt_format_of(texture->format)->sample,
+               .texel_shift = __builtin_ctz(mt_format_of(texture->format)->block_size),
                .kind = texture->kind,
                .has_derivatives = lookups->quads,
                .layered = texture->shape.layers > 1,
@@ -35,16 +36,24 @@ static batch start_batch(const multum_sampled *texture, const multum_sampler *sa
             b.sampler.wrap[i] = MULTUM_WRAP_CLAMP;
         b.any_border |= b.sampler.wrap[i] == MULTUM_WRAP_BORDER;
     }
+    b.last_level = sampler->mip == MULTUM_LEVEL_NONE ? 0 : (float)(texture->shape.level_count - 1);
+    for (int end = 0; end < 2; end++)
+        b.level_range[end] =
+            v_clamp(mt_clamp_lod(sampler, v_splat(end ? INFINITY : -INFINITY)), 0, b.last_level)[0];
     b.method = mt_method_for(texture, sampler, b.has_derivatives);
     return b;
 }
 
 /* A last, partial vector repeats its own lookups, which keeps quads whole. */
-static vfloat load_partial(const float *values, size_t count) {
+static __attribute__((noinline)) vfloat load_partial(const float *values, size_t count) {
     float lanes[MT_LANES];
     for (size_t i = 0, from = 0; i < MT_LANES; i++, from = from + 1 < count ? from + 1 : 0)
         lanes[i] = values[from];
     return v_load(lanes);
+}
+
+static __attribute__((noinline)) void store_partial(float *values, size_t count, vfloat v) {
+    memcpy(values, &v, count * sizeof *values);
 }
 
 MT_INLINE vfloat load_lanes(const float *values, size_t at, size_t count) {
@@ -57,7 +66,7 @@ MT_INLINE void store_lanes(float *values, size_t at, size_t count, vfloat v) {
     if (values && at + MT_LANES <= count)
         v_store(values + at, v);
     else if (values)
-        memcpy(values + at, &v, (count - at) * sizeof *values);
+        store_partial(values + at, count - at, v);
 }
 
 MT_INLINE mt_request load_request(const batch *b, const multum_lookups *lookups, size_t at) {
@@ -96,12 +105,7 @@ MT_INLINE level_choice split_level(vfloat level, float last) {
                           level - first};
 }
 
-MT_INLINE float last_level(const batch *b) {
-    return b->sampler.mip == MULTUM_LEVEL_NONE ? 0 : (float)(b->texture->shape.level_count - 1);
-}
-
-MT_INLINE vfloat filter_level(const batch *b, vfloat lod, float last) {
-    const vfloat level = v_clamp(lod, 0, b->sampler.mip == MULTUM_LEVEL_NONE ? 0 : last);
+MT_INLINE vfloat filter_level(const batch *b, vfloat level) {
     return b->sampler.mip == MULTUM_LEVEL_NEAREST ? -v_floor(0.5F - level) : level;
 }
 
@@ -135,95 +139,169 @@ MT_INLINE place place_of(const batch *b, const vfloat at[3], vint layer) {
     return p;
 }
 
-MT_INLINE void add_tap(const batch *b, const mt_surface *surface, vint origin, const place *p,
-                       vint nearest, vfloat weight, mt_sums *sums) {
-    const bool framed = b->kind == MT_CUBE;
-    const mt_pair x = mt_address(p->at[0], surface->sides[0], b->sampler.wrap[0], framed,
-                                 b->any_nearest, nearest);
-    const mt_pair y = mt_address(p->at[1], surface->sides[1], b->sampler.wrap[1], framed,
-                                 b->any_nearest, nearest);
-    mt_pair z = {p->image, v_splat(1), v_splat(0)};
+/* A lookup is a long chain of dependent steps, and the processor cannot see past one to start the
+ * next. So a chunk of lookups goes through each stage together: footprints, then addresses, which
+ * queue up as taps, then texels. */
+enum { CHUNK = 128 / MT_LANES, QUEUE = 32 };
+
+typedef struct sums {
+    vfloat channels[4]; /* stored values times MT_ONE */
+    vfloat inside;      /* the weight that did not fall on a border */
+    vfloat total;       /* of EWA's weights */
+} sums;
+
+typedef struct queue {
+    mt_tap taps[QUEUE];
+    uint8_t owners[QUEUE]; /* ascending */
+    int count, owners_begun;
+    sums sums[CHUNK];
+    void (*read)(struct queue *queue);
+} queue;
+
+MT_INLINE void read_queue(mt_sample sample, bool bordered, queue *q) {
+    const int count = q->count;
+    for (int i = 0; i < count;) {
+        const int owner = q->owners[i];
+        vfloat channels[4], values[4];
+        MT_UNROLL for (int c = 0; c < 4; c++) channels[c] =
+            owner < q->owners_begun ? q->sums[owner].channels[c] : v_splat(0);
+        for (; i < count && q->owners[i] == owner; i++) {
+            mt_read_tap(sample, &q->taps[i], bordered, values);
+            MT_UNROLL for (int c = 0; c < 4; c++) channels[c] += values[c] * q->taps[i].weight;
+        }
+        MT_UNROLL for (int c = 0; c < 4; c++) q->sums[owner].channels[c] = channels[c];
+        q->owners_begun = owner + 1;
+    }
+    q->count = 0;
+}
+
+#define DEFINE_READ(name, sample, bordered) \
+    static void name(queue *q) {            \
+        read_queue(sample, bordered, q);    \
+    }
+DEFINE_READ(read_u8, MT_U8, false)
+DEFINE_READ(read_u16, MT_U16, false)
+DEFINE_READ(read_bordered_u16, MT_U16, true)
+DEFINE_READ(read_f16, MT_F16, false)
+DEFINE_READ(read_f32, MT_F32, false)
+
+MT_INLINE void add_tap(const batch *b, queue *q, int owner, const mt_surface *surface, vint origin,
+                       const place *p, vint nearest, vfloat weight) {
+    /* A cube's frame continues it, just as a repeating texture's does. */
+    const multum_wrap *wrap = b->kind == MT_CUBE
+                                  ? (const multum_wrap[]){MULTUM_WRAP_REPEAT, MULTUM_WRAP_REPEAT}
+                                  : b->sampler.wrap;
+    const mt_pair x = mt_address(p->at[0], surface->spans[0], wrap[0], b->any_nearest, nearest);
+    const mt_pair y = mt_address(p->at[1], surface->spans[1], wrap[1], b->any_nearest, nearest);
+    mt_pair z = {p->image, v_splat_int(MT_ONE), v_splat_int(0)};
     if (b->kind == MT_VOLUME)
-        z = mt_address(p->at[2], surface->sides[2], b->sampler.wrap[2], false, b->any_nearest,
-                       nearest);
+        z = mt_address(p->at[2], surface->spans[2], b->sampler.wrap[2], b->any_nearest, nearest);
     if (b->kind != MT_FLAT || b->layered)
         origin += z.index * surface->image_size;
     for (int slice = 0; slice < (b->kind == MT_VOLUME ? 2 : 1);
-         slice++, origin += surface->image_size)
-        mt_add_bilinear(b->sample, surface, origin, x, y,
-                        b->kind != MT_VOLUME ? weight : weight * (slice ? z.second : z.first),
-                        sums);
-    if (b->any_border)
-        sums->inside += weight * (x.first + x.second) * (y.first + y.second) * (z.first + z.second);
+         slice++, origin += surface->image_size) {
+        mt_tap *tap = &q->taps[q->count];
+        const vfloat share = b->kind != MT_VOLUME
+                                 ? weight
+                                 : weight * (v_to_float(slice ? z.second : z.first) / MT_ONE);
+        mt_make_tap(surface, b->texel_shift, origin, x, y, b->any_border, share, tap);
+        if (b->any_border)
+            q->sums[owner].inside += share * (v_to_float(mt_tap_total(tap)) / MT_ONE);
+        /* One lane of each quad: its neighbours mostly share the cache line. */
+        MT_UNROLL for (int lane = 0; lane < MT_LANES; lane += 5)
+            v_prefetch_lane(&tap->texels, lane);
+        q->owners[q->count++] = (uint8_t)owner;
+    }
 }
 
-/* Isotropic filtering is the case of one probe. */
-MT_INLINE mt_sums filter_probes(batch *b, const mt_request *r, bool anisotropic) {
+/* Makes room for the taps of one point on two levels, or of a ripmap's four. */
+MT_INLINE void make_room(queue *q) {
+    if (q->count + 4 > QUEUE)
+        q->read(q);
+}
+
+/* What the first stage hands to the second. Isotropic filtering is the case of one probe. */
+typedef struct plan {
+    vfloat at[3], axes[2][3];
+    vfloat counts[2], levels[2]; /* a ripmap has a level per axis, and EWA a count */
+    vint nearest, layer;
+} plan;
+
+MT_INLINE void plan_probes(batch *b, const mt_request *r, bool anisotropic, vfloat *lod, plan *p) {
     mt_probes probes = {v_splat(1), r->lod};
-    vfloat along[3] = {{0}};
-    if (b->has_derivatives) {
-        const mt_gradients g = mt_gradients_of(b->texture, r);
-        if (anisotropic) {
-            const mt_ellipse e = mt_ellipse_of(&g);
-            probes = mt_probes_of(&e, mt_most_probes(&b->sampler, MT_MAX_PROBES));
-            MT_UNROLL for (int i = 0; i < 3; i++) along[i] =
-                v_keep(probes.count > 1, r->ddx[i] * e.screen[0] + r->ddy[i] * e.screen[1]);
-        } else {
-            probes.lod = mt_isotropic_lod(&g);
-        }
+    if (anisotropic) {
+        const mt_gradients g = mt_gradients_of(b->texture, b->kind, r, true);
+        const mt_ellipse e = mt_ellipse_of(&g);
+        probes = mt_probes_of(&e, mt_most_probes(&b->sampler, MT_MAX_PROBES));
+        p->counts[0] = probes.count;
+        MT_UNROLL for (int i = 0; i < 3; i++) p->axes[0][i] =
+            v_keep(probes.count > 1, r->ddx[i] * e.screen[0] + r->ddy[i] * e.screen[1]);
+    } else if (b->has_derivatives) {
+        const mt_gradients g = mt_gradients_of(b->texture, b->kind, r, false);
+        probes.lod = mt_isotropic_lod(&g, b->kind);
     }
-    const vfloat lod = mt_clamp_lod(&b->sampler, probes.lod),
-                 share = anisotropic ? 1.0F / probes.count : v_splat(1);
-    const float last = (float)(b->texture->shape.level_count - 1);
-    const level_choice levels = split_level(resident_level(b, filter_level(b, lod, last)), last);
-    const vint nearest = nearest_lanes(b, lod), layer = layer_of(b, r);
-    mt_sums sums = {0};
-    for (int second = 0; second < 2 && (!second || v_any(levels.blend > 0)); second++) {
-        const mt_surface surface =
-            mt_level_surface(b->texture, second ? levels.second : levels.first);
-        const vfloat weight = share * (second ? levels.blend : 1.0F - levels.blend);
-        for (int i = 0; i == 0 || (anisotropic && v_any(probes.count > (float)i)); i++) {
-            const vfloat offset =
-                (v_min(v_splat((float)i), probes.count - 1.0F) + 0.5F) * share - 0.5F;
-            vfloat at[3];
-            MT_UNROLL for (int c = 0; c < 3; c++) at[c] =
-                anisotropic ? r->at[c] + offset * along[c] : r->at[c];
-            const place p = place_of(b, at, layer);
-            add_tap(b, &surface, v_splat_int(0), &p, nearest,
-                    anisotropic ? v_keep(probes.count > (float)i, weight) : weight, &sums);
-        }
-    }
-    return sums;
+    *lod = mt_clamp_lod(&b->sampler, probes.lod);
+    p->levels[0] =
+        resident_level(b, filter_level(b, v_clamp(probes.lod + b->sampler.lod_bias,
+                                                  b->level_range[0], b->level_range[1])));
 }
 
-MT_INLINE mt_sums filter_ripmap(const batch *b, const mt_request *r) {
-    const mt_ripmap *map = &b->texture->ripmap;
-    const mt_gradients g = mt_gradients_of(b->texture, r);
-    vfloat lods[2];
-    level_choice levels[2];
-    for (int axis = 0; axis < 2; axis++) {
-        lods[axis] = mt_clamp_lod(&b->sampler, mt_ripmap_lod(&g, axis));
-        levels[axis] = split_level(filter_level(b, lods[axis], (float)map->last[axis]),
-                                   (float)map->last[axis]);
+MT_INLINE void add_probes(const batch *b, queue *q, int owner, const plan *p, bool anisotropic) {
+    const level_choice levels =
+        split_level(p->levels[0], (float)(b->texture->shape.level_count - 1));
+    const bool blends = v_any(levels.blend > 0);
+    const mt_surface first = mt_level_surface(b->texture, levels.first),
+                     second = mt_level_surface(b->texture, levels.second);
+    const vfloat count = anisotropic ? p->counts[0] : v_splat(1), share = 1.0F / count;
+    for (int i = 0; i == 0 || (anisotropic && v_any(count > (float)i)); i++) {
+        const vfloat offset = (v_min(v_splat((float)i), count - 1.0F) + 0.5F) * share - 0.5F;
+        const vfloat weight = anisotropic ? v_keep(count > (float)i, share) : share;
+        vfloat at[3];
+        MT_UNROLL for (int c = 0; c < 3; c++) at[c] =
+            anisotropic ? p->at[c] + offset * p->axes[0][c] : p->at[c];
+        const place point = place_of(b, at, p->layer);
+        make_room(q);
+        add_tap(b, q, owner, &first, v_splat_int(0), &point, p->nearest,
+                weight * (1.0F - levels.blend));
+        if (blends)
+            add_tap(b, q, owner, &second, v_splat_int(0), &point, p->nearest,
+                    weight * levels.blend);
     }
-    const place p = place_of(b, r->at, v_splat_int(0));
+}
+
+MT_INLINE void plan_ripmap(const batch *b, const mt_request *r, vfloat *lod, plan *p) {
+    const mt_gradients g = mt_gradients_of(b->texture, b->kind, r, true);
+    const vfloat lods[2] = {mt_clamp_lod(&b->sampler, mt_ripmap_lod(&g, 0)),
+                            mt_clamp_lod(&b->sampler, mt_ripmap_lod(&g, 1))};
+    for (int axis = 0; axis < 2; axis++)
+        p->levels[axis] = filter_level(b, v_clamp(lods[axis], 0,
+                                                  b->sampler.mip == MULTUM_LEVEL_NONE
+                                                      ? 0
+                                                      : (float)b->texture->ripmap.last[axis]));
+    *lod = v_max(lods[0], lods[1]);
+}
+
+MT_INLINE void add_ripmap(const batch *b, queue *q, int owner, const plan *p) {
+    const mt_ripmap *map = &b->texture->ripmap;
+    const level_choice across = split_level(p->levels[0], (float)map->last[0]),
+                       down = split_level(p->levels[1], (float)map->last[1]);
+    const place point = place_of(b, p->at, v_splat_int(0));
     const uint64_t address = (uintptr_t)map->texels;
     mt_surface surface = {
         v_make_addresses(v_splat_int((int32_t)address), v_splat_int((int32_t)(address >> 32))),
         .pitch = v_splat_int(map->pitch)};
-    mt_sums sums = {0};
+    make_room(q);
     for (int corner = 0; corner < 4; corner++) {
-        const vint i = corner % 2 ? levels[0].second : levels[0].first,
-                   j = corner / 2 ? levels[1].second : levels[1].first;
-        const vfloat weight = (corner % 2 ? levels[0].blend : 1.0F - levels[0].blend) *
-                              (corner / 2 ? levels[1].blend : 1.0F - levels[1].blend);
-        surface.sides[0] = v_lookup16(map->widths.floats, i),
-        surface.sides[1] = v_lookup16(map->heights.floats, j);
-        add_tap(b, &surface,
-                mt_lookup_words(&map->top, j) * map->pitch + mt_lookup_words(&map->left, i), &p,
-                nearest_lanes(b, v_max(lods[0], lods[1])), weight, &sums);
+        const vint i = corner % 2 ? across.second : across.first,
+                   j = corner / 2 ? down.second : down.first;
+        const vfloat weight = (corner % 2 ? across.blend : 1.0F - across.blend) *
+                              (corner / 2 ? down.blend : 1.0F - down.blend);
+        surface.spans[0] = v_lookup16(map->spans[0].floats, i),
+        surface.spans[1] = v_lookup16(map->spans[1].floats, j);
+        add_tap(b, q, owner, &surface,
+                mt_lookup_words(&map->top, j) * map->pitch + mt_lookup_words(&map->left, i), &point,
+                p->nearest, weight);
     }
-    return sums;
 }
 
 /* A grid of taps about a texel apart fills the ellipse, on the level where its short axis spans 2
@@ -231,32 +309,32 @@ MT_INLINE mt_sums filter_ripmap(const batch *b, const mt_request *r) {
  * are bilinear, so an axis shorter than a texel needs no case of its own. The weight 1 - r^8 is
  * flatter than the usual Gaussian, and so nearer to a pixel's box, whose variance this radius
  * matches. */
-MT_INLINE mt_sums filter_ewa(batch *b, const mt_request *r) {
-    const float radius = 0.635F, most_across = 6;
-    const mt_gradients g = mt_gradients_of(b->texture, r);
+MT_INLINE void plan_ewa(batch *b, const mt_request *r, vfloat *lod, plan *p) {
+    const float radius = 0.635F, most_across = 6,
+                most = mt_most_probes(&b->sampler, MT_MAX_EWA_RATIO);
+    const mt_gradients g = mt_gradients_of(b->texture, b->kind, r, true);
     const mt_ellipse e = mt_ellipse_of(&g);
-    const float most = mt_most_probes(&b->sampler, MT_MAX_EWA_RATIO);
-    const vfloat lod = mt_clamp_lod(&b->sampler, mt_probes_of(&e, most).lod);
-    const vfloat level = resident_level(b, v_floor(v_clamp(lod - 1.0F, 0, last_level(b))));
-    const mt_surface surface = mt_level_surface(b->texture, v_round(level));
-    const vfloat taps_per_texel = v_exp2(-level) * (2 * radius);
-    const vfloat counts[2] = {
-        v_min(v_floor(e.long_axis * taps_per_texel + 1.75F), v_splat(most_across * most)),
-        v_min(v_floor(e.short_axis * taps_per_texel + 1.75F), v_splat(most_across))};
-    const vfloat steps[2] = {1.0F / counts[0], 1.0F / counts[1]};
-    vfloat axes[2][3];
+    *lod = mt_clamp_lod(&b->sampler, mt_probes_of(&e, most).lod);
+    p->levels[0] = resident_level(b, v_floor(v_clamp(*lod - 1.0F, 0, b->last_level)));
+    const vfloat taps_per_texel = v_exp2(-p->levels[0]) * (2 * radius);
+    p->counts[0] =
+        v_min(v_floor(e.long_axis * taps_per_texel + 1.75F), v_splat(most_across * most));
+    p->counts[1] = v_min(v_floor(e.short_axis * taps_per_texel + 1.75F), v_splat(most_across));
     MT_UNROLL for (int c = 0; c < 3; c++) {
-        axes[0][c] =
-            v_keep(counts[0] > 1, (r->ddx[c] * e.screen[0] + r->ddy[c] * e.screen[1]) * radius);
-        axes[1][c] =
-            v_keep(counts[1] > 1, (r->ddy[c] * e.screen[0] - r->ddx[c] * e.screen[1]) * radius);
+        p->axes[0][c] =
+            v_keep(p->counts[0] > 1, (r->ddx[c] * e.screen[0] + r->ddy[c] * e.screen[1]) * radius);
+        p->axes[1][c] =
+            v_keep(p->counts[1] > 1, (r->ddy[c] * e.screen[0] - r->ddx[c] * e.screen[1]) * radius);
     }
-    const vint nearest = nearest_lanes(b, lod), layer = layer_of(b, r);
-    mt_sums sums = {0};
+}
+
+MT_INLINE void add_ewa(const batch *b, queue *q, int owner, const plan *p) {
+    const mt_surface surface = mt_level_surface(b->texture, v_round(p->levels[0]));
+    const vfloat steps[2] = {1.0F / p->counts[0], 1.0F / p->counts[1]};
     vfloat total = v_splat(0);
-    for (int j = 0; v_any(counts[1] > (float)j); j++) {
+    for (int j = 0; v_any(p->counts[1] > (float)j); j++) {
         const vfloat t = (float)(2 * j + 1) * steps[1] - 1.0F;
-        for (int i = 0; v_any(counts[0] > (float)i); i++) {
+        for (int i = 0; v_any(p->counts[0] > (float)i); i++) {
             const vfloat s = (float)(2 * i + 1) * steps[0] - 1.0F,
                          r2 = v_min(s * s + t * t, v_splat(1));
             const vfloat weight = 1.0F - r2 * r2 * (r2 * r2);
@@ -264,60 +342,73 @@ MT_INLINE mt_sums filter_ewa(batch *b, const mt_request *r) {
                 continue;
             vfloat at[3];
             MT_UNROLL for (int c = 0; c < 3; c++) at[c] =
-                r->at[c] + s * axes[0][c] + t * axes[1][c];
-            const place p = place_of(b, at, layer);
-            add_tap(b, &surface, v_splat_int(0), &p, nearest, weight, &sums);
+                p->at[c] + s * p->axes[0][c] + t * p->axes[1][c];
+            const place point = place_of(b, at, p->layer);
+            make_room(q);
+            add_tap(b, q, owner, &surface, v_splat_int(0), &point, p->nearest, weight);
             total += weight;
         }
     }
-    MT_UNROLL for (int c = 0; c < 4; c++) sums.channels[c] /= total;
-    sums.inside /= total;
-    return sums;
+    q->sums[owner].total = total;
 }
 
-MT_INLINE void sample_vectors(batch *given, mt_sample sample, multum_method method, bool common,
-                              const multum_lookups *given_lookups, float *const given_rgba[4]) {
+MT_INLINE void plan_vector(batch *b, multum_method method, const mt_request *r, plan *p) {
+    vfloat lod;
+    if (method == MULTUM_METHOD_EWA)
+        plan_ewa(b, r, &lod, p);
+    else if (method == MULTUM_METHOD_RIPMAP)
+        plan_ripmap(b, r, &lod, p);
+    else
+        plan_probes(b, r, method == MULTUM_METHOD_ANISOTROPIC, &lod, p);
+    MT_UNROLL for (int c = 0; c < 3; c++) if (c < 2 || b->kind != MT_FLAT) p->at[c] = r->at[c];
+    if (b->any_nearest)
+        p->nearest = nearest_lanes(b, lod);
+    if (b->layered)
+        p->layer = layer_of(b, r);
+}
+
+MT_INLINE void sample_chunks(batch *given, queue *q, multum_method method, bool common,
+                             const multum_lookups *given_lookups, float *const given_rgba[4]) {
     batch b = *given;
     const multum_lookups lookups = *given_lookups;
     float *const rgba[4] = {given_rgba[0], given_rgba[1], given_rgba[2], given_rgba[3]};
-    b.sample = sample;
+    const float scale = 1 / (MT_ONE * mt_sample_one(mt_format_of(b.texture->format)->sample));
     if (common)
         b.kind = MT_FLAT, b.layered = b.any_nearest = b.any_border = false;
-    if (method == MULTUM_METHOD_RIPMAP)
-        b.kind = MT_FLAT;
-    for (size_t at = 0; at < lookups.count; at += MT_LANES) {
-        const mt_request r = load_request(&b, &lookups, at);
-        const mt_sums sums = method == MULTUM_METHOD_EWA ? filter_ewa(&b, &r)
-                             : method == MULTUM_METHOD_RIPMAP
-                                 ? filter_ripmap(&b, &r)
-                                 : filter_probes(&b, &r, method == MULTUM_METHOD_ANISOTROPIC);
-        MT_UNROLL for (int c = 0; c < 4; c++) {
-            const vfloat value = sums.channels[c] * (1 / mt_sample_one(sample));
-            store_lanes(rgba[c], at, lookups.count,
-                        b.any_border ? value + (1.0F - sums.inside) * b.sampler.border[c] : value);
+    for (size_t start = 0; start < lookups.count; start += CHUNK * MT_LANES) {
+        const int vectors =
+            (int)mt_min_size((lookups.count - start + MT_LANES - 1) / MT_LANES, CHUNK);
+        plan plans[CHUNK];
+        for (int i = 0; i < vectors; i++) {
+            const mt_request r = load_request(&b, &lookups, start + (size_t)i * MT_LANES);
+            plan_vector(&b, method, &r, &plans[i]);
+        }
+        q->count = q->owners_begun = 0;
+        for (int i = 0; i < vectors; i++) {
+            if (b.any_border)
+                q->sums[i].inside = v_splat(0);
+            if (method == MULTUM_METHOD_EWA)
+                add_ewa(&b, q, i, &plans[i]);
+            else if (method == MULTUM_METHOD_RIPMAP)
+                add_ripmap(&b, q, i, &plans[i]);
+            else
+                add_probes(&b, q, i, &plans[i], method == MULTUM_METHOD_ANISOTROPIC);
+        }
+        q->read(q);
+        for (int i = 0; i < vectors; i++) {
+            const sums *s = &q->sums[i];
+            const vfloat per_weight = method == MULTUM_METHOD_EWA ? 1.0F / s->total : v_splat(1);
+            MT_UNROLL for (int c = 0; c < 4; c++) {
+                const vfloat value = s->channels[c] * (per_weight * scale);
+                store_lanes(rgba[c], start + (size_t)i * MT_LANES, lookups.count,
+                            b.any_border
+                                ? value + (1.0F - s->inside * per_weight) * b.sampler.border[c]
+                                : value);
+            }
         }
     }
     given->least_level = b.least_level;
 }
-
-/* Plain 2D textures under linear filters get loops of their own. */
-#define DEFINE_SAMPLE(name, SAMPLE)                                                    \
-    static void name(batch *b, const multum_lookups *lookups, float *const rgba[4]) {  \
-        const bool common =                                                            \
-            b->kind == MT_FLAT && !b->layered && !b->any_nearest && !b->any_border;    \
-        if (b->method == MULTUM_METHOD_ISOTROPIC && common)                            \
-            sample_vectors(b, SAMPLE, MULTUM_METHOD_ISOTROPIC, true, lookups, rgba);   \
-        else if (b->method == MULTUM_METHOD_ANISOTROPIC && common)                     \
-            sample_vectors(b, SAMPLE, MULTUM_METHOD_ANISOTROPIC, true, lookups, rgba); \
-        else if (b->method == MULTUM_METHOD_EWA && common)                             \
-            sample_vectors(b, SAMPLE, MULTUM_METHOD_EWA, true, lookups, rgba);         \
-        else                                                                           \
-            sample_vectors(b, SAMPLE, b->method, false, lookups, rgba);                \
-    }
-DEFINE_SAMPLE(sample_u8, MT_U8)
-DEFINE_SAMPLE(sample_u16, MT_U16)
-DEFINE_SAMPLE(sample_f16, MT_F16)
-DEFINE_SAMPLE(sample_f32, MT_F32)
 
 static void record_wanted(atomic_uint *wanted, vfloat levels) {
     unsigned least = MULTUM_MAX_LEVELS;
@@ -331,12 +422,23 @@ static void record_wanted(atomic_uint *wanted, vfloat levels) {
 static void sample(const multum_sampled *texture, const multum_sampler *sampler,
                    const multum_lookups *lookups, float *const rgba[4]) {
     batch b = start_batch(texture, sampler, lookups);
-    switch (b.sample) {
-    case MT_U8: sample_u8(&b, lookups, rgba); break;
-    case MT_U16: sample_u16(&b, lookups, rgba); break;
-    case MT_F16: sample_f16(&b, lookups, rgba); break;
-    case MT_F32: sample_f32(&b, lookups, rgba); break;
-    }
+    queue q;
+    const mt_sample stored = mt_format_of(texture->format)->sample;
+    q.read = stored == MT_U8    ? read_u8
+             : stored == MT_F16 ? read_f16
+             : stored == MT_F32 ? read_f32
+             : b.any_border     ? read_bordered_u16
+                                : read_u16;
+    /* Plain 2D textures under linear filters get loops of their own. */
+    const bool common = b.kind == MT_FLAT && !b.layered && !b.any_nearest && !b.any_border;
+    if (common && b.method == MULTUM_METHOD_ISOTROPIC)
+        sample_chunks(&b, &q, MULTUM_METHOD_ISOTROPIC, true, lookups, rgba);
+    else if (common && b.method == MULTUM_METHOD_ANISOTROPIC)
+        sample_chunks(&b, &q, MULTUM_METHOD_ANISOTROPIC, true, lookups, rgba);
+    else if (common && b.method == MULTUM_METHOD_EWA)
+        sample_chunks(&b, &q, MULTUM_METHOD_EWA, true, lookups, rgba);
+    else
+        sample_chunks(&b, &q, b.method, false, lookups, rgba);
     if (texture->wanted)
         record_wanted(texture->wanted, b.least_level);
 }
@@ -346,9 +448,9 @@ static void query(const multum_sampled *texture, const multum_sampler *sampler,
     const batch b = start_batch(texture, sampler, lookups);
     for (size_t at = 0; at < lookups->count; at += MT_LANES) {
         const mt_request r = load_request(&b, lookups, at);
-        const mt_gradients g = mt_gradients_of(texture, &r);
+        const mt_gradients g = mt_gradients_of(texture, b.kind, &r, true);
         const mt_ellipse e = mt_ellipse_of(&g);
-        mt_probes probes = {v_splat(1), b.has_derivatives ? mt_isotropic_lod(&g) : r.lod};
+        mt_probes probes = {v_splat(1), b.has_derivatives ? mt_isotropic_lod(&g, b.kind) : r.lod};
         if (b.method == MULTUM_METHOD_RIPMAP)
             probes.lod = v_min(mt_ripmap_lod(&g, 0), mt_ripmap_lod(&g, 1));
         else if (b.method != MULTUM_METHOD_ISOTROPIC)

@@ -7,19 +7,16 @@
 
 #include <string.h>
 
-/* A lookup reads 16 bytes at a time, whatever the texel. */
-enum { OVERREAD = 16 };
-
 static size_t image_count(const multum_sampled *sampled, uint32_t level) {
     const multum_texture *shape = &sampled->shape;
-    return sampled->kind == MT_VOLUME ? shape->levels[level].depth + 1
+    return sampled->kind == MT_VOLUME ? shape->levels[level].depth + 2
                                       : (size_t)shape->layers * shape->faces;
 }
 
 size_t mt_sampled_level_size(const multum_sampled *sampled, uint32_t level) {
     return image_count(sampled, level) * sampled->image_sizes.words[level] *
                mt_format_of(sampled->format)->block_size +
-           OVERREAD;
+           MT_OVERREAD;
 }
 
 size_t mt_sampled_staging_size(const multum_sampled *sampled, uint32_t level) {
@@ -57,14 +54,13 @@ bool mt_plan_sampled(mt_call *call, const multum_texture *shape, bool for_ripmap
                                                            : MT_FLAT,
                                 .cpu = call->cpu,
                                 .first_resident = shape->level_count};
-    const uint32_t extra = sampled->kind == MT_CUBE ? 2 : 1;
     for (uint32_t i = 0; i < shape->level_count; i++) {
         const multum_level *level = &shape->levels[i];
-        sampled->widths.floats[i] = (float)level->width;
-        sampled->heights.floats[i] = (float)level->height;
-        sampled->depths.floats[i] = (float)level->depth;
-        sampled->pitches.words[i] = level->width + extra;
-        sampled->image_sizes.words[i] = (level->width + extra) * (level->height + extra);
+        sampled->spans[0].floats[i] = (float)level->width * MT_ONE;
+        sampled->spans[1].floats[i] = (float)level->height * MT_ONE;
+        sampled->spans[2].floats[i] = (float)level->depth * MT_ONE;
+        sampled->pitches.words[i] = level->width + 2;
+        sampled->image_sizes.words[i] = (level->width + 2) * (level->height + 2);
     }
     return image_count(sampled, 0) * sampled->image_sizes.words[0] <= INT32_MAX ||
            MT_FAIL(call, LIMIT,
@@ -81,7 +77,7 @@ mt_image mt_sampled_image(const multum_sampled *sampled, uint32_t level, size_t 
     const size_t size = mt_format_of(sampled->format)->block_size,
                  pitch = sampled->pitches.words[level];
     const size_t first =
-        index * sampled->image_sizes.words[level] + (sampled->kind == MT_CUBE ? pitch + 1 : 0);
+        (index + (sampled->kind == MT_VOLUME)) * sampled->image_sizes.words[level] + pitch + 1;
     const multum_level *sides = &sampled->shape.levels[level];
     return (mt_image){level_texels(sampled, level) + first * size, (ptrdiff_t)(pitch * size),
                       (int)sides->width, (int)sides->height, sampled->format};
@@ -90,9 +86,22 @@ mt_image mt_sampled_image(const multum_sampled *sampled, uint32_t level, size_t 
 void mt_repeat_edges(const mt_image *image) {
     const size_t size = mt_format_of(image->format)->block_size,
                  row_size = (size_t)image->width * size;
-    for (int y = 0; y < image->height; y++)
-        memcpy(mt_row(image, y) + row_size, mt_row(image, y), size);
-    memcpy(mt_row(image, image->height), image->data, row_size + size);
+    for (int y = 0; y < image->height; y++) {
+        uint8_t *row = mt_row(image, y);
+        memcpy(row - size, row + row_size - size, size);
+        memcpy(row + row_size, row, size);
+    }
+    memcpy(mt_row(image, -1) - size, mt_row(image, image->height - 1) - size, row_size + 2 * size);
+    memcpy(mt_row(image, image->height) - size, image->data - size, row_size + 2 * size);
+}
+
+void mt_toggle_bias(multum_format format, uint8_t *texels, size_t size) {
+    for (size_t at = 0; format == MULTUM_FORMAT_RGBA16 && at < size; at += sizeof(uint64_t)) {
+        uint64_t texel;
+        memcpy(&texel, texels + at, sizeof texel);
+        texel ^= MT_U16_BIAS * 0x0001000100010001U;
+        memcpy(texels + at, &texel, sizeof texel);
+    }
 }
 
 static bool fill_image(mt_call *call, const multum_texture *shape, const mt_image *stored,
@@ -116,7 +125,7 @@ static bool fill_image(mt_call *call, const multum_texture *shape, const mt_imag
     return done;
 }
 
-static void fill_extra_texels(const multum_sampled *sampled, uint32_t level, size_t images) {
+static void fill_frames(const multum_sampled *sampled, uint32_t level, size_t images) {
     mt_image faces[6];
     for (size_t i = 0; i < images; i++) {
         faces[i % 6] = mt_sampled_image(sampled, level, i);
@@ -128,9 +137,12 @@ static void fill_extra_texels(const multum_sampled *sampled, uint32_t level, siz
     uint8_t *texels = level_texels(sampled, level);
     const size_t image_size =
         (size_t)sampled->image_sizes.words[level] * mt_format_of(sampled->format)->block_size;
-    if (sampled->kind == MT_VOLUME)
-        memcpy(texels + images * image_size, texels, image_size);
-    memset(texels + mt_sampled_level_size(sampled, level) - OVERREAD, 0, OVERREAD);
+    if (sampled->kind == MT_VOLUME) {
+        memcpy(texels, texels + images * image_size, image_size);
+        memcpy(texels + (images + 1) * image_size, texels + image_size, image_size);
+    }
+    memset(texels + mt_sampled_level_size(sampled, level) - MT_OVERREAD, 0, MT_OVERREAD);
+    mt_toggle_bias(sampled->format, texels, mt_sampled_level_size(sampled, level));
 }
 
 bool mt_add_level(mt_call *call, multum_sampled *sampled, const void *data) {
@@ -150,7 +162,7 @@ bool mt_add_level(mt_call *call, multum_sampled *sampled, const void *data) {
         if (!fill_image(call, shape, &stored, &target))
             return false;
     }
-    fill_extra_texels(sampled, level, images);
+    fill_frames(sampled, level, images);
     mt_hand_over(call, texels, &sampled->level_memory[level]);
     sampled->first_resident = level;
     return true;

@@ -1,14 +1,24 @@
 /* A texture laid out for lookups.
  *
  * Every level is linear RGBA, so that a lookup only weighs and adds: sRGB is widened to 16 bits,
- * and blocks are decoded. Each image has one more column and row (and a volume one more slice) that
- * repeat the first, so the four texels of a bilinear lookup are two adjacent pairs in every wrap
- * mode. A cube's faces instead have a frame of their neighbours' texels. */
+ * and blocks are decoded. Each image has a frame one texel wide (and a volume a slice at each end)
+ * that holds what lies beyond its edge if it repeats, or on a cube's next face. The four texels of
+ * a bilinear lookup are then two adjacent pairs in every wrap mode. */
 #ifndef MT_SAMPLE_SAMPLED_H
 #define MT_SAMPLE_SAMPLED_H
 
 #include "multum/sample.h"
 #include "texture/texture.h"
+
+/* Positions are in fixed point, as on a GPU, though with far more than its 8 bits within a texel.
+ */
+enum { MT_FRACTION_BITS = 14, MT_ONE = 1 << MT_FRACTION_BITS };
+
+/* A lookup reads 16 bytes at a time, whatever the texel. */
+enum { MT_OVERREAD = 16 };
+
+/* 16-bit samples are stored less this, because the processor's paired multiply is signed. */
+enum { MT_U16_BIAS = 0x8000 };
 
 typedef enum mt_shape_kind { MT_FLAT, MT_VOLUME, MT_CUBE } mt_shape_kind;
 
@@ -19,12 +29,13 @@ typedef union mt_level_table {
 } mt_level_table;
 
 typedef struct mt_ripmap {
-    uint8_t *texels; /* one image, with level (i, j) at column left[i] and row top[j] */
+    uint8_t
+        *texels; /* one image, with the frame of level (i, j) at column left[i] and row top[j] */
     size_t size;
     int pitch; /* in texels */
     mt_level_table left, top;
     int last[2]; /* level along u and v */
-    mt_level_table widths, heights;
+    mt_level_table spans[2];
 } mt_ripmap;
 
 struct multum_sampled {
@@ -33,7 +44,7 @@ struct multum_sampled {
     mt_shape_kind kind;
     multum_cpu cpu;
     mt_level_table address_low, address_high;
-    mt_level_table widths, heights, depths;
+    mt_level_table spans[3];             /* the sides, times MT_ONE */
     mt_level_table pitches, image_sizes; /* in texels */
     struct multum_memory *level_memory[MULTUM_MAX_LEVELS];
     mt_ripmap ripmap;
@@ -56,14 +67,18 @@ bool mt_add_level(mt_call *call, multum_sampled *sampled, const void *data);
 
 void mt_drop_level(multum_sampled *sampled);
 
-/* An image of a resident level, without its extra texels. */
+/* An image of a resident level, without its frame. */
 mt_image mt_sampled_image(const multum_sampled *sampled, uint32_t level, size_t index);
 
-/* Fills an image's extra column and row. */
+/* Fills the frame around an image that repeats. */
 void mt_repeat_edges(const mt_image *image);
 
 /* Fills the frames of six faces. */
 void mt_frame_cube(multum_cpu cpu, const mt_image faces[6]);
+
+/* The last step in laying out texels, and its own inverse: applies MT_U16_BIAS if the format has
+ * it. */
+void mt_toggle_bias(multum_format format, uint8_t *texels, size_t size);
 
 bool mt_build_ripmap(mt_call *call, multum_sampled *sampled);
 

@@ -111,3 +111,17 @@ test(".astc files are recognised as LDR or HDR by their blocks", () => {
     assert.equal(format.endsWith("-hdr"), /hdr/i.test(path.basename(file)), file);
   }
 });
+
+for (const file of filesIn(path.join(t.corpus, "scenes")).filter((name) =>
+  /\.(gltf|glb|obj)$/.test(name),
+)) {
+  test(`${path.basename(file)} is drawn whole, and close to its reference`, () => {
+    const { stdout } = t.multum("render", file, "-o", "model.png", "--size", "64x64", "--psnr");
+    assert.ok(Number(/PSNR (\S+)/.exec(stdout)[1]) > 20, stdout);
+    const { values } = t.readPng("model.png");
+    const drawn = [...Array(64 * 64).keys()].filter((i) => values[4 * i + 2] !== values[2]);
+    assert.ok(
+      drawn.length > 300 && drawn.every((i) => i % 64 > 0 && i % 64 < 63 && i > 64 && i < 63 * 64),
+    );
+  });
+}

@@ -1,0 +1,319 @@
+// multum render: models, views and its files.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import test from "node:test";
+import * as t from "./support.mjs";
+
+const [red, green, blue, white] = [
+  [255, 0, 0, 255],
+  [0, 255, 0, 255],
+  [0, 0, 255, 255],
+  [255, 255, 255, 255],
+];
+const sky = [153, 173, 196, 255];
+t.writePng("four colours.png", 2, 2, {
+  texel: (x, y) =>
+    [
+      [red, green],
+      [blue, white],
+    ][y][x],
+});
+t.writePng("holed.png", 2, 2, { texel: (x, y) => [255, 0, 0, x + y ? 255 : 100] });
+t.writePng("checks.png", 64, 64, { texel: (x, y) => (((x >> 2) + (y >> 2)) % 2 ? white : blue) });
+
+/** A square that faces +z, with its picture upright. `change` may edit the JSON. */
+function gltf(change = () => {}) {
+  const corners = [
+    [-1, 1, 0, 0],
+    [-1, -1, 0, 1],
+    [1, 1, 1, 0],
+    [1, 1, 1, 0],
+    [-1, -1, 0, 1],
+    [1, -1, 1, 1],
+  ];
+  const bytes = Buffer.from(
+    Float32Array.from(corners.flatMap(([x, y, u, v]) => [x, y, 0, u, v])).buffer,
+  );
+  const json = {
+    asset: { version: "2.0" },
+    scene: 0,
+    scenes: [{ nodes: [0] }],
+    nodes: [{ mesh: 0 }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0, TEXCOORD_0: 1 }, material: 0 }] }],
+    materials: [
+      {
+        pbrMetallicRoughness: { baseColorTexture: { index: 0 } },
+        extensions: { KHR_materials_unlit: {} },
+      },
+    ],
+    extensionsUsed: ["KHR_materials_unlit", "KHR_texture_transform"],
+    textures: [{ source: 0, sampler: 0 }],
+    samplers: [{ magFilter: 9728 }],
+    images: [{ uri: "four%20colours.png" }],
+    accessors: [
+      {
+        bufferView: 0,
+        componentType: 5126,
+        count: 6,
+        type: "VEC3",
+        min: [-1, -1, 0],
+        max: [1, 1, 0],
+      },
+      { bufferView: 0, byteOffset: 12, componentType: 5126, count: 6, type: "VEC2" },
+    ],
+    bufferViews: [{ buffer: 0, byteLength: bytes.length, byteStride: 20 }],
+    buffers: [
+      {
+        byteLength: bytes.length,
+        uri: `data:application/octet-stream;base64,${bytes.toString("base64")}`,
+      },
+    ],
+  };
+  change(json);
+  fs.writeFileSync("square.gltf", JSON.stringify(json));
+  return "square.gltf";
+}
+
+/** The colours of a model's top left, top right, bottom left and bottom right, seen from the front. */
+function quarters(model, ...options) {
+  t.multum(
+    "render",
+    model,
+    "-o",
+    "out.png",
+    "--size",
+    "40x40",
+    "--yaw",
+    -30,
+    "--pitch",
+    0,
+    ...options,
+  );
+  const { values } = t.readPng("out.png");
+  return [
+    [14, 14],
+    [26, 14],
+    [14, 26],
+    [26, 26],
+  ].map(([x, y]) => [...values.subarray(4 * (40 * y + x), 4 * (40 * y + x) + 4)]);
+}
+
+const transform = (value) => (json) =>
+  (json.materials[0].pbrMetallicRoughness.baseColorTexture.extensions = {
+    KHR_texture_transform: value,
+  });
+
+test("a glTF is framed, upright, with its own sampler", () => {
+  assert.deepEqual(quarters(gltf()), [red, green, blue, white]);
+  assert.notDeepEqual(quarters(gltf((json) => (json.samplers[0].magFilter = 9729)))[0], red);
+  assert.deepEqual(quarters(gltf(transform({ offset: [0.5, 0] }))), [green, red, white, blue]);
+  assert.deepEqual(quarters(gltf(transform({ scale: [1, 0.5] }))), [red, green, red, green]);
+  assert.deepEqual(quarters(gltf(transform({ rotation: Math.PI / 2 }))), [blue, red, white, green]);
+  const clamped = (json) => (
+    transform({ offset: [0.5, 0] })(json),
+    (json.samplers[0].wrapS = 33071)
+  );
+  assert.deepEqual(quarters(gltf(clamped)), [green, green, white, white]);
+});
+
+test("nodes move and mirror a mesh, and its back is culled unless it is double-sided", () => {
+  const mirrored = (json) =>
+    (json.nodes = [
+      { children: [1], translation: [50, 0, 9] },
+      { mesh: 0, scale: [-3, 3, 3] },
+    ]);
+  assert.deepEqual(quarters(gltf(mirrored)), [green, red, white, blue]);
+  assert.deepEqual(quarters(gltf(), "--yaw", 150), [sky, sky, sky, sky]);
+  assert.deepEqual(
+    quarters(
+      gltf((json) => (json.materials[0].doubleSided = true)),
+      "--yaw",
+      150,
+    ),
+    [green, red, white, blue],
+  );
+});
+
+test("alpha modes and the cutoff come from the material", () => {
+  const corner = (alphaMode, alphaCutoff) =>
+    quarters(
+      gltf(
+        (json) => (
+          Object.assign(json.materials[0], { alphaMode, alphaCutoff }),
+          (json.images[0].uri = "holed.png")
+        ),
+      ),
+    )[0];
+  assert.deepEqual([corner("OPAQUE"), corner("MASK"), corner("MASK", 0.2)], [red, sky, red]);
+  assert.deepEqual(corner("BLEND"), [201, 138, 156, 255]);
+});
+
+test("an embedded image is drawn, and images can be swapped for baked ones", () => {
+  const embed = (json) =>
+    (json.images[0].uri = `data:image/png;base64,${fs.readFileSync("four colours.png", "base64")}`);
+  assert.deepEqual(quarters(gltf(embed)), [red, green, blue, white]);
+  t.multum("bake", "four colours.png", "-o", "baked/", "--swizzle", "bgra");
+  const swapped = [blue, green, red, white];
+  assert.deepEqual(quarters(gltf(embed), "--swap", "*0=baked/four colours.ktx2"), swapped);
+  assert.deepEqual(quarters(gltf(), "--swap", "four colours=baked/four colours.ktx2"), swapped);
+  assert.deepEqual(quarters(gltf(), "--textures", "baked"), swapped);
+  t.assertRefused(
+    t.attempt("render", gltf(), "-o", "out.png", "--swap", "other=a.ktx2"),
+    2,
+    /no image called 'other'/,
+  );
+  t.assertRefused(
+    t.attempt("render", gltf(), "-o", "out.png", "--textures", "."),
+    1,
+    /no NAME.ktx2/,
+  );
+});
+
+test("an OBJ from Windows finds its picture", () => {
+  fs.mkdirSync("maps");
+  fs.copyFileSync("four colours.png", "maps/four.png");
+  fs.writeFileSync("square.mtl", "newmtl m\r\nKd 1 1 1\r\nmap_Kd maps\\four.png\r\n");
+  const lines = [
+    "mtllib square.mtl",
+    "v -1 1 0",
+    "v -1 -1 0",
+    "v 1 -1 0",
+    "v 1 1 0",
+    "vt 0 1",
+    "vt 0 0",
+    "vt 1 0",
+    "vt 1 1",
+    "usemtl m",
+    "f 1/1 2/2 3/3 4/4",
+    "",
+  ];
+  fs.writeFileSync("square.obj", lines.join("\r\n"));
+  assert.deepEqual(quarters("square.obj", "--shading", "unlit", "--sampler", "nearest"), [
+    red,
+    green,
+    blue,
+    white,
+  ]);
+});
+
+test("bad scenes are refused, and no input is written over", () => {
+  const render = (...args) => t.attempt("render", ...args, "--size", "8x8");
+  t.assertRefused(
+    render(
+      gltf((json) => (json.images[0].uri = "gone.png")),
+      "-o",
+      "out.png",
+    ),
+    1,
+    /gone\.png: cannot open/,
+  );
+  t.assertRefused(render(gltf(), "-o", "four colours.png"), 1, /input file/);
+  t.assertRefused(render("checks.png", "-o", "checks.png"), 1, /input file/);
+  t.assertRefused(
+    render("checks.png", "--normal", "holed.png", "-o", "holed.png"),
+    1,
+    /input file/,
+  );
+  t.assertRefused(render(gltf(), "-o", "out.png", "--scene", "floor"), 2, /its own scene/);
+  t.assertRefused(render("checks.png", "-o", "out.jpg"), 2, /\.png/);
+  t.assertRefused(render("checks.png", "-o", "out.png", "--probe", "8,0"), 2, /outside/);
+  t.assertRefused(
+    render("checks.png", "-o", "out.png", "--cutoff", "0,5"),
+    2,
+    /a point for decimals/,
+  );
+  fs.writeFileSync("square.gltf", "{");
+  t.assertRefused(render("square.gltf", "-o", "out.png"), 1, /cannot be read as a model/);
+});
+
+function floor(...options) {
+  const { stdout } = t.multum(
+    "render",
+    "checks.png",
+    "-o",
+    "out.png",
+    "--size",
+    "96x54",
+    ...options,
+  );
+  return { stdout, ...t.readPng("out.png") };
+}
+
+test("the printed PSNR is that of the pictures", () => {
+  const [ours, truth] = [
+    floor("--sampler", "trilinear", "--psnr"),
+    floor("--sampler", "reference"),
+  ];
+  const error =
+    ours.values.reduce((sum, value, i) => sum + (value - truth.values[i]) ** 2, 0) / (96 * 54 * 3);
+  assert.ok(
+    ours.stdout.includes(`PSNR ${(10 * Math.log10(255 ** 2 / error)).toFixed(2)} dB`),
+    ours.stdout,
+  );
+  const sheet = floor("--view", "sheet");
+  assert.deepEqual([sheet.width, sheet.height], [4 * 96, 2 * 54]);
+  assert.ok(
+    sheet.stdout.includes(`trilinear   ${/PSNR (\S+)/.exec(ours.stdout)[1]} dB`),
+    sheet.stdout,
+  );
+  assert.ok(
+    floor("--sampler", "reference", "--view", "error").values.every(
+      (v, i) => i % 4 === 3 || v === 0,
+    ),
+  );
+});
+
+test("every option changes the picture, and threads and instruction sets do not", () => {
+  const options = [
+    "",
+    "--affine",
+    "--view lod",
+    "--view lod --strength 1",
+    "--view anisotropy",
+    "--scene sphere",
+    "--tiling 2",
+    "--wrap border",
+    "--height 2",
+    "--pitch 0",
+    "--yaw 9",
+    "--fov 70",
+    "--distance 5",
+    "--bias 1",
+    "--anisotropy 2",
+    "--shading ggx",
+    "--roughness holed.png",
+    "--taa",
+  ];
+  const pictures = options.map((text) =>
+    floor(...text.split(" ").filter(Boolean)).values.toString("base64"),
+  );
+  assert.equal(new Set(pictures).size, options.length);
+  const lit = [
+    "--shading",
+    "ggx",
+    "--normal",
+    "checks.png",
+    "--sampler",
+    "ewa",
+    "--size",
+    "300x200",
+  ];
+  assert.ok(
+    floor(...lit, "--threads", 1, "--cpu", "baseline").values.equals(
+      floor(...lit, "--threads", 3).values,
+    ),
+  );
+  assert.match(floor("--probe", "48,40").stdout, /pixel 48,40: uv .* LOD .* axes .* probes \d/);
+});
+
+test("a moving camera writes numbered frames and a flicker figure", () => {
+  const fly = (...options) =>
+    t.multum("render", "checks.png", "-o", "fly.png", "--size", "48x27", "--frames", 3, ...options)
+      .stdout;
+  assert.match(fly("--speed", 0), /3 frames, flicker 0\.00/);
+  assert.match(fly(), /3 frames, flicker [1-9]/);
+  assert.deepEqual(
+    fs.readdirSync(".").filter((name) => name.startsWith("fly")),
+    ["fly_0000.png", "fly_0001.png", "fly_0002.png"],
+  );
+});
