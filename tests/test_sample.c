@@ -40,16 +40,16 @@ TEST(footprints_give_their_levels) {
         assert_near(255 * red(t, (multum_sampler){0}, lookup), fmax(cases[i][1], 0), 1e-3);
     }
     const multum_lookup at_3_4 = {.lod = 3.4F};
-    assert_near(255 * red(t, (multum_sampler){0}, at_3_4), 0.6 * 3 + 0.4 * 4, 1e-5);
-    assert_near(255 * red(t, (multum_sampler){.mip = MULTUM_LEVEL_NEAREST}, at_3_4), 3, 1e-5);
+    assert_near(255 * red(t, (multum_sampler){0}, at_3_4), 0.6 * 3 + 0.4 * 4, 1e-4);
+    assert_near(255 * red(t, (multum_sampler){.mip = MULTUM_LEVEL_NEAREST}, at_3_4), 3, 1e-4);
     assert_near(
         255 * red(t, (multum_sampler){.mip = MULTUM_LEVEL_NEAREST}, (multum_lookup){.lod = 3.5F}),
         3, 1e-5);
-    assert_near(255 * red(t, (multum_sampler){.mip = MULTUM_LEVEL_NONE}, at_3_4), 0, 1e-5);
-    assert_near(255 * red(t, (multum_sampler){.lod_bias = 2}, at_3_4), 5.4, 1e-5);
-    assert_near(255 * red(t, (multum_sampler){.lod_bias = 2, .max_lod = 4.5F}, at_3_4), 4.5, 1e-5);
-    assert_near(255 * red(t, (multum_sampler){.min_lod = 7}, at_3_4), 7, 1e-5);
-    assert_near(255 * red(t, (multum_sampler){0}, (multum_lookup){.lod = 40}), 12, 1e-5);
+    assert_near(255 * red(t, (multum_sampler){.mip = MULTUM_LEVEL_NONE}, at_3_4), 0, 1e-4);
+    assert_near(255 * red(t, (multum_sampler){.lod_bias = 2}, at_3_4), 5.4, 1e-4);
+    assert_near(255 * red(t, (multum_sampler){.lod_bias = 2, .max_lod = 4.5F}, at_3_4), 4.5, 1e-4);
+    assert_near(255 * red(t, (multum_sampler){.min_lod = 7}, at_3_4), 7, 1e-4);
+    assert_near(255 * red(t, (multum_sampler){0}, (multum_lookup){.lod = 40}), 12, 1e-4);
     multum_sampled_free(t);
 }
 

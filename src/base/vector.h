@@ -500,13 +500,16 @@ MT_INLINE vint v_dot_pairs(vint a, vint b) {
 #endif
 }
 
-/* Both 16-bit words of each lane times scale / 2^14, rounded down. All are at most 2^14. */
-MT_INLINE vint v_scale_pairs(vint pairs, vint scale) {
-#ifdef MT_X86
-    const vuint twice = (vuint)scale << 1 | (vuint)scale << 17;
-    return (vint)MT_X86(mulhi_epu16)((mt_x86_int)((vuint)pairs << 1), (mt_x86_int)twice);
+/* Each 16-bit word of a times that of b, over 2^15, rounded. All are below 2^15. */
+MT_INLINE vint v_scale_words(vint a, vint b) {
+#if MT_LANES > 4
+    return (vint)MT_X86(mulhrs_epi16)((mt_x86_int)a, (mt_x86_int)b);
+#elif defined(MT_X86)
+    const __m128i twice = (__m128i)((vuint)b << 1);
+    return (vint)_mm_add_epi16(_mm_mulhi_epu16((__m128i)a, twice),
+                               _mm_srli_epi16(_mm_mullo_epi16((__m128i)a, twice), 15));
 #else
-    return (pairs & 0xFFFF) * scale >> 14 | (pairs >> 16) * scale >> 14 << 16;
+    return (vint)vqrdmulhq_s16((int16x8_t)a, (int16x8_t)b);
 #endif
 }
 
@@ -514,30 +517,41 @@ MT_INLINE vint v_scale_pairs(vint pairs, vint scale) {
 
 typedef uint64_t vwide __attribute__((vector_size(4 * MT_LANES)));
 
-/* One address per lane. */
+/* One address per lane: the even lanes' and the odd ones'. */
 typedef struct vaddress {
     vwide halves[2];
 } vaddress;
 
 MT_INLINE vaddress v_make_addresses(vint low, vint high) {
-    return (vaddress){{(vwide)v_zip_low((vfloat)low, (vfloat)high),
-                       (vwide)v_zip_high((vfloat)low, (vfloat)high)}};
-}
-
-MT_INLINE vaddress v_offset_addresses(vaddress start, vint index, int shift) {
-    const vaddress wide = v_make_addresses(index, v_splat_int(0));
+    const uint64_t word = UINT32_MAX;
     return (vaddress){
-        {start.halves[0] + (wide.halves[0] << shift), start.halves[1] + (wide.halves[1] << shift)}};
+        {((vwide)low & word) | (vwide)high << 32, (vwide)low >> 32 | ((vwide)high & ~word)}};
 }
 
-MT_INLINE void v_prefetch_lane(const vaddress *addresses, int lane) {
+/* The even lanes of v times `size`. */
+MT_INLINE vwide v_widen_times(vwide v, uint32_t size) {
+#ifdef MT_X86
+    return (vwide)MT_X86(mul_epu32)((mt_x86_int)v, (mt_x86_int)v_splat_int((int32_t)size));
+#else
+    return (v & UINT32_MAX) * size;
+#endif
+}
+
+MT_INLINE vaddress v_offset_addresses(vaddress start, vint index, uint32_t size) {
+    return (vaddress){{start.halves[0] + v_widen_times((vwide)index, size),
+                       start.halves[1] + v_widen_times((vwide)index >> 32, size)}};
+}
+
+MT_INLINE const char *v_address_in(const vaddress *addresses, int lane) {
     const char *address;
-    __asm__(""
-            :
-            : "m"(*addresses)
-            : "memory"); /* reloading it beats extracting it from a register */
-    memcpy(&address, (const uint64_t *)addresses + lane, sizeof address);
-    __builtin_prefetch(address);
+    memcpy(&address, (const uint64_t *)&addresses->halves[lane % 2] + lane / 2, sizeof address);
+    return address;
+}
+
+MT_INLINE void v_prefetch_lanes(vaddress *addresses, int step) {
+    __asm__("" : "+m"(*addresses)); /* reloading them beats extracting them from registers */
+    MT_UNROLL for (int lane = 0; lane < MT_LANES; lane += step)
+        __builtin_prefetch(v_address_in(addresses, lane));
 }
 
 /* Each quarter gets the 16 bytes that its own lane `lane` points at, moved on by that lane of
@@ -546,16 +560,14 @@ MT_INLINE vfloat v_load_quarters(const vaddress *addresses, const vint *steps, i
                                  int offset) {
     vquad quarters[MT_LANES / 4];
     MT_UNROLL for (int i = 0; i < MT_LANES / 4; i++, lane += 4) {
-        const char *address;
         uint32_t step = 0;
-        memcpy(&address, (const uint64_t *)addresses + lane, sizeof address);
         if (steps)
             memcpy(&step, (const uint32_t *)steps + lane, sizeof step);
-        memcpy(&quarters[i], address + step + offset, sizeof quarters[i]);
+        memcpy(&quarters[i], v_address_in(addresses, lane) + step + offset, sizeof quarters[i]);
     }
 #if MT_LANES == 16
-    const __m512 low = _mm512_insertf32x4(_mm512_castps128_ps512(quarters[0]), quarters[1], 1);
-    return _mm512_insertf32x4(_mm512_insertf32x4(low, quarters[2], 2), quarters[3], 3);
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_set_m128(quarters[1], quarters[0])),
+                              _mm256_set_m128(quarters[3], quarters[2]), 1);
 #elif MT_LANES == 8
     return _mm256_insertf128_ps(_mm256_castps128_ps256(quarters[0]), quarters[1], 1);
 #else

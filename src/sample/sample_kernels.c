@@ -11,19 +11,22 @@
 typedef struct batch {
     const multum_sampled *texture;
     multum_sampler sampler;
-    int texel_shift;
+    mt_sample sample;
+    uint32_t texel_size;
     mt_shape_kind kind;
     multum_method method;
-    bool has_derivatives, any_nearest, any_border, layered;
+    bool has_derivatives, any_nearest, any_border, all_repeat, layered;
     float last_level, level_range[2]; /* the sampler's clamps within the texture's */
     vfloat least_level;               /* wanted so far */
 } batch;
 
 static batch start_batch(const multum_sampled *texture, const multum_sampler *sampler,
                          const multum_lookups *lookups) {
+    const mt_format *format = mt_format_of(texture->format);
     batch b = {.texture = texture,
                .sampler = *sampler,
-               .texel_shift = __builtin_ctz(mt_format_of(texture->format)->block_size),
+               .sample = format->sample,
+               .texel_size = format->block_size,
                .kind = texture->kind,
                .has_derivatives = lookups->quads,
                .layered = texture->shape.layers > 1,
@@ -96,13 +99,13 @@ MT_INLINE vint nearest_lanes(const batch *b, vfloat lod) {
 /* Two levels and the share of the second. */
 typedef struct level_choice {
     vint first, second;
-    vfloat blend;
+    vint blend; /* of MT_ONE */
 } level_choice;
 
 MT_INLINE level_choice split_level(vfloat level, float last) {
     const vfloat first = v_floor(level);
     return (level_choice){v_round(first), v_round(v_min(first + 1.0F, v_splat(last))),
-                          level - first};
+                          v_round(v_min((level - first) * MT_ONE, v_splat(MT_ONE - 1)))};
 }
 
 MT_INLINE vfloat filter_level(const batch *b, vfloat level) {
@@ -120,6 +123,12 @@ MT_INLINE vint layer_of(const batch *b, const mt_request *r) {
         v_clamp(r->at[b->kind == MT_CUBE ? 3 : 2], 0, (float)(b->texture->shape.layers - 1)));
 }
 
+/* Spelled out, so that a loop for batches without a border has no code for one. */
+MT_INLINE multum_wrap wrap_of(const batch *b, int axis) {
+    const multum_wrap wrap = b->all_repeat ? MULTUM_WRAP_REPEAT : b->sampler.wrap[axis];
+    return wrap == MULTUM_WRAP_BORDER && !b->any_border ? MULTUM_WRAP_CLAMP : wrap;
+}
+
 /* A point in one of the level's images. */
 typedef struct place {
     vfloat at[3];
@@ -135,7 +144,7 @@ MT_INLINE place place_of(const batch *b, const vfloat at[3], vint layer) {
             p.at[i] = p.at[i] / p.at[2] * 0.5F + 0.5F;
         p.image = 6 * layer + mt_face_number(face);
     }
-    MT_UNROLL for (int i = 0; i < 3; i++) p.at[i] = mt_fold(p.at[i], b->sampler.wrap[i]);
+    MT_UNROLL for (int i = 0; i < 3; i++) p.at[i] = mt_fold(p.at[i], wrap_of(b, i));
     return p;
 }
 
@@ -144,10 +153,13 @@ MT_INLINE place place_of(const batch *b, const vfloat at[3], vint layer) {
  * queue up as taps, then texels. */
 enum { CHUNK = 128 / MT_LANES, QUEUE = 32 };
 
+/* The total weight of an isotropic or ripmap lookup: a power of two, so that a lone texel is exact.
+ */
+enum { WHOLE = 1 << 14 };
+
 typedef struct sums {
-    vfloat channels[4]; /* stored values times MT_ONE */
-    vfloat inside;      /* the weight that did not fall on a border */
-    vfloat total;       /* of EWA's weights */
+    vfloat quarters[4]; /* see mt_add_tap */
+    vint total, inside; /* weights: all of them, and those that did not fall on a border */
 } sums;
 
 typedef struct queue {
@@ -158,58 +170,54 @@ typedef struct queue {
     void (*read)(struct queue *queue);
 } queue;
 
-MT_INLINE void read_queue(mt_sample sample, bool bordered, queue *q) {
+MT_INLINE void read_queue(mt_sample sample, queue *q) {
     const int count = q->count;
     for (int i = 0; i < count;) {
         const int owner = q->owners[i];
-        vfloat channels[4], values[4];
-        MT_UNROLL for (int c = 0; c < 4; c++) channels[c] =
-            owner < q->owners_begun ? q->sums[owner].channels[c] : v_splat(0);
-        for (; i < count && q->owners[i] == owner; i++) {
-            mt_read_tap(sample, &q->taps[i], bordered, values);
-            MT_UNROLL for (int c = 0; c < 4; c++) channels[c] += values[c] * q->taps[i].weight;
-        }
-        MT_UNROLL for (int c = 0; c < 4; c++) q->sums[owner].channels[c] = channels[c];
+        vfloat quarters[4];
+        MT_UNROLL for (int k = 0; k < 4; k++) quarters[k] =
+            owner < q->owners_begun ? q->sums[owner].quarters[k] : v_splat(0);
+        for (; i < count && q->owners[i] == owner; i++)
+            mt_add_tap(sample, &q->taps[i], quarters);
+        MT_UNROLL for (int k = 0; k < 4; k++) q->sums[owner].quarters[k] = quarters[k];
         q->owners_begun = owner + 1;
     }
     q->count = 0;
 }
 
-#define DEFINE_READ(name, sample, bordered) \
-    static void name(queue *q) {            \
-        read_queue(sample, bordered, q);    \
+#define DEFINE_READ(name, sample) \
+    static void name(queue *q) {  \
+        read_queue(sample, q);    \
     }
-DEFINE_READ(read_u8, MT_U8, false)
-DEFINE_READ(read_u16, MT_U16, false)
-DEFINE_READ(read_bordered_u16, MT_U16, true)
-DEFINE_READ(read_f16, MT_F16, false)
-DEFINE_READ(read_f32, MT_F32, false)
+DEFINE_READ(read_u8, MT_U8)
+DEFINE_READ(read_u16, MT_U16)
+DEFINE_READ(read_f16, MT_F16)
+DEFINE_READ(read_f32, MT_F32)
 
 MT_INLINE void add_tap(const batch *b, queue *q, int owner, const mt_surface *surface, vint origin,
-                       const place *p, vint nearest, vfloat weight) {
-    /* A cube's frame continues it, just as a repeating texture's does. */
-    const multum_wrap *wrap = b->kind == MT_CUBE
-                                  ? (const multum_wrap[]){MULTUM_WRAP_REPEAT, MULTUM_WRAP_REPEAT}
-                                  : b->sampler.wrap;
-    const mt_pair x = mt_address(p->at[0], surface->spans[0], wrap[0], b->any_nearest, nearest);
-    const mt_pair y = mt_address(p->at[1], surface->spans[1], wrap[1], b->any_nearest, nearest);
-    mt_pair z = {p->image, v_splat_int(MT_ONE), v_splat_int(0)};
-    if (b->kind == MT_VOLUME)
-        z = mt_address(p->at[2], surface->spans[2], b->sampler.wrap[2], b->any_nearest, nearest);
+                       const place *p, vint nearest, vint weight) {
+    mt_pair pairs[3];
+    MT_UNROLL for (int axis = 0; axis < 3; axis++) {
+        /* A cube's frame continues it, just as a repeating texture's does. */
+        const multum_wrap wrap = b->kind == MT_CUBE ? MULTUM_WRAP_REPEAT : wrap_of(b, axis);
+        pairs[axis] = mt_address(p->at[axis], surface->spans[axis], wrap, b->any_nearest, nearest);
+    }
+    vint weights[2] = {weight};
+    if (b->kind == MT_VOLUME) {
+        const vint second = v_scale_words(weight, pairs[2].fraction);
+        weights[0] = (weight - second) & pairs[2].first_inside,
+        weights[1] = second & pairs[2].second_inside;
+    }
     if (b->kind != MT_FLAT || b->layered)
-        origin += z.index * surface->image_size;
+        origin += (b->kind == MT_VOLUME ? pairs[2].index : p->image) * surface->image_size;
     for (int slice = 0; slice < (b->kind == MT_VOLUME ? 2 : 1);
          slice++, origin += surface->image_size) {
         mt_tap *tap = &q->taps[q->count];
-        const vfloat share = b->kind != MT_VOLUME
-                                 ? weight
-                                 : weight * (v_to_float(slice ? z.second : z.first) / MT_ONE);
-        mt_make_tap(surface, b->texel_shift, origin, x, y, b->any_border, share, tap);
+        mt_make_tap(surface, b->texel_size, origin, pairs[0], pairs[1], weights[slice], tap);
         if (b->any_border)
-            q->sums[owner].inside += share * (v_to_float(mt_tap_total(tap)) / MT_ONE);
-        /* One lane of each quad: its neighbours mostly share the cache line. */
-        MT_UNROLL for (int lane = 0; lane < MT_LANES; lane += 5)
-            v_prefetch_lane(&tap->texels, lane);
+            q->sums[owner].inside += mt_tap_weight(tap);
+        v_prefetch_lanes(&tap->texels,
+                         5); /* one lane of each quad: the others mostly share its line */
         q->owners[q->count++] = (uint8_t)owner;
     }
 }
@@ -252,20 +260,24 @@ MT_INLINE void add_probes(const batch *b, queue *q, int owner, const plan *p, bo
     const bool blends = v_any(levels.blend > 0);
     const mt_surface first = mt_level_surface(b->texture, levels.first),
                      second = mt_level_surface(b->texture, levels.second);
-    const vfloat count = anisotropic ? p->counts[0] : v_splat(1), share = 1.0F / count;
+    const vfloat count = anisotropic ? p->counts[0] : v_splat(1), step = 1.0F / count;
+    const vint share = anisotropic ? v_round(step * WHOLE) : v_splat_int(WHOLE),
+               share_of_second = v_scale_words(share, levels.blend);
+    if (anisotropic)
+        q->sums[owner].total = share * v_round(count);
     for (int i = 0; i == 0 || (anisotropic && v_any(count > (float)i)); i++) {
-        const vfloat offset = (v_min(v_splat((float)i), count - 1.0F) + 0.5F) * share - 0.5F;
-        const vfloat weight = anisotropic ? v_keep(count > (float)i, share) : share;
+        const vint used = anisotropic ? count > (float)i : v_splat_int(-1);
+        const vfloat offset = v_keep(used, ((float)i + 0.5F) * step - 0.5F);
         vfloat at[3];
         MT_UNROLL for (int c = 0; c < 3; c++) at[c] =
             anisotropic ? p->at[c] + offset * p->axes[0][c] : p->at[c];
         const place point = place_of(b, at, p->layer);
         make_room(q);
         add_tap(b, q, owner, &first, v_splat_int(0), &point, p->nearest,
-                weight * (1.0F - levels.blend));
+                (share - share_of_second) & used);
         if (blends)
             add_tap(b, q, owner, &second, v_splat_int(0), &point, p->nearest,
-                    weight * levels.blend);
+                    share_of_second & used);
     }
 }
 
@@ -294,8 +306,10 @@ MT_INLINE void add_ripmap(const batch *b, queue *q, int owner, const plan *p) {
     for (int corner = 0; corner < 4; corner++) {
         const vint i = corner % 2 ? across.second : across.first,
                    j = corner / 2 ? down.second : down.first;
-        const vfloat weight = (corner % 2 ? across.blend : 1.0F - across.blend) *
-                              (corner / 2 ? down.blend : 1.0F - down.blend);
+        const vint lower = v_scale_words(v_splat_int(WHOLE), down.blend),
+                   row = corner / 2 ? lower : WHOLE - lower;
+        const vint right = v_scale_words(row, across.blend),
+                   weight = corner % 2 ? right : row - right;
         surface.spans[0] = v_lookup16(map->spans[0].floats, i),
         surface.spans[1] = v_lookup16(map->spans[1].floats, j);
         add_tap(b, q, owner, &surface,
@@ -331,13 +345,15 @@ MT_INLINE void plan_ewa(batch *b, const mt_request *r, vfloat *lod, plan *p) {
 MT_INLINE void add_ewa(const batch *b, queue *q, int owner, const plan *p) {
     const mt_surface surface = mt_level_surface(b->texture, v_round(p->levels[0]));
     const vfloat steps[2] = {1.0F / p->counts[0], 1.0F / p->counts[1]};
-    vfloat total = v_splat(0);
+    const vfloat share =
+        steps[0] * steps[1] * (MT_MAX_WEIGHT - 1024); /* less what rounding may add */
+    vint total = v_splat_int(0);
     for (int j = 0; v_any(p->counts[1] > (float)j); j++) {
         const vfloat t = (float)(2 * j + 1) * steps[1] - 1.0F;
         for (int i = 0; v_any(p->counts[0] > (float)i); i++) {
             const vfloat s = (float)(2 * i + 1) * steps[0] - 1.0F,
                          r2 = v_min(s * s + t * t, v_splat(1));
-            const vfloat weight = 1.0F - r2 * r2 * (r2 * r2);
+            const vint weight = v_round((1.0F - r2 * r2 * (r2 * r2)) * share);
             if (!v_any(weight > 0))
                 continue;
             vfloat at[3];
@@ -367,12 +383,28 @@ MT_INLINE void plan_vector(batch *b, multum_method method, const mt_request *r, 
         p->layer = layer_of(b, r);
 }
 
+MT_INLINE void finish(const batch *b, multum_method method, const sums *s, vfloat rgba[4]) {
+    const bool whole = method == MULTUM_METHOD_ISOTROPIC || method == MULTUM_METHOD_RIPMAP;
+    const vint total = whole ? v_splat_int(WHOLE) : s->total,
+               inside = b->any_border ? s->inside : total;
+    const vint bias = b->sample == MT_U16 ? inside * MT_U16_BIAS : v_splat_int(0);
+    const vfloat per_weight = 1.0F / v_to_float(total),
+                 scale = per_weight * (1 / mt_sample_one(b->sample));
+    v_transpose_quarters(s->quarters, rgba);
+    MT_UNROLL for (int c = 0; c < 4; c++) {
+        rgba[c] = (mt_is_float(b->sample) ? rgba[c] : v_to_float((vint)rgba[c] + bias)) * scale;
+        if (b->any_border)
+            rgba[c] += v_to_float(total - inside) * per_weight * b->sampler.border[c];
+    }
+}
+
 MT_INLINE void sample_chunks(batch *given, queue *q, multum_method method, bool common,
-                             const multum_lookups *given_lookups, float *const given_rgba[4]) {
+                             bool all_repeat, const multum_lookups *given_lookups,
+                             float *const given_rgba[4]) {
     batch b = *given;
     const multum_lookups lookups = *given_lookups;
     float *const rgba[4] = {given_rgba[0], given_rgba[1], given_rgba[2], given_rgba[3]};
-    const float scale = 1 / (MT_ONE * mt_sample_one(mt_format_of(b.texture->format)->sample));
+    b.all_repeat = all_repeat;
     if (common)
         b.kind = MT_FLAT, b.layered = b.any_nearest = b.any_border = false;
     for (size_t start = 0; start < lookups.count; start += CHUNK * MT_LANES) {
@@ -386,7 +418,7 @@ MT_INLINE void sample_chunks(batch *given, queue *q, multum_method method, bool 
         q->count = q->owners_begun = 0;
         for (int i = 0; i < vectors; i++) {
             if (b.any_border)
-                q->sums[i].inside = v_splat(0);
+                q->sums[i].inside = v_splat_int(0);
             if (method == MULTUM_METHOD_EWA)
                 add_ewa(&b, q, i, &plans[i]);
             else if (method == MULTUM_METHOD_RIPMAP)
@@ -396,19 +428,34 @@ MT_INLINE void sample_chunks(batch *given, queue *q, multum_method method, bool 
         }
         q->read(q);
         for (int i = 0; i < vectors; i++) {
-            const sums *s = &q->sums[i];
-            const vfloat per_weight = method == MULTUM_METHOD_EWA ? 1.0F / s->total : v_splat(1);
-            MT_UNROLL for (int c = 0; c < 4; c++) {
-                const vfloat value = s->channels[c] * (per_weight * scale);
-                store_lanes(rgba[c], start + (size_t)i * MT_LANES, lookups.count,
-                            b.any_border
-                                ? value + (1.0F - s->inside * per_weight) * b.sampler.border[c]
-                                : value);
-            }
+            vfloat values[4];
+            finish(&b, method, &q->sums[i], values);
+            MT_UNROLL for (int c = 0; c < 4; c++)
+                store_lanes(rgba[c], start + (size_t)i * MT_LANES, lookups.count, values[c]);
         }
     }
     given->least_level = b.least_level;
 }
+
+#define DEFINE_LOOP(name, method, common, all_repeat)                                             \
+    static __attribute__((noinline)) void name(batch *b, queue *q, const multum_lookups *lookups, \
+                                               float *const rgba[4]) {                            \
+        sample_chunks(b, q, method, common, all_repeat, lookups, rgba);                           \
+    }
+DEFINE_LOOP(sample_anything, b->method, false, false)
+DEFINE_LOOP(sample_isotropic, MULTUM_METHOD_ISOTROPIC, true, false)
+DEFINE_LOOP(sample_isotropic_repeat, MULTUM_METHOD_ISOTROPIC, true, true)
+DEFINE_LOOP(sample_anisotropic, MULTUM_METHOD_ANISOTROPIC, true, false)
+DEFINE_LOOP(sample_anisotropic_repeat, MULTUM_METHOD_ANISOTROPIC, true, true)
+DEFINE_LOOP(sample_ewa, MULTUM_METHOD_EWA, true, false)
+DEFINE_LOOP(sample_ewa_repeat, MULTUM_METHOD_EWA, true, true)
+
+/* Plain 2D textures under linear filters get loops of their own. */
+static void (*const plain_loops[3][2])(batch *, queue *, const multum_lookups *,
+                                       float *const[4]) = {
+    {sample_isotropic, sample_isotropic_repeat},
+    {sample_anisotropic, sample_anisotropic_repeat},
+    {sample_ewa, sample_ewa_repeat}};
 
 static void record_wanted(atomic_uint *wanted, vfloat levels) {
     unsigned least = MULTUM_MAX_LEVELS;
@@ -423,22 +470,16 @@ static void sample(const multum_sampled *texture, const multum_sampler *sampler,
                    const multum_lookups *lookups, float *const rgba[4]) {
     batch b = start_batch(texture, sampler, lookups);
     queue q;
-    const mt_sample stored = mt_format_of(texture->format)->sample;
-    q.read = stored == MT_U8    ? read_u8
-             : stored == MT_F16 ? read_f16
-             : stored == MT_F32 ? read_f32
-             : b.any_border     ? read_bordered_u16
-                                : read_u16;
-    /* Plain 2D textures under linear filters get loops of their own. */
-    const bool common = b.kind == MT_FLAT && !b.layered && !b.any_nearest && !b.any_border;
-    if (common && b.method == MULTUM_METHOD_ISOTROPIC)
-        sample_chunks(&b, &q, MULTUM_METHOD_ISOTROPIC, true, lookups, rgba);
-    else if (common && b.method == MULTUM_METHOD_ANISOTROPIC)
-        sample_chunks(&b, &q, MULTUM_METHOD_ANISOTROPIC, true, lookups, rgba);
-    else if (common && b.method == MULTUM_METHOD_EWA)
-        sample_chunks(&b, &q, MULTUM_METHOD_EWA, true, lookups, rgba);
+    q.read = b.sample == MT_U8    ? read_u8
+             : b.sample == MT_U16 ? read_u16
+             : b.sample == MT_F16 ? read_f16
+                                  : read_f32;
+    if (b.kind != MT_FLAT || b.layered || b.any_nearest || b.any_border ||
+        b.method == MULTUM_METHOD_RIPMAP)
+        sample_anything(&b, &q, lookups, rgba);
     else
-        sample_chunks(&b, &q, b.method, false, lookups, rgba);
+        plain_loops[b.method][sampler->wrap[0] == MULTUM_WRAP_REPEAT &&
+                              sampler->wrap[1] == MULTUM_WRAP_REPEAT](&b, &q, lookups, rgba);
     if (texture->wanted)
         record_wanted(texture->wanted, b.least_level);
 }

@@ -12,7 +12,7 @@
 
 /* Positions are in fixed point, as on a GPU, though with far more than its 8 bits within a texel.
  */
-enum { MT_FRACTION_BITS = 14, MT_ONE = 1 << MT_FRACTION_BITS };
+enum { MT_FRACTION_BITS = 15, MT_ONE = 1 << MT_FRACTION_BITS };
 
 /* A lookup reads 16 bytes at a time, whatever the texel. */
 enum { MT_OVERREAD = 16 };

@@ -32,13 +32,13 @@ MT_INLINE vfloat mt_fold(vfloat u, multum_wrap wrap) {
         return v_max(u - v_floor(u), v_splat(0));
     if (wrap == MULTUM_WRAP_MIRROR)
         u = 1.0F - v_abs(u - 2.0F * v_floor(u * 0.5F) - 1.0F);
-    return wrap == MULTUM_WRAP_BORDER ? v_clamp(u, -1, 2) : v_clamp(u, 0, 1);
+    return wrap == MULTUM_WRAP_BORDER ? v_clamp(u, -0.5F, 1.5F) : v_clamp(u, 0, 1);
 }
 
-/* Texels `index` and `index + 1` along one axis. Their weights sum to under MT_ONE only at a
- * border. */
+/* Texels `index` and `index + 1` along one axis, and how far the point lies towards the second. The
+ * masks say which of them are not border. */
 typedef struct mt_pair {
-    vint index, first, second;
+    vint index, fraction, first_inside, second_inside;
 } mt_pair;
 
 /* `u` is folded. `nearest` is a mask, looked at only if `any_nearest`. */
@@ -53,77 +53,75 @@ MT_INLINE mt_pair mt_address(vfloat u, vfloat span, multum_wrap wrap, bool any_n
     if (wrap != MULTUM_WRAP_REPEAT && wrap != MULTUM_WRAP_BORDER)
         x = v_min(v_max(x, v_splat(MT_ONE)), span);
     const vint fixed = v_round(x);
-    mt_pair pair = {fixed >> MT_FRACTION_BITS, MT_ONE - (fixed & (MT_ONE - 1)),
-                    fixed & (MT_ONE - 1)};
+    mt_pair pair = {fixed >> MT_FRACTION_BITS, fixed & (MT_ONE - 1), v_splat_int(-1),
+                    v_splat_int(-1)};
     if (wrap == MULTUM_WRAP_BORDER) {
         const vint last = v_round(span) >> MT_FRACTION_BITS,
                    near = (pair.index >= 0) & (pair.index <= last);
-        pair.first &= near & (pair.index > 0);
-        pair.second &= near & (pair.index < last);
+        pair.first_inside = near & (pair.index > 0);
+        pair.second_inside = near & (pair.index < last);
         pair.index &= near;
     }
     return pair;
 }
 
+/* Weights are whole numbers, as on a GPU, and a lookup's add up to at most MT_MAX_WEIGHT. Sums of
+ * integer texels are then exact. Each split gives one part the rest, so that nothing is lost. */
+enum { MT_MAX_WEIGHT = 32767 };
+
 /* Four texels per lane. */
 typedef struct mt_tap {
     vaddress texels;
     vint row_size;
-    vint left, right; /* the weights of the upper and lower texel, as 16-bit pairs */
-    vfloat weight;
+    vint left, right; /* the weights of the upper and the lower texel, as 16-bit pairs */
 } mt_tap;
 
-MT_INLINE void mt_make_tap(const mt_surface *surface, int texel_shift, vint origin, mt_pair x,
-                           mt_pair y, bool bordered, vfloat weight, mt_tap *tap) {
-    const vint rows = y.first | y.second << 16;
-    tap->texels = v_offset_addresses(surface->start, origin + y.index * surface->pitch + x.index,
-                                     texel_shift);
-    tap->row_size = surface->pitch << texel_shift;
-    tap->right = v_scale_pairs(rows, x.second);
-    tap->left = bordered ? v_scale_pairs(rows, x.first) : rows - tap->right;
-    tap->weight = weight;
+MT_INLINE void mt_make_tap(const mt_surface *surface, uint32_t texel_size, vint origin, mt_pair x,
+                           mt_pair y, vint weight, mt_tap *tap) {
+    const vint lower = v_scale_words(weight, y.fraction),
+               rows = ((weight - lower) & y.first_inside) | (lower & y.second_inside) << 16;
+    const vint right = v_scale_words(rows, x.fraction | x.fraction << 16);
+    tap->texels =
+        v_offset_addresses(surface->start, origin + y.index * surface->pitch + x.index, texel_size);
+    tap->row_size = surface->pitch * (int32_t)texel_size;
+    tap->left = (rows - right) & x.first_inside;
+    tap->right = right & x.second_inside;
 }
 
-/* MT_ONE, unless the tap is at a border. */
-MT_INLINE vint mt_tap_total(const mt_tap *tap) {
+/* The weight that fell inside the texture. */
+MT_INLINE vint mt_tap_weight(const mt_tap *tap) {
     return v_dot_pairs(tap->left + tap->right, v_splat_int(0x10001));
 }
 
-/* The tap's stored values times their weights, so MT_ONE times too large. */
-MT_INLINE void mt_read_tap(mt_sample sample, const mt_tap *tap, bool bordered, vfloat values[4]) {
-    vfloat groups[4];
+/* Adds stored values times weights. A lane's four channels are one quarter of sums[lane % 4], and
+ * are integers unless the samples are floats. */
+MT_INLINE void mt_add_tap(mt_sample sample, const mt_tap *tap, vfloat sums[4]) {
     MT_UNROLL for (int lane = 0; lane < 4; lane++) {
-        if (sample == MT_U8 || sample == MT_U16) {
+        if (!mt_is_float(sample)) {
             vint upper = (vint)v_load_quarters(&tap->texels, NULL, lane, 0),
                  lower = (vint)v_load_quarters(&tap->texels, &tap->row_size, lane, 0);
             if (sample == MT_U8)
                 upper = v_widen_bytes(upper), lower = v_widen_bytes(lower);
-            groups[lane] = (vfloat)(v_dot_pairs(v_zip_words_low(upper, lower),
-                                                v_spread_lane(tap->left, lane)) +
-                                    v_dot_pairs(v_zip_words_high(upper, lower),
-                                                v_spread_lane(tap->right, lane)));
+            sums[lane] = (vfloat)((vint)sums[lane] +
+                                  v_dot_pairs(v_zip_words_low(upper, lower),
+                                              v_spread_lane(tap->left, lane)) +
+                                  v_dot_pairs(v_zip_words_high(upper, lower),
+                                              v_spread_lane(tap->right, lane)));
             continue;
         }
-        groups[lane] = v_splat(0);
         MT_UNROLL for (int corner = 0; corner < 4; corner++) {
             const bool right = corner % 2, lower = corner / 2;
             vfloat texel = v_load_quarters(&tap->texels, lower ? &tap->row_size : NULL, lane,
                                            sample == MT_F32 && right ? 16 : 0);
             if (sample == MT_F16)
-                texel = v_from_half(
-                    (right ? v_zip_words_high : v_zip_words_low)((vint)texel, v_splat_int(0)));
+                texel = v_from_half(right ? v_zip_words_high((vint)texel, v_splat_int(0))
+                                          : v_zip_words_low((vint)texel, v_splat_int(0)));
             const vint weights = right ? tap->right : tap->left;
-            groups[lane] +=
+            sums[lane] +=
                 texel * (vfloat)v_spread_lane(
                             (vint)v_to_float(lower ? weights >> 16 : weights & 0xFFFF), lane);
         }
     }
-    v_transpose_quarters(groups, values);
-    const vint bias = sample != MT_U16 ? v_splat_int(0)
-                      : bordered       ? mt_tap_total(tap) * MT_U16_BIAS
-                                       : v_splat_int(MT_ONE * MT_U16_BIAS);
-    MT_UNROLL for (int c = 0; c < 4; c++) if (!mt_is_float(sample)) values[c] =
-        v_to_float((vint)values[c] + bias);
 }
 
 #endif
