@@ -9,7 +9,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-enum { WIDTH = 1920, HEIGHT = 1080, ROUNDS = 9, MAX_MESHES = 64 };
+enum { WIDTH = 1920, HEIGHT = 1080, ROUNDS = 15, MAX_MESHES = 64 };
 
 static multum_context context;
 
@@ -33,9 +33,11 @@ static void race(const char *name, contest c) {
         times[who][turn < 0 ? 0 : turn / 3] = seconds() - start;
     }
     const double one = median(times[0], ROUNDS), two = median(times[1], ROUNDS),
-                 peer = c.theirs ? median(times[2], ROUNDS) : NAN;
-    printf("%-36s %8.1f %9.1f %6.1fx %11.2fx\n", name, WIDTH * HEIGHT / one / 1e6,
-           WIDTH * HEIGHT / peer / 1e6, peer / one, one / two);
+                 peer = median(times[2], ROUNDS);
+    char versus[32] = "";
+    if (c.theirs)
+        snprintf(versus, sizeof versus, "%9.1f %6.1fx", WIDTH * HEIGHT / peer / 1e6, peer / one);
+    printf("%-36s %8.1f %17s %11.2fx\n", name, WIDTH * HEIGHT / one / 1e6, versus, one / two);
     fflush(stdout);
 }
 

@@ -5,27 +5,31 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Of (a - b) - (c - d). Alpha is the same in all four. */
-static double mean_square(const multum_texture *a, const multum_texture *b, const multum_texture *c,
-                          const multum_texture *d) {
-    const uint8_t *pa = a->levels[0].data, *pb = b->levels[0].data, *pc = c->levels[0].data,
-                  *pd = d->levels[0].data;
-    const size_t size = a->levels[0].size;
-    uint64_t sum = 0;
-    for (size_t i = 0; i < size; i++) {
-        const int difference = pa[i] - pb[i] - (pc[i] - pd[i]);
-        sum += (uint32_t)(difference * difference);
-    }
-    return (double)sum / (0.75 * (double)size);
+/* Alpha is the same in all the pictures, so it adds nothing to a sum and is left out of the count.
+ */
+static double mean_of(uint64_t sum, const multum_texture *picture) {
+    return (double)sum / (3.0 * picture->width * picture->height);
 }
 
 double mt_mean_squared_error(const multum_texture *picture, const multum_texture *reference) {
-    return mean_square(picture, reference, reference, reference);
+    const uint8_t *ours = picture->levels[0].data, *truth = reference->levels[0].data;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < picture->levels[0].size; i++)
+        sum += (uint32_t)((ours[i] - truth[i]) * (ours[i] - truth[i]));
+    return mean_of(sum, picture);
 }
 
 double mt_mean_squared_flicker(const multum_texture pictures[2],
                                const multum_texture references[2]) {
-    return mean_square(&pictures[1], &pictures[0], &references[1], &references[0]);
+    const uint8_t *ours[2] = {pictures[0].levels[0].data, pictures[1].levels[0].data};
+    const uint8_t *truth[2] = {references[0].levels[0].data, references[1].levels[0].data};
+    uint64_t sum = 0;
+    for (size_t i = 0; i < pictures->levels[0].size; i++) {
+        const int change = ours[1][i] - ours[0][i], allowed = truth[1][i] - truth[0][i];
+        const int excess = change - mt_clamp(change, mt_min(allowed, 0), mt_max(allowed, 0));
+        sum += (uint32_t)(excess * excess);
+    }
+    return mean_of(sum, pictures);
 }
 
 double mt_psnr(double mean_squared_error) {

@@ -7,7 +7,8 @@
 /* In 8-bit steps, squared. */
 double mt_mean_squared_error(const multum_texture *picture, const multum_texture *reference);
 
-/* The same for the change from [0] to [1], less the reference's own change. */
+/* The same for each pixel's change from [0] to [1], where it goes further than the reference's or
+ * the other way. Blur, which changes too little, is not flicker. */
 double mt_mean_squared_flicker(const multum_texture pictures[2],
                                const multum_texture references[2]);
 

@@ -1,5 +1,5 @@
 /* After Karis, "High Quality Temporal Supersampling" (2014): each pixel finds where it was, reads
- * the history there through a Catmull-Rom filter, and clamps it to the colours now around it.
+ * the history there through a cubic filter, and clamps it to the colours now around it.
  * History is dropped where it was off the screen or behind something else. A pixel's channels are
  * one vector. */
 #include "render/taa.h"
@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { JITTER_PERIOD = 16, HISTORY_FRAMES = 10 };
+enum { JITTER_PERIOD = 16, HISTORY_FRAMES = 8 };
 
 static float halton(uint32_t index, uint32_t base) {
     float value = 0, digit = 1;
@@ -42,9 +42,12 @@ static vfloat color_at(const resolve *r, const float *colors, int x, int y) {
     return v_load(colors + 4 * index_at(r, x, y));
 }
 
+/* Keys's cubic, sharper than Catmull-Rom's because the history goes through it again every frame.
+ */
 static void cubic_weights(float t, float weights[4]) {
-    weights[0] = t * ((2 - t) * t - 1) / 2, weights[1] = (t * t * (3 * t - 5) + 2) / 2;
-    weights[2] = t * ((4 - 3 * t) * t + 1) / 2, weights[3] = t * t * (t - 1) / 2;
+    const float a = -0.6F, s = 1 - t;
+    weights[0] = a * t * s * s, weights[3] = a * s * t * t;
+    weights[1] = ((a + 2) * t - a - 3) * t * t + 1, weights[2] = ((a + 2) * s - a - 3) * s * s + 1;
 }
 
 static vfloat read_history(const resolve *r, double x, double y) {
