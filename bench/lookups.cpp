@@ -51,7 +51,7 @@ std::vector<double> million_a_second(const std::vector<std::function<void()>> &c
 }
 
 void race(const char *name, const multum_sampled *ours, OIIO::TextureSystem &system,
-          OIIO::ustring file, bool anisotropic) {
+          const OIIO::ustring &file, bool anisotropic) {
     const Lookups l = scatter(anisotropic ? 8 : 1);
     std::vector<float> out(size_t{4} * count);
     multum_sampler sampler = {};

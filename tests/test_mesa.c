@@ -38,7 +38,7 @@ static void compare(const multum_texture *t, const multum_sampled *sampled, GLui
             float ours[4];
             multum_sample(sampled, sampler, &lookup, ours);
             for (int c = 0; c < 4; c++)
-                assert_near(round(255 * ours[c]), theirs[y * SIDE + x][c], 2);
+                assert_near(roundf(255 * ours[c]), theirs[y * SIDE + x][c], 2);
         }
     }
 }
@@ -116,21 +116,23 @@ static double mesa_floor_psnr(const multum_scene *scene, const multum_render_opt
 static void on_the_floor_each_sampler_is_closer_than_the_last_and_ours_than_mesas(void **state) {
     assert_non_null(*state);
     seed(2);
-    for (int kind = 0; kind < 3; kind++) {
+    for (int kind = 0; kind < 4; kind++) {
         static uint8_t texels[256 * 256][3];
         for (int i = 0; i < 256 * 256 * 3; i++) {
-            const int x = i / 3 % 256, y = i / 3 / 256, cell = kind ? 4 : 32;
+            const int x = i / 3 % 256, y = i / 3 / 256, cell = kind == 1 ? 4 : 32;
             texels[i / 3][i % 3] = kind == 2 ? (uint8_t)(y % 16 < 3 ? 230 : random_below(150))
                                    : (x / cell + y / cell) % 2 ? 255
                                                                : 0;
         }
         multum_texture baked = bake(texels, MULTUM_FORMAT_RGB8, 256, 256,
-                                    (multum_bake_options){.wrap_u = MULTUM_WRAP_REPEAT,
+                                    (multum_bake_options){.filter = kind == 3 ? MULTUM_FILTER_BOX
+                                                                              : MULTUM_FILTER_AUTO,
+                                                          .wrap_u = MULTUM_WRAP_REPEAT,
                                                           .wrap_v = MULTUM_WRAP_REPEAT}),
                        reference, picture;
         multum_scene scene = scene_of(&baked, (multum_scene_options){0});
         multum_render_options options = {WIDTH, HEIGHT, MULTUM_RENDER_REFERENCE,
-                                         .camera = {.yaw = 17 * (float)kind}};
+                                         .camera = {.yaw = 17 * (float)(kind % 3)}};
         assert_done(multum_render(&context, &scene, &options, &reference, NULL));
         const multum_render_sampler order[] = {MULTUM_RENDER_BILINEAR, MULTUM_RENDER_TRILINEAR,
                                                MULTUM_RENDER_ANISO, MULTUM_RENDER_EWA};

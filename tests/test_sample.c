@@ -131,7 +131,7 @@ static double model_level(const multum_texture *t, const multum_sampler *s, cons
               axes = t->depth > 1 ? 3 : 2;
     double sum = 0;
     for (int corner = 0; corner < 1 << axes; corner++) {
-        int index[3] = {[2] = (int)fmin(fmax(rint(at[2]), 0), t->layers - 1)};
+        int index[3] = {[2] = (int)fmin(fmax(rint((double)at[2]), 0), t->layers - 1)};
         double weight = 1;
         bool outside = false;
         for (int axis = 0; axis < axes; axis++) {

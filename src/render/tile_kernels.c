@@ -28,8 +28,10 @@ typedef struct drawing {
         const mask drawn = (mask) * (loose *)(tile->queue.covered + i) &           \
                            (depth < *(loose *)(tile->planes[MT_TILE_DEPTH] + at)); \
         MT_UNROLL for (int c = 0; c < 5; c++) {                                    \
+            if (c == MT_TILE_DEPTH && keep_depth)                                  \
+                break;                                                             \
             const vector old = *(loose *)(tile->planes[c] + at);                   \
-            vector value = keep_depth ? old : depth;                               \
+            vector value = depth;                                                  \
             if (c < 4)                                                             \
                 value = *(loose *)(tile->queue.rgba[c] + i);                       \
             if (blend && c < 4)                                                    \

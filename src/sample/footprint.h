@@ -97,7 +97,7 @@ MT_INLINE void mt_long_direction(const mt_gradients *g, const mt_ellipse *e, vfl
     for (int i = 0; i < 2; i++)
         direction[i] =
             v_select(has_length, (g->x[i] * e->screen[0] + g->y[i] * e->screen[1]) / e->long_axis,
-                     v_splat(i == 0));
+                     v_splat(i ? 0 : 1));
 }
 
 MT_INLINE vfloat mt_clamp_lod(const multum_sampler *sampler, vfloat lod) {

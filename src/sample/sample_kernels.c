@@ -5,7 +5,7 @@
  * Using the Elliptical Weighted Average Filter" (1986). */
 #include "sample/sample_kernels.h"
 
-#include "sample/taps.h"
+#include "sample/tap_queue.h"
 
 /* What is the same for every lookup of a batch. */
 typedef struct batch {
@@ -148,54 +148,12 @@ MT_INLINE place place_of(const batch *b, const vfloat at[3], vint layer) {
     return p;
 }
 
-/* A lookup is a long chain of dependent steps, and the processor cannot see past one to start the
- * next. So a chunk of lookups goes through each stage together: footprints, then addresses, which
- * queue up as taps, then texels. */
-enum { CHUNK = 128 / MT_LANES, QUEUE = 32 };
-
 /* The total weight of an isotropic or ripmap lookup: a power of two, so that a lone texel is exact.
  */
 enum { WHOLE = 1 << 14 };
 
-typedef struct sums {
-    vfloat quarters[4]; /* see mt_add_tap */
-    vint total, inside; /* weights: all of them, and those that did not fall on a border */
-} sums;
-
-typedef struct queue {
-    mt_tap taps[QUEUE];
-    uint8_t owners[QUEUE]; /* ascending */
-    int count, owners_begun;
-    sums sums[CHUNK];
-    void (*read)(struct queue *queue);
-} queue;
-
-MT_INLINE void read_queue(mt_sample sample, queue *q) {
-    const int count = q->count;
-    for (int i = 0; i < count;) {
-        const int owner = q->owners[i];
-        vfloat quarters[4];
-        MT_UNROLL for (int k = 0; k < 4; k++) quarters[k] =
-            owner < q->owners_begun ? q->sums[owner].quarters[k] : v_splat(0);
-        for (; i < count && q->owners[i] == owner; i++)
-            mt_add_tap(sample, &q->taps[i], quarters);
-        MT_UNROLL for (int k = 0; k < 4; k++) q->sums[owner].quarters[k] = quarters[k];
-        q->owners_begun = owner + 1;
-    }
-    q->count = 0;
-}
-
-#define DEFINE_READ(name, sample) \
-    static void name(queue *q) {  \
-        read_queue(sample, q);    \
-    }
-DEFINE_READ(read_u8, MT_U8)
-DEFINE_READ(read_u16, MT_U16)
-DEFINE_READ(read_f16, MT_F16)
-DEFINE_READ(read_f32, MT_F32)
-
-MT_INLINE void add_tap(const batch *b, queue *q, int owner, const mt_surface *surface, vint origin,
-                       const place *p, vint nearest, vint weight) {
+MT_INLINE void add_tap(const batch *b, mt_queue *q, int owner, const mt_surface *surface,
+                       vint origin, const place *p, vint nearest, vint weight) {
     mt_pair pairs[3];
     MT_UNROLL for (int axis = 0; axis < 3; axis++) {
         /* A cube's frame continues it, just as a repeating texture's does. */
@@ -223,15 +181,16 @@ MT_INLINE void add_tap(const batch *b, queue *q, int owner, const mt_surface *su
 }
 
 /* Makes room for the taps of one point on two levels, or of a ripmap's four. */
-MT_INLINE void make_room(queue *q) {
-    if (q->count + 4 > QUEUE)
+MT_INLINE void make_room(mt_queue *q) {
+    if (q->count + 4 > MT_QUEUE)
         q->read(q);
 }
 
-/* What the first stage hands to the second. Isotropic filtering is the case of one probe. */
+/* What the first stage hands to the second. */
 typedef struct plan {
     vfloat at[3], axes[2][3];
     vfloat counts[2], levels[2]; /* a ripmap has a level per axis, and EWA a count */
+    vfloat screen[2];            /* EWA's long axis on the screen, in pixels */
     vint nearest, layer;
 } plan;
 
@@ -254,31 +213,48 @@ MT_INLINE void plan_probes(batch *b, const mt_request *r, bool anisotropic, vflo
                                                   b->level_range[0], b->level_range[1])));
 }
 
-MT_INLINE void add_probes(const batch *b, queue *q, int owner, const plan *p, bool anisotropic) {
+MT_INLINE void add_trilinear(const batch *b, mt_queue *q, int owner, const plan *p) {
     const level_choice levels =
         split_level(p->levels[0], (float)(b->texture->shape.level_count - 1));
-    const bool blends = v_any(levels.blend > 0);
-    const mt_surface first = mt_level_surface(b->texture, levels.first),
-                     second = mt_level_surface(b->texture, levels.second);
-    const vfloat count = anisotropic ? p->counts[0] : v_splat(1), step = 1.0F / count;
-    const vint share = anisotropic ? v_round(step * WHOLE) : v_splat_int(WHOLE),
-               share_of_second = v_scale_words(share, levels.blend);
-    if (anisotropic)
-        q->sums[owner].total = share * v_round(count);
-    for (int i = 0; i == 0 || (anisotropic && v_any(count > (float)i)); i++) {
-        const vint used = anisotropic ? count > (float)i : v_splat_int(-1);
+    const vint second_share = v_scale_words(v_splat_int(WHOLE), levels.blend);
+    const place point = place_of(b, p->at, p->layer);
+    const mt_surface first = mt_level_surface(b->texture, levels.first);
+    make_room(q);
+    add_tap(b, q, owner, &first, v_splat_int(0), &point, p->nearest, WHOLE - second_share);
+    if (!v_any(second_share > 0))
+        return;
+    const mt_surface second = mt_level_surface(b->texture, levels.second);
+    add_tap(b, q, owner, &second, v_splat_int(0), &point, p->nearest, second_share);
+}
+
+/* Returns the weight that it gave out, which is `share` but for rounding. */
+MT_INLINE vint add_probes(const batch *b, mt_queue *q, int owner, const plan *p, vint level,
+                          vfloat count, vint share) {
+    const mt_surface surface = mt_level_surface(b->texture, level);
+    const vfloat step = 1.0F / count;
+    const vint weight = v_round(v_to_float(share) * step);
+    for (int i = 0; v_any(count > (float)i); i++) {
+        const vint used = count > (float)i;
         const vfloat offset = v_keep(used, ((float)i + 0.5F) * step - 0.5F);
         vfloat at[3];
-        MT_UNROLL for (int c = 0; c < 3; c++) at[c] =
-            anisotropic ? p->at[c] + offset * p->axes[0][c] : p->at[c];
+        MT_UNROLL for (int c = 0; c < 3; c++) at[c] = p->at[c] + offset * p->axes[0][c];
         const place point = place_of(b, at, p->layer);
         make_room(q);
-        add_tap(b, q, owner, &first, v_splat_int(0), &point, p->nearest,
-                (share - share_of_second) & used);
-        if (blends)
-            add_tap(b, q, owner, &second, v_splat_int(0), &point, p->nearest,
-                    share_of_second & used);
+        add_tap(b, q, owner, &surface, v_splat_int(0), &point, p->nearest, weight & used);
     }
+    return weight * v_round(count);
+}
+
+MT_INLINE void add_anisotropic(const batch *b, mt_queue *q, int owner, const plan *p) {
+    const level_choice levels =
+        split_level(p->levels[0], (float)(b->texture->shape.level_count - 1));
+    const vint second_share = v_scale_words(v_splat_int(WHOLE), levels.blend);
+    vint total = add_probes(b, q, owner, p, levels.first, p->counts[0], WHOLE - second_share);
+    /* The second level's texels are twice as wide, so just over half as many probes will do. */
+    if (v_any(second_share > 0))
+        total += add_probes(b, q, owner, p, levels.second, v_floor(p->counts[0] * 0.5F + 1.0F),
+                            second_share);
+    q->sums[owner].total = total;
 }
 
 MT_INLINE void plan_ripmap(const batch *b, const mt_request *r, vfloat *lod, plan *p) {
@@ -293,7 +269,7 @@ MT_INLINE void plan_ripmap(const batch *b, const mt_request *r, vfloat *lod, pla
     *lod = v_max(lods[0], lods[1]);
 }
 
-MT_INLINE void add_ripmap(const batch *b, queue *q, int owner, const plan *p) {
+MT_INLINE void add_ripmap(const batch *b, mt_queue *q, int owner, const plan *p) {
     const mt_ripmap *map = &b->texture->ripmap;
     const level_choice across = split_level(p->levels[0], (float)map->last[0]),
                        down = split_level(p->levels[1], (float)map->last[1]);
@@ -318,42 +294,51 @@ MT_INLINE void add_ripmap(const batch *b, queue *q, int owner, const plan *p) {
     }
 }
 
-/* A grid of taps about a texel apart fills the ellipse, on the level where its short axis spans 2
+/* A grid of taps about a texel apart covers the ellipse, on the level where its short axis spans 2
  * to 4 texels. That is fine enough for the level not to show, so no second one is blended in. Taps
- * are bilinear, so an axis shorter than a texel needs no case of its own. The weight 1 - r^8 is
- * flatter than the usual Gaussian, and so nearer to a pixel's box, whose variance this radius
- * matches. */
+ * are bilinear, so an axis shorter than a texel needs no case of its own. Each is weighted by where
+ * it falls on the screen: by the share of its cell inside the pixel, where the paper has a
+ * Gaussian. */
+static const float EWA_RADIUS = 0.65F;
+
 MT_INLINE void plan_ewa(batch *b, const mt_request *r, vfloat *lod, plan *p) {
-    const float radius = 0.635F, most_across = 6,
-                most = mt_most_probes(&b->sampler, MT_MAX_EWA_RATIO);
+    const float most_across = 6, most = mt_most_probes(&b->sampler, MT_MAX_EWA_RATIO);
     const mt_gradients g = mt_gradients_of(b->texture, b->kind, r, true);
     const mt_ellipse e = mt_ellipse_of(&g);
     *lod = mt_clamp_lod(&b->sampler, mt_probes_of(&e, most).lod);
     p->levels[0] = resident_level(b, v_floor(v_clamp(*lod - 1.0F, 0, b->last_level)));
-    const vfloat taps_per_texel = v_exp2(-p->levels[0]) * (2 * radius);
+    p->screen[0] = e.screen[0] * EWA_RADIUS, p->screen[1] = e.screen[1] * EWA_RADIUS;
+    const vfloat taps_per_texel = v_exp2(-p->levels[0]) * (2 * EWA_RADIUS);
     p->counts[0] =
         v_min(v_floor(e.long_axis * taps_per_texel + 1.75F), v_splat(most_across * most));
     p->counts[1] = v_min(v_floor(e.short_axis * taps_per_texel + 1.75F), v_splat(most_across));
     MT_UNROLL for (int c = 0; c < 3; c++) {
-        p->axes[0][c] =
-            v_keep(p->counts[0] > 1, (r->ddx[c] * e.screen[0] + r->ddy[c] * e.screen[1]) * radius);
-        p->axes[1][c] =
-            v_keep(p->counts[1] > 1, (r->ddy[c] * e.screen[0] - r->ddx[c] * e.screen[1]) * radius);
+        p->axes[0][c] = v_keep(p->counts[0] > 1,
+                               (r->ddx[c] * e.screen[0] + r->ddy[c] * e.screen[1]) * EWA_RADIUS);
+        p->axes[1][c] = v_keep(p->counts[1] > 1,
+                               (r->ddy[c] * e.screen[0] - r->ddx[c] * e.screen[1]) * EWA_RADIUS);
     }
 }
 
-MT_INLINE void add_ewa(const batch *b, queue *q, int owner, const plan *p) {
+MT_INLINE void add_ewa(const batch *b, mt_queue *q, int owner, const plan *p) {
     const mt_surface surface = mt_level_surface(b->texture, v_round(p->levels[0]));
     const vfloat steps[2] = {1.0F / p->counts[0], 1.0F / p->counts[1]};
     const vfloat share =
-        steps[0] * steps[1] * (MT_MAX_WEIGHT - 1024); /* less what rounding may add */
+        steps[0] * steps[1] * (MT_MAX_WEIGHT - 1200); /* less what rounding may add */
+    vfloat per_cell[2];
+    for (int i = 0; i < 2; i++)
+        per_cell[i] = 0.5F / (v_abs(p->screen[i]) * steps[0] + v_abs(p->screen[!i]) * steps[1]);
     vint total = v_splat_int(0);
     for (int j = 0; v_any(p->counts[1] > (float)j); j++) {
         const vfloat t = (float)(2 * j + 1) * steps[1] - 1.0F;
         for (int i = 0; v_any(p->counts[0] > (float)i); i++) {
-            const vfloat s = (float)(2 * i + 1) * steps[0] - 1.0F,
-                         r2 = v_min(s * s + t * t, v_splat(1));
-            const vint weight = v_round((1.0F - r2 * r2 * (r2 * r2)) * share);
+            const vfloat s = (float)(2 * i + 1) * steps[0] - 1.0F;
+            const vfloat x = s * p->screen[0] - t * p->screen[1],
+                         y = s * p->screen[1] + t * p->screen[0];
+            const vint weight =
+                (s < 1) & (t < 1) &
+                v_round(v_clamp((0.5F - v_abs(x)) * per_cell[0] + 0.5F, 0, 1) *
+                        v_clamp((0.5F - v_abs(y)) * per_cell[1] + 0.5F, 0, 1) * share);
             if (!v_any(weight > 0))
                 continue;
             vfloat at[3];
@@ -383,7 +368,7 @@ MT_INLINE void plan_vector(batch *b, multum_method method, const mt_request *r, 
         p->layer = layer_of(b, r);
 }
 
-MT_INLINE void finish(const batch *b, multum_method method, const sums *s, vfloat rgba[4]) {
+MT_INLINE void finish(const batch *b, multum_method method, const mt_sums *s, vfloat rgba[4]) {
     const bool whole = method == MULTUM_METHOD_ISOTROPIC || method == MULTUM_METHOD_RIPMAP;
     const vint total = whole ? v_splat_int(WHOLE) : s->total,
                inside = b->any_border ? s->inside : total;
@@ -398,7 +383,7 @@ MT_INLINE void finish(const batch *b, multum_method method, const sums *s, vfloa
     }
 }
 
-MT_INLINE void sample_chunks(batch *given, queue *q, multum_method method, bool common,
+MT_INLINE void sample_chunks(batch *given, mt_queue *q, multum_method method, bool common,
                              bool all_repeat, const multum_lookups *given_lookups,
                              float *const given_rgba[4]) {
     batch b = *given;
@@ -407,10 +392,10 @@ MT_INLINE void sample_chunks(batch *given, queue *q, multum_method method, bool 
     b.all_repeat = all_repeat;
     if (common)
         b.kind = MT_FLAT, b.layered = b.any_nearest = b.any_border = false;
-    for (size_t start = 0; start < lookups.count; start += CHUNK * MT_LANES) {
+    for (size_t start = 0; start < lookups.count; start += MT_CHUNK * MT_LANES) {
         const int vectors =
-            (int)mt_min_size((lookups.count - start + MT_LANES - 1) / MT_LANES, CHUNK);
-        plan plans[CHUNK];
+            (int)mt_min_size((lookups.count - start + MT_LANES - 1) / MT_LANES, MT_CHUNK);
+        plan plans[MT_CHUNK];
         for (int i = 0; i < vectors; i++) {
             const mt_request r = load_request(&b, &lookups, start + (size_t)i * MT_LANES);
             plan_vector(&b, method, &r, &plans[i]);
@@ -423,8 +408,10 @@ MT_INLINE void sample_chunks(batch *given, queue *q, multum_method method, bool 
                 add_ewa(&b, q, i, &plans[i]);
             else if (method == MULTUM_METHOD_RIPMAP)
                 add_ripmap(&b, q, i, &plans[i]);
+            else if (method == MULTUM_METHOD_ANISOTROPIC)
+                add_anisotropic(&b, q, i, &plans[i]);
             else
-                add_probes(&b, q, i, &plans[i], method == MULTUM_METHOD_ANISOTROPIC);
+                add_trilinear(&b, q, i, &plans[i]);
         }
         q->read(q);
         for (int i = 0; i < vectors; i++) {
@@ -437,10 +424,10 @@ MT_INLINE void sample_chunks(batch *given, queue *q, multum_method method, bool 
     given->least_level = b.least_level;
 }
 
-#define DEFINE_LOOP(name, method, common, all_repeat)                                             \
-    static __attribute__((noinline)) void name(batch *b, queue *q, const multum_lookups *lookups, \
-                                               float *const rgba[4]) {                            \
-        sample_chunks(b, q, method, common, all_repeat, lookups, rgba);                           \
+#define DEFINE_LOOP(name, method, common, all_repeat)                                 \
+    static __attribute__((noinline)) void name(                                       \
+        batch *b, mt_queue *q, const multum_lookups *lookups, float *const rgba[4]) { \
+        sample_chunks(b, q, method, common, all_repeat, lookups, rgba);               \
     }
 DEFINE_LOOP(sample_anything, b->method, false, false)
 DEFINE_LOOP(sample_isotropic, MULTUM_METHOD_ISOTROPIC, true, false)
@@ -451,7 +438,7 @@ DEFINE_LOOP(sample_ewa, MULTUM_METHOD_EWA, true, false)
 DEFINE_LOOP(sample_ewa_repeat, MULTUM_METHOD_EWA, true, true)
 
 /* Plain 2D textures under linear filters get loops of their own. */
-static void (*const plain_loops[3][2])(batch *, queue *, const multum_lookups *,
+static void (*const plain_loops[3][2])(batch *, mt_queue *, const multum_lookups *,
                                        float *const[4]) = {
     {sample_isotropic, sample_isotropic_repeat},
     {sample_anisotropic, sample_anisotropic_repeat},
@@ -469,11 +456,11 @@ static void record_wanted(atomic_uint *wanted, vfloat levels) {
 static void sample(const multum_sampled *texture, const multum_sampler *sampler,
                    const multum_lookups *lookups, float *const rgba[4]) {
     batch b = start_batch(texture, sampler, lookups);
-    queue q;
-    q.read = b.sample == MT_U8    ? read_u8
-             : b.sample == MT_U16 ? read_u16
-             : b.sample == MT_F16 ? read_f16
-                                  : read_f32;
+    mt_queue q;
+    q.read = b.sample == MT_U8    ? mt_read_u8
+             : b.sample == MT_U16 ? mt_read_u16
+             : b.sample == MT_F16 ? mt_read_f16
+                                  : mt_read_f32;
     if (b.kind != MT_FLAT || b.layered || b.any_nearest || b.any_border ||
         b.method == MULTUM_METHOD_RIPMAP)
         sample_anything(&b, &q, lookups, rgba);
