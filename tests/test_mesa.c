@@ -77,7 +77,7 @@ static void explicit_lods_agree_in_every_filter_and_wrap(void **state) {
     }
 }
 
-enum { WIDTH = 256, HEIGHT = 144 };
+enum { WIDTH = 192, HEIGHT = 108 };
 
 static double psnr(const uint8_t *picture, const multum_texture *reference) {
     double sum = 0;

@@ -48,11 +48,13 @@ MT_INLINE void write_queue(mt_tile *tile, size_t count, bool blend, bool keep_de
         const bool in_a_row =
             i + MT_LANES <= count &&
             v_all((vint)v_load(tile->queue.pixel + i) == v_lane_numbers() + tile->queue.pixel[i]);
-        if (in_a_row)
+        if (in_a_row) {
             write_vector(tile, i, blend, keep_depth);
-        else
+            i += MT_LANES;
+        } else {
             write_quad(tile, i, blend, keep_depth);
-        i += in_a_row ? MT_LANES : 4;
+            i += 4;
+        }
     }
 }
 

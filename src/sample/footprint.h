@@ -13,14 +13,14 @@ typedef struct mt_request {
 
 /* A direction, or a derivative of one, in the axes of the face that each lane points at. */
 typedef struct mt_cube_face {
-    vint is_z, is_y, negative; /* `negative` is the sign bit of the major axis */
+    vint is_z, is_y, negative; /* `negative` is a sign bit; never a NaN's, which may vary */
 } mt_cube_face;
 
 MT_INLINE mt_cube_face mt_choose_face(const vfloat direction[3]) {
     const vfloat x = v_abs(direction[0]), y = v_abs(direction[1]), z = v_abs(direction[2]);
     const vint is_z = (z >= x) & (z >= y), is_y = ~is_z & (y >= x);
     const vfloat major = v_select(is_z, direction[2], v_select(is_y, direction[1], direction[0]));
-    return (mt_cube_face){is_z, is_y, (vint)major & INT32_MIN};
+    return (mt_cube_face){is_z, is_y, (major < 0) & INT32_MIN};
 }
 
 MT_INLINE void mt_to_face(mt_cube_face face, const vfloat v[3], vfloat local[3]) {

@@ -100,6 +100,17 @@ test("Radiance keeps its range, and is refused when cut short", () => {
   t.assertRefused(t.attempt("bake", "sun.hdr", "-o", "out.ktx2"), 1, /cut short/);
 });
 
+test("a run-length Radiance file that is cut or has an empty run is refused", () => {
+  const header = Buffer.from("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 8\n");
+  for (const runs of [
+    [136, 9],
+    [136, 9, 0, 0, 0],
+  ]) {
+    fs.writeFileSync("runs.hdr", Buffer.concat([header, Buffer.from([2, 2, 0, 8, ...runs])]));
+    t.assertRefused(t.attempt("bake", "runs.hdr", "-o", "out.ktx2"), 1, /runs\.hdr: /);
+  }
+});
+
 test("OpenEXR is read in tiles and in each compression", () => {
   for (const format of ["rgba16f", "rgba32f"]) {
     const source = t.bake("picture.png", "--format", format).image;

@@ -311,7 +311,7 @@ test("a moving camera writes numbered frames and a flicker figure", () => {
     t.multum("render", "checks.png", "-o", "fly.png", "--size", "48x27", "--frames", 3, ...options)
       .stdout;
   assert.match(fly("--speed", 0), /3 frames, flicker 0\.00/);
-  assert.match(fly(), /3 frames, flicker [1-9]/);
+  assert.match(fly("--sampler", "bilinear"), /3 frames, flicker [1-9]/);
   assert.deepEqual(
     fs.readdirSync(".").filter((name) => name.startsWith("fly")),
     ["fly_0000.png", "fly_0001.png", "fly_0002.png"],

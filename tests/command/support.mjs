@@ -28,7 +28,8 @@ export function needCorpus() {
 
 export const tool = (name, ...args) =>
   execFileSync(name, args, { maxBuffer: 1 << 30, stdio: "pipe" });
-export const attempt = (...args) => spawnSync(command, args, { encoding: "utf8" });
+export const attempt = (...args) =>
+  spawnSync(command, args, { encoding: "utf8", timeout: 300000, killSignal: "SIGKILL" });
 
 export function multum(...args) {
   const result = attempt(...args);

@@ -50,7 +50,11 @@ static int read_bytes(void *user, char *bytes, int wanted) {
     if (!r->read_ahead)
         r->read_ahead = bytes;
     r->starved |= bytes == r->read_ahead ? !done : done < (size_t)wanted;
-    return (int)done;
+    if (done || bytes != r->read_ahead)
+        return (int)done;
+    /* Past the end it would read zeros, and older versions loop for ever on a Radiance run of 0. */
+    bytes[0] = (char)0xFF;
+    return 1;
 }
 
 static void skip_bytes(void *user, int count) {
