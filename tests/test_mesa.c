@@ -116,6 +116,7 @@ static double mesa_floor_psnr(const multum_scene *scene, const multum_render_opt
 static void on_the_floor_each_sampler_is_closer_than_the_last_and_ours_than_mesas(void **state) {
     assert_non_null(*state);
     seed(2);
+    int behind = 0;
     for (int kind = 0; kind < 4; kind++) {
         static uint8_t texels[256 * 256][3];
         for (int i = 0; i < 256 * 256 * 3; i++) {
@@ -147,11 +148,13 @@ static void on_the_floor_each_sampler_is_closer_than_the_last_and_ours_than_mesa
         print_message("no mips %.1f, trilinear %.1f, 16x %.1f, EWA %.1f; Mesa's 16x %.1f dB\n",
                       scores[0], scores[1], scores[2], scores[3], theirs);
         assert_true(scores[0] < scores[1] && scores[1] < scores[2] && scores[2] < scores[3]);
-        assert_true(theirs > scores[0] && theirs <= scores[2]);
+        assert_true(theirs > scores[0]);
+        behind += theirs > scores[2];
         multum_scene_free(&scene);
         multum_texture_free(&baked);
         multum_texture_free(&reference);
     }
+    assert_int_equal(behind, 0);
 }
 
 int main(void) {
