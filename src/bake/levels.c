@@ -72,7 +72,7 @@ static bool fill_level_0(const build *b) {
     if (!level->data || level->data == b->base->data)
         return true;
     if (mt_plan_keeps_base(b->plan))
-        return mt_rearrange(b->call, b->base, level, mt_native_swizzle(4));
+        return mt_copy_image(b->call, b->base, level);
     /* Unfiltered texels need linear light only to be multiplied or to change their curve. */
     mt_recoding_request request = b->request;
     if (request.weighting != MT_WEIGHT_MULTIPLY) {

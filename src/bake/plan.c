@@ -87,7 +87,7 @@ static void plan_transfer(const mt_picture *picture, mt_sample from, mt_sample t
 
 static bool plan_levels(mt_call *call, const mt_picture *picture, mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
-    const bool sideways = picture->orientation >= 5 && !options->ignore_orientation;
+    const bool sideways = mt_lies_sideways(picture) && !options->ignore_orientation;
     const uint32_t width = (uint32_t)(sideways ? picture->image.height : picture->image.width);
     const uint32_t height = (uint32_t)(sideways ? picture->image.width : picture->image.height);
     while (options->max_size &&

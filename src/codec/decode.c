@@ -21,13 +21,12 @@ static bool replace(mt_call *call, mt_image *image, multum_format format, mt_ima
 bool mt_decode(mt_call *call, const multum_texture *texture, multum_slice slice,
                multum_format format, multum_texture *decoded) {
     mt_swizzle swizzle;
-    if (!mt_check_slice(call, texture, slice) || !mt_check_decodable(call, texture->format))
+    if (!mt_check_slice(call, texture, slice) || !mt_check_decodable(call, texture->format) ||
+        !mt_texture_swizzle(call, texture, &swizzle))
         return false;
-    if (!mt_parse_swizzle(texture->swizzle, &swizzle))
-        return MT_FAIL(call, ARGUMENT, "the texture's swizzle is not four of r g b a 0 1");
     const mt_format *from = mt_format_of(texture->format);
     if (!format)
-        format = mt_plain_format(from->sample, texture->swizzle[0] ? 4 : from->channels);
+        format = mt_plain_format(from->sample, mt_visible_channels(texture));
     const mt_format *to = mt_format_of(format);
     if (to->family != MT_FAMILY_PLAIN)
         return MT_FAIL(call, ARGUMENT, "cannot decode to %s; choose a format such as rgba8",
@@ -76,7 +75,7 @@ static bool decode_to_own_memory(mt_call *call, const multum_texture *texture, m
     if (!mt_allocate_levels(call, decoded, 0))
         return false;
     const mt_image copy = mt_level_image(decoded, 0);
-    return mt_rearrange(call, &stored, &copy, mt_native_swizzle(4));
+    return mt_copy_image(call, &stored, &copy);
 }
 
 multum_status multum_texture_decode(multum_context *context, const multum_texture *texture,

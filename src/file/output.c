@@ -3,6 +3,7 @@
 #include "base/maths.h"
 #include "base/memory.h"
 #include "file/input.h"
+#include "file/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,8 +38,7 @@ static bool write_failed(const mt_output *output, int error) {
 }
 
 static bool create_temporary(mt_output *output) {
-    const char *slash = strrchr(output->path, '/');
-    const int folder_length = slash ? (int)(slash - output->path) + 1 : 0;
+    const int folder_length = (int)(mt_file_name(output->path) - output->path);
     /* The address tells this call from others in the process. O_EXCL settles any clash. */
     for (uintptr_t attempt = (uintptr_t)output;; attempt++) {
         const int length =

@@ -120,7 +120,7 @@ static bool read_image(const opened_file *file, bool header_only, multum_texture
          !(mt_convert_to_rgb(call, picture, false, &converted) && mt_turn_upright(call, picture))))
         return false;
     const mt_format *format = mt_format_of(picture->image.format);
-    const bool sideways = header_only && picture->orientation >= 5;
+    const bool sideways = header_only && mt_lies_sideways(picture);
     *texture = (multum_texture){
         .format = picture->image.format,
         .width = (uint32_t)(sideways ? picture->image.height : picture->image.width),
@@ -193,8 +193,7 @@ static bool decode_container(const opened_file *file, mt_decoding *decoding) {
                      .says_data = !shape->srgb && shape->primaries == MULTUM_PRIMARIES_NONE};
     if (says_transfer)
         decoding->picture.transfer = shape->srgb ? MULTUM_TRANSFER_SRGB : MULTUM_TRANSFER_LINEAR;
-    const multum_format format =
-        mt_plain_format(stored->sample, shape->swizzle[0] ? 4 : stored->channels);
+    const multum_format format = mt_plain_format(stored->sample, mt_visible_channels(shape));
     multum_texture slice, decoded;
     if (!mt_admit(decoding, shape->width, shape->height, format, shape->levels[0].size) ||
         !read_slice(file, (multum_slice){0}, &slice) ||

@@ -53,7 +53,7 @@ static bool write_image(mt_output *output, const multum_texture *texture, bool e
     const mt_format *format = mt_format_of(texture->format);
     const mt_sample sample = exr ? (format->sample == MT_F16 ? MT_F16 : MT_F32)
                                  : (format->sample == MT_U8 ? MT_U8 : MT_U16);
-    const int channels = format->channels == 1 && !texture->swizzle[0] ? 1 : 4;
+    const int channels = mt_visible_channels(texture) == 1 ? 1 : 4;
     multum_texture decoded;
     return mt_decode(output->call, texture, (multum_slice){0}, mt_plain_format(sample, channels),
                      &decoded) &&

@@ -64,7 +64,7 @@ static bool show(film *f, const multum_motion *motion, uint32_t index) {
         return true;
     if (f->frame.options.view == MULTUM_VIEW_ERROR) {
         const mt_image from = mt_level_image(picture, 0), to = mt_level_image(&f->shown, 0);
-        if (!mt_rearrange(f->call, &from, &to, mt_native_swizzle(4)))
+        if (!mt_copy_image(f->call, &from, &to))
             return false;
         picture = &f->shown;
         mt_paint_error(picture, &f->references[index % 2]);

@@ -24,7 +24,7 @@ static void sample_map(const multum_map *map, const multum_fragments *f, float *
 }
 
 static int channels_of(const multum_map *map) {
-    return map->texture->shape.swizzle[0] ? 4 : mt_format_of(map->texture->shape.format)->channels;
+    return mt_visible_channels(&map->texture->shape);
 }
 
 static void paint_base(const mt_shading *s, const multum_fragments *f) {

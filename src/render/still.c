@@ -40,7 +40,7 @@ static bool add_panel(mt_call *call, const multum_texture *sheet, int index,
     panel.data =
         mt_row(&panel, index / SHEET_COLUMNS * from.height) + index % SHEET_COLUMNS * from.pitch;
     panel.width = from.width, panel.height = from.height;
-    if (!mt_rearrange(call, &from, &panel, mt_native_swizzle(4)))
+    if (!mt_copy_image(call, &from, &panel))
         return false;
     mt_label(&panel, label);
     return true;

@@ -91,7 +91,7 @@ bool mt_build_ripmap(mt_call *call, multum_sampled *sampled) {
                                : mt_sampled_image(sampled, 0, 0),
                            ripmap_level(sampled, i, j)};
             if (!(i || j ? mt_for_bands(call, job.to.width, job.to.height, halve_band, &job)
-                         : mt_rearrange(call, &job.from, &job.to, mt_native_swizzle(4))))
+                         : mt_copy_image(call, &job.from, &job.to)))
                 return false;
             for (int y = 0; !i && !j && y < job.to.height; y++)
                 mt_toggle_bias(job.to.format, mt_row(&job.to, y),

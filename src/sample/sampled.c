@@ -38,11 +38,9 @@ static multum_format linear_format(const multum_texture *shape, bool for_ripmap)
 
 bool mt_plan_sampled(mt_call *call, const multum_texture *shape, bool for_ripmap,
                      multum_sampled *sampled) {
-    if (!mt_check_decodable(call, shape->format))
-        return false;
     mt_swizzle swizzle;
-    if (!mt_parse_swizzle(shape->swizzle, &swizzle))
-        return MT_FAIL(call, ARGUMENT, "the texture's swizzle is not four of r g b a 0 1");
+    if (!mt_check_decodable(call, shape->format) || !mt_texture_swizzle(call, shape, &swizzle))
+        return false;
     if (shape->depth > 1 && shape->layers > 1)
         return MT_FAIL(call, UNSUPPORTED, "an array of 3D textures cannot be sampled; split it");
     if (for_ripmap && !mt_is_single_2d(shape))
@@ -173,7 +171,7 @@ void mt_drop_level(multum_sampled *sampled) {
     sampled->level_memory[sampled->first_resident++] = NULL;
 }
 
-multum_sampled *mt_create_sampled(mt_call *call, const multum_texture *texture, bool ripmap) {
+static multum_sampled *create_sampled(mt_call *call, const multum_texture *texture, bool ripmap) {
     multum_sampled *sampled = mt_allocate(call, sizeof *sampled);
     if (!sampled || !mt_plan_sampled(call, texture, ripmap, sampled))
         return NULL;
@@ -198,7 +196,7 @@ multum_status multum_sampled_create(multum_context *context, const multum_textur
         *sampled = NULL;
     if (mt_begin(&call, context) && mt_require(&call, sampled, "a place for the result") &&
         mt_check_texture(&call, texture))
-        *sampled = mt_create_sampled(&call, texture, options && options->ripmap);
+        *sampled = create_sampled(&call, texture, options && options->ripmap);
     return mt_end(&call);
 }
 

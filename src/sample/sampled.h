@@ -82,7 +82,4 @@ void mt_toggle_bias(multum_format format, uint8_t *texels, size_t size);
 
 bool mt_build_ripmap(mt_call *call, multum_sampled *sampled);
 
-/* As multum_sampled_create. */
-multum_sampled *mt_create_sampled(mt_call *call, const multum_texture *texture, bool ripmap);
-
 #endif

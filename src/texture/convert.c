@@ -18,6 +18,11 @@ bool mt_parse_swizzle(const char text[5], mt_swizzle *swizzle) {
     return !text[4];
 }
 
+bool mt_texture_swizzle(mt_call *call, const multum_texture *texture, mt_swizzle *swizzle) {
+    return mt_parse_swizzle(texture->swizzle, swizzle) ||
+           MT_FAIL(call, ARGUMENT, "the texture's swizzle is not four of r g b a 0 1");
+}
+
 mt_swizzle mt_native_swizzle(int channels) {
     mt_swizzle swizzle;
     for (int c = 0; c < 4; c++)

@@ -14,6 +14,9 @@ typedef struct mt_swizzle {
 /* Four of "rgba01" in any letter case, or "" for no change. */
 bool mt_parse_swizzle(const char text[5], mt_swizzle *swizzle);
 
+/* Parses a texture's own swizzle, and fails the call if it is malformed. */
+bool mt_texture_swizzle(mt_call *call, const multum_texture *texture, mt_swizzle *swizzle);
+
 /* How a format with `channels` reads: the missing ones are (0, 0, 0, 1). */
 mt_swizzle mt_native_swizzle(int channels);
 
@@ -30,6 +33,10 @@ bool mt_convert(mt_call *call, const mt_image *from, const mt_image *to,
 
 /* Moves channels and keeps their values. `to` is plain, with `from`'s sample type. */
 bool mt_rearrange(mt_call *call, const mt_image *from, const mt_image *to, mt_swizzle swizzle);
+
+static inline bool mt_copy_image(mt_call *call, const mt_image *from, const mt_image *to) {
+    return mt_rearrange(call, from, to, mt_native_swizzle(4));
+}
 
 /* Adds to `counts` what a guarded load of a float image reports. `mend` also makes it finite. */
 bool mt_survey_floats(mt_call *call, const mt_image *image, const mt_coding *coding, bool mend,

@@ -80,6 +80,11 @@ static inline mt_image mt_level_image(const multum_texture *texture, uint32_t le
     return mt_slice_image(texture, (multum_slice){.level = level});
 }
 
+/* The channels that a lookup sees: a swizzle makes four of any format. */
+static inline int mt_visible_channels(const multum_texture *texture) {
+    return texture->swizzle[0] ? 4 : mt_format_of(texture->format)->channels;
+}
+
 static inline bool mt_is_single_2d(const multum_texture *texture) {
     return texture->depth == 1 && texture->layers == 1 && texture->faces == 1;
 }

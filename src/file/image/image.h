@@ -24,6 +24,11 @@ typedef struct mt_picture {
     int orientation; /* EXIF's 1 to 8; 0 if there is none */
 } mt_picture;
 
+/* Whether turning it upright swaps its width and height. */
+static inline bool mt_lies_sideways(const mt_picture *picture) {
+    return picture->orientation >= 5;
+}
+
 typedef struct mt_decoding {
     mt_call *call;
     const mt_input *input;

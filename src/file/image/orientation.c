@@ -58,7 +58,7 @@ bool mt_turn_upright(mt_call *call, mt_picture *picture) {
     const int orientation = picture->orientation;
     if (orientation <= 1)
         return true;
-    const bool transposed = orientation >= 5;
+    const bool transposed = mt_lies_sideways(picture);
     const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
     const bool from_bottom =
         orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
