@@ -48,6 +48,14 @@ float parse_real(const char *option, const char *text, float low, float high) {
     return value;
 }
 
+char *split_value(const char *option, char *text, const char *separators, const char *example) {
+    char *cut = strpbrk(text, separators);
+    if (!cut || cut == text || !cut[1])
+        usage_error("%s takes a value such as %s, not '%s'", option, example, text);
+    *cut = '\0';
+    return cut + 1;
+}
+
 void parse_wrap(const char *text, const char *const *modes, multum_wrap *u, multum_wrap *v) {
     char first[32];
     const size_t length = strcspn(text, ",");

@@ -11,10 +11,10 @@ static const char help[] =
     "chains.\n"
     "OUTPUT is a .ktx2 or .astc file, or a folder for several inputs.\n"
     "\n"
-    "  --role ROLE         auto (default), color, data or hdr\n"
+    "  --role ROLE         auto (default), color, cutout, normal, roughness, orm, data or hdr\n"
     "  --format FORMAT     r8 rg8 rgba8 r16 rg16 rgba16 r16f rg16f rgba16f r32f rg32f rgba32f,\n"
     "                      or astc-WxH from 4x4 to 12x12; default: lossless at the source's depth\n"
-    "  --filter FILTER     auto (default), box, tent, mitchell, kaiser or lanczos\n"
+    "  --filter FILTER     auto (default), fit, box, tent, mitchell, kaiser or lanczos\n"
     "  --wrap MODE[,V]     clamp (default), repeat or mirror; a second mode is for the vertical\n"
     "  --levels N          keep at most N levels\n"
     "  --max-size N        leave out the levels with a side over N\n"
@@ -49,7 +49,19 @@ enum {
     TRANSFER,
     IGNORE_ORIENTATION,
     EFFORT,
-    ZSTD
+    ZSTD,
+    CUTOFF,
+    CHANNELS,
+    FLIP_GREEN,
+    OBJECT_SPACE,
+    STORE_LENGTH,
+    NORMAL,
+    WIDENING,
+    ATLAS,
+    GRID,
+    MARGIN,
+    SPACING,
+    STOP_WHEN_MIXED
 };
 
 static const struct option options[] = {VALUE("output", 'o'),
@@ -68,11 +80,26 @@ static const struct option options[] = {VALUE("output", 'o'),
                                         FLAG("ignore-orientation", IGNORE_ORIENTATION),
                                         VALUE("effort", EFFORT),
                                         VALUE("zstd", ZSTD),
+                                        VALUE("cutoff", CUTOFF),
+                                        VALUE("channels", CHANNELS),
+                                        FLAG("flip-green", FLIP_GREEN),
+                                        FLAG("object-space", OBJECT_SPACE),
+                                        FLAG("store-length", STORE_LENGTH),
+                                        VALUE("normal", NORMAL),
+                                        VALUE("widening", WIDENING),
+                                        VALUE("atlas", ATLAS),
+                                        VALUE("grid", GRID),
+                                        VALUE("margin", MARGIN),
+                                        VALUE("spacing", SPACING),
+                                        FLAG("stop-when-mixed", STOP_WHEN_MIXED),
                                         COMMON_OPTIONS};
 
 /* In the order of the library's enums. */
-static const char *const roles[] = {"auto", "color", "data", "hdr", NULL};
-static const char *const filters[] = {"auto", "box", "tent", "mitchell", "kaiser", "lanczos", NULL};
+static const char *const roles[] = {"auto",   "color",     "data", "hdr", "cutout",
+                                    "normal", "roughness", "orm",  NULL};
+static const char *const filters[] = {"auto",   "box",     "tent", "mitchell",
+                                      "kaiser", "lanczos", "fit",  NULL};
+static const char *const widenings[] = {"fit", "toksvig", NULL};
 static const char *const wraps[] = {"clamp", "repeat", "mirror", NULL};
 static const char *const alphas[] = {"auto", "straight", "premultiplied", "data", NULL};
 static const char *const transfers[] = {"auto", "srgb", "linear", NULL};
@@ -113,6 +140,25 @@ static void apply_option(int option, multum_bake_options *bake) {
     case IGNORE_ORIENTATION: bake->ignore_orientation = true; break;
     case EFFORT: bake->effort = (multum_effort)parse_choice("--effort", optarg, efforts); break;
     case ZSTD: bake->zstd = (int)parse_number("--zstd", optarg, 0, 22); break;
+    case CUTOFF: bake->cutoff = parse_real("--cutoff", optarg, 0.001F, 1); break;
+    case FLIP_GREEN: bake->flip_green = true; break;
+    case OBJECT_SPACE: bake->object_space = true; break;
+    case STORE_LENGTH: bake->store_length = true; break;
+    case NORMAL: bake->normal.source.path = optarg; break;
+    case WIDENING:
+        bake->widening = (multum_widening)parse_choice("--widening", optarg, widenings);
+        break;
+    case ATLAS: bake->atlas.file.path = optarg; break;
+    case GRID:
+        bake->atlas.rows =
+            parse_number("--grid", split_value("--grid", optarg, "xX", "8x4"), 1, MULTUM_MAX_SIDE);
+        bake->atlas.columns = parse_number("--grid", optarg, 1, MULTUM_MAX_SIDE);
+        break;
+    case MARGIN: bake->atlas.margin = parse_number("--margin", optarg, 0, MULTUM_MAX_SIDE); break;
+    case SPACING:
+        bake->atlas.spacing = parse_number("--spacing", optarg, 0, MULTUM_MAX_SIDE);
+        break;
+    case STOP_WHEN_MIXED: bake->atlas.stop_when_mixed = true; break;
     default: break;
     }
 }
@@ -131,6 +177,8 @@ static void print_summary(const char *input, const char *output, const multum_ba
     printf(", %s, %s%s", filters[report->filter],
            report->profile_converted ? "ICC profile converted to sRGB, " : "",
            report->turned_upright ? "turned upright by EXIF, " : "");
+    if (report->regions)
+        printf("%u regions, apart through level %d, ", report->regions, report->last_level_apart);
     print_size(report->file_size);
     putchar('\n');
 }

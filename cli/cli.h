@@ -49,6 +49,9 @@ int parse_choice(const char *option, const char *text, const char *const *choice
 
 float parse_real(const char *option, const char *text, float low, float high);
 
+/* Ends `text` at the first separator, and returns what follows. */
+char *split_value(const char *option, char *text, const char *separators, const char *example);
+
 /* "MODE" or "U,V". */
 void parse_wrap(const char *text, const char *const *modes, multum_wrap *u, multum_wrap *v);
 

@@ -119,22 +119,13 @@ static multum_render_sampler parse_sampler(const char *text) {
     return (multum_render_sampler)parse_choice("--sampler", text, names);
 }
 
-/* Cuts `text` at the first of `separators`, and returns what follows. */
-static char *split(const char *option, char *text, const char *separators, const char *example) {
-    char *cut = strpbrk(text, separators);
-    if (!cut || cut == text || !cut[1])
-        usage_error("%s takes a value such as %s, not '%s'", option, example, text);
-    *cut = '\0';
-    return cut + 1;
-}
-
 static void apply_picture_option(int option, multum_render_options *o) {
     switch (option) {
     case SAMPLER: o->sampler = parse_sampler(optarg); break;
     case ANISOTROPY: o->max_anisotropy = parse_number("--anisotropy", optarg, 1, 64); break;
     case BIAS: o->lod_bias = parse_real("--bias", optarg, -16, 16); break;
     case SIZE:
-        o->height = parse_number("--size", split("--size", optarg, "xX", "1920x1080"), 1,
+        o->height = parse_number("--size", split_value("--size", optarg, "xX", "1920x1080"), 1,
                                  MULTUM_MAX_FRAME_SIDE);
         o->width = parse_number("--size", optarg, 1, MULTUM_MAX_FRAME_SIDE);
         break;
@@ -146,7 +137,7 @@ static void apply_picture_option(int option, multum_render_options *o) {
     case PSNR: o->measure = true; break;
     case PROBE:
         o->probe = true;
-        o->probe_y = parse_number("--probe", split("--probe", optarg, ",", "640,300"), 0,
+        o->probe_y = parse_number("--probe", split_value("--probe", optarg, ",", "640,300"), 0,
                                   MULTUM_MAX_FRAME_SIDE);
         o->probe_x = parse_number("--probe", optarg, 0, MULTUM_MAX_FRAME_SIDE);
         break;
@@ -174,7 +165,7 @@ static void apply_scene_option(int option, multum_scene_options *o, multum_swap 
     case TEXTURES: o->texture_folder = optarg; break;
     case SWAP:
         swaps[o->swap_count++] =
-            (multum_swap){optarg, split("--swap", optarg, "=", "leaves.png=leaves.ktx2")};
+            (multum_swap){optarg, split_value("--swap", optarg, "=", "leaves.png=leaves.ktx2")};
         break;
     default: break;
     }

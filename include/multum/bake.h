@@ -10,10 +10,14 @@ extern "C" {
 
 /* What the texels mean. */
 typedef enum multum_role {
-    MULTUM_ROLE_AUTO,  /* chosen from the file's name and format; see the report */
-    MULTUM_ROLE_COLOR, /* filtered in linear light, weighted by alpha */
-    MULTUM_ROLE_DATA,  /* channels independent, never colour-managed */
-    MULTUM_ROLE_HDR    /* linear light, filtered without ringing */
+    MULTUM_ROLE_AUTO,   /* chosen from the file's name and texels; see the report */
+    MULTUM_ROLE_COLOR,  /* filtered in linear light, weighted by alpha */
+    MULTUM_ROLE_DATA,   /* channels independent; this and the last three are never colour-managed */
+    MULTUM_ROLE_HDR,    /* linear light, filtered without ringing */
+    MULTUM_ROLE_CUTOUT, /* colour whose alpha is tested, or a grey mask: coverage is kept */
+    MULTUM_ROLE_NORMAL, /* unit vectors */
+    MULTUM_ROLE_ROUGHNESS, /* grey; widened by what the options' normal map loses */
+    MULTUM_ROLE_ORM        /* glTF's packing: occlusion, roughness, metalness */
 } multum_role;
 
 typedef enum multum_filter {
@@ -22,10 +26,51 @@ typedef enum multum_filter {
     MULTUM_FILTER_TENT,
     MULTUM_FILTER_MITCHELL,
     MULTUM_FILTER_KAISER,
-    MULTUM_FILTER_LANCZOS
+    MULTUM_FILTER_LANCZOS,
+    MULTUM_FILTER_FIT /* fitted to what a GPU's filtering draws from the chain */
 } multum_filter;
 
-/* What the source's fourth channel is. Role data ignores this. */
+/* What one channel of a packed texture holds. */
+typedef enum multum_meaning {
+    MULTUM_MEANING_AUTO, /* as the role has it */
+    MULTUM_MEANING_MEAN,
+    MULTUM_MEANING_SRGB,      /* averaged in linear light */
+    MULTUM_MEANING_ROUGHNESS, /* perceptual, as in glTF */
+    MULTUM_MEANING_GLOSS,     /* or smoothness: 1 - roughness */
+    MULTUM_MEANING_MIN,       /* this and the next bound every source texel that a texel touches */
+    MULTUM_MEANING_MAX,
+    MULTUM_MEANING_COVERAGE, /* tested against the cutoff */
+    MULTUM_MEANING_NEAREST   /* an ID, never mixed */
+} multum_meaning;
+
+typedef enum multum_widening {
+    MULTUM_WIDENING_FIT, /* by the highlight's error */
+    MULTUM_WIDENING_TOKSVIG
+} multum_widening;
+
+/* An image: texels in memory or, if there are none, a file. */
+typedef struct multum_input {
+    multum_image image;
+    multum_source source;
+} multum_input;
+
+/* In texels, from the top left of the upright picture. */
+typedef struct multum_rectangle {
+    uint32_t x, y, width, height;
+} multum_rectangle;
+
+/* The regions of an atlas: from a file, a grid or rectangles. Give one of the three. */
+typedef struct multum_atlas {
+    multum_source
+        file; /* TexturePacker JSON, or a model on disk whose UV islands are the regions */
+    uint32_t columns, rows;
+    uint32_t margin, spacing; /* texels around the grid, and between its cells */
+    const multum_rectangle *rectangles;
+    size_t rectangle_count;
+    bool stop_when_mixed; /* end the chain at the last level whose regions stay apart */
+} multum_atlas;
+
+/* What the source's fourth channel is, for roles color, cutout and hdr. */
 typedef enum multum_alpha {
     MULTUM_ALPHA_AUTO,          /* as the file says, or else straight */
     MULTUM_ALPHA_STRAIGHT,      /* opacity */
@@ -33,7 +78,7 @@ typedef enum multum_alpha {
     MULTUM_ALPHA_DATA           /* something else: it does not weight or hide colour */
 } multum_alpha;
 
-/* How the source's colour values relate to light. Role data ignores this. */
+/* How the source's colour values relate to light, for the same roles. */
 typedef enum multum_transfer {
     MULTUM_TRANSFER_AUTO, /* as the file says, or else sRGB for integers and linear for floats */
     MULTUM_TRANSFER_SRGB, /* this and the next set any colour profile aside */
@@ -59,8 +104,20 @@ typedef struct multum_bake_options {
     bool premultiply; /* store colour multiplied by alpha, in linear light */
     multum_transfer transfer;
     bool ignore_orientation; /* do not turn the picture by its EXIF tag */
-    multum_effort effort;    /* of block compression */
+    multum_effort effort;    /* of block compression, and of the filter fit */
     int zstd;                /* for files: as in multum_write_options */
+    bool detect_wrap; /* an axis that clearly tiles repeats, whatever wrap_u and wrap_v say */
+    float cutoff;     /* of the alpha test: a value passes from here up; 0: 0.5 */
+    multum_meaning channels[4]; /* after the swizzle; for roles data, roughness and orm */
+
+    /* Of a normal map: the source, or `normal`. */
+    bool flip_green;   /* between the OpenGL and Direct3D conventions */
+    bool object_space; /* z may be negative */
+    bool store_length; /* alpha gets the length of the mean normal */
+
+    multum_input normal; /* widens the roughness and gloss channels; any size */
+    multum_widening widening;
+    multum_atlas atlas;
 } multum_bake_options;
 
 /* What a bake chose and met. Strings are constants. */
@@ -77,6 +134,12 @@ typedef struct multum_bake_report {
     bool turned_upright;    /* an EXIF orientation was applied */
     bool color_spread;      /* fully transparent texels of the source got a new colour */
     bool alpha_empty;       /* alpha is 0 everywhere, so it was treated as data */
+    multum_wrap wrap_u, wrap_v;
+    multum_meaning channels[4]; /* AUTO for colour and normals, and past the last channel */
+    bool widened;               /* the options' normal map was used */
+    bool z_rebuilt;             /* the normal map has only x and y */
+    uint32_t regions;           /* of an atlas; then: */
+    int last_level_apart;       /* the last level on which no two are mixed; -1 if none is */
 } multum_bake_report;
 
 /* Bakes texels in memory into a new texture, which you release with multum_texture_free.
@@ -92,9 +155,11 @@ MULTUM_API multum_status multum_bake_source(multum_context *context, const multu
 
 /* Fills levels 1 and up of an uncompressed 2D texture from its level 0, in place: the fastest
  * way to a chain. The texture's `srgb` and `premultiplied` say what it holds, and role auto takes
- * sRGB for colour, floats for hdr and anything else for data. Of the options only role, filter,
- * wrap and MULTUM_ALPHA_DATA apply. Level 0 changes only where colour is hidden or a value is not
- * finite. */
+ * sRGB for colour, floats for hdr and anything else for data. Options that would change the
+ * texture's shape, format or level 0 do not apply: format, levels, max_size, flip, swizzle,
+ * premultiply, transfer, flip_green, stop_when_mixed and any alpha but MULTUM_ALPHA_DATA. Level 0
+ * changes only where colour is hidden or a value is not finite, in an atlas's gutters, and in alpha
+ * for store_length. */
 MULTUM_API multum_status multum_generate_levels(multum_context *context, multum_texture *texture,
                                                 const multum_bake_options *options,
                                                 multum_bake_report *report);

@@ -1,11 +1,14 @@
 #ifndef MT_BAKE_BAKE_H
 #define MT_BAKE_BAKE_H
 
-#include "bake/plan.h"
+#include "bake/base.h"
 
-/* As multum_bake_source, with checked options; the call owns the texture. If that is bound
- * for a KTX2 file without zstd, `ktx2` lets level 0 be written early; otherwise it is NULL. */
-bool mt_bake_source(mt_call *call, const multum_source *source, const multum_bake_options *options,
-                    mt_output *ktx2, multum_texture *texture, multum_bake_report *report);
+/* A whole 2D bake, with arguments as for mt_load_base. The call owns the texture. */
+bool mt_bake(mt_call *call, const multum_input *input, const multum_bake_options *options,
+             mt_output *ktx2, multum_texture *texture, multum_bake_report *report);
+
+/* `plain` in the plan's format: itself, or a new texture of blocks with its shape. */
+bool mt_encode_texture(mt_call *call, const mt_plan *plan, const multum_texture *plain,
+                       multum_texture *texture);
 
 #endif

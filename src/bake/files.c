@@ -38,8 +38,8 @@ static bool bake_file(mt_call *call, const char *input, const char *path,
         return false;
     mt_output *plain_ktx2 =
         write.container == MULTUM_CONTAINER_KTX2 && !write.zstd ? &output : NULL;
-    if (mt_bake_source(call, &(multum_source){.path = input}, &options, plain_ktx2, &texture,
-                       report)) {
+    if (mt_bake(call, &(multum_input){.source.path = input}, &options, plain_ktx2, &texture,
+                report)) {
         call->subject = path;
         mt_write_texture(&output, &texture, &write);
         report->file_size = output.size;

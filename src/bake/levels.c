@@ -1,138 +1,178 @@
 #include "bake/levels.h"
 
+#include "bake/channels.h"
 #include "base/memory.h"
-#include "mip/chain.h"
+#include "mip/normal.h"
 #include "mip/spread.h"
 
-typedef struct build {
-    mt_call *call;
-    const mt_plan *plan;
-    const mt_image *base;
-    mt_recoding_request request;
-    mt_image levels[MULTUM_MAX_LEVELS]; /* counted from the base; those left out have no data */
-    int end_level;
-    unsigned findings;
-} build;
-
-/* Spreading colour works down from 1x1, so it needs the levels that the texture leaves out. */
-static bool add_missing_levels(build *b, multum_texture *tail) {
-    const mt_image *last = &b->levels[b->end_level - 1];
-    *tail = (multum_texture){
-        .format = last->format, .width = (uint32_t)last->width, .height = (uint32_t)last->height};
-    if (!mt_layout(b->call, tail) || !mt_allocate_levels(b->call, tail, 1))
-        return false;
-    for (uint32_t i = 1; i < tail->level_count; i++)
-        b->levels[b->end_level++] = mt_level_image(tail, i);
+bool mt_start_levels(mt_call *call, const mt_base *base, const multum_texture *plain,
+                     multum_slice slice, mt_levels *levels) {
+    const mt_plan *plan = &base->plan;
+    const int first = (int)plan->first_level, end = first + (int)plain->level_count;
+    const uint32_t width = (uint32_t)base->image.width, height = (uint32_t)base->image.height;
+    /* Spreading colour works down from 1x1, and the channels' passes up from the base. */
+    const bool spreads = plan->recoding.weighting == MT_WEIGHT_IN_PLANES;
+    const bool needs_first = mt_refines_channels(plan) || mt_atlas_is_given(&plan->options.atlas);
+    *levels =
+        (mt_levels){call, base, .weighting = plan->recoding.weighting,
+                    .pyramid = {.levels = {base->image},
+                                .count = spreads ? (int)mt_full_level_count(width, height, 1) : end,
+                                .wrap_u = plan->options.wrap_u,
+                                .wrap_v = plan->options.wrap_v}};
+    for (int i = 0; i < levels->pyramid.count; i++) {
+        mt_image *level = i ? &levels->pyramid.levels[i] : &levels->level_0;
+        *level = (mt_image){.width = (int)mt_level_side(width, (uint32_t)i),
+                            .height = (int)mt_level_side(height, (uint32_t)i),
+                            .format = plain->format};
+        slice.level = (uint32_t)(i - first);
+        if (i >= first && i < end) {
+            *level = mt_slice_image(plain, slice);
+        } else if (i >= end || (i > 0 && needs_first)) {
+            if (!mt_allocate_image(call, level))
+                return false;
+            levels->spare[i] = level->data;
+        }
+    }
     return true;
+}
+
+void mt_end_levels(const mt_levels *levels) {
+    for (int i = levels->pyramid.count; i-- > 1;)
+        if (levels->spare[i])
+            mt_release(levels->call, levels->spare[i]);
+}
+
+static mt_recoding_request request_of(const mt_levels *levels) {
+    mt_recoding_request request = levels->base->plan.recoding;
+    request.weighting = levels->weighting;
+    return request;
 }
 
 /* Repeating the edge texel would give it extra weight, and the mean would drift. */
 static multum_wrap filter_wrap(const mt_plan *plan, multum_wrap wrap) {
-    return plan->options.role != MULTUM_ROLE_COLOR && wrap == MULTUM_WRAP_CLAMP ? MULTUM_WRAP_MIRROR
-                                                                                : wrap;
+    const bool keeps_mean = !plan->is_light || plan->options.role == MULTUM_ROLE_HDR;
+    return keeps_mean && wrap == MULTUM_WRAP_CLAMP ? MULTUM_WRAP_MIRROR : wrap;
 }
 
-static bool filter_levels(build *b, mt_weighting weighting, bool opaque) {
-    b->request.weighting = weighting;
-    const mt_plan *plan = b->plan;
-    mt_chain chain = {.source = *b->base,
-                      .recoding = mt_plan_recoding(b->request),
+mt_chain mt_plan_chain(const mt_levels *levels) {
+    const mt_plan *plan = &levels->base->plan;
+    const mt_pyramid *pyramid = &levels->pyramid;
+    mt_chain chain = {.source = pyramid->levels[0],
+                      .recoding = mt_plan_recoding(request_of(levels)),
                       .filter = plan->filter,
-                      .wrap_u = filter_wrap(plan, plan->options.wrap_u),
-                      .wrap_v = filter_wrap(plan, plan->options.wrap_v),
-                      .count = b->end_level - 1,
-                      .targets = &b->levels[1]};
+                      .wrap_u = filter_wrap(plan, pyramid->wrap_u),
+                      .wrap_v = filter_wrap(plan, pyramid->wrap_v),
+                      .count = pyramid->count - 1,
+                      .targets = &pyramid->levels[1]};
+    if (plan->is_light)
+        chain.recoding.store.low = 0;
+    return chain;
+}
+
+static bool run_chain(mt_levels *levels, mt_weighting weighting, bool opaque) {
+    const multum_bake_options *options = &levels->base->plan.options;
+    levels->weighting = weighting;
+    mt_chain chain = mt_plan_chain(levels);
     if (opaque)
         chain.recoding.load.planes = chain.recoding.store.planes = 3;
-    if (plan->options.role != MULTUM_ROLE_DATA)
-        chain.recoding.store.low = 0;
-    return mt_make_chain(b->call, &chain, &b->findings);
+    return options->role == MULTUM_ROLE_NORMAL && options->filter == MULTUM_FILTER_FIT
+               ? mt_fit_normals(levels->call, &chain, &levels->findings)
+               : mt_make_chain(levels->call, &chain, &levels->findings);
 }
 
-static bool filter_by_alpha(build *b, multum_bake_report *report) {
-    const mt_weighting weighting = b->request.weighting;
+bool mt_filter_levels(mt_levels *levels, multum_bake_report *report) {
+    const mt_recoding_request *request = &levels->base->plan.recoding;
+    const bool has_levels = levels->pyramid.count > 1;
     /* Most alpha channels are opaque, and the others soon show it. Trying that first saves a plane,
      * and gives an opaque RGBA file the same bytes as an RGB one. */
-    if (b->end_level > 1 && mt_format_of(b->request.from)->channels == 4) {
-        if (!filter_levels(b, MT_WEIGHT_NONE, true))
+    if (has_levels && mt_format_of(request->from)->channels == 4 && !request->normal.store_length) {
+        if (!run_chain(levels, MT_WEIGHT_NONE, true))
             return false;
-        if (!(b->findings & MT_SAW_TRANSLUCENT))
+        if (!(levels->findings & MT_SAW_TRANSLUCENT))
             return true;
     }
-    if (!filter_levels(b, weighting, false))
+    if (!run_chain(levels, request->weighting, false))
         return false;
     /* Some programs write an unused alpha as 0. Weighting by it would erase the picture. */
-    report->alpha_empty =
-        weighting == MT_WEIGHT_IN_PLANES && b->end_level > 1 && !(b->findings & MT_SAW_VISIBLE);
-    return !report->alpha_empty || filter_levels(b, MT_WEIGHT_NONE, false);
+    const bool empty = request->weighting == MT_WEIGHT_IN_PLANES && has_levels &&
+                       !(levels->findings & MT_SAW_VISIBLE);
+    report->alpha_empty |= empty;
+    return !empty || run_chain(levels, MT_WEIGHT_NONE, false);
 }
 
-static bool fill_level_0(const build *b) {
-    const mt_image *level = &b->levels[0];
-    if (!level->data || level->data == b->base->data)
+static bool fill_level_0(const mt_levels *levels) {
+    const mt_image *level = &levels->level_0, *base = &levels->pyramid.levels[0];
+    if (!level->data)
         return true;
-    if (mt_plan_keeps_base(b->plan))
-        return mt_copy_image(b->call, b->base, level);
+    if (mt_plan_keeps_base(&levels->base->plan) || level->data == base->data)
+        return level->data == base->data || mt_copy_image(levels->call, base, level);
     /* Unfiltered texels need linear light only to be multiplied or to change their curve. */
-    mt_recoding_request request = b->request;
+    mt_recoding_request request = request_of(levels);
     if (request.weighting != MT_WEIGHT_MULTIPLY) {
         request.weighting = MT_WEIGHT_NONE;
         if (request.from_srgb == request.to_srgb)
             request.from_srgb = request.to_srgb = false;
     }
+    const mt_format *format = mt_format_of(level->format);
+    if (!(request.normal.rebuild_z && format->channels == 4) &&
+        !(request.normal.is_signed && !mt_is_float(format->sample)))
+        request.normal = (mt_normal_coding){0};
     const mt_recoding recoding = mt_plan_recoding(request);
-    return mt_convert(b->call, b->base, level, &recoding);
+    return mt_convert(levels->call, base, level, &recoding);
 }
 
 /* The chain has only noticed such values; this counts them, and mends a level 0 that was copied. */
-static bool account_for_floats(const build *b, multum_bake_report *report) {
-    const mt_coding load = mt_plan_recoding(b->request).load;
-    if (!mt_is_float(load.sample) || (b->end_level > 1 && !(b->findings & MT_SAW_OUT_OF_RANGE)))
+static bool account_for_floats(const mt_levels *levels, multum_bake_report *report) {
+    const mt_coding load = mt_plan_recoding(request_of(levels)).load;
+    if (!mt_is_float(load.sample) ||
+        (levels->pyramid.count > 1 && !(levels->findings & MT_SAW_OUT_OF_RANGE)))
         return true;
-    const bool copied = mt_plan_keeps_base(b->plan);
+    const bool copied = mt_plan_keeps_base(&levels->base->plan);
     mt_float_counts counts = {0};
-    if (!mt_survey_floats(b->call, copied ? &b->levels[0] : b->base, &load, copied, &counts))
+    if (!mt_survey_floats(levels->call, copied ? &levels->level_0 : &levels->pyramid.levels[0],
+                          &load, copied, &counts))
         return false;
-    report->not_finite = counts.not_finite;
-    report->clamped = counts.out_of_range;
+    report->not_finite += counts.not_finite;
+    report->clamped += counts.out_of_range;
     return true;
 }
 
-static bool spread_hidden_color(const build *b) {
-    const mt_plan *plan = b->plan;
-    if (b->request.weighting != MT_WEIGHT_IN_PLANES || !(b->findings & MT_SAW_TRANSLUCENT))
+static bool spread_hidden_color(const mt_levels *levels) {
+    const mt_plan *plan = &levels->base->plan;
+    const mt_pyramid *pyramid = &levels->pyramid;
+    if (levels->weighting != MT_WEIGHT_IN_PLANES || !(levels->findings & MT_SAW_TRANSLUCENT))
         return true;
     const bool rings = mt_filter_rings(plan->filter);
     /* A level that was converted may have rounded a faint alpha to 0. */
-    const bool level_0_hides = b->findings & MT_SAW_HIDDEN || !mt_plan_keeps_base(plan);
-    for (int i = b->end_level - 1; i >= (int)plan->first_level && (i > 0 || level_0_hides); i--) {
-        const mt_spread_level level = {.image = b->levels[i],
-                                       .parent =
-                                           i + 1 < b->end_level ? b->levels[i + 1] : (mt_image){0},
-                                       .wrap_u = plan->options.wrap_u,
-                                       .wrap_v = plan->options.wrap_v,
+    const bool level_0_hides = levels->findings & MT_SAW_HIDDEN || !mt_plan_keeps_base(plan);
+    for (int i = pyramid->count - 1; i >= (int)plan->first_level && (i > 0 || level_0_hides); i--) {
+        const mt_spread_level level = {.image = i ? pyramid->levels[i] : levels->level_0,
+                                       .parent = i + 1 < pyramid->count ? pyramid->levels[i + 1]
+                                                                        : (mt_image){0},
+                                       .wrap_u = pyramid->wrap_u,
+                                       .wrap_v = pyramid->wrap_v,
                                        .mend_faint = rings && i > 0};
-        if (!mt_spread(b->call, &level))
+        if (!mt_spread(levels->call, &level))
             return false;
     }
     return true;
 }
 
-bool mt_build_levels(mt_call *call, const mt_plan *plan, const mt_image *base,
-                     const multum_texture *plain, multum_bake_report *report) {
-    build b = {.call = call,
-               .plan = plan,
-               .base = base,
-               .request = plan->recoding,
-               .end_level = (int)(plan->first_level + plain->level_count)};
-    for (uint32_t i = 0; i < plain->level_count; i++)
-        b.levels[plan->first_level + i] = mt_level_image(plain, i);
-    multum_texture tail = {0};
-    if ((b.request.weighting == MT_WEIGHT_IN_PLANES && !add_missing_levels(&b, &tail)) ||
-        !filter_by_alpha(&b, report))
-        return false;
-    report->color_spread = b.request.weighting == MT_WEIGHT_IN_PLANES && b.findings & MT_SAW_HIDDEN;
-    const bool done = fill_level_0(&b) && account_for_floats(&b, report) && spread_hidden_color(&b);
-    mt_release(call, tail.levels[1].data);
+bool mt_refine_levels(const mt_levels *levels, multum_bake_report *report) {
+    report->color_spread |=
+        levels->weighting == MT_WEIGHT_IN_PLANES && levels->findings & MT_SAW_HIDDEN;
+    /* An alpha that turned out opaque or unused has no coverage to keep. */
+    const bool plain_color = levels->base->plan.is_light && levels->weighting == MT_WEIGHT_NONE;
+    return fill_level_0(levels) && account_for_floats(levels, report) &&
+           spread_hidden_color(levels) &&
+           (plain_color || mt_refine_channels(levels->call, levels->base, &levels->pyramid));
+}
+
+bool mt_build_levels(mt_call *call, const mt_base *base, const multum_texture *plain,
+                     multum_slice slice, multum_bake_report *report) {
+    mt_levels levels;
+    const bool done = mt_start_levels(call, base, plain, slice, &levels) &&
+                      mt_filter_levels(&levels, report) && mt_refine_levels(&levels, report);
+    mt_end_levels(&levels);
     return done;
 }

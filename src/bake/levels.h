@@ -1,12 +1,42 @@
-/* From the base image to every uncompressed level, by role. */
+/* From the base to every uncompressed level, by role. */
 #ifndef MT_BAKE_LEVELS_H
 #define MT_BAKE_LEVELS_H
 
-#include "bake/plan.h"
+#include "bake/base.h"
+#include "mip/chain.h"
+#include "mip/pyramid.h"
 
-/* `plain` has memory for each level. Where the plan keeps the base, level 0 may be the base itself.
- * Adds what it meets to the report. */
-bool mt_build_levels(mt_call *call, const mt_plan *plan, const mt_image *base,
-                     const multum_texture *plain, multum_bake_report *report);
+/* Fills one layer or face of `plain`, which has memory for each level. Where the plan keeps the
+ * base, level 0 may be the base itself. Adds what it meets to the report. */
+bool mt_build_levels(mt_call *call, const mt_base *base, const multum_texture *plain,
+                     multum_slice slice, multum_bake_report *report);
+
+/* The rest are its steps, in order, for textures that are filtered in another way. */
+
+typedef struct mt_levels {
+    mt_call *call;
+    const mt_base *base;
+    /* Counted from the base. A level that the texture leaves out has memory of its own if a later
+     * step needs it, and otherwise no data. */
+    mt_pyramid pyramid;
+    mt_image level_0; /* the base's own level in the texture; no data if it is left out */
+    mt_weighting weighting;
+    unsigned findings; /* MT_SAW_ bits of the base */
+    void *spare[MULTUM_MAX_LEVELS];
+} mt_levels;
+
+bool mt_start_levels(mt_call *call, const mt_base *base, const multum_texture *plain,
+                     multum_slice slice, mt_levels *levels);
+
+/* The plan's filter on all the channels. Its targets point into `levels`. */
+mt_chain mt_plan_chain(const mt_levels *levels);
+
+/* Runs that chain, with short cuts for opaque alpha, and sets the findings. */
+bool mt_filter_levels(mt_levels *levels, multum_bake_report *report);
+
+/* Fills level 0, spreads hidden colour, and gives each channel its meaning. */
+bool mt_refine_levels(const mt_levels *levels, multum_bake_report *report);
+
+void mt_end_levels(const mt_levels *levels);
 
 #endif

@@ -1,12 +1,52 @@
 #include "bake/plan.h"
 
+#include "bake/atlas.h"
 #include "bake/role.h"
+
+static bool check_role_options(mt_call *call, const multum_bake_options *options) {
+    const multum_role role = options->role;
+    bool rough = role == MULTUM_ROLE_ROUGHNESS || role == MULTUM_ROLE_ORM, tested = false;
+    for (int c = 0; c < 4; c++) {
+        const multum_meaning meaning = options->channels[c];
+        if ((unsigned)meaning > MULTUM_MEANING_NEAREST)
+            return MT_FAIL(call, ARGUMENT,
+                           "a meaning is outside its enum; start from zeroed options");
+        if (meaning && (mt_role_is_light(role) || role == MULTUM_ROLE_NORMAL))
+            return MT_FAIL(call, ARGUMENT,
+                           "--channels is for roles data, roughness and orm; leave --role out");
+        rough |= meaning == MULTUM_MEANING_ROUGHNESS || meaning == MULTUM_MEANING_GLOSS;
+        tested |= meaning == MULTUM_MEANING_COVERAGE;
+    }
+    if (!(options->cutoff >= 0 && options->cutoff <= 1))
+        return MT_FAIL(call, ARGUMENT, "the cutoff is a share of full alpha; give one up to 1");
+    if (options->premultiply &&
+        (options->alpha == MULTUM_ALPHA_DATA || (role && !mt_role_is_light(role))))
+        return MT_FAIL(call, ARGUMENT, "data cannot be premultiplied; leave --premultiply out");
+    if (role == MULTUM_ROLE_CUTOUT && (options->premultiply || options->alpha == MULTUM_ALPHA_DATA))
+        return MT_FAIL(call, ARGUMENT,
+                       "a cutout has straight alpha; leave --premultiply and --alpha data out");
+    if (!role)
+        return true;
+    if (options->cutoff > 0 && role != MULTUM_ROLE_CUTOUT && !tested)
+        return MT_FAIL(call, ARGUMENT,
+                       "--cutoff needs --role cutout, or a coverage channel in --channels");
+    if (mt_input_is_given(&options->normal) && !rough)
+        return MT_FAIL(call, ARGUMENT,
+                       "--normal needs --role roughness or orm, or a roughness or gloss channel in "
+                       "--channels");
+    if ((options->flip_green || options->object_space || options->store_length) &&
+        role != MULTUM_ROLE_NORMAL && !mt_input_is_given(&options->normal))
+        return MT_FAIL(call, ARGUMENT,
+                       "--flip-green, --object-space and --store-length need --role normal");
+    return true;
+}
 
 bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
     if (!options)
         return true;
-    if ((unsigned)options->role > MULTUM_ROLE_HDR ||
-        (unsigned)options->filter > MULTUM_FILTER_LANCZOS ||
+    if ((unsigned)options->role > MULTUM_ROLE_ORM ||
+        (unsigned)options->filter > MULTUM_FILTER_FIT ||
+        (unsigned)options->widening > MULTUM_WIDENING_TOKSVIG ||
         (unsigned)options->wrap_u > MULTUM_WRAP_MIRROR ||
         (unsigned)options->wrap_v > MULTUM_WRAP_MIRROR ||
         (unsigned)options->alpha > MULTUM_ALPHA_DATA ||
@@ -21,13 +61,11 @@ bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
     mt_swizzle swizzle;
     if (!mt_parse_swizzle(options->swizzle, &swizzle))
         return MT_FAIL(call, ARGUMENT, "a swizzle is four of r g b a 0 1, such as bgr1");
-    if (options->premultiply &&
-        (options->alpha == MULTUM_ALPHA_DATA || options->role == MULTUM_ROLE_DATA))
-        return MT_FAIL(call, ARGUMENT, "data cannot be premultiplied; leave --premultiply out");
-    return true;
+    return check_role_options(call, options) && mt_check_atlas(call, &options->atlas);
 }
 
-static multum_format choose_format(const mt_picture *picture, const multum_bake_options *options) {
+static multum_format choose_format(const mt_picture *picture, const mt_plan *plan) {
+    const multum_bake_options *options = &plan->options;
     const mt_format *source = mt_format_of(picture->image.format),
                     *asked = mt_format_of(options->format);
     if (asked->family == MT_FAMILY_ASTC && options->role == MULTUM_ROLE_HDR)
@@ -37,27 +75,29 @@ static multum_format choose_format(const mt_picture *picture, const multum_bake_
     /* Grey colour in one channel would be drawn red. */
     const bool widen =
         options->swizzle[0] ||
-        (picture->grey && (options->role != MULTUM_ROLE_DATA || source->channels == 2));
+        (options->role == MULTUM_ROLE_NORMAL && (options->store_length || source->channels == 1)) ||
+        (picture->grey && (plan->is_light || source->channels == 2));
     return mt_plain_format(source->sample, widen ? 4 : source->channels);
 }
 
 static void plan_channels(const mt_picture *picture, int channels, mt_plan *plan) {
     const int source_channels = mt_format_of(mt_decoded_format(picture->image.format))->channels;
     mt_swizzle source = mt_native_swizzle(source_channels), asked;
-    const bool grey_and_alpha_to_rg = source_channels == 2 && channels == 2 &&
-                                      !plan->options.swizzle[0] &&
-                                      plan->options.role == MULTUM_ROLE_DATA;
+    const bool grey_and_alpha_to_rg =
+        source_channels == 2 && channels == 2 && !plan->options.swizzle[0] && !plan->is_light;
     if (picture->grey && !grey_and_alpha_to_rg)
         source = (mt_swizzle){{0, 0, 0, source_channels == 2 ? 1 : MT_SWIZZLE_ONE}};
     mt_parse_swizzle(plan->options.swizzle, &asked);
     plan->swizzle = mt_compose_swizzles(source, asked);
+    if (plan->options.role == MULTUM_ROLE_NORMAL && plan->options.store_length)
+        plan->swizzle.from[3] = MT_SWIZZLE_ONE;
     const int alpha = plan->swizzle.from[3];
     plan->opaque = channels == 4 && (alpha == MT_SWIZZLE_ONE || (alpha == 3 && picture->opaque));
 }
 
 static void plan_alpha(const mt_picture *picture, int channels, mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
-    if (options->role == MULTUM_ROLE_DATA || options->alpha == MULTUM_ALPHA_DATA || channels < 4)
+    if (!plan->is_light || options->alpha == MULTUM_ALPHA_DATA || channels < 4)
         return;
     /* A file that is premultiplied by nature stays so: dividing would lose its glows. */
     const bool stays = options->alpha == MULTUM_ALPHA_AUTO
@@ -73,7 +113,11 @@ static void plan_alpha(const mt_picture *picture, int channels, mt_plan *plan) {
 static void plan_transfer(const mt_picture *picture, mt_sample from, mt_sample to, mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
     plan->shape.primaries = MULTUM_PRIMARIES_NONE;
-    if (options->role == MULTUM_ROLE_DATA)
+    /* A format's curve is for all of red, green and blue, or for none. */
+    plan->shape.srgb = !plan->is_light && !mt_is_float(to);
+    for (int c = 0; c < mt_min(mt_format_of(plan->shape.format)->channels, 3); c++)
+        plan->shape.srgb &= options->channels[c] == MULTUM_MEANING_SRGB;
+    if (!plan->is_light)
         return;
     const multum_transfer transfer = options->transfer ? options->transfer : picture->transfer;
     plan->use_profile = !options->transfer;
@@ -101,24 +145,83 @@ static bool plan_levels(mt_call *call, const mt_picture *picture, mt_plan *plan)
     return mt_layout(call, shape);
 }
 
+static bool plan_normals(mt_call *call, const mt_survey *survey, int channels, mt_plan *plan) {
+    const multum_bake_options *options = &plan->options;
+    if (options->role != MULTUM_ROLE_NORMAL)
+        return true;
+    const int z = plan->swizzle.from[2];
+    const bool has_z =
+        channels == 4 && z < 4 &&
+        !(survey && survey->highest[z] == 0 && survey->lowest[z] == 0 && !options->object_space);
+    if (channels == 1 || (channels == 2 && options->store_length))
+        return MT_FAIL(call, ARGUMENT, "the format has too few channels for %s; use one like rgba8",
+                       channels == 1 ? "normals" : "--store-length");
+    if (options->object_space && !has_z)
+        return MT_FAIL(call, ARGUMENT,
+                       "object-space normals need x, y and z; use a format such as rgba8");
+    plan->flip_green = options->flip_green;
+    plan->recoding.normal = (mt_normal_coding){.is_normal = true,
+                                               .rebuild_z = !has_z,
+                                               .object_space = options->object_space,
+                                               .store_length = options->store_length,
+                                               .is_signed = survey && survey->is_signed};
+    return true;
+}
+
+static bool plan_meanings(mt_call *call, const mt_survey *survey, int channels, mt_plan *plan) {
+    multum_meaning *meanings = plan->options.channels;
+    const multum_role role = plan->options.role;
+    if (role == MULTUM_ROLE_NORMAL || plan->is_light) {
+        /* An .rrr1 or opaque source has nothing to test. */
+        if (role == MULTUM_ROLE_CUTOUT && plan->recoding.weighting == MT_WEIGHT_IN_PLANES)
+            meanings[3] = MULTUM_MEANING_COVERAGE;
+        return true;
+    }
+    const multum_meaning lone = meanings[0]                  ? meanings[0]
+                                : role == MULTUM_ROLE_CUTOUT ? MULTUM_MEANING_COVERAGE
+                                                             : MULTUM_MEANING_ROUGHNESS;
+    const bool is_lone = role == MULTUM_ROLE_ROUGHNESS || role == MULTUM_ROLE_CUTOUT;
+    const bool is_grey = !survey || survey->is_grey;
+    if (role == MULTUM_ROLE_ROUGHNESS && !is_grey && channels > 1 && !meanings[1] &&
+        !plan->options.swizzle[0] && mt_input_is_given(&plan->options.normal))
+        return MT_FAIL(call, ARGUMENT,
+                       "its channels differ, so which is roughness? Use --role orm for green, or "
+                       "--channels");
+    for (int c = 0; c < 4; c++) {
+        const int from = plan->swizzle.from[c], first = plan->swizzle.from[0];
+        const bool as_first = from == first || (is_grey && from < 3 && first < 3 && channels == 4);
+        if (c >= channels)
+            meanings[c] = MULTUM_MEANING_AUTO;
+        else if (!meanings[c])
+            meanings[c] = is_lone && as_first                 ? lone
+                          : role == MULTUM_ROLE_ORM && c == 1 ? MULTUM_MEANING_ROUGHNESS
+                                                              : MULTUM_MEANING_MEAN;
+    }
+    return true;
+}
+
 bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
-                  const multum_bake_options *options, mt_plan *plan) {
+                  const mt_survey *survey, const multum_bake_options *options, mt_plan *plan) {
     *plan = (mt_plan){.options = options ? *options : (multum_bake_options){0}};
     multum_bake_options *settled = &plan->options;
-    if (!settled->role) {
-        settled->role = mt_choose_role(picture, path, &plan->role_reason);
-        const bool color_options =
-            settled->premultiply || settled->transfer == MULTUM_TRANSFER_SRGB;
-        if (settled->role == MULTUM_ROLE_DATA && color_options)
-            settled->role = MULTUM_ROLE_COLOR, plan->role_reason = "by the other options";
-    }
+    plan->role_reason = mt_settle_role(picture, path, survey, settled);
+    const multum_role role = settled->role;
+    const bool is_mask = role == MULTUM_ROLE_CUTOUT && survey && survey->is_grey &&
+                         !survey->has_alpha && !settled->swizzle[0];
+    plan->is_light = mt_role_is_light(role) && !is_mask;
     if (!settled->filter)
-        settled->filter =
-            settled->role == MULTUM_ROLE_COLOR ? MULTUM_FILTER_KAISER : MULTUM_FILTER_BOX;
-    plan->filter = mt_filter_of(settled->filter, settled->role != MULTUM_ROLE_HDR);
+        settled->filter = role == MULTUM_ROLE_NORMAL                  ? MULTUM_FILTER_FIT
+                          : plan->is_light && role != MULTUM_ROLE_HDR ? MULTUM_FILTER_KAISER
+                                                                      : MULTUM_FILTER_BOX;
+    if (settled->cutoff == 0)
+        settled->cutoff = 0.5F;
+    plan->filter = mt_filter_of(role == MULTUM_ROLE_NORMAL && settled->filter == MULTUM_FILTER_FIT
+                                    ? MULTUM_FILTER_BOX
+                                    : settled->filter,
+                                role != MULTUM_ROLE_HDR);
     plan->flip = settled->flip;
     plan->shape.bottom_up = settled->flip != picture->bottom_up;
-    plan->shape.format = choose_format(picture, settled);
+    plan->shape.format = choose_format(picture, plan);
 
     const mt_format *from = mt_format_of(picture->image.format),
                     *to = mt_format_of(plan->shape.format);
@@ -127,8 +230,29 @@ bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
                                            .guarded = true};
     plan_channels(picture, to->channels, plan);
     plan_alpha(picture, to->channels, plan);
+    if (!plan_normals(call, survey, to->channels, plan) ||
+        !plan_meanings(call, survey, to->channels, plan))
+        return false;
     plan_transfer(picture, from->sample, to->sample, plan);
     return plan_levels(call, picture, plan);
+}
+
+bool mt_plan_has(const mt_plan *plan, multum_meaning meaning) {
+    const multum_meaning *meanings = plan->options.channels;
+    return meanings[0] == meaning || meanings[1] == meaning || meanings[2] == meaning ||
+           meanings[3] == meaning;
+}
+
+bool mt_plan_widens(const mt_plan *plan) {
+    return mt_input_is_given(&plan->options.normal) &&
+           (mt_plan_has(plan, MULTUM_MEANING_ROUGHNESS) || mt_plan_has(plan, MULTUM_MEANING_GLOSS));
+}
+
+multum_texture mt_plain_shape(mt_call *call, const mt_plan *plan) {
+    multum_texture plain = plan->shape;
+    plain.format = plan->recoding.to;
+    mt_layout(call, &plain);
+    return plain;
 }
 
 bool mt_plan_rearranges(const mt_plan *plan, const mt_picture *picture) {
@@ -139,5 +263,6 @@ bool mt_plan_rearranges(const mt_plan *plan, const mt_picture *picture) {
 bool mt_plan_keeps_base(const mt_plan *plan) {
     const mt_recoding_request *recoding = &plan->recoding;
     return plan->first_level == 0 && recoding->from == recoding->to &&
-           recoding->from_srgb == recoding->to_srgb && recoding->weighting != MT_WEIGHT_MULTIPLY;
+           recoding->from_srgb == recoding->to_srgb && recoding->weighting != MT_WEIGHT_MULTIPLY &&
+           !(recoding->normal.rebuild_z && mt_format_of(recoding->to)->channels == 4);
 }

@@ -2,17 +2,20 @@
 #ifndef MT_BAKE_PLAN_H
 #define MT_BAKE_PLAN_H
 
+#include "bake/survey.h"
 #include "file/image/image.h"
 #include "mip/filter.h"
 #include "texture/convert.h"
 
 typedef struct mt_plan {
-    multum_bake_options options; /* with the role and the filter settled */
+    /* With the role, filter, wrap, cutoff and the channels' meanings settled. */
+    multum_bake_options options;
     const char *role_reason;
+    bool is_light; /* colour, as opposed to numbers */
     bool use_profile;
     /* The picture is first arranged into the base: its own samples, in the output's channels. */
     mt_swizzle swizzle;
-    bool flip, unpremultiply;
+    bool flip, unpremultiply, flip_green;
     bool opaque;
     mt_recoding_request recoding; /* from the base to the uncompressed levels */
     const mt_filter *filter;
@@ -23,8 +26,27 @@ typedef struct mt_plan {
 /* `options` may be NULL. Returns what can be refused before any file is read. */
 bool mt_check_bake_options(mt_call *call, const multum_bake_options *options);
 
+/* `survey` is NULL while the picture has no texels. */
 bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
-                  const multum_bake_options *options, mt_plan *plan);
+                  const mt_survey *survey, const multum_bake_options *options, mt_plan *plan);
+
+/* Whether any channel has the meaning. */
+bool mt_plan_has(const mt_plan *plan, multum_meaning meaning);
+
+/* Whether it needs the options' normal map. */
+bool mt_plan_widens(const mt_plan *plan);
+
+static inline bool mt_input_is_given(const multum_input *input) {
+    return input->image.texels || input->source.path || input->source.data;
+}
+
+static inline bool mt_atlas_is_given(const multum_atlas *atlas) {
+    return atlas->file.path || atlas->file.data || atlas->columns || atlas->rows ||
+           atlas->rectangle_count;
+}
+
+/* The result's shape before block compression. */
+multum_texture mt_plain_shape(mt_call *call, const mt_plan *plan);
 
 /* Whether the base needs memory of its own. */
 bool mt_plan_rearranges(const mt_plan *plan, const mt_picture *picture);

@@ -48,7 +48,7 @@ static bool is_named_as_data(const char *path) {
     return w.length && (is_among(w, data_words) || (w.start > name && is_among(w, suffixes)));
 }
 
-multum_role mt_choose_role(const mt_picture *picture, const char *path, const char **reason) {
+static multum_role choose_role(const mt_picture *picture, const char *path, const char **reason) {
     const mt_format *format = mt_format_of(picture->image.format);
     const bool says_color = picture->transfer == MULTUM_TRANSFER_SRGB;
     *reason = picture->says_data                                 ? "marked as not colour"
@@ -61,4 +61,17 @@ multum_role mt_choose_role(const mt_picture *picture, const char *path, const ch
         return MULTUM_ROLE_DATA;
     *reason = mt_is_float(format->sample) ? "floats" : "no sign of data";
     return mt_is_float(format->sample) ? MULTUM_ROLE_HDR : MULTUM_ROLE_COLOR;
+}
+
+const char *mt_settle_role(const mt_picture *picture, const char *path, const mt_survey *survey,
+                           multum_bake_options *options) {
+    const char *reason = NULL;
+    (void)survey;
+    if (options->role)
+        return NULL;
+    options->role = choose_role(picture, path, &reason);
+    if (options->role == MULTUM_ROLE_DATA &&
+        (options->premultiply || options->transfer == MULTUM_TRANSFER_SRGB))
+        options->role = MULTUM_ROLE_COLOR, reason = "by the other options";
+    return reason;
 }

@@ -1,9 +1,15 @@
 #ifndef MT_BAKE_ROLE_H
 #define MT_BAKE_ROLE_H
 
-#include "file/image/image.h"
+#include "bake/survey.h"
 
-/* `path` may be NULL. `reason` gets a constant phrase. */
-multum_role mt_choose_role(const mt_picture *picture, const char *path, const char **reason);
+static inline bool mt_role_is_light(multum_role role) {
+    return role == MULTUM_ROLE_COLOR || role == MULTUM_ROLE_CUTOUT || role == MULTUM_ROLE_HDR;
+}
+
+/* Replaces an automatic role, and returns a constant phrase that says why; otherwise NULL. `path`
+ * and `survey` may be NULL. */
+const char *mt_settle_role(const mt_picture *picture, const char *path, const mt_survey *survey,
+                           multum_bake_options *options);
 
 #endif

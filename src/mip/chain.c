@@ -56,17 +56,19 @@ static int plan_tiles(tiling *job, const mt_filter *filter, int levels_left, int
     return job->across * mt_ceil_div(last_height, pass->tile_height);
 }
 
-static bool run_pass(tiling *job, const mt_filter *filter, int levels_left) {
+static bool run_pass(tiling *job, const mt_chain *chain, int levels_left) {
     mt_call *call = job->call;
     mt_pass *pass = &job->pass;
     int workers =
         mt_workers_for(call, (uint64_t)pass->source.width * (uint64_t)pass->source.height);
-    const int tiles = plan_tiles(job, filter, levels_left, workers);
+    const int tiles = plan_tiles(job, chain->filter, levels_left, workers);
     workers = mt_min(workers, tiles);
     pass->carry = (mt_image){.width = pass->x[pass->depth - 1].to,
                              .height = pass->y[pass->depth - 1].to,
                              .format = mt_plain_format(MT_F32, pass->load.channels)};
-    if (pass->depth < levels_left && !mt_allocate_image(call, &pass->carry))
+    if (pass->depth == levels_left)
+        pass->carry = chain->carry;
+    else if (!mt_allocate_image(call, &pass->carry))
         return false;
     job->scratch_floats = mt_tile_scratch_floats(pass);
     const size_t size = (size_t)workers * job->scratch_floats * sizeof(float);
@@ -103,6 +105,20 @@ static bool plan_axes(mt_call *call, const mt_chain *chain, mt_axis axes[2][MULT
     return next != NULL;
 }
 
+static mt_coding carried_coding(const mt_chain *chain) {
+    mt_coding coding = mt_raw_coding(mt_plain_format(MT_F32, chain->recoding.load.channels));
+    coding.planes = chain->recoding.load.planes;
+    return coding;
+}
+
+mt_chain mt_continue_chain(const mt_chain *chain, mt_image planes) {
+    mt_chain next = *chain;
+    next.source = planes;
+    next.source_level += chain->count;
+    next.recoding.load = carried_coding(chain);
+    return next;
+}
+
 bool mt_make_chain(mt_call *call, const mt_chain *chain, unsigned *findings) {
     mt_axis axes[2][MULTUM_MAX_LEVELS];
     float *weights = NULL;
@@ -117,17 +133,17 @@ bool mt_make_chain(mt_call *call, const mt_chain *chain, unsigned *findings) {
     mt_pass *pass = &job.pass;
     for (int made = 0; made < chain->count; made += pass->depth) {
         pass->x = &axes[0][made], pass->y = &axes[1][made], pass->targets = &chain->targets[made];
-        if (!run_pass(&job, chain->filter, chain->count - made))
+        if (!run_pass(&job, chain, chain->count - made))
             return false;
         if (made)
             mt_release(call, pass->source.data);
         if (mt_pass_is_void(pass, job.findings)) {
-            mt_release(call, pass->carry.data);
+            if (pass->carry.data != chain->carry.data)
+                mt_release(call, pass->carry.data);
             break;
         }
         pass->source = pass->carry;
-        pass->load = mt_raw_coding(pass->carry.format);
-        pass->load.planes = chain->recoding.load.planes;
+        pass->load = carried_coding(chain);
     }
     mt_release(call, weights);
     *findings = job.findings;

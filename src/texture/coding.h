@@ -18,6 +18,13 @@ typedef enum mt_curve {
     MT_CURVE_SRGB       /* good to a few units in the last place of a float */
 } mt_curve;
 
+typedef struct mt_normal_coding {
+    bool is_normal;
+    bool rebuild_z; /* the source has x and y only */
+    bool object_space, store_length;
+    bool is_signed; /* floats hold -1..1, not 0..1 */
+} mt_normal_coding;
+
 typedef struct mt_coding {
     mt_sample sample;
     int channels; /* stored: 1, 2 or 4 */
@@ -58,6 +65,7 @@ typedef struct mt_recoding_request {
     bool from_srgb, to_srgb;
     mt_weighting weighting;
     bool guarded;
+    mt_normal_coding normal;
 } mt_recoding_request;
 
 mt_recoding mt_plan_recoding(mt_recoding_request request);

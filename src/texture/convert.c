@@ -106,6 +106,44 @@ bool mt_rearrange(mt_call *call, const mt_image *from, const mt_image *to, mt_sw
     return mt_for_bands(call, from->width, from->height, same ? copy_band : convert_band, &job);
 }
 
+typedef struct channel_move {
+    const struct mt_texel_kernels *kernels;
+    mt_channel from, to;
+    float scale, offset;
+} channel_move;
+
+static void move_band(void *argument, int first_row, int end_row) {
+    const channel_move *job = argument;
+    const mt_image *from = job->from.image, *to = job->to.image;
+    const mt_coding load = mt_raw_coding((from ? from : to)->format),
+                    store = mt_raw_coding(to->format);
+    const float one = mt_sample_one(store.sample), offset = job->offset * one,
+                scale = job->scale * one / mt_sample_one(load.sample);
+    _Alignas(64) float source[4][STRIDE] = {{0}}, target[4][STRIDE] = {{0}};
+    const float *const planes[4] = {target[0], target[1], target[2], target[3]};
+    const float *given = source[job->from.index];
+    float *moved = target[job->to.index];
+    for (int y = first_row; y < end_row; y++) {
+        for (int x = 0; x < to->width; x += SPAN) {
+            const size_t count = (size_t)mt_min(SPAN, to->width - x);
+            if (from)
+                job->kernels->load(&load, mt_texel(from, x, y), count, from->pitch,
+                                   (mt_planes){source[0], STRIDE});
+            if (store.channels > 1)
+                job->kernels->load(&store, mt_texel(to, x, y), count, to->pitch,
+                                   (mt_planes){target[0], STRIDE});
+            for (size_t i = 0; i < count; i++)
+                moved[i] = given[i] * scale + offset;
+            job->kernels->store(&store, planes, count, to->pitch, mt_texel(to, x, y));
+        }
+    }
+}
+
+bool mt_move_channel(mt_call *call, mt_channel from, mt_channel to, float scale, float offset) {
+    channel_move job = {MT_KERNELS(mt_texel_kernels, call->cpu), from, to, scale, offset};
+    return mt_for_bands(call, to.image->width, to.image->height, move_band, &job);
+}
+
 typedef struct float_survey {
     const struct mt_texel_kernels *kernels;
     const mt_image *image;

@@ -38,6 +38,16 @@ static inline bool mt_copy_image(mt_call *call, const mt_image *from, const mt_i
     return mt_rearrange(call, from, to, mt_native_swizzle(4));
 }
 
+/* One channel of a plain image. */
+typedef struct mt_channel {
+    const mt_image *image;
+    int index;
+} mt_channel;
+
+/* Sets `to` to `from` times `scale` plus `offset`, where 1 is white in any format. The images have
+ * one size and may be the same. A `from` with no image is 0. */
+bool mt_move_channel(mt_call *call, mt_channel from, mt_channel to, float scale, float offset);
+
 /* Adds to `counts` what a guarded load of a float image reports. `mend` also makes it finite. */
 bool mt_survey_floats(mt_call *call, const mt_image *image, const mt_coding *coding, bool mend,
                       mt_float_counts *counts);

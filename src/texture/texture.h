@@ -18,6 +18,11 @@ static inline uint8_t *mt_row(const mt_image *image, int y) {
     return image->data + y * image->pitch;
 }
 
+/* In a format that is not made of blocks. */
+static inline uint8_t *mt_texel(const mt_image *image, int x, int y) {
+    return mt_row(image, y) + (ptrdiff_t)x * mt_format_of(image->format)->block_size;
+}
+
 static inline mt_image mt_tight_image(void *data, multum_format format, int width, int height) {
     return (mt_image){data, (ptrdiff_t)multum_image_size(format, (uint32_t)width, 1), width, height,
                       format};

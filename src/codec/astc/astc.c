@@ -71,13 +71,17 @@ bool mt_astc_encode(mt_call *call, const multum_texture *plain, const multum_tex
                             .effort = effort}};
     size_t texels = 0;
     for (uint32_t i = 0; i < plain->level_count; i++)
-        texels += (size_t)plain->levels[i].width * plain->levels[i].height;
+        texels += plain->levels[i].size / mt_format_of(plain->format)->block_size;
     const mt_image largest = mt_level_image(blocks, 0);
     if (!mt_start_stage(call, "encode", texels) || !open_coder(&c, &largest))
         return false;
     for (uint32_t i = 0; i < plain->level_count && mt_ok(call); i++) {
-        const mt_image from = mt_level_image(plain, i), to = mt_level_image(blocks, i);
-        code_image(&c, &from, &to);
+        const uint32_t depth = plain->levels[i].depth, faces = plain->faces;
+        for (uint32_t n = 0; n < plain->layers * faces * depth && mt_ok(call); n++) {
+            const multum_slice slice = {i, n / depth / faces, n / depth % faces, n % depth};
+            const mt_image from = mt_slice_image(plain, slice), to = mt_slice_image(blocks, slice);
+            code_image(&c, &from, &to);
+        }
     }
     mt_astcenc_close(c.context);
     return mt_ok(call);

@@ -6,7 +6,7 @@
 #include "multum/bake.h"
 #include "texture/texture.h"
 
-/* Every level of a 2D texture. `hdr_alpha` lets an HDR format's alpha leave 0..1. */
+/* Every image of a texture. `hdr_alpha` lets an HDR format's alpha leave 0..1. */
 bool mt_astc_encode(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
                     multum_effort effort, bool hdr_alpha);
 

@@ -1,0 +1,10 @@
+#ifndef MT_BAKE_TILING_H
+#define MT_BAKE_TILING_H
+
+#include "texture/texture.h"
+
+/* Sets the wrap of each axis that clearly tiles to repeat. */
+void mt_detect_tiling(const mt_call *call, const mt_image *image, bool weighted,
+                      multum_wrap *wrap_u, multum_wrap *wrap_v);
+
+#endif

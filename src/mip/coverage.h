@@ -1,0 +1,9 @@
+#ifndef MT_MIP_COVERAGE_H
+#define MT_MIP_COVERAGE_H
+
+#include "mip/pyramid.h"
+
+/* Rewrites one channel below level 0. */
+bool mt_keep_coverage(mt_call *call, const mt_pyramid *pyramid, int channel, float cutoff);
+
+#endif

@@ -1,0 +1,9 @@
+#ifndef MT_MIP_NORMAL_H
+#define MT_MIP_NORMAL_H
+
+#include "mip/chain.h"
+
+/* mt_make_chain for a normal coding and the filter fit. */
+bool mt_fit_normals(mt_call *call, const mt_chain *chain, unsigned *findings);
+
+#endif

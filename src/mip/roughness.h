@@ -1,0 +1,17 @@
+#ifndef MT_MIP_ROUGHNESS_H
+#define MT_MIP_ROUGHNESS_H
+
+#include "mip/pyramid.h"
+#include "texture/coding.h"
+
+typedef struct mt_widening {
+    mt_image normals; /* plain, of any size */
+    mt_normal_coding coding;
+    bool gloss, toksvig;
+} mt_widening;
+
+/* Rewrites one channel, which holds the plain mean, below level 0. */
+bool mt_widen_roughness(mt_call *call, const mt_pyramid *pyramid, int channel,
+                        const mt_widening *widening);
+
+#endif
