@@ -9,6 +9,15 @@ mt_coding mt_raw_coding(multum_format format) {
                        .alpha_scale = 1};
 }
 
+static void code_as_normals(mt_coding *coding, mt_normal_coding normal) {
+    coding->normal = normal;
+    coding->normal.is_signed &= mt_is_float(coding->sample);
+    coding->normal.rebuild_z |= coding->channels == 2;
+    coding->planes = mt_decoded_planes(*coding);
+    if (coding->normal.is_signed)
+        coding->low = -coding->high;
+}
+
 mt_recoding mt_plan_recoding(mt_recoding_request request) {
     mt_coding load = mt_raw_coding(request.from), store = mt_raw_coding(request.to);
     if (request.from_srgb)
@@ -37,5 +46,9 @@ mt_recoding mt_plan_recoding(mt_recoding_request request) {
     store.high = store.sample == MT_F32 ? MT_FLOAT_MAX : store.sample == MT_F16 ? MT_HALF_MAX : 1;
     store.low = mt_is_float(store.sample) ? -store.high : 0;
     load.low = store.low, load.high = store.high;
+    if (request.normal.is_normal) {
+        code_as_normals(&load, request.normal);
+        code_as_normals(&store, request.normal);
+    }
     return (mt_recoding){load, store};
 }

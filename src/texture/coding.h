@@ -18,6 +18,7 @@ typedef enum mt_curve {
     MT_CURVE_SRGB       /* good to a few units in the last place of a float */
 } mt_curve;
 
+/* A load gives unit vectors; a store renormalises. A fourth channel is data like any other. */
 typedef struct mt_normal_coding {
     bool is_normal;
     bool rebuild_z; /* the source has x and y only */
@@ -28,7 +29,7 @@ typedef struct mt_normal_coding {
 typedef struct mt_coding {
     mt_sample sample;
     int channels; /* stored: 1, 2 or 4 */
-    int planes;   /* as many, or 3 to take alpha for opaque */
+    int planes;   /* as many; or 3, to take alpha for opaque or to add a normal's z */
     mt_curve curve;
     bool weighted; /* planes hold colour times alpha; texels hold straight colour */
     /* For floats. A load makes values finite and reports those outside low..high; a store clamps
@@ -37,7 +38,18 @@ typedef struct mt_coding {
     float low, high;
     float color_scale, alpha_scale; /* a store multiplies planes by these first */
     bool streams; /* a store may bypass the cache, which pays for large levels of deep texels */
+    mt_normal_coding normal;
 } mt_coding;
+
+/* The planes that a load fills, with the alpha that it may only watch. */
+static inline int mt_decoded_planes(mt_coding coding) {
+    return coding.normal.is_normal && coding.channels == 2 ? 3 : coding.channels;
+}
+
+/* The float format that holds a coding's planes as they are. */
+static inline multum_format mt_planes_format(mt_coding coding) {
+    return mt_plain_format(MT_F32, coding.normal.is_normal ? 4 : coding.channels);
+}
 
 /* What loads met. Alpha is watched if it weights, and with 3 planes, for TRANSLUCENT alone. */
 enum { MT_SAW_OUT_OF_RANGE = 1, MT_SAW_HIDDEN = 2, MT_SAW_TRANSLUCENT = 4, MT_SAW_VISIBLE = 8 };

@@ -11,7 +11,7 @@ MT_INLINE unsigned load_vectors(mt_coding coding, const uint8_t *texels, size_t 
         vfloat values[4];
         v_prefetch_span(texels + x * size, ahead, MT_LANES * size);
         mt_decode_texels(coding, texels + x * size, values, &findings);
-        MT_UNROLL for (int c = 0; c < coding.channels; c++) {
+        MT_UNROLL for (int c = 0; c < mt_decoded_planes(coding); c++) {
             if (c < 3 || coding.planes == 4)
                 v_store(planes.data + c * planes.stride + x, values[c]);
         }
@@ -43,7 +43,8 @@ MT_INLINE void store_vectors(mt_coding coding, const float *const given[4], size
     for (size_t next = 0; next < count; next += MT_LANES) {
         const size_t x = mt_vector_start(next, count);
         vfloat values[4], encoded[4];
-        MT_UNROLL for (int c = 0; c < coding.channels; c++) values[c] = v_load(planes[c] + x);
+        MT_UNROLL for (int c = 0; c < mt_decoded_planes(coding); c++) values[c] =
+            v_load(planes[c] + x);
         if (streams) {
             mt_encode_texels(coding, values, (uint8_t *)encoded);
             MT_UNROLL for (size_t i = 0; i < size / 4; i++)

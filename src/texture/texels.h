@@ -2,6 +2,7 @@
 #ifndef MT_TEXTURE_TEXELS_H
 #define MT_TEXTURE_TEXELS_H
 
+#include "base/vector_maths.h"
 #include "texture/coding.h"
 #include "texture/srgb.h"
 
@@ -15,36 +16,49 @@ MT_INLINE size_t mt_texel_size(mt_coding coding) {
 
 /* Runs `statement` with `coding` shadowed by a copy whose layout is constant, so that each layout
  * gets its own loop. 8-bit colour, the commonest job, has every choice constant. */
+#define MT_LAYOUT(sample, channels, is_normal) ((int)(sample)*16 + (channels)*2 + (is_normal))
 #define MT_WITH_LAYOUT(coding, SAMPLE, CHANNELS, statement)          \
-    case (SAMPLE)*8 + (CHANNELS):                                    \
+    case MT_LAYOUT(SAMPLE, CHANNELS, false):                         \
+        (coding).normal.is_normal = false;                           \
         (coding).sample = (SAMPLE);                                  \
         (coding).channels = (CHANNELS);                              \
         if ((CHANNELS) < 4)                                          \
             (coding).planes = (CHANNELS), (coding).weighted = false; \
         statement;                                                   \
         break;
+#define MT_WITH_NORMALS(coding, SAMPLE, CHANNELS, statement)         \
+    case MT_LAYOUT(SAMPLE, CHANNELS, true):                          \
+        (coding).sample = (SAMPLE);                                  \
+        (coding).channels = (CHANNELS);                              \
+        (coding).normal.is_normal = true, (coding).weighted = false; \
+        if ((CHANNELS) < 4)                                          \
+            (coding).planes = 3;                                     \
+        statement;                                                   \
+        break;
 #define MT_WITH_SAMPLE(coding, SAMPLE, statement) \
+    MT_WITH_NORMALS(coding, SAMPLE, 2, statement) \
+    MT_WITH_NORMALS(coding, SAMPLE, 4, statement) \
     MT_WITH_LAYOUT(coding, SAMPLE, 1, statement)  \
     MT_WITH_LAYOUT(coding, SAMPLE, 2, statement)  \
     MT_WITH_LAYOUT(coding, SAMPLE, 4, statement)
 #define MT_WITH_SRGB8(coding, PLANES, WEIGHTED, statement)                  \
     if ((coding).curve == MT_CURVE_SRGB_8BIT && (coding).sample == MT_U8 && \
         (coding).channels == 4 && (coding).planes == (PLANES) &&            \
-        (coding).weighted == (WEIGHTED)) {                                  \
+        (coding).weighted == (WEIGHTED) && !(coding).normal.is_normal) {    \
         statement;                                                          \
         break;                                                              \
     }
-#define MT_SPECIALISE(coding, statement)                        \
-    do {                                                        \
-        MT_WITH_SRGB8(coding, 4, true, statement)               \
-        MT_WITH_SRGB8(coding, 3, false, statement)              \
-        switch ((int)(coding).sample * 8 + (coding).channels) { \
-            MT_WITH_SAMPLE(coding, MT_U8, statement)            \
-            MT_WITH_SAMPLE(coding, MT_U16, statement)           \
-            MT_WITH_SAMPLE(coding, MT_F16, statement)           \
-            MT_WITH_SAMPLE(coding, MT_F32, statement)           \
-        default: break;                                         \
-        }                                                       \
+#define MT_SPECIALISE(coding, statement)                                                    \
+    do {                                                                                    \
+        MT_WITH_SRGB8(coding, 4, true, statement)                                           \
+        MT_WITH_SRGB8(coding, 3, false, statement)                                          \
+        switch (MT_LAYOUT((coding).sample, (coding).channels, (coding).normal.is_normal)) { \
+            MT_WITH_SAMPLE(coding, MT_U8, statement)                                        \
+            MT_WITH_SAMPLE(coding, MT_U16, statement)                                       \
+            MT_WITH_SAMPLE(coding, MT_F16, statement)                                       \
+            MT_WITH_SAMPLE(coding, MT_F32, statement)                                       \
+        default: break;                                                                     \
+        }                                                                                   \
     } while (0)
 
 /* Each lane's texel, as words, to its stored values. */
@@ -109,7 +123,7 @@ MT_INLINE mt_findings mt_no_findings(void) {
 MT_INLINE unsigned mt_findings_bits(mt_coding coding, const mt_findings *findings) {
     unsigned bits = findings->out_of_range ? MT_SAW_OUT_OF_RANGE : 0;
     const float one = mt_sample_one(coding.sample);
-    if (coding.planes == 3 || coding.weighted)
+    if (coding.channels == 4 && (coding.planes == 3 || coding.weighted))
         bits |= (v_any(findings->least_alpha <= 0) ? MT_SAW_HIDDEN : 0) |
                 (v_any((findings->least_alpha < one) | (findings->most_alpha > one))
                      ? MT_SAW_TRANSLUCENT
@@ -131,13 +145,32 @@ MT_INLINE void mt_guard(mt_coding coding, vfloat *planes, mt_findings *findings)
     }
 }
 
+/* A vector much shorter than a unit has no direction to speak of, and is left short. */
+MT_INLINE void mt_decode_normals(mt_coding coding, vfloat *planes) {
+    const float half = mt_sample_one(coding.sample) / 2;
+    const int stored = coding.channels == 2 ? 2 : 3;
+    MT_UNROLL for (int c = 0; c < stored; c++) {
+        if (!mt_is_float(coding.sample) || !coding.normal.is_signed)
+            planes[c] = (planes[c] - half) * (1 / half);
+        if (mt_is_float(coding.sample))
+            planes[c] = v_clamp(planes[c], -MT_HALF_MAX, MT_HALF_MAX);
+    }
+    const vfloat tilt = planes[0] * planes[0] + planes[1] * planes[1];
+    if (coding.channels == 2 || coding.normal.rebuild_z)
+        planes[2] = v_sqrt(v_max(1.0F - tilt, v_splat(0)));
+    const vfloat scale = 1.0F / v_sqrt(v_max(tilt + planes[2] * planes[2], v_splat(1.0F / 64)));
+    MT_UNROLL for (int c = 0; c < 3; c++) planes[c] *= scale;
+}
+
 MT_INLINE void mt_decode_texels(mt_coding coding, const uint8_t *texels, vfloat *planes,
                                 mt_findings *findings) {
     const float one = mt_sample_one(coding.sample);
     mt_load_samples(coding, texels, planes);
     if (mt_is_float(coding.sample) && coding.guarded)
         mt_guard(coding, planes, findings);
-    const int colors = coding.channels < 4 ? coding.channels : 3;
+    if (coding.normal.is_normal)
+        mt_decode_normals(coding, planes);
+    const int colors = coding.normal.is_normal ? 0 : coding.channels < 4 ? coding.channels : 3;
     /* Cutouts are mostly empty, and the curve is most of a load's work. */
     const bool empty = coding.weighted && !mt_is_float(coding.sample) && !v_any(planes[3] > 0);
     MT_UNROLL for (int c = 0; c < colors; c++) {
@@ -151,6 +184,8 @@ MT_INLINE void mt_decode_texels(mt_coding coding, const uint8_t *texels, vfloat 
         if (coding.weighted && !empty)
             planes[c] *= planes[3];
     }
+    if (coding.channels < 4)
+        return;
     if (coding.planes == 3 && !mt_is_float(coding.sample)) {
         findings->least_alpha = v_min(findings->least_alpha, planes[3]);
     } else if (coding.planes == 3 || coding.weighted) {
@@ -165,7 +200,31 @@ MT_INLINE vfloat mt_fit_range(mt_coding coding, vfloat v) {
     return coding.guarded ? v_clamp(v, coding.low, coding.high) : v;
 }
 
+/* A mean that is within 8-bit rounding of zero becomes (0, 0, 1). */
+MT_INLINE void mt_encode_normals(mt_coding coding, const vfloat *planes, uint8_t *texels) {
+    const float one = mt_sample_one(coding.sample);
+    const bool is_signed = mt_is_float(coding.sample) && coding.normal.is_signed;
+    const float zero = is_signed ? 0 : one / 2;
+    const vfloat length = v_sqrt(v_dot3(planes, planes)), scale = (one - zero) / length;
+    const vint has_direction = length > 1.0F / 128;
+    vfloat samples[4];
+    MT_UNROLL for (int c = 0; c < 3; c++) {
+        samples[c] = v_select(has_direction, planes[c] * scale + zero, v_splat(c < 2 ? zero : one));
+        if (mt_is_float(coding.sample))
+            samples[c] = v_clamp(samples[c], is_signed ? -1 : 0, 1);
+    }
+    if (coding.channels == 4)
+        samples[3] = coding.normal.store_length ? v_min(length, v_splat(1)) * one
+                     : coding.planes == 3       ? v_splat(one)
+                                          : mt_fit_range(coding, planes[3] * coding.alpha_scale);
+    mt_store_samples(coding, samples, texels);
+}
+
 MT_INLINE void mt_encode_texels(mt_coding coding, const vfloat *planes, uint8_t *texels) {
+    if (coding.normal.is_normal) {
+        mt_encode_normals(coding, planes, texels);
+        return;
+    }
     const float one = mt_sample_one(coding.sample);
     vfloat samples[4], scale = v_splat(coding.color_scale);
     if (coding.weighted) {
