@@ -60,6 +60,8 @@ mt_chain mt_plan_chain(const mt_levels *levels) {
     mt_chain chain = {.source = pyramid->levels[0],
                       .recoding = mt_plan_recoding(request_of(levels)),
                       .filter = plan->filter,
+                      .premultiplied =
+                          levels->weighting != MT_WEIGHT_NONE || plan->shape.premultiplied,
                       .wrap_u = filter_wrap(plan, pyramid->wrap_u),
                       .wrap_v = filter_wrap(plan, pyramid->wrap_v),
                       .count = pyramid->count - 1,

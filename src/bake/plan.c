@@ -211,7 +211,7 @@ bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
     plan->is_light = mt_role_is_light(role) && !is_mask;
     if (!settled->filter)
         settled->filter = role == MULTUM_ROLE_NORMAL                  ? MULTUM_FILTER_FIT
-                          : plan->is_light && role != MULTUM_ROLE_HDR ? MULTUM_FILTER_KAISER
+                          : plan->is_light && role != MULTUM_ROLE_HDR ? MULTUM_FILTER_FIT
                                                                       : MULTUM_FILTER_BOX;
     if (settled->cutoff == 0)
         settled->cutoff = 0.5F;

@@ -89,7 +89,8 @@ static bool plan_axes(mt_call *call, const mt_chain *chain, mt_axis axes[2][MULT
     for (int a = 0; a < 2; a++) {
         int side = a ? chain->source.height : chain->source.width;
         for (int i = 0; i < chain->count; side = axes[a][i++].to) {
-            axes[a][i] = mt_plan_axis(chain->filter, side, a ? chain->wrap_v : chain->wrap_u);
+            axes[a][i] = mt_plan_axis(mt_filter_for_level(chain->filter, chain->source_level + i),
+                                      side, a ? chain->wrap_v : chain->wrap_u);
             floats += (size_t)axes[a][i].taps * axes[a][i].stride;
         }
     }
@@ -119,6 +120,16 @@ mt_chain mt_continue_chain(const mt_chain *chain, mt_image planes) {
     return next;
 }
 
+static mt_plane_range range_of(const mt_chain *chain) {
+    const mt_coding *store = &chain->recoding.store;
+    if (mt_is_float(store->sample))
+        return (mt_plane_range){MT_FLOAT_MAX, MT_FLOAT_MAX, chain->premultiplied};
+    const float one = mt_sample_one(store->sample), opaque = one / store->alpha_scale,
+                white = (store->curve ? 1 : one) / store->color_scale;
+    const bool per_alpha = chain->premultiplied && store->planes == 4 && !store->weighted;
+    return (mt_plane_range){per_alpha ? white / opaque : white, opaque, chain->premultiplied};
+}
+
 bool mt_make_chain(mt_call *call, const mt_chain *chain, unsigned *findings) {
     mt_axis axes[2][MULTUM_MAX_LEVELS];
     float *weights = NULL;
@@ -129,7 +140,8 @@ bool mt_make_chain(mt_call *call, const mt_chain *chain, unsigned *findings) {
                   .pass = {.cpu = call->cpu,
                            .source = chain->source,
                            .load = chain->recoding.load,
-                           .store = chain->recoding.store}};
+                           .store = chain->recoding.store,
+                           .range = range_of(chain)}};
     mt_pass *pass = &job.pass;
     for (int made = 0; made < chain->count; made += pass->depth) {
         pass->x = &axes[0][made], pass->y = &axes[1][made], pass->targets = &chain->targets[made];

@@ -11,6 +11,7 @@ typedef struct mt_chain {
     mt_image source; /* in a plain format */
     mt_recoding recoding;
     const mt_filter *filter;
+    bool premultiplied; /* of the planes */
     multum_wrap wrap_u, wrap_v;
     int count;               /* levels to make after the source */
     const mt_image *targets; /* [i] gets level i + 1, unless its data is NULL */

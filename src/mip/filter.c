@@ -26,24 +26,48 @@ static const mt_filter kaiser_lobe = {2, {W(25159), W(7609)}};
 static const mt_filter lanczos = {6, {W(29254), W(8880), W(-4367), W(-2228), W(987), W(242)}};
 static const mt_filter lanczos_lobe = {2, {W(25137), W(7631)}};
 
+/* The flow across the edge between two outputs, per difference between source texels that lie
+ * 1, 3, 5 and 7 apart across it. These minimise the error, in sRGB, of trilinear lookups against
+ * the area integral on generated noise and overlapping shapes. Level 1 is blended with a level 0
+ * that is already too sharp; from level 3 on each level is like the last. */
+static const mt_filter fit[] = {{5, {-0.0884F, 0.0855F, 0.0373F, -0.0286F}, true},
+                                {5, {-0.0768F, 0.1002F, 0.0353F, -0.0292F}, true},
+                                {5, {-0.0727F, 0.1001F, 0.0319F, -0.0316F}, true}};
+
 const mt_filter *mt_filter_of(multum_filter filter, bool may_ring) {
     switch (filter) {
     case MULTUM_FILTER_TENT: return &tent;
     case MULTUM_FILTER_MITCHELL: return may_ring ? &mitchell : &mitchell_lobe;
     case MULTUM_FILTER_KAISER: return may_ring ? &kaiser : &kaiser_lobe;
     case MULTUM_FILTER_LANCZOS: return may_ring ? &lanczos : &lanczos_lobe;
+    case MULTUM_FILTER_FIT: return may_ring ? fit : &box;
     default: return &box;
     }
 }
 
+const mt_filter *mt_filter_for_level(const mt_filter *filter, int level) {
+    return filter->fitted ? &fit[mt_min(level, (int)MT_COUNT(fit) - 1)] : filter;
+}
+
 bool mt_filter_rings(const mt_filter *filter) {
-    for (int k = 0; k < filter->radius; k++)
+    for (int k = 0; k < filter->radius && !filter->fitted; k++)
         if (filter->weights[k] < 0)
             return true;
     return false;
 }
 
 mt_axis mt_plan_axis(const mt_filter *filter, int side, multum_wrap wrap) {
+    if (filter->fitted) {
+        /* It cuts an odd side into cells itself, meeting the odd texel at up to two seams each way.
+         * At a clamped edge it reflects, so that no light flows out. */
+        const int seams = side % 2 && side > 1 ? 2 : 0;
+        return (mt_axis){.from = side,
+                         .to = mt_max(side / 2, 1),
+                         .wrap = wrap == MULTUM_WRAP_REPEAT && side > 1 ? wrap : MULTUM_WRAP_MIRROR,
+                         .first = 1 - filter->radius - seams,
+                         .taps = 2 * filter->radius + 2 * seams + (seams > 0),
+                         .filter = filter};
+    }
     /* A side of 1 stays 1: it reads its texel twice through the box. */
     if (side == 1)
         return (mt_axis){.from = 1, .to = 1, .wrap = MULTUM_WRAP_CLAMP, .taps = 2, .filter = &box};

@@ -11,10 +11,15 @@ enum { MT_MAX_RADIUS = 6, MT_MAX_TAPS = 2 * MT_MAX_RADIUS + 3 };
 typedef struct mt_filter {
     int radius;
     float weights[MT_MAX_RADIUS];
+    /* The filter fit has weights of another kind, for mt_fit_kernels, and differs by level. */
+    bool fitted;
 } mt_filter;
 
 /* Without `may_ring`, a filter keeps only its positive main lobe. */
 const mt_filter *mt_filter_of(multum_filter filter, bool may_ring);
+
+/* The one that halves `level`. */
+const mt_filter *mt_filter_for_level(const mt_filter *filter, int level);
 
 bool mt_filter_rings(const mt_filter *filter);
 

@@ -25,6 +25,7 @@ typedef struct extent {
 typedef struct level {
     extent x, y;
     float *ring;
+    float *shown; /* with the filter fit, the latest batch of rows as they are stored */
     size_t stride;
     int ring_rows, next_row;
     struct {
@@ -57,6 +58,7 @@ static size_t plane_stride(int width) {
  */
 static size_t lay_out_rings(tile *t, float *memory) {
     const mt_pass *pass = t->pass;
+    const bool fitted = pass->x->filter->fitted;
     size_t used = 0;
     int width = pass->tile_width;
     t->scratch.stride = 0;
@@ -72,18 +74,19 @@ static size_t lay_out_rings(tile *t, float *memory) {
             t->scratch.stride = current->stride;
         current->ring = memory ? memory + used : NULL;
         used += (size_t)current->ring_rows * (size_t)pass->load.planes * current->stride;
+        current->shown = memory && fitted ? memory + used : NULL;
         if (i > 0) {
+            used += fitted ? MT_BATCH_ROWS * (size_t)pass->load.planes * current->stride : 0;
             const mt_axis *x = &pass->x[i - 1];
             /* Margins are made only across a seam that another tile borders. */
             if (x->wrap != MULTUM_WRAP_REPEAT || pass->tile_width == pass->x[pass->depth - 1].to)
                 width = mt_min(width, x->to);
-            const int seams =
-                x->odd_weights && x->wrap == MULTUM_WRAP_REPEAT ? width / x->to + 1 : 0;
+            const int seams = x->from % 2 && x->wrap == MULTUM_WRAP_REPEAT ? width / x->to + 1 : 0;
             width = 2 * (width - 1) + x->taps + seams;
         }
     }
     t->scratch.data = memory ? memory + used : NULL;
-    return used + 2 * MT_BATCH_ROWS * t->scratch.stride;
+    return used + (fitted ? MT_FIT_SCRATCH_FLOATS : 2 * MT_BATCH_ROWS * t->scratch.stride);
 }
 
 size_t mt_tile_scratch_floats(const mt_pass *pass) {
@@ -138,6 +141,16 @@ static mt_planes ring_at(const tile *t, const level *l, int column, int row) {
                        l->stride};
 }
 
+/* Where a row of the latest batch, which began at `first_row`, waits to be stored. */
+static mt_planes shown_at(const tile *t, const level *l, int column, int row, int first_row) {
+    if (!l->shown)
+        return ring_at(t, l, column, row);
+    return (mt_planes){l->shown +
+                           (size_t)(row - first_row) * (size_t)t->pass->load.planes * l->stride +
+                           (column - l->x.read.start),
+                       l->stride};
+}
+
 static const uint8_t *source_at(const tile *t, int column, int row) {
     const mt_coding *load = &t->pass->load;
     const level *source = &t->levels[0];
@@ -166,11 +179,10 @@ static void fill_margins(const tile *t, const level *l, int row) {
             plane[l->margin[i].to] = plane[l->margin[i].from];
 }
 
-static void store_row(const tile *t, const level *l, int row, mt_coding coding,
+static void store_row(const tile *t, const level *l, int row, mt_planes from, mt_coding coding,
                       const mt_image *image) {
     if (!image->data || row < l->y.own.start || row >= l->y.own.end)
         return;
-    const mt_planes from = ring_at(t, l, l->x.own.start, row);
     const float *planes[4];
     for (int c = 0; c < 4; c++)
         planes[c] = from.data + (c < coding.planes ? c * from.stride : 0);
@@ -221,9 +233,15 @@ static void filter_run(tile *t, int i, int column, int row, size_t count, int ro
         last_row = mt_max(last_row, source_row);
     }
     make_rows_through(t, i - 1, last_row);
-    for (int r = 0; r < row_count; r++)
+    mt_fit_job fit = {&job, .range = t->pass->range};
+    for (int r = 0; r < row_count; r++) {
         job.out[r] = ring_at(t, target, column, row + r);
-    t->halve->filter(&job);
+        fit.shown[r] = shown_at(t, target, column, row + r, row);
+    }
+    if (target->shown)
+        MT_KERNELS(mt_fit_kernels, t->pass->cpu)->fit(&fit);
+    else
+        t->halve->filter(&job);
 }
 
 static void make_rows_through(tile *t, int i, int last_row) {
@@ -246,11 +264,13 @@ static void make_rows_through(tile *t, int i, int last_row) {
         for (; l->next_row < row + row_count; l->next_row++) {
             fill_margins(t, l, l->next_row);
             if (i > 0)
-                store_row(t, l, l->next_row, pass->store, &pass->targets[i - 1]);
+                store_row(t, l, l->next_row, shown_at(t, l, l->x.own.start, l->next_row, row),
+                          pass->store, &pass->targets[i - 1]);
             if (i == pass->depth && pass->carry.data) {
                 mt_coding raw = mt_raw_coding(pass->carry.format);
                 raw.planes = pass->load.planes;
-                store_row(t, l, l->next_row, raw, &pass->carry);
+                store_row(t, l, l->next_row, ring_at(t, l, l->x.own.start, l->next_row), raw,
+                          &pass->carry);
             }
         }
     }

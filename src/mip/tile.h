@@ -2,7 +2,7 @@
 #ifndef MT_MIP_TILE_H
 #define MT_MIP_TILE_H
 
-#include "mip/halve_kernels.h"
+#include "mip/fit_kernels.h"
 #include "texture/texture.h"
 
 /* A pass reads one image and makes the next `depth` levels. Its levels count from 0, its source. */
@@ -10,6 +10,7 @@ typedef struct mt_pass {
     multum_cpu cpu;
     mt_image source;
     mt_coding load, store;
+    mt_plane_range range;
     int depth;
     const mt_axis *x, *y;    /* [i] halves level i */
     const mt_image *targets; /* [i] gets level i + 1, unless its data is NULL */
