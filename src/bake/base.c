@@ -90,6 +90,10 @@ static bool arrange(const loading *l, const mt_picture *picture) {
     return mt_convert(l->call, image, image, &divide);
 }
 
+bool mt_arrange_base(mt_call *call, const mt_picture *picture, bool owns_picture, mt_base *base) {
+    return arrange(&(loading){call, .base = base, .owns_picture = owns_picture}, picture);
+}
+
 static bool admit(mt_decoding *decoding, uint64_t working_memory) {
     const loading *l = decoding->user;
     return mt_make_plan(l->call, &decoding->picture, l->base->path, NULL, l->options,
@@ -127,7 +131,7 @@ static bool read_picture(loading *l, const multum_source *source, mt_picture *pi
     return read;
 }
 
-static bool view_image(mt_call *call, const multum_image *image, mt_picture *picture) {
+bool mt_view_image(mt_call *call, const multum_image *image, mt_picture *picture) {
     if (!mt_check_sides(call, image->width, image->height))
         return false;
     const mt_format *format = mt_format_of(image->format);
@@ -166,8 +170,7 @@ static bool load_normals(mt_call *call, mt_base *base) {
     return true;
 }
 
-/* What needs the base's texels. */
-static bool finish(mt_call *call, mt_base *base, multum_bake_report *report) {
+bool mt_finish_base(mt_call *call, mt_base *base, multum_bake_report *report) {
     multum_bake_options *options = &base->plan.options;
     if (options->detect_wrap && !mt_atlas_is_given(&options->atlas))
         mt_detect_tiling(call, &base->image, base->plan.recoding.weighting != MT_WEIGHT_NONE,
@@ -201,7 +204,7 @@ bool mt_load_base(mt_call *call, const multum_input *input, const multum_bake_op
     mt_picture picture;
     /* A file is planned again, now that it has texels and any orientation that follows them. */
     if (!(l.owns_picture ? read_picture(&l, &input->source, &picture)
-                         : view_image(call, &input->image, &picture)) ||
+                         : mt_view_image(call, &input->image, &picture)) ||
         !make_plan(call, &picture, options, base) ||
         (!l.owns_picture && !check_room(&l, &picture, 0)))
         return false;
@@ -213,7 +216,7 @@ bool mt_load_base(mt_call *call, const multum_input *input, const multum_bake_op
         return false;
     if (ktx2 && (!as_decoded || report->profile_converted))
         ktx2->written_ahead = (mt_extent){0};
-    return arrange(&l, &picture) && finish(call, base, report);
+    return arrange(&l, &picture) && mt_finish_base(call, base, report);
 }
 
 bool mt_view_base(mt_call *call, const multum_texture *texture, const multum_bake_options *given,
@@ -240,7 +243,7 @@ bool mt_view_base(mt_call *call, const multum_texture *texture, const multum_bak
     base->plan.shape = *texture;
     return (!base->plan.recoding.normal.store_length ||
             mt_move_channel(call, (mt_channel){0}, (mt_channel){&base->image, 3}, 0, 1)) &&
-           finish(call, base, report);
+           mt_finish_base(call, base, report);
 }
 
 void mt_release_base(mt_call *call, const mt_base *base) {

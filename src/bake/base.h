@@ -32,4 +32,14 @@ static inline bool mt_base_is_level_0(const mt_base *base) {
 
 void mt_release_base(mt_call *call, const mt_base *base);
 
+/* The steps of mt_load_base, for a base that is made of several inputs. */
+
+bool mt_view_image(mt_call *call, const multum_image *image, mt_picture *picture);
+
+/* Gives a base that has its plan the picture's texels. */
+bool mt_arrange_base(mt_call *call, const mt_picture *picture, bool owns_picture, mt_base *base);
+
+/* Settles the wrap, fills in the report, and loads the normal map. */
+bool mt_finish_base(mt_call *call, mt_base *base, multum_bake_report *report);
+
 #endif

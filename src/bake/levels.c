@@ -77,6 +77,8 @@ static bool run_chain(mt_levels *levels, mt_weighting weighting, bool opaque) {
     mt_chain chain = mt_plan_chain(levels);
     if (opaque)
         chain.recoding.load.planes = chain.recoding.store.planes = 3;
+    if (levels->make_chain)
+        return levels->make_chain(levels->user, &chain, &levels->findings);
     return options->role == MULTUM_ROLE_NORMAL && options->filter == MULTUM_FILTER_FIT
                ? mt_fit_normals(levels->call, &chain, &levels->findings)
                : mt_make_chain(levels->call, &chain, &levels->findings);

@@ -23,6 +23,9 @@ typedef struct mt_levels {
     mt_weighting weighting;
     unsigned findings; /* MT_SAW_ bits of the base */
     void *spare[MULTUM_MAX_LEVELS];
+    /* If set, mt_filter_levels calls this in place of mt_make_chain. */
+    bool (*make_chain)(void *user, const mt_chain *chain, unsigned *findings);
+    void *user;
 } mt_levels;
 
 bool mt_start_levels(mt_call *call, const mt_base *base, const multum_texture *plain,

@@ -96,15 +96,21 @@ static void partial_sum(double t, bool cubic, double parts[3]) {
     parts[1] = t - parts[0] - parts[2];
 }
 
+void mt_cell_shares(int cell, int cells, bool cubic, double shares[4]) {
+    double start[3], end[3];
+    partial_sum((double)cell / cells, cubic, start);
+    partial_sum((double)(cell + 1) / cells, cubic, end);
+    shares[0] = -start[0], shares[1] = 1 + end[0] - start[1];
+    shares[2] = end[1] - start[2], shares[3] = end[2];
+}
+
 /* Adds one cell's texels to the taps of output i. */
 static void add_cell(const mt_axis *axis, int i, int cell, double weight, bool cubic,
                      double *taps) {
     const int cells = axis->from - 1, real = mt_wrap_index(cell, cells, axis->wrap);
     const int turns = axis->wrap == MULTUM_WRAP_REPEAT ? mt_floor_div(cell, cells) : 0;
-    double start[3], end[3];
-    partial_sum((double)real / cells, cubic, start);
-    partial_sum((double)(real + 1) / cells, cubic, end);
-    const double shares[4] = {-start[0], 1 + end[0] - start[1], end[1] - start[2], end[2]};
+    double shares[4];
+    mt_cell_shares(real, cells, cubic, shares);
     for (int j = 0; j < 4; j++) {
         if (shares[j] == 0)
             continue;

@@ -38,4 +38,8 @@ typedef struct mt_axis {
 mt_axis mt_plan_axis(const mt_filter *filter, int side, multum_wrap wrap);
 void mt_weigh_odd_axis(mt_axis *axis, float *weights);
 
+/* How much of texels cell-1 to cell+2 a cell holds, when `cells` + 1 texels are cut into `cells`.
+ */
+void mt_cell_shares(int cell, int cells, bool cubic, double shares[4]);
+
 #endif
