@@ -65,7 +65,7 @@ static bool run_pass(tiling *job, const mt_chain *chain, int levels_left) {
     workers = mt_min(workers, tiles);
     pass->carry = (mt_image){.width = pass->x[pass->depth - 1].to,
                              .height = pass->y[pass->depth - 1].to,
-                             .format = mt_plain_format(MT_F32, pass->load.channels)};
+                             .format = mt_planes_format(pass->load)};
     if (pass->depth == levels_left)
         pass->carry = chain->carry;
     else if (!mt_allocate_image(call, &pass->carry))
@@ -107,7 +107,7 @@ static bool plan_axes(mt_call *call, const mt_chain *chain, mt_axis axes[2][MULT
 }
 
 static mt_coding carried_coding(const mt_chain *chain) {
-    mt_coding coding = mt_raw_coding(mt_plain_format(MT_F32, chain->recoding.load.channels));
+    mt_coding coding = mt_raw_coding(mt_planes_format(chain->recoding.load));
     coding.planes = chain->recoding.load.planes;
     return coding;
 }

@@ -23,9 +23,9 @@ MT_INLINE unsigned box_texel_vectors(mt_coding coding, const uint8_t *top, const
             vfloat below[4];
             mt_decode_texels(coding, top + offset, sums[half], &findings);
             mt_decode_texels(coding, bottom + offset, below, &findings);
-            MT_UNROLL for (int c = 0; c < coding.channels; c++) sums[half][c] += below[c];
+            MT_UNROLL for (int c = 0; c < mt_decoded_planes(coding); c++) sums[half][c] += below[c];
         }
-        MT_UNROLL for (int c = 0; c < coding.channels; c++) {
+        MT_UNROLL for (int c = 0; c < mt_decoded_planes(coding); c++) {
             if (c < 3 || coding.planes == 4)
                 v_store(out.data + c * out.stride + x, box_of(sums[0][c], sums[1][c]));
         }
