@@ -82,7 +82,8 @@ typedef enum multum_alpha {
 typedef enum multum_transfer {
     MULTUM_TRANSFER_AUTO, /* as the file says, or else sRGB for integers and linear for floats */
     MULTUM_TRANSFER_SRGB, /* this and the next set any colour profile aside */
-    MULTUM_TRANSFER_LINEAR
+    MULTUM_TRANSFER_LINEAR,
+    MULTUM_TRANSFER_PROFILE /* as AUTO, but a file named as a material's map is converted too */
 } multum_transfer;
 
 typedef enum multum_effort {
@@ -136,10 +137,11 @@ typedef struct multum_bake_report {
     bool alpha_empty;       /* alpha is 0 everywhere, so it was treated as data */
     multum_wrap wrap_u, wrap_v;
     multum_meaning channels[4]; /* AUTO for colour and normals, and past the last channel */
-    bool widened;               /* the options' normal map was used */
-    bool z_rebuilt;             /* the normal map has only x and y */
-    uint32_t regions;           /* of an atlas; then: */
-    int last_level_apart;       /* the last level on which no two are mixed; -1 if none is */
+    bool profile_set_aside; /* a material's map keeps its values, though its profile is not sRGB */
+    bool widened;           /* the options' normal map was used */
+    bool z_rebuilt;         /* the normal map has only x and y */
+    uint32_t regions;       /* of an atlas; then: */
+    int last_level_apart;   /* the last level on which no two are mixed; -1 if none is */
 } multum_bake_report;
 
 /* Bakes texels in memory into a new texture, which you release with multum_texture_free.

@@ -209,11 +209,14 @@ bool mt_load_base(mt_call *call, const multum_input *input, const multum_bake_op
         (!l.owns_picture && !check_room(&l, &picture, 0)))
         return false;
     const bool as_decoded = level_0_is_as_decoded(&l, &picture);
-    report->gamma_ignored = plan->use_profile && picture.odd_gamma;
+    bool profile_differs;
+    report->gamma_ignored = plan->profile_use != MT_IGNORE_PROFILE && picture.odd_gamma;
     report->turned_upright = picture.orientation > 1 && !plan->options.ignore_orientation;
-    if (!mt_convert_to_rgb(call, &picture, plan->use_profile, &report->profile_converted) ||
+    if (!mt_convert_to_rgb(call, &picture, plan->profile_use, &profile_differs) ||
         (report->turned_upright && !mt_turn_upright(call, &picture)))
         return false;
+    report->profile_converted = profile_differs && plan->profile_use == MT_APPLY_PROFILE;
+    report->profile_set_aside = profile_differs && !report->profile_converted;
     if (ktx2 && (!as_decoded || report->profile_converted))
         ktx2->written_ahead = (mt_extent){0};
     return arrange(&l, &picture) && mt_finish_base(call, base, report);

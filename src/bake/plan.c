@@ -1,6 +1,7 @@
 #include "bake/plan.h"
 
 #include "bake/atlas.h"
+#include "bake/name.h"
 #include "bake/role.h"
 
 static bool check_role_options(mt_call *call, const multum_bake_options *options) {
@@ -50,7 +51,7 @@ bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
         (unsigned)options->wrap_u > MULTUM_WRAP_MIRROR ||
         (unsigned)options->wrap_v > MULTUM_WRAP_MIRROR ||
         (unsigned)options->alpha > MULTUM_ALPHA_DATA ||
-        (unsigned)options->transfer > MULTUM_TRANSFER_LINEAR ||
+        (unsigned)options->transfer > MULTUM_TRANSFER_PROFILE ||
         (unsigned)options->effort > MULTUM_EFFORT_BEST)
         return MT_FAIL(call, ARGUMENT, "an option is outside its enum; start from zeroed options");
     const mt_family family = mt_format_of(options->format)->family;
@@ -110,7 +111,8 @@ static void plan_alpha(const mt_picture *picture, int channels, mt_plan *plan) {
     plan->recoding.weighting = options->premultiply ? MT_WEIGHT_MULTIPLY : MT_WEIGHT_IN_PLANES;
 }
 
-static void plan_transfer(const mt_picture *picture, mt_sample from, mt_sample to, mt_plan *plan) {
+static void plan_transfer(const mt_picture *picture, const char *path, mt_sample from, mt_sample to,
+                          mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
     plan->shape.primaries = MULTUM_PRIMARIES_NONE;
     /* A format's curve is for all of red, green and blue, or for none. */
@@ -119,8 +121,14 @@ static void plan_transfer(const mt_picture *picture, mt_sample from, mt_sample t
         plan->shape.srgb &= options->channels[c] == MULTUM_MEANING_SRGB;
     if (!plan->is_light)
         return;
-    const multum_transfer transfer = options->transfer ? options->transfer : picture->transfer;
-    plan->use_profile = !options->transfer;
+    const bool as_file_says = !options->transfer || options->transfer == MULTUM_TRANSFER_PROFILE;
+    const multum_transfer transfer = as_file_says ? picture->transfer : options->transfer;
+    /* A material's maps are tuned in an engine that ignores profiles, as glTF tells it to. */
+    const bool of_material = !options->transfer && !picture->cmyk && picture->profile &&
+                             mt_read_name(path).ending == MT_ENDS_COLOR;
+    plan->profile_use = !as_file_says ? MT_IGNORE_PROFILE
+                        : of_material ? MT_NOTICE_PROFILE
+                                      : MT_APPLY_PROFILE;
     plan->recoding.from_srgb = transfer ? transfer == MULTUM_TRANSFER_SRGB : !mt_is_float(from);
     /* Linear light cut down to 8 bits would band in the darks. */
     plan->recoding.to_srgb =
@@ -152,7 +160,7 @@ static bool plan_normals(mt_call *call, const mt_survey *survey, int channels, m
     const int z = plan->swizzle.from[2];
     const bool has_z =
         channels == 4 && z < 4 &&
-        !(survey && survey->highest[z] == 0 && survey->lowest[z] == 0 && !options->object_space);
+        (options->object_space || !survey || !survey->is_empty[z] || survey->is_signed);
     if (channels == 1 || (channels == 2 && options->store_length))
         return MT_FAIL(call, ARGUMENT, "the format has too few channels for %s; use one like rgba8",
                        channels == 1 ? "normals" : "--store-length");
@@ -233,7 +241,7 @@ bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
     if (!plan_normals(call, survey, to->channels, plan) ||
         !plan_meanings(call, survey, to->channels, plan))
         return false;
-    plan_transfer(picture, from->sample, to->sample, plan);
+    plan_transfer(picture, path, from->sample, to->sample, plan);
     return plan_levels(call, picture, plan);
 }
 

@@ -12,7 +12,7 @@ typedef struct mt_plan {
     multum_bake_options options;
     const char *role_reason;
     bool is_light; /* colour, as opposed to numbers */
-    bool use_profile;
+    mt_profile_use profile_use;
     /* The picture is first arranged into the base: its own samples, in the output's channels. */
     mt_swizzle swizzle;
     bool flip, unpremultiply, flip_green;

@@ -1,77 +1,137 @@
-/* Tells data from colour by the words that end a file's name. Treating a normal or roughness map as
- * colour would bend its values, and would apply any profile that an editor left in it. */
+/* Evidence counts in this order: the other options, what the file says, its name, its texels. Where
+ * it is weak the answer is colour or data, which change nothing that a shader could miss. */
 #include "bake/role.h"
 
-#include "file/path.h"
+#include "bake/name.h"
+#include "bake/plan.h"
 
-#include <ctype.h>
-#include <strings.h>
+typedef struct choice {
+    multum_role role;
+    const char *reason;
+} choice;
 
-typedef struct word {
-    const char *start;
-    size_t length;
-} word;
+typedef struct evidence {
+    const mt_picture *picture;
+    const mt_survey *survey; /* NULL if the texels are not to be judged */
+    mt_name name;
+} evidence;
 
-/* The last run of letters before `end`. A capital starts a word, as in "metallicRoughness". */
-static word word_before(const char *name, const char *end) {
-    while (end > name && !isalpha((unsigned char)end[-1]))
-        end--;
-    const char *start = end;
-    while (start > name && isalpha((unsigned char)start[-1]) &&
-           !(start < end && isupper((unsigned char)start[0]) && islower((unsigned char)start[-1])))
-        start--;
-    return (word){start, (size_t)(end - start)};
+static bool has_meanings(const multum_bake_options *options) {
+    return options->channels[0] || options->channels[1] || options->channels[2] ||
+           options->channels[3];
 }
 
-/* `list` has a space after each word. */
-static bool is_among(word w, const char *list) {
-    for (; *list; list = strchr(list, ' ') + 1)
-        if (strncasecmp(list, w.start, w.length) == 0 && list[w.length] == ' ')
-            return true;
-    return false;
+static choice by_name(const evidence *e) {
+    static const char reason[] = "by its name";
+    const mt_survey *survey = e->survey;
+    const bool grey = !survey || survey->is_grey, normals = !survey || survey->normals;
+    const choice data = {MULTUM_ROLE_DATA, reason}, none = {0},
+                 normal = {MULTUM_ROLE_NORMAL, "by its name and texels"};
+    const choice roughness = {MULTUM_ROLE_ROUGHNESS, reason}, orm = {MULTUM_ROLE_ORM, reason};
+    switch (e->name.ending) {
+    case MT_ENDS_NORMAL: return normals ? normal : data;
+    case MT_MAYBE_NORMAL: return normals ? normal : none;
+    case MT_ENDS_ROUGHNESS:
+    case MT_ENDS_GLOSS: return grey ? roughness : data;
+    case MT_MAYBE_ROUGHNESS: return grey ? roughness : none;
+    case MT_ENDS_ORM: return survey && grey ? roughness : orm;
+    case MT_MAYBE_ORM: return !survey || survey->like_orm ? orm : none;
+    case MT_ENDS_GLOSS_IN_ALPHA: return survey && grey && !survey->has_alpha ? roughness : data;
+    case MT_ENDS_ROUGHNESS_IN_RED: return data;
+    /* "Bump" is the old word for both. */
+    case MT_ENDS_DATA: return survey && survey->normals == MT_TANGENT_NORMALS ? normal : data;
+    default: return none;
+    }
 }
 
-static bool is_named_as_data(const char *path) {
-    static const char data_words[] = "normal normals normalmap normalgl normaldx nor nrm norm "
-                                     "roughness gloss glossiness smoothness "
-                                     "metallic metalness metallicroughness occlusion "
-                                     "ambientocclusion ao height heightmap displacement disp bump ";
-    /* These are data only as a suffix: "arm.png" and "mask.png" may well be pictures. */
-    static const char suffixes[] = "n orm arm rma mra rough ";
-    /* These say nothing, as in "brick_nor_gl_1k" and "NormalMap". */
-    static const char trailers[] =
-        "k gl dx ogl opengl open directx direct x map tex texture bit png jpg ";
-    const char *name = mt_file_name(path);
-    word w = word_before(name, mt_extension(path));
-    while (w.length && is_among(w, trailers))
-        w = word_before(name, w.start);
-    return w.length && (is_among(w, data_words) || (w.start > name && is_among(w, suffixes)));
+static choice by_alpha(const evidence *e, const multum_bake_options *options) {
+    const mt_edges edges = e->survey ? e->survey->edges : MT_NO_EDGES;
+    const bool straight =
+        !e->picture->premultiplied && !options->premultiply && options->alpha != MULTUM_ALPHA_DATA;
+    if (straight && options->cutoff > 0 &&
+        (!e->survey || e->survey->has_alpha || options->swizzle[0]))
+        return (choice){MULTUM_ROLE_CUTOUT, "it has a cutoff"};
+    if (!straight || options->swizzle[0] || edges == MT_NO_EDGES)
+        return (choice){MULTUM_ROLE_COLOR,
+                        e->name.ending == MT_ENDS_COLOR ? "by its name" : "no sign of data"};
+    if (edges == MT_SOFT_EDGES)
+        return (choice){MULTUM_ROLE_COLOR, "soft alpha"};
+    if (e->name.suggests_blending)
+        return (choice){MULTUM_ROLE_COLOR, "named as something blended"};
+    if (e->name.suggests_cutout)
+        return (choice){MULTUM_ROLE_CUTOUT, "by its name and hard-edged alpha"};
+    return edges == MT_CUTOUT_EDGES
+               ? (choice){MULTUM_ROLE_CUTOUT, "hard-edged alpha around fine detail"}
+               : (choice){MULTUM_ROLE_COLOR, "flat shapes, which are usually blended"};
 }
 
-static multum_role choose_role(const mt_picture *picture, const char *path, const char **reason) {
+/* What is not light, if anything says so. */
+static choice as_numbers(const evidence *e, const multum_bake_options *options) {
+    const mt_picture *picture = e->picture;
     const mt_format *format = mt_format_of(picture->image.format);
-    const bool says_color = picture->transfer == MULTUM_TRANSFER_SRGB;
-    *reason = picture->says_data                                 ? "marked as not colour"
-              : says_color                                       ? NULL
-              : path && is_named_as_data(path)                   ? "by its name"
-              : format->channels < 3 && !picture->grey           ? "one or two channels"
-              : format->channels == 1 && format->sample != MT_U8 ? "deep grey"
-                                                                 : NULL;
-    if (*reason)
-        return MULTUM_ROLE_DATA;
-    *reason = mt_is_float(format->sample) ? "floats" : "no sign of data";
-    return mt_is_float(format->sample) ? MULTUM_ROLE_HDR : MULTUM_ROLE_COLOR;
+    const bool widens = mt_input_is_given(&options->normal);
+    const bool normal_options =
+        options->flip_green || options->object_space || options->store_length;
+    const choice named = by_name(e);
+    if (has_meanings(options))
+        return (choice){MULTUM_ROLE_DATA, "its channels have meanings"};
+    if (options->premultiply || options->transfer == MULTUM_TRANSFER_SRGB ||
+        options->transfer == MULTUM_TRANSFER_PROFILE ||
+        (picture->transfer == MULTUM_TRANSFER_SRGB && !picture->says_data))
+        return (choice){0};
+    /* After a swizzle, the channels are no longer what the name or the texels said. */
+    if (named.role)
+        return options->swizzle[0] && named.role != MULTUM_ROLE_ROUGHNESS && !normal_options
+                   ? (choice){MULTUM_ROLE_DATA, named.reason}
+                   : named;
+    if (e->name.ending == MT_ENDS_COLOR && !picture->says_data)
+        return (choice){0};
+    if (e->survey && !options->swizzle[0] &&
+        (e->survey->normals == MT_TANGENT_NORMALS || (normal_options && e->survey->normals)) &&
+        (e->survey->edges == MT_NO_EDGES || normal_options) &&
+        (!e->survey->is_signed || normal_options))
+        return (choice){MULTUM_ROLE_NORMAL, "its texels are unit vectors"};
+    if (widens && e->survey && e->survey->is_grey && e->survey->edges == MT_NO_EDGES)
+        return (choice){MULTUM_ROLE_ROUGHNESS, "grey, with a normal map"};
+    const char *reason = picture->says_data                                 ? "marked as not colour"
+                         : format->channels < 3 && !picture->grey           ? "one or two channels"
+                         : format->channels == 1 && format->sample != MT_U8 ? "deep grey"
+                                                                            : NULL;
+    return (choice){reason ? MULTUM_ROLE_DATA : MULTUM_ROLE_AUTO, reason};
+}
+
+/* Gloss is gloss even where role roughness was given. */
+static void give_meanings(mt_ending ending, bool automatic, multum_bake_options *options) {
+    const bool packed = automatic && options->role == MULTUM_ROLE_DATA;
+    if (has_meanings(options) || options->swizzle[0])
+        return;
+    if (options->role == MULTUM_ROLE_ROUGHNESS &&
+        (ending == MT_ENDS_GLOSS || ending == MT_ENDS_GLOSS_IN_ALPHA))
+        options->channels[0] = MULTUM_MEANING_GLOSS;
+    if (packed && ending == MT_ENDS_ROUGHNESS_IN_RED)
+        options->channels[0] = MULTUM_MEANING_ROUGHNESS;
+    if (packed && ending == MT_ENDS_GLOSS_IN_ALPHA)
+        options->channels[3] = MULTUM_MEANING_GLOSS;
 }
 
 const char *mt_settle_role(const mt_picture *picture, const char *path, const mt_survey *survey,
                            multum_bake_options *options) {
-    const char *reason = NULL;
-    (void)survey;
-    if (options->role)
-        return NULL;
-    options->role = choose_role(picture, path, &reason);
-    if (options->role == MULTUM_ROLE_DATA &&
-        (options->premultiply || options->transfer == MULTUM_TRANSFER_SRGB))
-        options->role = MULTUM_ROLE_COLOR, reason = "by the other options";
-    return reason;
+    const evidence e = {picture, survey, mt_read_name(path)};
+    choice chosen = {options->role};
+    if (!chosen.role)
+        chosen = as_numbers(&e, options);
+    if (!chosen.role)
+        chosen = mt_is_float(mt_format_of(picture->image.format)->sample) && options->cutoff == 0
+                     ? (choice){MULTUM_ROLE_HDR, "floats"}
+                     : by_alpha(&e, options);
+    /* A format without z cannot hold a vector of its own; the user wants channels. */
+    const int channels = options->format ? mt_format_of(options->format)->channels : 4;
+    const bool object_space = survey && survey->normals == MT_OBJECT_NORMALS;
+    if (!options->role && chosen.role == MULTUM_ROLE_NORMAL && channels < (object_space ? 4 : 2))
+        chosen.role = MULTUM_ROLE_DATA;
+    options->role = chosen.role;
+    options->object_space |= options->role == MULTUM_ROLE_NORMAL && object_space && channels == 4 &&
+                             !options->swizzle[0];
+    give_meanings(e.name.ending, chosen.reason, options);
+    return chosen.reason;
 }

@@ -8,7 +8,7 @@ static inline bool mt_role_is_light(multum_role role) {
 }
 
 /* Replaces an automatic role, and returns a constant phrase that says why; otherwise NULL. `path`
- * and `survey` may be NULL. */
+ * and `survey` may be NULL. Also sets the options that a name implies, such as gloss. */
 const char *mt_settle_role(const mt_picture *picture, const char *path, const mt_survey *survey,
                            multum_bake_options *options);
 

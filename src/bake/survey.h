@@ -4,12 +4,31 @@
 
 #include "file/image/image.h"
 
+/* How well the texels would do as a normal map. */
+typedef enum mt_likeness {
+    MT_UNLIKE_NORMALS,
+    MT_ROUGHLY_NORMALS, /* x and y are about 0 on average, and z is up or missing */
+    MT_OBJECT_NORMALS,  /* unit vectors that point every way */
+    MT_TANGENT_NORMALS  /* unit vectors around (0, 0, 1) */
+} mt_likeness;
+
+typedef enum mt_edges {
+    MT_NO_EDGES, /* in alpha */
+    MT_SOFT_EDGES,
+    MT_HARD_EDGES, /* a few texels wide at most */
+    /* Hard, and around a textured surface or thin strands, which a decal or an icon seldom is. */
+    MT_CUTOUT_EDGES
+} mt_edges;
+
 typedef struct mt_survey {
-    float lowest[4], highest[4]; /* by the picture's channels; white is 1 */
     bool is_grey, has_alpha;
-    bool is_signed; /* floats that go well below 0 */
+    bool is_empty[4]; /* by the picture's channels: 0 everywhere */
+    bool is_signed;   /* floats that make more unit vectors as they are than taken from 0..1 */
+    bool like_orm;    /* red is light, and blue is mostly black or white */
+    mt_likeness normals;
+    mt_edges edges;
 } mt_survey;
 
-mt_survey mt_survey_picture(const mt_call *call, const mt_picture *picture);
+mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture);
 
 #endif

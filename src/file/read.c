@@ -116,8 +116,8 @@ static bool read_image(const opened_file *file, bool header_only, multum_texture
     mt_picture *picture = &decoding.picture;
     bool converted;
     if (!decode_image(file, &decoding) ||
-        (!header_only &&
-         !(mt_convert_to_rgb(call, picture, false, &converted) && mt_turn_upright(call, picture))))
+        (!header_only && !(mt_convert_to_rgb(call, picture, MT_IGNORE_PROFILE, &converted) &&
+                           mt_turn_upright(call, picture))))
         return false;
     const mt_format *format = mt_format_of(picture->image.format);
     const bool sideways = header_only && mt_lies_sideways(picture);

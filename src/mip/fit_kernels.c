@@ -27,12 +27,11 @@ typedef struct measures {
 } measures;
 
 typedef struct scratch {
-    measures planes[4];
     float cells[SOURCE_ROWS][CELL_STRIDE];
-    float texels[CELL_STRIDE + 2 * MT_MAX_LANES];
+    measures planes[]; /* four if they are premultiplied, and otherwise one */
 } scratch;
-_Static_assert(sizeof(scratch) <= MT_FIT_SCRATCH_FLOATS * sizeof(float),
-               "the scratch is too small");
+_Static_assert(sizeof(scratch) == MT_FIT_CELL_FLOATS * sizeof(float), "see fit_kernels.h");
+_Static_assert(sizeof(measures) == MT_FIT_PLANE_FLOATS * sizeof(float), "see fit_kernels.h");
 
 /* Beyond the range of its own source texels, a texel may move by this share of its value per edge:
  * under 3% in sRGB, which does not show beside an edge. */
@@ -133,6 +132,10 @@ MT_INLINE void allow(const edge *e, int planes, vfloat *flows) {
     flows[last] = limit(e->wanted[last], e->from[last], e->to[last]);
     if (planes == 1)
         return;
+    if (!v_any(e->wanted[3] != 0)) { /* as below, where alpha is flat */
+        MT_UNROLL for (int c = 0; c < 3; c++) flows[c] = limit(e->wanted[c], e->from[c], e->to[c]);
+        return;
+    }
     const vfloat from = e->from[3].mean, to = e->to[3].mean, tiny = v_splat(0x1p-40F);
     const vint forwards = flows[3] > 0;
     const vfloat given = flows[3] / v_max(v_select(forwards, from, to), tiny),
@@ -144,37 +147,52 @@ MT_INLINE void allow(const edge *e, int planes, vfloat *flows) {
     }
 }
 
-MT_INLINE void exchange(const mt_fit_job *job, const measures *m, size_t plane, int planes,
-                        size_t start, size_t count) {
+/* Replaces what is wanted between columns with what is allowed. */
+MT_INLINE void allow_rightwards(measures *m, int planes, size_t count) {
+    for (size_t x = 0; x <= count; x += MT_LANES) {
+        MT_UNROLL for (int r = 0; r < MT_BATCH_ROWS; r++) {
+            edge e;
+            vfloat flows[4];
+            MT_UNROLL for (int c = 0; c < planes; c++) {
+                e.from[c] = cell_at(&m[c], r + 1, x, 1), e.to[c] = cell_at(&m[c], r + 1, x, 2);
+                e.wanted[c] = v_load(&m[c].rightwards[r][x]);
+            }
+            allow(&e, planes, flows);
+            MT_UNROLL for (int c = 0; c < planes; c++) v_store(&m[c].rightwards[r][x], flows[c]);
+        }
+    }
+}
+
+MT_INLINE void exchange(const mt_fit_job *job, measures *m, size_t plane, int planes, size_t start,
+                        size_t count) {
+    allow_rightwards(m, planes, count);
     const int row_count = job->rows->row_count;
+    const size_t stride = job->shown[0].stride;
+    float *shown[MT_BATCH_ROWS], *carried[MT_BATCH_ROWS];
+    MT_UNROLL for (int r = 0; r < MT_BATCH_ROWS; r++) {
+        shown[r] = job->shown[mt_min(r, row_count - 1)].data + plane * stride + start;
+        carried[r] = job->rows->out[mt_min(r, row_count - 1)].data + plane * stride + start;
+    }
     for (size_t x = 0; x < count; x += MT_LANES) {
-        edge below, left, right;
-        vfloat from_above[4], to_below[4], from_left[4], to_right[4];
-        MT_UNROLL for (int c = 0; c < planes; c++) below.to[c] = cell_at(&m[c], 0, x, 2);
+        edge e;
+        vfloat from_above[4], to_below[4];
+        MT_UNROLL for (int c = 0; c < planes; c++) e.to[c] = cell_at(&m[c], 0, x, 2);
         MT_UNROLL for (int r = 0; r <= MT_BATCH_ROWS; r++) {
             MT_UNROLL for (int c = 0; c < planes; c++) {
-                below.from[c] = below.to[c], below.to[c] = cell_at(&m[c], r + 1, x, 2);
-                below.wanted[c] = v_load_offset(&m[c].downwards[r][x], 2);
+                e.from[c] = e.to[c], e.to[c] = cell_at(&m[c], r + 1, x, 2);
+                e.wanted[c] = v_load_offset(&m[c].downwards[r][x], 2);
             }
-            allow(&below, planes, r ? to_below : from_above);
+            allow(&e, planes, r ? to_below : from_above);
             if (r == 0 || r > row_count)
                 continue;
             MT_UNROLL for (int c = 0; c < planes; c++) {
-                left.from[c] = cell_at(&m[c], r, x, 1), right.to[c] = cell_at(&m[c], r, x, 3);
-                left.to[c] = right.from[c] = below.from[c];
-                left.wanted[c] = v_load(&m[c].rightwards[r - 1][x]);
-                right.wanted[c] = v_load_offset(&m[c].rightwards[r - 1][x], 1);
-            }
-            allow(&left, planes, from_left);
-            allow(&right, planes, to_right);
-            const mt_planes shown = job->shown[r - 1], carried = job->rows->out[r - 1];
-            MT_UNROLL for (int c = 0; c < planes; c++) {
-                const vfloat gain = (from_above[c] - to_below[c]) + (from_left[c] - to_right[c]);
-                const size_t at = (plane + c) * shown.stride + start + x;
+                const float *across = &m[c].rightwards[r - 1][x];
+                const vfloat gain =
+                    (from_above[c] - to_below[c]) + (v_load(across) - v_load_offset(across, 1));
                 /* Half the sharpening keeps aliases out of the next level; all of it would let
                  * the tolerance pile up. */
-                v_store(carried.data + at, below.from[c].mean + gain * 0.5F);
-                v_store(shown.data + at, below.from[c].mean + gain);
+                v_store(carried[r - 1] + c * stride + x, e.from[c].mean + gain * 0.5F);
+                v_store(shown[r - 1] + c * stride + x, e.from[c].mean + gain);
                 from_above[c] = to_below[c];
             }
         }
@@ -192,87 +210,118 @@ static int cell_texel(const mt_axis *axis, int origin, int j) {
     return j + turns - 2 * origin - axis->first;
 }
 
-static void cut_across(const mt_axis *axis, int first_cell, int count, const float *texels,
-                       float *cells) {
-    const int period = axis->from - 1;
-    const float step = 1.0F / (float)axis->from;
-    for (int done = 0, run; done < count; done += run, texels++) {
-        const int real = mt_wrap_index(first_cell + done, period, MULTUM_WRAP_REPEAT);
-        run = mt_min(count - done, period - real);
-        for (int x = 0; x < run; x += MT_LANES) {
-            const vfloat first = v_load(texels + done + x), second = v_load(texels + done + x + 1);
-            v_store(cells + done + x,
-                    first +
-                        (second - first) * (v_to_float(v_lane_numbers() + (real + x + 1)) * step));
-        }
-    }
+/* The weight of the second of the two texels under cell `real`. */
+MT_INLINE vfloat second_share(const mt_axis *axis, vint real) {
+    return v_to_float(real + 1) * (has_cells(axis) ? 1.0F / (float)axis->from : 0);
 }
 
-/* Points `rows` at the source of `count` outputs from `start` on, with odd sides cut into cells. */
-static void find_rows(const mt_filter_job *job, size_t plane, int start, int count, scratch *s,
-                      const float *rows[SOURCE_ROWS]) {
-    const int first_cell = 2 * (job->column + start) - REACH, cells = 2 * (count + REACH);
-    const size_t offset =
-        plane * job->source_stride + (size_t)cell_texel(job->x, job->column, first_cell);
-    const int texels =
-        cell_texel(job->x, 0, first_cell + cells) - cell_texel(job->x, 0, first_cell) + 1;
-    const bool cuts_down = has_cells(job->y), cuts_across = has_cells(job->x);
+MT_INLINE vfloat between(vfloat first, vfloat second, vfloat share) {
+    return first + (second - first) * share;
+}
+
+/* Where each row of cells comes from. */
+typedef struct cell_rows {
+    const float *above[SOURCE_ROWS], *below[SOURCE_ROWS];
+    vfloat shares[SOURCE_ROWS];
+} cell_rows;
+
+static void find_cell_rows(const mt_filter_job *job, cell_rows *rows) {
+    const mt_axis *y = job->y;
     for (int k = 0; k < SOURCE_ROWS; k++) {
         const int j = 2 * job->row - REACH + mt_min(k, 2 * (job->row_count + REACH) - 1);
-        const float *const *source = &job->source[cuts_down ? cell_texel(job->y, job->row, j) : k];
-        rows[k] = source[0] + offset;
-        if (cuts_down) {
-            const int real = mt_wrap_index(j, job->y->from - 1, MULTUM_WRAP_REPEAT);
-            const float weight = (float)(real + 1) * (1.0F / (float)job->y->from);
-            const float *above = rows[k], *below = source[1] + offset;
-            float *between = cuts_across ? s->texels : s->cells[k];
-            for (int x = 0; x < texels; x += MT_LANES)
-                v_store(between + x,
-                        v_load(above + x) + (v_load(below + x) - v_load(above + x)) * weight);
-            rows[k] = between;
-        }
-        if (cuts_across) {
-            cut_across(job->x, first_cell, cells, rows[k], s->cells[k]);
-            rows[k] = s->cells[k];
+        const float *const *source = &job->source[cell_texel(y, job->row, j)];
+        rows->above[k] = source[0], rows->below[k] = source[has_cells(y)];
+        rows->shares[k] = second_share(
+            y, v_splat_int(has_cells(y) ? mt_wrap_index(j, y->from - 1, MULTUM_WRAP_REPEAT) : 0));
+    }
+}
+
+/* `count` columns of cells that meet no seam, from the texels at `offset`. */
+static void cut_run(const mt_axis *axis, const cell_rows *rows, size_t offset, int real, int count,
+                    float *cells) {
+    for (int x = 0; x < count; x += MT_LANES) {
+        const vfloat share = second_share(axis, v_lane_numbers() + (real + x));
+        const size_t at = offset + (size_t)x;
+        vfloat below = {0};
+        MT_UNROLL for (int k = 0; k < SOURCE_ROWS; k++) {
+            const vfloat above =
+                k && rows->above[k] == rows->below[k - 1]
+                    ? below
+                    : between(v_load(rows->above[k] + at), v_load(rows->above[k] + at + 1), share);
+            below = between(v_load(rows->below[k] + at), v_load(rows->below[k] + at + 1), share);
+            v_store(cells + (size_t)k * CELL_STRIDE + x, between(above, below, rows->shares[k]));
         }
     }
 }
 
-static void fit_plane(const mt_fit_job *job, size_t plane, int start, int count, scratch *s) {
+/* A part of one plane's rows. */
+typedef struct piece {
+    const mt_fit_job *job;
+    const cell_rows *cell_rows; /* NULL if neither side is odd */
+    scratch *scratch;
+    int start, count;
+} piece;
+
+static void find_rows(const piece *p, size_t plane, const float *rows[SOURCE_ROWS]) {
+    const mt_filter_job *job = p->job->rows;
+    const size_t offset = plane * job->source_stride;
+    MT_UNROLL for (int k = 0; k < SOURCE_ROWS; k++) rows[k] =
+        p->cell_rows ? p->scratch->cells[k] : job->source[k] + offset + 2 * (size_t)p->start;
+    if (!p->cell_rows)
+        return;
+    const int first = 2 * (job->column + p->start) - REACH, count = 2 * (p->count + REACH);
+    const int period = has_cells(job->x) ? job->x->from - 1 : 4 * MULTUM_MAX_SIDE;
+    for (int done = 0, run; done < count; done += run) {
+        const int real = mt_wrap_index(first + done, period, MULTUM_WRAP_REPEAT);
+        run = mt_min(count - done, period - real);
+        cut_run(job->x, p->cell_rows,
+                offset + (size_t)cell_texel(job->x, job->column, first + done), real, run,
+                p->scratch->cells[0] + done);
+    }
+}
+
+static void fit_plane(const piece *p, size_t plane) {
+    const mt_plane_range range = p->job->range;
     const float *rows[SOURCE_ROWS];
-    find_rows(job->rows, plane, start, count, s, rows);
-    const float top = plane == 3 ? job->range.opaque : job->range.white;
+    find_rows(p, plane, rows);
     /* Opaque stays opaque, and clear stays clear. */
-    measure(job->rows, rows, (size_t)count, (limits){top, plane == 3 ? 0 : TOLERANCE, 0.25F},
-            s->planes);
-    exchange(job, s->planes, plane, 1, (size_t)start, (size_t)count);
+    const limits l =
+        plane == 3 ? (limits){range.opaque, 0, 0.25F} : (limits){range.white, TOLERANCE, 0.25F};
+    measure(p->job->rows, rows, (size_t)p->count, l, p->scratch->planes);
+    exchange(p->job, p->scratch->planes, plane, 1, (size_t)p->start, (size_t)p->count);
 }
 
-static void fit_premultiplied(const mt_fit_job *job, int start, int count, scratch *s) {
+static void fit_premultiplied(const piece *p) {
+    const mt_plane_range range = p->job->range;
+    measures *m = p->scratch->planes;
     const float *rows[SOURCE_ROWS];
-    find_rows(job->rows, 3, start, count, s, rows);
+    find_rows(p, 3, rows);
     /* A texel keeps half its alpha at least, or dividing by the rest would give a wild colour. */
-    measure(job->rows, rows, (size_t)count, (limits){job->range.opaque, 0, 0.125F}, &s->planes[3]);
+    measure(p->job->rows, rows, (size_t)p->count, (limits){range.opaque, 0, 0.125F}, &m[3]);
     for (size_t c = 0; c < 3; c++) {
-        find_rows(job->rows, c, start, count, s, rows);
-        measure(job->rows, rows, (size_t)count,
-                (limits){job->range.white, TOLERANCE, 0.25F, &s->planes[3]}, &s->planes[c]);
+        find_rows(p, c, rows);
+        measure(p->job->rows, rows, (size_t)p->count,
+                (limits){range.white, TOLERANCE, 0.25F, &m[3]}, &m[c]);
     }
-    exchange(job, s->planes, 0, 4, (size_t)start, (size_t)count);
+    exchange(p->job, m, 0, 4, (size_t)p->start, (size_t)p->count);
 }
 
 static void fit(const mt_fit_job *job) {
-    scratch *s = (scratch *)job->rows->scratch.data;
-    const int count = (int)job->rows->count;
-    const size_t planes = (size_t)job->rows->planes;
-    if (planes == 4 && job->range.premultiplied) {
-        for (int start = 0; start < count; start += PIECE)
-            fit_premultiplied(job, start, mt_min(PIECE, count - start), s);
-        return;
+    const mt_filter_job *rows = job->rows;
+    const bool together = rows->planes == 4 && job->range.premultiplied;
+    piece p = {job, .scratch = (scratch *)rows->scratch.data};
+    cell_rows cut;
+    if (has_cells(rows->x) || has_cells(rows->y))
+        find_cell_rows(rows, &cut), p.cell_rows = &cut;
+    for (size_t plane = 0; plane < (size_t)(together ? 1 : rows->planes); plane++) {
+        for (p.start = 0; p.start < (int)rows->count; p.start += PIECE) {
+            p.count = mt_min(PIECE, (int)rows->count - p.start);
+            if (together)
+                fit_premultiplied(&p);
+            else
+                fit_plane(&p, plane);
+        }
     }
-    for (size_t plane = 0; plane < planes; plane++)
-        for (int start = 0; start < count; start += PIECE)
-            fit_plane(job, plane, start, mt_min(PIECE, count - start), s);
 }
 
 const struct mt_fit_kernels MT_PER_ISA(mt_fit_kernels) = {fit};

@@ -97,6 +97,13 @@ bool mt_convert(mt_call *call, const mt_image *from, const mt_image *to,
     return mt_for_bands(call, from->width, from->height, convert_band, &job);
 }
 
+bool mt_read_floats(mt_call *call, const mt_image *from, float (*texels)[4]) {
+    const mt_image to = mt_tight_image(texels, MULTUM_FORMAT_RGBA32F, from->width, from->height);
+    const mt_recoding recoding = mt_plan_recoding(
+        (mt_recoding_request){mt_decoded_format(from->format), to.format, .guarded = true});
+    return mt_convert(call, from, &to, &recoding);
+}
+
 bool mt_rearrange(mt_call *call, const mt_image *from, const mt_image *to, mt_swizzle swizzle) {
     const mt_recoding raw = {mt_raw_coding(mt_decoded_format(from->format)),
                              mt_raw_coding(to->format)};

@@ -31,6 +31,9 @@ bool mt_swizzle_keeps(mt_swizzle swizzle, int channels);
 bool mt_convert(mt_call *call, const mt_image *from, const mt_image *to,
                 const mt_recoding *recoding);
 
+/* The stored values as tightly packed RGBA floats, finite, with white as 1. */
+bool mt_read_floats(mt_call *call, const mt_image *from, float (*texels)[4]);
+
 /* Moves channels and keeps their values. `to` is plain, with `from`'s sample type. */
 bool mt_rearrange(mt_call *call, const mt_image *from, const mt_image *to, mt_swizzle swizzle);
 

@@ -66,9 +66,15 @@ bool mt_read_orientation(mt_decoding *decoding, const uint8_t *exif, size_t size
 /* Applies the EXIF orientation. */
 bool mt_turn_upright(mt_call *call, mt_picture *picture);
 
-/* Turns inks into RGB and, with `use_profile`, colour into sRGB. `converted` says whether a profile
- * changed anything: one that describes sRGB leaves the values exact. */
-bool mt_convert_to_rgb(mt_call *call, mt_picture *picture, bool use_profile, bool *converted);
+typedef enum mt_profile_use {
+    MT_IGNORE_PROFILE,
+    MT_NOTICE_PROFILE,
+    MT_APPLY_PROFILE
+} mt_profile_use;
+
+/* Turns inks into RGB and, if the profile is applied, colour into sRGB. `differs` says whether one
+ * that is not ignored would change anything: one that describes sRGB leaves the values exact. */
+bool mt_convert_to_rgb(mt_call *call, mt_picture *picture, mt_profile_use use, bool *differs);
 
 /* Both take one level of a plain format with one or four channels: integers, or floats. */
 bool mt_write_png(mt_output *output, const multum_texture *texture);

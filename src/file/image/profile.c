@@ -88,16 +88,16 @@ static void convert_band(void *argument, int first_row, int end_row) {
     }
 }
 
-bool mt_convert_to_rgb(mt_call *call, mt_picture *picture, bool use_profile, bool *converted) {
+bool mt_convert_to_rgb(mt_call *call, mt_picture *picture, mt_profile_use use, bool *differs) {
     conversion c = {.picture = picture};
-    if (use_profile && picture->profile) {
+    if (use != MT_IGNORE_PROFILE && picture->profile) {
         c.context = cmsCreateContext(NULL, NULL);
         if (!c.context)
             return MT_FAIL(call, MEMORY, "out of memory reading the colour profile");
         plan_transform(&c);
     }
-    *converted = c.transform != NULL;
-    if (c.transform || picture->cmyk)
+    *differs = c.transform != NULL;
+    if ((c.transform && use == MT_APPLY_PROFILE) || picture->cmyk)
         mt_for_bands(call, picture->image.width, picture->image.height, convert_band, &c);
     picture->cmyk = false;
     if (c.transform)

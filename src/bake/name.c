@@ -1,0 +1,107 @@
+#include "bake/name.h"
+
+#include "base/maths.h"
+#include "file/path.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+typedef struct word {
+    const char *start;
+    size_t length;
+} word;
+
+static bool starts_word(const char *at, const char *end) {
+    /* As in "metallicRoughness" and "UIButton". */
+    return at < end && isupper((unsigned char)at[0]) &&
+           (islower((unsigned char)at[-1]) || (at + 1 < end && islower((unsigned char)at[1])));
+}
+
+/* The last run of letters before `end`. With `by_capitals`, those start words too. */
+static word word_before(const char *name, const char *end, bool by_capitals) {
+    while (end > name && !isalpha((unsigned char)end[-1]))
+        end--;
+    const char *start = end;
+    while (start > name && isalpha((unsigned char)start[-1]) &&
+           !(by_capitals && starts_word(start, end)))
+        start--;
+    return (word){start, (size_t)(end - start)};
+}
+
+/* `list` has a space after each word. One that starts with '*' may end a longer word. */
+static bool is_among(word w, const char *list) {
+    for (const char *end; w.length && *list; list = end + 1) {
+        const bool is_tail = *list == '*';
+        list += is_tail, end = strchr(list, ' ');
+        const size_t length = (size_t)(end - list);
+        if ((is_tail ? length <= w.length : length == w.length) &&
+            strncasecmp(list, w.start + w.length - length, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The first row that fits wins. A suffix counts only after something else. */
+static const struct {
+    mt_ending ending;
+    const char *words, *suffixes;
+} endings[] = {
+    {MT_ENDS_ORM, "*metallicroughness *metalroughness *metalrough *roughnessmetallic orm ",
+     "mra mrao mro mr aorm "},
+    {MT_ENDS_GLOSS_IN_ALPHA, "*metallicsmoothness *metallicgloss maskmap ", ""},
+    {MT_ENDS_COLOR, "*albedo *basecolor *basecolour *diffuse *emissive albedotransparency ",
+     "color colour col diff dif alb emission bc "},
+    {MT_ENDS_NORMAL, "*normalmap *normalgl *normaldx nrm nrml nmap ddn ", "nor nml nm "},
+    {MT_MAYBE_NORMAL, "*normal *normals norm nor ", "n "},
+    {MT_ENDS_ROUGHNESS, "*roughness *roughnessmap rgh ", ""},
+    {MT_MAYBE_ROUGHNESS, "rough ", ""},
+    {MT_ENDS_GLOSS, "gloss glossmap *glossiness *smoothness ", ""},
+    {MT_MAYBE_ORM, "arm ", ""},
+    {MT_ENDS_ROUGHNESS_IN_RED, "", "rma rmo rmao "},
+    {MT_ENDS_DATA,
+     "*metallic *metalness *occlusion ao height *heightmap *displacement disp bump bumpmap ",
+     "opacity curvature cavity thickness "}};
+
+static mt_ending ending_of(const char *name, word w) {
+    for (size_t i = 0; i < MT_COUNT(endings); i++)
+        if (is_among(w, endings[i].words) || (w.start > name && is_among(w, endings[i].suffixes)))
+            return endings[i].ending;
+    return MT_NO_ENDING;
+}
+
+static mt_ending find_ending(const char *name, const char *end, bool by_capitals) {
+    /* These say nothing, as in "brick_nor_gl_1k" and "NormalMap". */
+    static const char trailers[] = "k gl dx ogl opengl open directx direct x map tex texture bit "
+                                   "png jpg px lod v copy ";
+    word w = word_before(name, end, by_capitals);
+    while (is_among(w, trailers))
+        w = word_before(name, w.start, by_capitals);
+    const mt_ending ending = ending_of(name, w);
+    const word before = word_before(name, w.start, by_capitals);
+    const bool after_metal = is_among(before, "metallic metalness ");
+    return ending == MT_ENDS_ROUGHNESS && after_metal                   ? MT_ENDS_ORM
+           : ending == MT_ENDS_GLOSS && after_metal                     ? MT_ENDS_GLOSS_IN_ALPHA
+           : is_among(w, "metallic ") && is_among(before, "roughness ") ? MT_ENDS_ORM
+                                                                        : ending;
+}
+
+mt_name mt_read_name(const char *path) {
+    static const char cutouts[] = "cutout masked leaf leaves foliage grass fern bush branch twig "
+                                  "needles ivy plant flower flowers tree hair fur fence chainlink "
+                                  "wire net grate lattice ";
+    static const char blended[] = "ui gui hud icon icons button font logo cursor sprite sprites "
+                                  "decal splat particle smoke fire flame glow cloud glass shadow ";
+    mt_name result = {0};
+    if (!path)
+        return result;
+    const char *name = mt_file_name(path), *end = mt_extension(path);
+    /* Whole runs of letters come first, so that any mix of cases reads alike. */
+    result.ending = find_ending(name, end, false);
+    if (!result.ending)
+        result.ending = find_ending(name, end, true);
+    for (word w = word_before(name, end, true); w.length; w = word_before(name, w.start, true)) {
+        result.suggests_cutout |= is_among(w, cutouts);
+        result.suggests_blending |= is_among(w, blended);
+    }
+    return result;
+}

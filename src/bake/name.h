@@ -1,0 +1,32 @@
+/* What a file's name says about the texture in it. */
+#ifndef MT_BAKE_NAME_H
+#define MT_BAKE_NAME_H
+
+#include <stdbool.h>
+
+/* By the last word. The MAYBE endings are also ordinary words, as in "button_normal", "robot_arm"
+ * and "stone_rough". */
+typedef enum mt_ending {
+    MT_NO_ENDING,
+    MT_ENDS_COLOR, /* of a material */
+    MT_ENDS_DATA,
+    MT_ENDS_NORMAL,
+    MT_MAYBE_NORMAL,
+    MT_ENDS_ROUGHNESS,
+    MT_MAYBE_ROUGHNESS,
+    MT_ENDS_GLOSS,
+    MT_ENDS_ORM,
+    MT_MAYBE_ORM,
+    MT_ENDS_ROUGHNESS_IN_RED,
+    MT_ENDS_GLOSS_IN_ALPHA
+} mt_ending;
+
+typedef struct mt_name {
+    mt_ending ending;
+    bool suggests_cutout, suggests_blending; /* by any word */
+} mt_name;
+
+/* `path` may be NULL. */
+mt_name mt_read_name(const char *path);
+
+#endif
