@@ -1,4 +1,4 @@
-#include "cli.h"
+#include "assemble.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -27,12 +27,14 @@ static const char help[] =
     "  --ignore-orientation  do not turn the picture by its EXIF tag\n"
     "  --effort EFFORT     of block compression: fast, default or best\n"
     "  --zstd N            supercompress a KTX2 at level 1 to 22; default 0, none\n"
-    "  -q, --quiet         print only warnings and errors\n" COMMON_HELP "\n"
+    "  -q, --quiet         print only warnings and errors\n" COMMON_HELP "\n" ASSEMBLY_HELP "\n"
     "Examples:\n"
     "  multum bake photo.png -o photo.ktx2\n"
     "  multum bake bricks.jpg -o bricks.ktx2 --wrap repeat --format astc-6x6\n"
     "  multum bake height.png -o height.ktx2 --role data --zstd 3\n"
     "  multum bake sky.exr -o sky.ktx2 --format rgba16f --max-size 2048\n"
+    "  multum bake panorama.hdr --cube -o sky.ktx2\n"
+    "  multum bake --pack ao.png rough.png 0 --role orm -o orm.ktx2\n"
     "  multum bake *.png -o baked/\n";
 
 enum {
@@ -92,6 +94,7 @@ static const struct option options[] = {VALUE("output", 'o'),
                                         VALUE("margin", MARGIN),
                                         VALUE("spacing", SPACING),
                                         FLAG("stop-when-mixed", STOP_WHEN_MIXED),
+                                        ASSEMBLY_OPTIONS,
                                         COMMON_OPTIONS};
 
 /* In the order of the library's enums. */
@@ -168,10 +171,11 @@ static void print_summary(const char *input, const char *output, const multum_ba
     print_text(stdout, input);
     fputs(" -> ", stdout);
     print_text(stdout, output);
-    printf(": %ux%u %s%s%s, %u level%s, role %s", texture->width, texture->height,
-           multum_format_name(texture->format), texture->srgb ? " sRGB" : "",
-           texture->premultiplied ? " premultiplied" : "", texture->level_count,
-           texture->level_count == 1 ? "" : "s", roles[report->role]);
+    fputs(": ", stdout);
+    print_sides(texture);
+    printf(" %s%s%s, %u level%s, role %s", multum_format_name(texture->format),
+           texture->srgb ? " sRGB" : "", texture->premultiplied ? " premultiplied" : "",
+           texture->level_count, texture->level_count == 1 ? "" : "s", roles[report->role]);
     if (report->role_reason)
         printf(" (%s)", report->role_reason);
     printf(", %s, %s%s", filters[report->filter],
@@ -232,21 +236,29 @@ static void finished(void *user, const char *input, const char *output,
 
 static int run(const command *self, int argc, char **argv, multum_context *context) {
     multum_bake_options bake = {0};
+    assembly_arguments several = {0};
     outcome so_far = {0};
     multum_batch batch = {.finished = finished, .user = &so_far};
     for (int option; (option = next_option(self, argc, argv, context)) != -1;) {
         if (option == 'o')
             batch.output = optarg;
         so_far.quiet |= option == 'q';
+        if (option == WRAP)
+            take_depth_wrap(optarg, wraps, &several);
+        if (option == NORMAL)
+            add_normal_map(optarg, &several);
+        apply_assembly_option(option, &several);
         apply_option(option, &bake);
     }
-    if (optind == argc || !batch.output || !*batch.output)
+    if ((optind == argc && !several.has_roughness) || !batch.output || !*batch.output)
         usage_error(
             "bake needs an input and an output, as in `multum bake photo.png -o photo.ktx2`");
     batch.inputs = (const char *const *)argv + optind;
     batch.input_count = (size_t)(argc - optind);
     watch_progress(context, so_far.quiet);
-    const multum_status status = multum_bake_batch(context, &batch, &bake);
+    const multum_status status = wants_assembly(&several)
+                                     ? run_assembly(context, &several, &batch, bake)
+                                     : multum_bake_batch(context, &batch, &bake);
     if (status && !so_far.error_shown)
         print_error(context->error);
     return exit_status_for(status);

@@ -9,6 +9,7 @@
 #ifndef MULTUM_H
 #define MULTUM_H
 
+#include "assemble.h"
 #include "bake.h"
 #include "context.h"
 #include "file.h"

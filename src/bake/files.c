@@ -1,4 +1,5 @@
-/* Baking from files to files. */
+#include "bake/files.h"
+
 #include "bake/bake.h"
 #include "base/memory.h"
 #include "file/path.h"
@@ -27,19 +28,30 @@ static bool plan_output(mt_call *call, const char *path, multum_bake_options *op
     return mt_check_writable(call, write, options->format);
 }
 
-static bool bake_file(mt_call *call, const char *input, const char *path,
-                      multum_bake_options options, multum_bake_report *report) {
+bool mt_check_not_read(mt_call *call, const multum_source *source, const char *output) {
+    return !source->path || source->data || mt_check_distinct(call, source->path, output);
+}
+
+static bool check_side_files(mt_call *call, const multum_bake_options *options,
+                             const char *output) {
+    return !options || (mt_check_not_read(call, &options->normal.source, output) &&
+                        mt_check_not_read(call, &options->atlas.file, output));
+}
+
+bool mt_bake_to_file(mt_call *call, const char *path, const multum_bake_options *given,
+                     mt_baker *bake, const void *job, multum_bake_report *report) {
+    multum_bake_options options = given ? *given : (multum_bake_options){0};
     multum_write_options write;
     multum_texture texture;
     mt_output output;
     /* The output is opened first, so that a bad path is found before a long bake. */
-    if (!mt_check_distinct(call, input, path) || !plan_output(call, path, &options, &write) ||
+    if (!check_side_files(call, &options, path) || !plan_output(call, path, &options, &write) ||
         !mt_open_output(call, path, &output))
         return false;
     mt_output *plain_ktx2 =
         write.container == MULTUM_CONTAINER_KTX2 && !write.zstd ? &output : NULL;
-    if (mt_bake(call, &(multum_input){.source.path = input}, &options, plain_ktx2, &texture,
-                report)) {
+    call->subject = NULL;
+    if (bake(call, job, &options, plain_ktx2, &texture, report)) {
         call->subject = path;
         mt_write_texture(&output, &texture, &write);
         report->file_size = output.size;
@@ -47,14 +59,18 @@ static bool bake_file(mt_call *call, const char *input, const char *path,
     return mt_close_output(&output);
 }
 
+static bool bake_path(mt_call *call, const void *path, const multum_bake_options *options,
+                      mt_output *ktx2, multum_texture *texture, multum_bake_report *report) {
+    return mt_bake(call, &(multum_input){.source.path = path}, options, ktx2, texture, report);
+}
+
 multum_status multum_bake_file(multum_context *context, const char *input, const char *output,
                                const multum_bake_options *options, multum_bake_report *report) {
     mt_call call;
     multum_bake_report unwanted;
     if (mt_begin(&call, context) && mt_require(&call, input && output, "an input and an output") &&
-        mt_check_bake_options(&call, options))
-        bake_file(&call, input, output, options ? *options : (multum_bake_options){0},
-                  report ? report : &unwanted);
+        mt_check_bake_options(&call, options) && mt_check_distinct(&call, input, output))
+        mt_bake_to_file(&call, output, options, bake_path, input, report ? report : &unwanted);
     return mt_end(&call);
 }
 
@@ -135,6 +151,9 @@ static bool bake_batch(mt_call *call, const multum_batch *batch,
         batch->input_count > 1 || is_folder(batch->output) || !*mt_file_name(batch->output);
     if (to_folder && !pair_with_folder(call, batch, pairs))
         return false;
+    for (size_t i = 0; i < batch->input_count; i++)
+        if (!check_side_files(call, options, pairs[i].output))
+            return false;
     multum_context each = *call->context;
     multum_status status = MULTUM_OK;
     for (size_t i = 0; i < batch->input_count && status != MULTUM_ERROR_CANCELLED; i++) {

@@ -1,0 +1,95 @@
+#include "assemble/entry.h"
+
+#include "bake/base.h"
+#include "base/memory.h"
+#include "base/subcall.h"
+#include "file/read.h"
+
+#include <stdio.h>
+
+typedef struct listing {
+    mt_entry *entries;
+    bool ignore_orientation;
+} listing;
+
+static bool stop_at_header(mt_decoding *decoding, uint64_t working_memory) {
+    (void)decoding, (void)working_memory;
+    return false;
+}
+
+static bool admit(mt_decoding *decoding, uint64_t working_memory) {
+    return mt_check_room(decoding->call, mt_image_bytes(&decoding->picture.image) + working_memory);
+}
+
+static bool read_input(const mt_entry *entry, mt_decoding *decoding) {
+    const multum_input *input = entry->input;
+    decoding->call->subject = mt_entry_name(entry);
+    if (input->image.texels)
+        mt_view_image(decoding->call, &input->image, &decoding->picture);
+    else
+        mt_read_picture(decoding, &input->source);
+    decoding->call->subject = mt_entry_name(entry);
+    return mt_ok(decoding->call);
+}
+
+static void read_header(mt_call *call, void *argument, int index) {
+    const listing *list = argument;
+    mt_entry *entry = &list->entries[index];
+    mt_decoding decoding = {.call = call, .admit = stop_at_header};
+    if (!mt_input_is_given(entry->input) || !read_input(entry, &decoding))
+        return;
+    mt_picture *header = &entry->header;
+    *header = decoding.picture;
+    const mt_image stored = header->image;
+    const bool sideways = mt_lies_sideways(header) && !list->ignore_orientation;
+    header->image = mt_tight_image(NULL, stored.format, sideways ? stored.height : stored.width,
+                                   sideways ? stored.width : stored.height);
+    entry->has_profile = header->profile || header->odd_gamma;
+    header->profile = NULL, header->orientation = 0, header->cmyk = false;
+}
+
+mt_entry *mt_list_entries(mt_call *call, const multum_input *inputs, int count,
+                          const multum_bake_options *options) {
+    listing list = {mt_allocate(call, (size_t)count * sizeof(mt_entry)),
+                    options->ignore_orientation};
+    if (!list.entries)
+        return NULL;
+    for (int i = 0; i < count; i++) {
+        list.entries[i] = (mt_entry){.input = &inputs[i], .index = i};
+        snprintf(list.entries[i].label, sizeof list.entries[i].label, "input %d", i);
+    }
+    return mt_run_subcalls(call, (mt_subcalls){.stage = "read", .count = count}, read_header, &list)
+               ? list.entries
+               : NULL;
+}
+
+bool mt_read_entry(mt_call *call, const mt_entry *entry, mt_reading *reading, mt_picture *picture) {
+    mt_decoding decoding = {.call = call, .admit = admit};
+    bool converted;
+    if (!read_input(entry, &decoding))
+        return false;
+    *picture = decoding.picture;
+    const bool turns = picture->orientation > 1 && !reading->ignore_orientation;
+    if (!mt_convert_to_rgb(call, picture, reading->use_profile, &converted) ||
+        (turns && !mt_turn_upright(call, picture)))
+        return false;
+    if (converted)
+        reading->profile_converted = true;
+    if (reading->use_profile && picture->odd_gamma)
+        reading->gamma_ignored = true;
+    if (turns)
+        reading->turned_upright = true;
+    /* A PNG may give its orientation after its texels. */
+    const mt_image *read = &picture->image, *listed = &entry->header.image;
+    return (read->width == listed->width && read->height == listed->height &&
+            read->format == listed->format) ||
+           MT_FAIL(call, UNSUPPORTED,
+                   "is %dx%d upright, but its header says %dx%d; export it again, or use "
+                   "--ignore-orientation",
+                   read->width, read->height, listed->width, listed->height);
+}
+
+mt_sample mt_wider_sample(mt_sample a, mt_sample b) {
+    const mt_sample low = a < b ? a : b, high = a < b ? b : a;
+    return low == MT_U16 && high == MT_F16 ? MT_F32 : high;
+}

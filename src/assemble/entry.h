@@ -1,0 +1,39 @@
+/* One input of an assembly. */
+#ifndef MT_ASSEMBLE_ENTRY_H
+#define MT_ASSEMBLE_ENTRY_H
+
+#include "file/image/image.h"
+
+typedef struct mt_entry {
+    const multum_input *input;
+    int index;         /* among the inputs as they were given */
+    char label[20];    /* names one that has no path */
+    mt_picture header; /* upright, and with no texels */
+    bool has_profile;
+} mt_entry;
+
+static inline const char *mt_entry_name(const mt_entry *entry) {
+    return entry->input->source.path ? entry->input->source.path : entry->label;
+}
+
+/* Lists the inputs and reads their headers. One that is zeroed keeps a zeroed header. */
+mt_entry *mt_list_entries(mt_call *call, const multum_input *inputs, int count,
+                          const multum_bake_options *options);
+
+/* What was done to the inputs, from any thread. */
+typedef struct mt_reading {
+    bool ignore_orientation, use_profile;
+    atomic_bool profile_converted, gamma_ignored, turned_upright;
+} mt_reading;
+
+/* Gives the picture upright, at the size of its header. It is the call's, unless the input is
+ * texels in memory. */
+bool mt_read_entry(mt_call *call, const mt_entry *entry, mt_reading *reading, mt_picture *picture);
+
+/* What decoding a texel costs, in texels of plain filtering. */
+enum { MT_DECODING_COST = 16 };
+
+/* The least sample type that holds the values of both. */
+mt_sample mt_wider_sample(mt_sample a, mt_sample b);
+
+#endif

@@ -1,0 +1,39 @@
+#include "mip/resize_kernels.h"
+
+#include "base/vector.h"
+
+static void along_row(const mt_resize_axis *axis, const float *row, size_t count, float *out) {
+    for (size_t x = 0; x < count; x += MT_LANES) {
+        const float *start = row + axis->first[x];
+        const vint offsets = (vint)v_load(axis->first + x) - axis->first[x];
+        const bool are_near = offsets[MT_LANES - 1] < 16;
+        vfloat sum = v_splat(0);
+        for (int k = 0; k < axis->taps; k++) {
+#define TAP_OF_LANE(i) start[offsets[i] + k]
+            sum += v_load(axis->weights[k] + x) * (are_near ? v_lookup16(start + k, offsets)
+                                                            : (vfloat){MT_EACH_LANE(TAP_OF_LANE)});
+        }
+        v_store(out + x, sum);
+    }
+}
+
+static void sum_rows(const float *const *rows, const float *weights, int taps, size_t count,
+                     float *out) {
+    enum { AT_ONCE = 4 };
+    size_t x = 0;
+    for (; x + (size_t)AT_ONCE * MT_LANES <= count; x += (size_t)AT_ONCE * MT_LANES) {
+        vfloat sums[AT_ONCE] = {0};
+        for (int k = 0; k < taps; k++)
+            MT_UNROLL for (int i = 0; i < AT_ONCE; i++) sums[i] +=
+                v_load(rows[k] + x + i * MT_LANES) * weights[k];
+        MT_UNROLL for (int i = 0; i < AT_ONCE; i++) v_store(out + x + i * MT_LANES, sums[i]);
+    }
+    for (; x < count; x++) {
+        float sum = 0;
+        for (int k = 0; k < taps; k++)
+            sum += rows[k][x] * weights[k];
+        out[x] = sum;
+    }
+}
+
+const struct mt_resize_kernels MT_PER_ISA(mt_resize_kernels) = {along_row, sum_rows};

@@ -1,0 +1,26 @@
+/* Weighted sums of rows of floats. */
+#ifndef MT_MIP_RESIZE_KERNELS_H
+#define MT_MIP_RESIZE_KERNELS_H
+
+#include "base/cpu.h"
+
+enum { MT_RESIZE_TAPS = 4 };
+
+/* Output i is the sum, over k below `taps`, of source texel first[i] + k times weights[k][i].
+ * `first` never falls. Each array has MT_MAX_LANES spare entries. */
+typedef struct mt_resize_axis {
+    int taps;
+    int32_t *first;
+    float *weights[MT_RESIZE_TAPS];
+} mt_resize_axis;
+
+struct mt_resize_kernels {
+    /* Both rows have MT_MAX_LANES spare floats. */
+    void (*along_row)(const mt_resize_axis *axis, const float *row, size_t count, float *out);
+    /* Touches exactly `count` floats of each row. */
+    void (*sum_rows)(const float *const *rows, const float *weights, int taps, size_t count,
+                     float *out);
+};
+MT_DECLARE_KERNELS(mt_resize_kernels);
+
+#endif
