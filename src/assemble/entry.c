@@ -65,17 +65,22 @@ mt_entry *mt_list_entries(mt_call *call, const multum_input *inputs, int count,
 
 bool mt_read_entry(mt_call *call, const mt_entry *entry, mt_reading *reading, mt_picture *picture) {
     mt_decoding decoding = {.call = call, .admit = admit};
-    bool converted;
+    bool differs;
     if (!read_input(entry, &decoding))
         return false;
     *picture = decoding.picture;
     const bool turns = picture->orientation > 1 && !reading->ignore_orientation;
-    if (!mt_convert_to_rgb(call, picture, reading->use_profile, &converted) ||
+    /* Each profile is treated as in a bake of its file alone. */
+    mt_plan alone = {.profile_use = MT_IGNORE_PROFILE};
+    if ((reading->managed && picture->profile &&
+         !mt_make_plan(call, picture, entry->input->source.path, NULL, reading->managed, &alone)) ||
+        !mt_convert_to_rgb(call, picture, alone.profile_use, &differs) ||
         (turns && !mt_turn_upright(call, picture)))
         return false;
-    if (converted)
-        reading->profile_converted = true;
-    if (reading->use_profile && picture->odd_gamma)
+    if (differs)
+        *(alone.profile_use == MT_APPLY_PROFILE ? &reading->profile_converted
+                                                : &reading->profile_set_aside) = true;
+    if (reading->managed && picture->odd_gamma)
         reading->gamma_ignored = true;
     if (turns)
         reading->turned_upright = true;

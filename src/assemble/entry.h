@@ -22,8 +22,10 @@ mt_entry *mt_list_entries(mt_call *call, const multum_input *inputs, int count,
 
 /* What was done to the inputs, from any thread. */
 typedef struct mt_reading {
-    bool ignore_orientation, use_profile;
-    atomic_bool profile_converted, gamma_ignored, turned_upright;
+    bool ignore_orientation;
+    /* The settled options, if files' curves and profiles count; otherwise NULL. */
+    const multum_bake_options *managed;
+    atomic_bool profile_converted, profile_set_aside, gamma_ignored, turned_upright;
 } mt_reading;
 
 /* Gives the picture upright, at the size of its header. It is the call's, unless the input is

@@ -80,7 +80,7 @@ static bool place(mt_call *call, const mt_gathering *job, int index, const mt_pi
     const mt_swizzle swizzle = !picture->grey      ? mt_native_swizzle(4)
                                : job->common->grey ? (mt_swizzle){{0, (uint8_t)alpha}}
                                                    : (mt_swizzle){{0, 0, 0, (uint8_t)alpha}};
-    const bool curves = job->reading->use_profile && changes_curve(job, entry);
+    const bool curves = job->reading->managed && changes_curve(job, entry);
     if (own->sample == common->sample && !curves)
         return mt_rearrange(call, &from, &slot, swizzle);
     mt_image widened = from;

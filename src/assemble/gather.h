@@ -15,7 +15,7 @@ typedef struct mt_gathering {
     const mt_entry *entries; /* of one size */
     int count;
     const mt_picture *common;
-    mt_reading *reading; /* with its use_profile, curves are converted to the common one too */
+    mt_reading *reading; /* if it is managed, curves are converted to the common one too */
     bool flip;
     mt_image stack;   /* the result; then: */
     bool is_borrowed; /* it is the caller's own texels */
@@ -23,7 +23,7 @@ typedef struct mt_gathering {
 
 bool mt_gather(mt_call *call, mt_gathering *job);
 
-/* After use_profile has changed: decodes again the inputs to which that matters. */
+/* After the reading has become managed, or ceased to be: decodes again what that changes. */
 bool mt_gather_again(mt_call *call, mt_gathering *job);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "assemble/gather.h"
 #include "assemble/pack.h"
-#include "bake/role.h"
+#include "bake/name.h"
 #include "bake/tiling.h"
 #include "base/memory.h"
 #include "mip/panorama.h"
@@ -26,15 +26,15 @@ static bool is_volume(const loader *l) {
 /* A name speaks for the texture only if all of them say the same. */
 static const char *telling_path(const loader *l) {
     const mt_roster *roster = &l->sources->roster;
-    multum_role role = MULTUM_ROLE_AUTO;
-    for (int i = 0; i < roster->starts[1]; i++) {
-        multum_bake_options settled = l->options;
-        mt_settle_role(&l->common, roster->entries[i].input->source.path, NULL, &settled);
-        if (i && settled.role != role)
+    const char *path = roster->entries->input->source.path;
+    const mt_name first = mt_read_name(path);
+    for (int i = 1; i < roster->starts[1]; i++) {
+        const mt_name name = mt_read_name(roster->entries[i].input->source.path);
+        if (name.ending != first.ending || name.suggests_cutout != first.suggests_cutout ||
+            name.suggests_blending != first.suggests_blending)
             return NULL;
-        role = settled.role;
     }
-    return roster->entries ? roster->entries->input->source.path : NULL;
+    return path;
 }
 
 /* Steers what was left to choose away from what a volume cannot have. */
@@ -163,6 +163,10 @@ static bool project_panoramas(const loader *l, int level) {
     return true;
 }
 
+static const multum_bake_options *managed_by(const mt_plan *plan) {
+    return plan->profile_use == MT_IGNORE_PROFILE ? NULL : &plan->options;
+}
+
 /* Colour is managed as the headers suggest. If the texels then change the role, the few inputs to
  * which that matters are read again. */
 static bool settle_plan(loader *l, mt_gathering *level_0) {
@@ -172,10 +176,10 @@ static bool settle_plan(loader *l, mt_gathering *level_0) {
         (plan->is_light && !mt_check_same_color(l->call, roster->entries,
                                                 roster->starts[roster->level_count], &l->options)))
         return false;
-    if (plan->use_profile == l->reading.use_profile)
+    if (managed_by(plan) == l->reading.managed)
         return true;
-    l->reading.use_profile = plan->use_profile;
-    l->reading.profile_converted = l->reading.gamma_ignored = false;
+    l->reading.managed = managed_by(plan);
+    l->reading.profile_converted = l->reading.profile_set_aside = l->reading.gamma_ignored = false;
     return mt_gather_again(l->call, level_0);
 }
 
@@ -189,7 +193,7 @@ static bool load_images(loader *l) {
     sources->base.path = telling_path(l);
     if (!make_plan(l, NULL) || !check_room(l))
         return false;
-    l->reading.use_profile = sources->base.plan.use_profile;
+    l->reading.managed = managed_by(&sources->base.plan);
     for (int level = 0; level < roster->level_count; level++) {
         mt_gathering job = {roster->entries + roster->starts[level],
                             mt_inputs_on_level(roster, level), &l->common, &l->reading,
@@ -280,6 +284,7 @@ bool mt_load_sources(mt_call *call, const multum_assembly *assembly,
         return false;
     report->bake.widened = widens;
     report->bake.profile_converted = l.reading.profile_converted;
+    report->bake.profile_set_aside = l.reading.profile_set_aside;
     report->bake.gamma_ignored = l.reading.gamma_ignored;
     report->bake.turned_upright = l.reading.turned_upright;
     report->wrap_w = sources->wrap_w, report->reordered = sources->roster.reordered;

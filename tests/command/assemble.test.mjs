@@ -135,11 +135,12 @@ test("given levels may be listed by any name, and a wrong one is named", () => {
 test("a pack takes files, their channels and constants, and no curve", () => {
   const gamma = t.pngChunk("gAMA", [0, 1, 0x86, 0xa0]);
   t.writePng("ao.png", 2, 2, { texel: () => [70, 70, 70, 255], first: [gamma] });
-  t.writePng("arm.png", 8, 4, { texel: () => [1, 2, 3, 4] });
-  const { ktx, image, stdout } = t.bake("ao.png:r", "arm.png:b", "0.2", "arm.png:A", "--pack");
+  t.writePng("arm.png", 8, 4, { texel: () => [100, 200, 3, 4] });
+  const { ktx, image, stdout } = t.bake("ao.png", "arm.png:b", "0.2", "arm.png:A", "--pack");
   assert.deepEqual([image.width, image.height, ...image.values.subarray(-4)], [8, 4, 70, 3, 51, 4]);
   assert.equal(ktx.vkFormat, 37);
   assert.match(stdout, /enlarged.*role data/);
+  refused(["ao.png", "arm.png", "--pack"], 2, /arm.png: its channels differ/);
   refused(["ao.png", "0,5", "--pack"], 2, /point for decimals/);
   refused(["0.5", "1", "--pack"], 2, /no size/);
 });
