@@ -104,7 +104,9 @@ TEST(each_layer_is_what_a_bake_of_it_alone_gives) {
         options.wrap_u = random_below(3), options.flip = random_below(2);
         options.levels = random_below(4), options.max_size = random_below(2) * 9;
         options.premultiply = i % 12 == 0;
-        add_noise(3, MULTUM_FORMAT_RGBA8 + 3 * random_below(4), 2 + random_below(40),
+        /* Whether floats hold signed normals is guessed, and noise leaves that open. */
+        const uint32_t depths = options.role == MULTUM_ROLE_NORMAL ? 2 : 4;
+        add_noise(3, MULTUM_FORMAT_RGBA8 + 3 * random_below(depths), 2 + random_below(40),
                   2 + random_below(40), true);
         multum_texture t = assemble(array, options);
         for (uint32_t layer = 0; layer < 3; layer++) {
@@ -395,6 +397,45 @@ TEST(a_volume_is_averaged_along_all_three_axes) {
     }
 }
 
+TEST(a_volume_has_bounds_and_ids_in_three_dimensions) {
+    seed(10);
+    for (uint32_t i = 0; i < 40; i++) {
+        add_noise(2 + random_below(i % 2 ? 40 : 6),
+                  i % 3 ? MULTUM_FORMAT_RGBA8 : MULTUM_FORMAT_RGBA32F, 1 + random_below(9),
+                  1 + random_below(9), false);
+        multum_bake_options options = {
+            .channels = {MULTUM_MEANING_MIN, MULTUM_MEANING_MAX, MULTUM_MEANING_NEAREST}};
+        multum_texture t = assemble(volume, options),
+                       means = assemble(volume, as(MULTUM_ROLE_DATA, 0));
+        for (uint32_t level = 1; level < t.level_count; level++) {
+            const multum_level *own = &t.levels[level];
+            for (uint32_t to = 0, at[3]; to < texels_of(own); to++) {
+                double least = INFINITY, most = 0;
+                for (uint32_t k = 0; k < texels_of(own - 1); k++) {
+                    if (volume_share(own - 1, k, own, to) > 1e-9) {
+                        least = fmin(least, sample_at(&t, level - 1, k, 0, 0));
+                        most = fmax(most, sample_at(&t, level - 1, k, 0, 1));
+                    }
+                }
+                place_of(own, to, at);
+                const double id = value_at(&t, 0, (2 * at[2] + 1) * t.depth / (2 * own->depth),
+                                           (2 * at[0] + 1) * t.width / (2 * own->width),
+                                           (2 * at[1] + 1) * t.height / (2 * own->height), 2);
+                assert_texel(&t, level, to, 0,
+                             RGBA(least, most, id, sample_at(&means, level, to, 0, 3)));
+            }
+        }
+        multum_texture_free(&means);
+        options.max_size = 1;
+        multum_texture last = assemble(volume, options);
+        assert_memory_equal(last.levels[0].data, t.levels[t.level_count - 1].data,
+                            last.levels[0].size);
+        multum_texture_free(&last);
+        multum_texture_free(&t);
+        drop_inputs();
+    }
+}
+
 TEST(depth_is_filtered_as_height_is) {
     seed(6);
     for (uint32_t i = 0; i < 90; i++) {
@@ -616,7 +657,9 @@ RUN_TESTS(CASE(each_layer_is_what_a_bake_of_it_alone_gives),
           CASE(each_texel_from_a_panorama_looks_in_its_own_direction),
           CASE(a_sun_keeps_its_energy_wherever_it_is),
           CASE(fine_checks_in_a_panorama_average_in_linear_light),
-          CASE(a_volume_is_averaged_along_all_three_axes), CASE(depth_is_filtered_as_height_is),
+          CASE(a_volume_is_averaged_along_all_three_axes),
+          CASE(a_volume_has_bounds_and_ids_in_three_dimensions),
+          CASE(depth_is_filtered_as_height_is),
           CASE(a_hidden_slice_neither_tints_a_volume_nor_shows_a_halo),
           CASE(what_a_shape_cannot_have_is_refused_by_name),
           CASE(given_levels_are_stored_as_they_are_and_the_rest_come_from_the_last),

@@ -1,11 +1,13 @@
 #include "assemble/solid.h"
 
+#include "bake/channels.h"
 #include "bake/levels.h"
 #include "base/memory.h"
 #include "base/subcall.h"
 #include "mip/cube_chain.h"
 #include "mip/spread.h"
 #include "mip/volume_chain.h"
+#include "mip/volume_pick.h"
 #include "texture/stack.h"
 
 bool mt_store_unfiltered(mt_call *call, const mt_base *given, mt_image level,
@@ -138,7 +140,7 @@ static bool start_volume(mt_call *call, const mt_base *base, const multum_textur
                             (int)mt_level_side(height, (uint32_t)i), plain->format};
         if (i >= first && i < end) {
             *level = mt_level_image(plain, (uint32_t)(i - first));
-        } else if (i >= end) {
+        } else if (i >= end || (i > 0 && mt_refines_channels(plan))) {
             if (!mt_allocate_stack(call, level, depth_of(v, i)))
                 return false;
             levels->spare[i] = level->data;
@@ -186,6 +188,7 @@ bool mt_build_volume(mt_call *call, const mt_base *base, int depth, multum_wrap 
          i--)
         if (!spread_through(&v, i))
             return false;
+    mt_pick_volume_levels(call, &levels->pyramid, depth, base->plan.options.channels);
     mt_end_levels(levels);
-    return true;
+    return mt_ok(call);
 }

@@ -36,4 +36,11 @@ static void sum_rows(const float *const *rows, const float *weights, int taps, s
     }
 }
 
-const struct mt_resize_kernels MT_PER_ISA(mt_resize_kernels) = {along_row, sum_rows};
+static void bound_row(const float *row, size_t count, bool raise, float *bound) {
+    for (size_t x = 0; x < count; x += MT_LANES) {
+        const vfloat a = v_load(row + x), b = v_load(bound + x);
+        v_store(bound + x, raise ? v_max(a, b) : v_min(a, b));
+    }
+}
+
+const struct mt_resize_kernels MT_PER_ISA(mt_resize_kernels) = {along_row, sum_rows, bound_row};

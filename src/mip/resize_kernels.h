@@ -1,4 +1,4 @@
-/* Weighted sums of rows of floats. */
+/* Weighted sums, and bounds, of rows of floats. */
 #ifndef MT_MIP_RESIZE_KERNELS_H
 #define MT_MIP_RESIZE_KERNELS_H
 
@@ -20,6 +20,8 @@ struct mt_resize_kernels {
     /* Touches exactly `count` floats of each row. */
     void (*sum_rows)(const float *const *rows, const float *weights, int taps, size_t count,
                      float *out);
+    /* Lowers `bound` to the row, or raises it. Both have MT_MAX_LANES spare floats. */
+    void (*bound_row)(const float *row, size_t count, bool raise, float *bound);
 };
 MT_DECLARE_KERNELS(mt_resize_kernels);
 
