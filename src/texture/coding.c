@@ -25,6 +25,7 @@ mt_recoding mt_plan_recoding(mt_recoding_request request) {
             load.sample == MT_U8 && store.sample == MT_U8 ? MT_CURVE_SRGB_8BIT : MT_CURVE_SRGB;
     if (request.to_srgb)
         store.curve = store.sample == MT_U8 ? MT_CURVE_SRGB_8BIT : MT_CURVE_SRGB;
+    load.srgb_channels = store.srgb_channels = request.srgb_channels;
     load.weighted =
         request.weighting == MT_WEIGHT_IN_PLANES || request.weighting == MT_WEIGHT_MULTIPLY;
     store.weighted =

@@ -31,7 +31,8 @@ typedef struct mt_coding {
     int channels; /* stored: 1, 2 or 4 */
     int planes;   /* as many; or 3, to take alpha for opaque or to add a normal's z */
     mt_curve curve;
-    bool weighted; /* planes hold colour times alpha; texels hold straight colour */
+    unsigned srgb_channels; /* bit c: that channel alone has the curve, and keeps its unit */
+    bool weighted;          /* planes hold colour times alpha; texels hold straight colour */
     /* For floats. A load makes values finite and reports those outside low..high; a store clamps
      * to that range. */
     bool guarded;
@@ -75,6 +76,7 @@ typedef enum mt_weighting {
 typedef struct mt_recoding_request {
     multum_format from, to; /* plain formats */
     bool from_srgb, to_srgb;
+    unsigned srgb_channels; /* of data that is neither sRGB as a whole, weighted nor normals */
     mt_weighting weighting;
     bool guarded;
     mt_normal_coding normal;

@@ -44,7 +44,8 @@ MT_INLINE size_t mt_texel_size(mt_coding coding) {
 #define MT_WITH_SRGB8(coding, PLANES, WEIGHTED, statement)                  \
     if ((coding).curve == MT_CURVE_SRGB_8BIT && (coding).sample == MT_U8 && \
         (coding).channels == 4 && (coding).planes == (PLANES) &&            \
-        (coding).weighted == (WEIGHTED) && !(coding).normal.is_normal) {    \
+        (coding).weighted == (WEIGHTED) && !(coding).normal.is_normal &&    \
+        !(coding).srgb_channels) {                                          \
         statement;                                                          \
         break;                                                              \
     }
@@ -162,6 +163,14 @@ MT_INLINE void mt_decode_normals(mt_coding coding, vfloat *planes) {
     MT_UNROLL for (int c = 0; c < 3; c++) planes[c] *= scale;
 }
 
+MT_INLINE void mt_decode_lone_curves(mt_coding coding, vfloat *planes) {
+    const float one = mt_sample_one(coding.sample);
+    MT_UNROLL for (int c = 0; c < coding.channels; c++) {
+        if (coding.srgb_channels >> c & 1)
+            planes[c] = v_srgb_to_linear(v_clamp(planes[c], 0, one), one) * one;
+    }
+}
+
 MT_INLINE void mt_decode_texels(mt_coding coding, const uint8_t *texels, vfloat *planes,
                                 mt_findings *findings) {
     const float one = mt_sample_one(coding.sample);
@@ -170,6 +179,8 @@ MT_INLINE void mt_decode_texels(mt_coding coding, const uint8_t *texels, vfloat 
         mt_guard(coding, planes, findings);
     if (coding.normal.is_normal)
         mt_decode_normals(coding, planes);
+    else if (__builtin_expect(coding.srgb_channels, 0))
+        mt_decode_lone_curves(coding, planes);
     const int colors = coding.normal.is_normal ? 0 : coding.channels < 4 ? coding.channels : 3;
     /* Cutouts are mostly empty, and the curve is most of a load's work. */
     const bool empty = coding.weighted && !mt_is_float(coding.sample) && !v_any(planes[3] > 0);
@@ -220,6 +231,14 @@ MT_INLINE void mt_encode_normals(mt_coding coding, const vfloat *planes, uint8_t
     mt_store_samples(coding, samples, texels);
 }
 
+MT_INLINE void mt_encode_lone_curves(mt_coding coding, vfloat *samples) {
+    const float one = mt_sample_one(coding.sample);
+    MT_UNROLL for (int c = 0; c < coding.channels; c++) {
+        if (coding.srgb_channels >> c & 1)
+            samples[c] = v_linear_to_srgb(samples[c] / one, one, coding.sample != MT_U8);
+    }
+}
+
 MT_INLINE void mt_encode_texels(mt_coding coding, const vfloat *planes, uint8_t *texels) {
     if (coding.normal.is_normal) {
         mt_encode_normals(coding, planes, texels);
@@ -245,6 +264,8 @@ MT_INLINE void mt_encode_texels(mt_coding coding, const vfloat *planes, uint8_t 
     if (coding.channels == 4)
         samples[3] = coding.planes == 3 ? v_splat(one)
                                         : mt_fit_range(coding, planes[3] * coding.alpha_scale);
+    if (__builtin_expect(coding.srgb_channels, 0))
+        mt_encode_lone_curves(coding, samples);
     mt_store_samples(coding, samples, texels);
 }
 
