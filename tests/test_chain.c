@@ -153,6 +153,13 @@ static multum_bake_options random_options(void) {
                                  .wrap_v = random_below(3)};
 }
 
+/* The model is of the classic filters; test_fit.c has fit's. */
+static multum_bake_options with_any_filter(void) {
+    multum_bake_options options = random_options();
+    options.filter = random_below(4) ? options.filter : MULTUM_FILTER_FIT;
+    return options;
+}
+
 static void check_against_model(multum_format format, uint32_t width, uint32_t height,
                                 multum_bake_options options) {
     multum_texture source = noise(format, width, height, true);
@@ -224,7 +231,7 @@ TEST(data_keeps_its_mean_with_any_filter_wrap_and_size) {
         multum_texture source = noise(MULTUM_FORMAT_R32F, width, height, false);
         ((float *)source.levels[0].data)[random_below(2) ? 0 : width * height - 1] =
             1000; /* a corner is the hard place */
-        multum_bake_options options = random_options();
+        multum_bake_options options = with_any_filter();
         options.role = MULTUM_ROLE_DATA;
         multum_texture baked = bake_texture(&source, options);
         for (uint32_t level = 1; level < baked.level_count; level++)
@@ -242,7 +249,7 @@ TEST(every_flat_color_stays_exact) {
                                   (uint8_t)(1 + random_below(255))};
         for (size_t i = 0; i < COUNT(texels); i++)
             memcpy(texels[i], color, 4);
-        multum_texture baked = bake(texels, MULTUM_FORMAT_RGBA8, 21, 18, random_options());
+        multum_texture baked = bake(texels, MULTUM_FORMAT_RGBA8, 21, 18, with_any_filter());
         for (uint32_t level = 0; level < baked.level_count; level++)
             assert_memory_equal(baked.levels[level].data, texels, baked.levels[level].size);
         multum_texture_free(&baked);
@@ -263,7 +270,7 @@ TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
         const uint32_t width = large ? 600 + random_below(900) : 1 + random_below(100),
                        height = large ? 500 + random_below(100) : 1 + random_below(100);
         multum_texture source = noise(random_format(), width, height, true);
-        multum_bake_options options = random_options();
+        multum_bake_options options = with_any_filter();
         options.format = i % 10 == 1       ? MULTUM_FORMAT_ASTC_6X6
                          : random_below(2) ? MULTUM_FORMAT_NONE
                                            : random_format();

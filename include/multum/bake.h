@@ -105,7 +105,7 @@ typedef struct multum_bake_options {
     bool premultiply; /* store colour multiplied by alpha, in linear light */
     multum_transfer transfer;
     bool ignore_orientation; /* do not turn the picture by its EXIF tag */
-    multum_effort effort;    /* of block compression, and of the filter fit */
+    multum_effort effort;    /* of block compression */
     int zstd;                /* for files: as in multum_write_options */
     bool detect_wrap; /* an axis that clearly tiles repeats, whatever wrap_u and wrap_v say */
     float cutoff;     /* of the alpha test: a value passes from here up; 0: 0.5 */

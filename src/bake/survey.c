@@ -61,12 +61,14 @@ static void count_alpha(tally *t, float (*patch)[4], int width, int alpha) {
 static mt_edges judge_edges(const tally *t, const mt_image *image) {
     if (t->crossings < 4)
         return t->soft ? MT_SOFT_EDGES : MT_NO_EDGES;
-    if (t->crossing_steps < 0.22F * (float)t->crossings || t->soft > 8 * t->crossings)
+    const float step = t->crossing_steps / (float)t->crossings;
+    if (step < 0.19F || t->soft > 10 * t->crossings)
         return MT_SOFT_EDGES;
     const bool textured = 2 * t->textured_pairs > t->visible_pairs;
     const bool bare_strands = 20 * t->soft <= t->crossings && t->passing < 4 * t->crossings;
     const bool large_enough = mt_min(image->width, image->height) >= 32;
-    return large_enough && (textured || bare_strands) ? MT_CUTOUT_EDGES : MT_HARD_EDGES;
+    return large_enough && step > 0.26F && (textured || bare_strands) ? MT_CUTOUT_EDGES
+                                                                      : MT_HARD_EDGES;
 }
 
 static mt_likeness judge_normals(const tally *t, const mt_survey *survey) {

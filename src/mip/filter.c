@@ -27,12 +27,13 @@ static const mt_filter lanczos = {6, {W(29254), W(8880), W(-4367), W(-2228), W(9
 static const mt_filter lanczos_lobe = {2, {W(25137), W(7631)}};
 
 /* The flow across the edge between two outputs, per difference between source texels that lie
- * 1, 3, 5 and 7 apart across it. These minimise the error, in sRGB, of trilinear lookups against
- * the area integral on generated noise and overlapping shapes. Level 1 is blended with a level 0
- * that is already too sharp; from level 3 on each level is like the last. */
-static const mt_filter fit[] = {{5, {-0.0884F, 0.0855F, 0.0373F, -0.0286F}, true},
-                                {5, {-0.0768F, 0.1002F, 0.0353F, -0.0292F}, true},
-                                {5, {-0.0727F, 0.1001F, 0.0319F, -0.0316F}, true}};
+ * 1, 3, 5 and 7 apart across it, and then how far the second weight leans. These minimise the
+ * error, in sRGB, of trilinear lookups against the area integral on generated noise and overlapping
+ * shapes. Level 1 is most of the work and little of the error, so its kernel is short; from level 3
+ * on each level is like the last. */
+static const mt_filter fit[] = {{5, {-0.1121F, 0.1136F}, true},
+                                {5, {-0.0787F, 0.1024F, 0.0342F, -0.0308F, 0.1068F}, true},
+                                {5, {-0.0768F, 0.1059F, 0.0312F, -0.0313F, 0.1158F}, true}};
 
 const mt_filter *mt_filter_of(multum_filter filter, bool may_ring) {
     switch (filter) {

@@ -1,7 +1,8 @@
 /* Sharpening as an exchange of light, after Boris and Book's flux-corrected transport. Each texel
- * starts as the box mean. Across each of its four edges flows what the linear kernel asks for, cut
- * down to what one side can spare and the other can take. So no light is made or lost, and a flat
- * area beside a hard edge, which has next to nothing to spare, cannot ring. */
+ * starts as the box mean. Across each of its edges flows what the linear kernel asks for, cut down
+ * to what one side can spare and the other has room for; rows go first, and columns get what is
+ * left. So no light is made or lost, and a flat area beside a hard edge, which has next to nothing
+ * to spare, cannot ring. */
 #include "mip/fit_kernels.h"
 
 #include "base/vector.h"
@@ -17,184 +18,168 @@ enum {
     CELL_STRIDE = 2 * STRIDE + MT_MAX_LANES
 };
 
-/* Row r is the output row r - 1, and column x the output x - 2. */
-typedef struct measures {
-    float mean[MT_BATCH_ROWS + 2][STRIDE];
-    float spare[MT_BATCH_ROWS + 2][STRIDE], room[MT_BATCH_ROWS + 2][STRIDE];
-    float downwards[MT_BATCH_ROWS + 1][STRIDE]; /* wanted from row r to the next */
-    float halves[MT_BATCH_ROWS][2][STRIDE];     /* each output's two source columns, summed */
-    float rightwards[MT_BATCH_ROWS][STRIDE];    /* wanted into output x from its left */
-} measures;
+/* After the flows between rows. Column x is the output x - 2. */
+typedef struct row {
+    float mean[STRIDE], gain[STRIDE], spare[STRIDE], room[STRIDE];
+    float halves[2][STRIDE];  /* each output's two source columns, summed */
+    float rightwards[STRIDE]; /* into output x from its left */
+} row;
+
+/* What alpha did at a row of edges, per unit of premultiplied colour. */
+typedef struct alpha_flows {
+    float wanted[STRIDE], given[STRIDE];
+} alpha_flows;
 
 typedef struct scratch {
+    row rows[MT_BATCH_ROWS];
     float cells[SOURCE_ROWS][CELL_STRIDE];
-    measures planes[]; /* four if they are premultiplied, and otherwise one */
+    float alpha[MT_BATCH_ROWS + 2][STRIDE]; /* its box means, from the row before the batch */
+    alpha_flows alpha_downwards[MT_BATCH_ROWS + 1], alpha_rightwards[MT_BATCH_ROWS];
 } scratch;
-_Static_assert(sizeof(scratch) == MT_FIT_CELL_FLOATS * sizeof(float), "see fit_kernels.h");
-_Static_assert(sizeof(measures) == MT_FIT_PLANE_FLOATS * sizeof(float), "see fit_kernels.h");
+_Static_assert(sizeof(scratch) == MT_FIT_SCRATCH_FLOATS * sizeof(float), "see fit_kernels.h");
+
+/* Of premultiplied planes, alpha goes first and carries its giver's colour along. What else colour
+ * wants is a change of the straight colour, so an edge in alpha alone never tints anything. */
+typedef enum part { ALONE, ALPHA, COLOR } part;
 
 /* Beyond the range of its own source texels, a texel may move by this share of its value per edge:
- * under 3% in sRGB, which does not show beside an edge. */
-static const float TOLERANCE = 0.06F;
+ * under 2% in sRGB. With none, hard edges would get no more than a box gives them. */
+static const float TOLERANCE = 0.04F;
 
-/* The flow across the middle of eight sums of two texels. */
-MT_INLINE vfloat wanted_flow(const vfloat *sums, const vfloat weights[REACH]) {
-    vfloat terms[REACH];
-    MT_UNROLL for (int k = 0; k < REACH; k++) terms[k] =
-        (sums[REACH + k] - sums[REACH - 1 - k]) * weights[k];
-    return (terms[0] + terms[1]) + (terms[2] + terms[3]);
+/* The flow across the middle of eight sums of two texels. The eye counts an error in the dark for
+ * more, so a long kernel leans: it moves more light across a ridge than across a valley. */
+MT_INLINE vfloat wanted_flow(const vfloat *sums, const vfloat weights[REACH + 1], bool is_long) {
+    vfloat rises[REACH];
+    MT_UNROLL for (int k = 0; k < REACH; k++) rises[k] = sums[REACH + k] - sums[REACH - 1 - k];
+    if (!is_long)
+        return rises[0] * weights[0] + rises[1] * weights[1];
+    const vfloat inner = sums[REACH - 1] + sums[REACH], outer = sums[REACH - 2] + sums[REACH + 1];
+    const vfloat lean = (inner - outer) / v_max(inner + outer, v_splat(0x1p-40F));
+    return (rises[0] * weights[0] + rises[1] * (weights[1] + lean * weights[REACH])) +
+           (rises[2] * weights[2] + rises[3] * weights[3]);
 }
 
-MT_INLINE void flow_weights(const mt_axis *axis, vfloat weights[REACH]) {
-    MT_UNROLL for (int k = 0; k < REACH; k++) weights[k] = v_splat(axis->filter->weights[k] / 2);
+MT_INLINE void flow_weights(const mt_axis *axis, vfloat weights[REACH + 1]) {
+    MT_UNROLL for (int k = 0; k <= REACH; k++) weights[k] = v_splat(axis->filter->weights[k] / 2);
     /* Cutting an odd side into cells blurs by a variance of 1/6, which this takes back. */
     if (axis->from % 2)
         weights[1] += 1 / 144.0F;
-}
-
-typedef struct limits {
-    float top, tolerance;
-    float share;           /* of the way to 0 or the top that one edge may take a texel */
-    const measures *alpha; /* scales the top, if it is not NULL */
-} limits;
-
-MT_INLINE void measure_cell(limits l, const vfloat left[2], const vfloat right[2], vfloat sum,
-                            measures *m, int r, size_t x) {
-    const vfloat mean = sum * 0.25F, slack = mean * l.tolerance, zero = v_splat(0);
-    const vfloat low = v_min(v_min(left[0], left[1]), v_min(right[0], right[1])),
-                 high = v_max(v_max(left[0], left[1]), v_max(right[0], right[1]));
-    const vfloat top = l.alpha ? v_load(&l.alpha->mean[r][x]) * l.top : v_splat(l.top);
-    v_store(&m->mean[r][x], mean);
-    v_store(&m->spare[r][x], v_max(v_min(mean - low + slack, mean * l.share), zero));
-    v_store(&m->room[r][x], v_max(v_min(high - mean + slack, (top - mean) * l.share), zero));
-}
-
-MT_INLINE void measure(const mt_filter_job *job, const float *const given[SOURCE_ROWS],
-                       size_t count, limits l, measures *m) {
-    vfloat weights[REACH];
-    flow_weights(job->y, weights);
-    const float *rows[SOURCE_ROWS];
-    MT_UNROLL for (int k = 0; k < SOURCE_ROWS; k++) rows[k] = given[k];
-    for (size_t x = 0; x < count + REACH; x += MT_LANES) {
-        vfloat sums[SOURCE_ROWS];
-        MT_UNROLL for (int pair = 0; pair < SOURCE_ROWS / 2; pair++) {
-            vfloat left[2], right[2];
-            MT_UNROLL for (int k = 0; k < 2; k++) {
-                const float *row = rows[2 * pair + k] + 2 * x;
-                const vfloat a = v_load(row), b = v_load(row + MT_LANES);
-                left[k] = v_evens(a, b), right[k] = v_odds(a, b);
-                sums[2 * pair + k] = left[k] + right[k];
-            }
-            if (pair >= 1 && pair <= MT_BATCH_ROWS + 2)
-                measure_cell(l, left, right, sums[2 * pair] + sums[2 * pair + 1], m, pair - 1, x);
-            if (pair >= 2 && pair < MT_BATCH_ROWS + 2) {
-                v_store(&m->halves[pair - 2][0][x], left[0] + left[1]);
-                v_store(&m->halves[pair - 2][1][x], right[0] + right[1]);
-            }
-            if (pair >= 3)
-                v_store(&m->downwards[pair - 3][x], wanted_flow(sums + 2 * pair - 6, weights));
-        }
-    }
-    flow_weights(job->x, weights);
-    for (size_t x = 0; x <= count; x += MT_LANES) {
-        MT_UNROLL for (int r = 0; r < MT_BATCH_ROWS; r++) {
-            vfloat sums[2 * REACH];
-            MT_UNROLL for (int k = 0; k < 2 * REACH; k++) sums[k] =
-                k < 2 ? v_load(&m->halves[r][k][x]) : v_load_offset(&m->halves[r][k % 2][x], k / 2);
-            v_store(&m->rightwards[r][x], wanted_flow(sums, weights));
-        }
-    }
 }
 
 typedef struct cell {
     vfloat mean, spare, room;
 } cell;
 
-MT_INLINE cell cell_at(const measures *m, int r, size_t x, int offset) {
-    return (cell){v_load_offset(&m->mean[r][x], offset), v_load_offset(&m->spare[r][x], offset),
-                  v_load_offset(&m->room[r][x], offset)};
+/* `alpha` is where this texel's box mean of alpha is kept. */
+MT_INLINE cell measure(part kind, float top, const vfloat left[2], const vfloat right[2],
+                       vfloat sum, float *alpha) {
+    /* Of the way to 0 or the top, for one edge of two. A texel keeps half its alpha at least, or
+     * dividing by the rest would give a wild colour. */
+    const float share = kind == ALPHA ? 0.25F : 0.5F;
+    const vfloat mean = sum * 0.25F, zero = v_splat(0);
+    vfloat below = mean - v_min(v_min(left[0], left[1]), v_min(right[0], right[1])),
+           above = v_max(v_max(left[0], left[1]), v_max(right[0], right[1])) - mean;
+    if (kind == ALPHA) /* opaque stays opaque, and clear stays clear */
+        v_store(alpha, mean);
+    else
+        below += mean * TOLERANCE, above += mean * TOLERANCE;
+    const vfloat ceiling = kind == COLOR ? v_load(alpha) * top : v_splat(top);
+    return (cell){mean, v_max(v_min(below, mean * share), zero),
+                  v_max(v_min(above, (ceiling - mean) * share), zero)};
 }
 
 MT_INLINE vfloat limit(vfloat flow, cell from, cell to) {
     return v_max(v_min(flow, v_min(from.spare, to.room)), -v_min(from.room, to.spare));
 }
 
-/* An edge between two texels, on every plane of one exchange. */
-typedef struct edge {
-    cell from[4], to[4];
-    vfloat wanted[4];
-} edge;
-
-/* With four planes, alpha flows first and carries its giver's colour along. What else colour wants
- * is a change of the straight colour, so an edge in alpha alone never tints anything. */
-MT_INLINE void allow(const edge *e, int planes, vfloat *flows) {
-    const int last = planes - 1;
-    flows[last] = limit(e->wanted[last], e->from[last], e->to[last]);
-    if (planes == 1)
-        return;
-    if (!v_any(e->wanted[3] != 0)) { /* as below, where alpha is flat */
-        MT_UNROLL for (int c = 0; c < 3; c++) flows[c] = limit(e->wanted[c], e->from[c], e->to[c]);
-        return;
+MT_INLINE vfloat allow(part kind, vfloat wanted, cell from, cell to, alpha_flows *alpha, size_t x) {
+    if (kind == COLOR) {
+        const vfloat given = v_load(&alpha->given[x]);
+        return limit(wanted - (from.mean + to.mean) * v_load(&alpha->wanted[x]), from, to) +
+               v_select(given > 0, from.mean, to.mean) * given;
     }
-    const vfloat from = e->from[3].mean, to = e->to[3].mean, tiny = v_splat(0x1p-40F);
-    const vint forwards = flows[3] > 0;
-    const vfloat given = flows[3] / v_max(v_select(forwards, from, to), tiny),
-                 explained = e->wanted[3] / v_max(from + to, tiny);
-    MT_UNROLL for (int c = 0; c < 3; c++) {
-        const cell a = e->from[c], b = e->to[c];
-        flows[c] = limit(e->wanted[c] - (a.mean + b.mean) * explained, a, b) +
-                   v_select(forwards, a.mean, b.mean) * given;
+    const vfloat flow = limit(wanted, from, to), tiny = v_splat(0x1p-40F);
+    if (kind == ALPHA) {
+        v_store(&alpha->wanted[x], wanted / v_max(from.mean + to.mean, tiny));
+        v_store(&alpha->given[x], flow / v_max(v_select(flow > 0, from.mean, to.mean), tiny));
     }
+    return flow;
 }
 
-/* Replaces what is wanted between columns with what is allowed. */
-MT_INLINE void allow_rightwards(measures *m, int planes, size_t count) {
-    for (size_t x = 0; x <= count; x += MT_LANES) {
-        MT_UNROLL for (int r = 0; r < MT_BATCH_ROWS; r++) {
-            edge e;
-            vfloat flows[4];
-            MT_UNROLL for (int c = 0; c < planes; c++) {
-                e.from[c] = cell_at(&m[c], r + 1, x, 1), e.to[c] = cell_at(&m[c], r + 1, x, 2);
-                e.wanted[c] = v_load(&m[c].rightwards[r][x]);
+MT_INLINE void keep_cell(cell c, vfloat gain, row *to, size_t x) {
+    const vfloat zero = v_splat(0), lost = v_min(gain, zero);
+    v_store(&to->mean[x], c.mean + gain);
+    v_store(&to->gain[x], gain);
+    v_store(&to->spare[x], v_max(c.spare + lost, zero));
+    v_store(&to->room[x], v_max(c.room - (gain - lost), zero));
+}
+
+/* Walks down pairs of source rows. Pair p is the output row p - 2, and a flow needs four pairs. */
+MT_INLINE void flow_downwards(const mt_filter_job *job, const float *const given[SOURCE_ROWS],
+                              size_t count, part kind, bool is_long, float top, scratch *s) {
+    vfloat weights[REACH + 1];
+    flow_weights(job->y, weights);
+    const float *rows[SOURCE_ROWS];
+    MT_UNROLL for (int k = 0; k < SOURCE_ROWS; k++) rows[k] = given[k];
+    for (size_t x = 0; x < count + REACH; x += MT_LANES) {
+        vfloat sums[SOURCE_ROWS], from_above = {0};
+        cell cells[SOURCE_ROWS / 2];
+        MT_UNROLL for (int p = 0; p < SOURCE_ROWS / 2; p++) {
+            vfloat left[2], right[2];
+            MT_UNROLL for (int k = 0; k < 2; k++) {
+                const float *texels = rows[2 * p + k] + 2 * x;
+                const vfloat a = v_load(texels), b = v_load(texels + MT_LANES);
+                left[k] = v_evens(a, b), right[k] = v_odds(a, b);
+                sums[2 * p + k] = left[k] + right[k];
             }
-            allow(&e, planes, flows);
-            MT_UNROLL for (int c = 0; c < planes; c++) v_store(&m[c].rightwards[r][x], flows[c]);
+            if (p >= 1 && p <= MT_BATCH_ROWS + 2)
+                cells[p] = measure(kind, top, left, right, sums[2 * p] + sums[2 * p + 1],
+                                   &s->alpha[p - 1][x]);
+            if (p >= 2 && p < MT_BATCH_ROWS + 2) {
+                v_store(&s->rows[p - 2].halves[0][x], left[0] + left[1]);
+                v_store(&s->rows[p - 2].halves[1][x], right[0] + right[1]);
+            }
+            if (p < 3)
+                continue;
+            const vfloat to_below =
+                allow(kind, wanted_flow(sums + 2 * p - 6, weights, is_long), cells[p - 2],
+                      cells[p - 1], &s->alpha_downwards[p - 3], x);
+            if (p > 3)
+                keep_cell(cells[p - 2], from_above - to_below, &s->rows[p - 4], x);
+            from_above = to_below;
         }
     }
 }
 
-MT_INLINE void exchange(const mt_fit_job *job, measures *m, size_t plane, int planes, size_t start,
-                        size_t count) {
-    allow_rightwards(m, planes, count);
-    const int row_count = job->rows->row_count;
-    const size_t stride = job->shown[0].stride;
-    float *shown[MT_BATCH_ROWS], *carried[MT_BATCH_ROWS];
-    MT_UNROLL for (int r = 0; r < MT_BATCH_ROWS; r++) {
-        shown[r] = job->shown[mt_min(r, row_count - 1)].data + plane * stride + start;
-        carried[r] = job->rows->out[mt_min(r, row_count - 1)].data + plane * stride + start;
-    }
-    for (size_t x = 0; x < count; x += MT_LANES) {
-        edge e;
-        vfloat from_above[4], to_below[4];
-        MT_UNROLL for (int c = 0; c < planes; c++) e.to[c] = cell_at(&m[c], 0, x, 2);
-        MT_UNROLL for (int r = 0; r <= MT_BATCH_ROWS; r++) {
-            MT_UNROLL for (int c = 0; c < planes; c++) {
-                e.from[c] = e.to[c], e.to[c] = cell_at(&m[c], r + 1, x, 2);
-                e.wanted[c] = v_load_offset(&m[c].downwards[r][x], 2);
-            }
-            allow(&e, planes, r ? to_below : from_above);
-            if (r == 0 || r > row_count)
-                continue;
-            MT_UNROLL for (int c = 0; c < planes; c++) {
-                const float *across = &m[c].rightwards[r - 1][x];
-                const vfloat gain =
-                    (from_above[c] - to_below[c]) + (v_load(across) - v_load_offset(across, 1));
-                /* Half the sharpening keeps aliases out of the next level; all of it would let
-                 * the tolerance pile up. */
-                v_store(carried[r - 1] + c * stride + x, e.from[c].mean + gain * 0.5F);
-                v_store(shown[r - 1] + c * stride + x, e.from[c].mean + gain);
-                from_above[c] = to_below[c];
-            }
+MT_INLINE cell cell_at(const row *r, size_t x, int offset) {
+    return (cell){v_load_offset(&r->mean[x], offset), v_load_offset(&r->spare[x], offset),
+                  v_load_offset(&r->room[x], offset)};
+}
+
+/* Also stores the outputs, from `offset` on. */
+MT_INLINE void flow_rightwards(const mt_fit_job *job, part kind, bool is_long, size_t offset,
+                               size_t count, scratch *s) {
+    vfloat weights[REACH + 1];
+    flow_weights(job->rows->x, weights);
+    for (int r = 0; r < job->rows->row_count; r++) {
+        row *here = &s->rows[r];
+        for (size_t x = 0; x <= count; x += MT_LANES) {
+            vfloat sums[2 * REACH];
+            MT_UNROLL for (int k = 0; k < 2 * REACH; k++) sums[k] =
+                k < 2 ? v_load(&here->halves[k][x]) : v_load_offset(&here->halves[k % 2][x], k / 2);
+            v_store(&here->rightwards[x],
+                    allow(kind, wanted_flow(sums, weights, is_long), cell_at(here, x, 1),
+                          cell_at(here, x, 2), &s->alpha_rightwards[r], x));
+        }
+        float *shown = job->shown[r].data + offset, *carried = job->rows->out[r].data + offset;
+        for (size_t x = 0; x < count; x += MT_LANES) {
+            const vfloat gain =
+                             v_load(&here->rightwards[x]) - v_load_offset(&here->rightwards[x], 1),
+                         value = v_load_offset(&here->mean[x], 2) + gain;
+            v_store(shown + x, value);
+            /* Half the sharpening keeps aliases out of the next level; all of it would let the
+             * tolerance pile up. */
+            v_store(carried + x, value - (v_load_offset(&here->gain[x], 2) + gain) * 0.5F);
         }
     }
 }
@@ -280,47 +265,40 @@ static void find_rows(const piece *p, size_t plane, const float *rows[SOURCE_ROW
     }
 }
 
-static void fit_plane(const piece *p, size_t plane) {
-    const mt_plane_range range = p->job->range;
+MT_INLINE void fit_plane(const piece *p, size_t plane, part kind, bool is_long) {
+    const mt_fit_job *job = p->job;
+    const size_t count = (size_t)p->count;
     const float *rows[SOURCE_ROWS];
     find_rows(p, plane, rows);
-    /* Opaque stays opaque, and clear stays clear. */
-    const limits l =
-        plane == 3 ? (limits){range.opaque, 0, 0.25F} : (limits){range.white, TOLERANCE, 0.25F};
-    measure(p->job->rows, rows, (size_t)p->count, l, p->scratch->planes);
-    exchange(p->job, p->scratch->planes, plane, 1, (size_t)p->start, (size_t)p->count);
+    flow_downwards(job->rows, rows, count, kind, is_long,
+                   plane == 3 ? job->range.opaque : job->range.white, p->scratch);
+    flow_rightwards(job, kind, is_long, plane * job->shown[0].stride + (size_t)p->start, count,
+                    p->scratch);
 }
 
-static void fit_premultiplied(const piece *p) {
-    const mt_plane_range range = p->job->range;
-    measures *m = p->scratch->planes;
-    const float *rows[SOURCE_ROWS];
-    find_rows(p, 3, rows);
-    /* A texel keeps half its alpha at least, or dividing by the rest would give a wild colour. */
-    measure(p->job->rows, rows, (size_t)p->count, (limits){range.opaque, 0, 0.125F}, &m[3]);
-    for (size_t c = 0; c < 3; c++) {
-        find_rows(p, c, rows);
-        measure(p->job->rows, rows, (size_t)p->count,
-                (limits){range.white, TOLERANCE, 0.25F, &m[3]}, &m[c]);
-    }
-    exchange(p->job, m, 0, 4, (size_t)p->start, (size_t)p->count);
+MT_INLINE void fit_planes(const piece *p, bool is_long) {
+    const size_t planes = (size_t)p->job->rows->planes;
+    const bool together = planes == 4 && p->job->range.premultiplied;
+    if (together)
+        fit_plane(p, 3, ALPHA, is_long);
+    for (size_t plane = 0; together && plane < 3; plane++)
+        fit_plane(p, plane, COLOR, is_long);
+    for (size_t plane = 0; !together && plane < planes; plane++)
+        fit_plane(p, plane, ALONE, is_long);
 }
 
 static void fit(const mt_fit_job *job) {
     const mt_filter_job *rows = job->rows;
-    const bool together = rows->planes == 4 && job->range.premultiplied;
     piece p = {job, .scratch = (scratch *)rows->scratch.data};
     cell_rows cut;
     if (has_cells(rows->x) || has_cells(rows->y))
         find_cell_rows(rows, &cut), p.cell_rows = &cut;
-    for (size_t plane = 0; plane < (size_t)(together ? 1 : rows->planes); plane++) {
-        for (p.start = 0; p.start < (int)rows->count; p.start += PIECE) {
-            p.count = mt_min(PIECE, (int)rows->count - p.start);
-            if (together)
-                fit_premultiplied(&p);
-            else
-                fit_plane(&p, plane);
-        }
+    for (; p.start < (int)rows->count; p.start += PIECE) {
+        p.count = mt_min(PIECE, (int)rows->count - p.start);
+        if (rows->x->filter->weights[2] != 0)
+            fit_planes(&p, true);
+        else
+            fit_planes(&p, false);
     }
 }
 

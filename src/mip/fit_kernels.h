@@ -16,12 +16,8 @@ typedef struct mt_fit_job {
     mt_plane_range range;
 } mt_fit_job;
 
-enum { MT_FIT_CELL_FLOATS = 4352, MT_FIT_PLANE_FLOATS = 4480 };
-
 /* The job's scratch, which must start zeroed. */
-static inline size_t mt_fit_scratch_floats(mt_plane_range range, int planes) {
-    return MT_FIT_CELL_FLOATS + (range.premultiplied && planes == 4 ? 4 : 1) * MT_FIT_PLANE_FLOATS;
-}
+enum { MT_FIT_SCRATCH_FLOATS = 11008 };
 
 struct mt_fit_kernels {
     void (*fit)(const mt_fit_job *job);

@@ -86,8 +86,7 @@ static size_t lay_out_rings(tile *t, float *memory) {
         }
     }
     t->scratch.data = memory ? memory + used : NULL;
-    return used + (fitted ? mt_fit_scratch_floats(pass->range, pass->load.planes)
-                          : 2 * MT_BATCH_ROWS * t->scratch.stride);
+    return used + (fitted ? MT_FIT_SCRATCH_FLOATS : 2 * MT_BATCH_ROWS * t->scratch.stride);
 }
 
 size_t mt_tile_scratch_floats(const mt_pass *pass) {
