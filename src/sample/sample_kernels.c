@@ -364,7 +364,7 @@ MT_INLINE void plan_vector(batch *b, multum_method method, const mt_request *r, 
     MT_UNROLL for (int c = 0; c < 3; c++) if (c < 2 || b->kind != MT_FLAT) p->at[c] = r->at[c];
     if (b->any_nearest)
         p->nearest = nearest_lanes(b, lod);
-    if (b->layered)
+    if (b->layered || b->kind == MT_CUBE)
         p->layer = layer_of(b, r);
 }
 

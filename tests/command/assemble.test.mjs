@@ -169,3 +169,13 @@ test("no file that a bake reads is written over", () => {
   assert.deepEqual(fs.readFileSync("kept.ktx2"), before);
   assert.ok(!fs.existsSync("plain.ktx2"));
 });
+
+test("a cube is drawn where its panorama is", () => {
+  t.writePng("world.png", 128, 64, { texel: (x, y) => [2 * x, 4 * y, 0, 255] });
+  t.multum("bake", "world.png", "--cube", "--role", "color", "-o", "world.ktx2");
+  const draw = (...args) => {
+    t.multum("render", ...args, "--scene", "sphere", "--size", "32x32", "-o", "drawn.png");
+    return t.readPng("drawn.png");
+  };
+  t.assertSameImage(draw("world.ktx2"), draw("world.png", "--tiling", "0.25"), 6);
+});
