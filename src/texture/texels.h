@@ -211,13 +211,15 @@ MT_INLINE vfloat mt_fit_range(mt_coding coding, vfloat v) {
     return coding.guarded ? v_clamp(v, coding.low, coding.high) : v;
 }
 
-/* A mean that is within 8-bit rounding of zero becomes (0, 0, 1). */
+/* A shorter mean is within 8-bit rounding of zero, and becomes (0, 0, 1). */
+#define MT_SHORTEST_NORMAL (1.0F / 128)
+
 MT_INLINE void mt_encode_normals(mt_coding coding, const vfloat *planes, uint8_t *texels) {
     const float one = mt_sample_one(coding.sample);
     const bool is_signed = mt_is_float(coding.sample) && coding.normal.is_signed;
     const float zero = is_signed ? 0 : one / 2;
     const vfloat length = v_sqrt(v_dot3(planes, planes)), scale = (one - zero) / length;
-    const vint has_direction = length > 1.0F / 128;
+    const vint has_direction = length > MT_SHORTEST_NORMAL;
     vfloat samples[4];
     MT_UNROLL for (int c = 0; c < 3; c++) {
         samples[c] = v_select(has_direction, planes[c] * scale + zero, v_splat(c < 2 ? zero : one));

@@ -1,0 +1,156 @@
+/* A highlight follows the normals that agree, not their mean: a bevel beside a flat pane should not
+ * tilt the pane. So a texel is trusted by how little the normals under it spread, and the next
+ * level is the mean weighted by trust. What is stored is sharpened, since lookups blur it again.
+ *
+ * The constants were fitted together with those of roughness_kernels.c. */
+#include "mip/normal_kernels.h"
+
+#include "mip/cascade_window.h"
+#include "texture/texels.h"
+
+#define SKIRT 0.21F
+#define SHARPENING 0.24F /* of the difference from each neighbour */
+
+/* The variance that cuts trust to a quarter. */
+static float tolerance_of(int level) {
+    return level == 1 ? 0.115F : level == 2 ? 0.065F : 0.047F;
+}
+
+/* `power` is the mean squared length of the vectors whose mean is given, in units where a normal's
+ * is `one`. */
+MT_INLINE void store_mean(const vfloat mean[3], vfloat power, float one, float tolerance,
+                          float *out, size_t stride) {
+    const vfloat squared = v_dot3(mean, mean), inverse = 1.0F / v_sqrt(squared);
+    const vint has_direction = squared > one * MT_SHORTEST_NORMAL * MT_SHORTEST_NORMAL;
+    MT_UNROLL for (int c = 0; c < 3; c++) {
+        v_store(out + c * stride, v_select(has_direction, mean[c] * inverse, v_splat(c == 2)));
+    }
+    /* A texel that holds no vector counts as spread. */
+    power = v_max(power, v_splat(one / 16));
+    const vfloat allowed = power * tolerance, trust = allowed / (allowed + (power - squared));
+    v_store(out + MT_NORMAL_TRUST * stride, trust * trust);
+}
+
+/* Texels keep the length that they were stored with, as they do in a GPU's bilinear lookup. */
+static bool halve_bytes(const uint8_t *top, ptrdiff_t pitch, size_t count, bool with_alpha,
+                        mt_planes out) {
+    vuint opaque = (vuint)v_splat_int(-1);
+    for (size_t next = 0; next < count; next += MT_LANES) {
+        const size_t x = mt_vector_start(next, count);
+        vuint red_blue = {0}, green_alpha = {0};
+        vint squares = {0};
+        MT_UNROLL for (int row = 0; row < 2; row++) {
+            const uint8_t *texels = top + row * pitch + 8 * x;
+            vfloat pair[2];
+            v_prefetch_span(texels, 2 * pitch, 2 * sizeof(vfloat));
+            v_load_records(texels, 2, pair);
+            MT_UNROLL for (int column = 0; column < 2; column++) {
+                const vuint words = (vuint)pair[column], even = words & 0xFF00FF;
+                const vint green = v_field(words, 8, 8);
+                opaque &= words, red_blue += even, green_alpha += words >> 8 & 0xFF00FF;
+                squares += v_dot_pairs((vint)even, (vint)even) + v_dot_pairs(green, green);
+            }
+        }
+        /* Four times the mean, about a zero of 127.5. */
+        const vfloat mean[3] = {v_to_float(v_field(red_blue, 0, 16)) - 510.0F,
+                                v_to_float(v_field(green_alpha, 0, 16)) - 510.0F,
+                                v_to_float(v_field(red_blue, 16, 16)) - 510.0F};
+        const vfloat power =
+            v_to_float(squares * 4 - 3 * 510 * 510) - (mean[0] + mean[1] + mean[2]) * 1020.0F;
+        store_mean(mean, power, 510 * 510, tolerance_of(1), out.data + x, out.stride);
+        if (with_alpha)
+            v_store(out.data + MT_NORMAL_ALPHA * out.stride + x,
+                    v_to_float(v_field(green_alpha, 16, 16)) * 0.25F);
+    }
+    return v_all(opaque >= 0xFF000000);
+}
+
+/* Level 1 is the plain mean. */
+static void halve_base(const mt_window *window) {
+    const mt_planes out = window->out;
+    mt_box_window(*window, 0, 3);
+    for (size_t x = 0; x < window->count; x += MT_LANES) {
+        vfloat mean[3];
+        MT_UNROLL for (int c = 0; c < 3; c++) mean[c] = v_load(out.data + c * out.stride + x);
+        store_mean(mean, v_splat(1), 1, tolerance_of(1), out.data + x, out.stride);
+    }
+}
+
+/* Sums down the window of the normal times its trust, and then of the trust. */
+typedef struct columns {
+    vfloat even[4], odd[4];
+} columns;
+
+MT_INLINE columns sum_columns(const mt_window *window, bool uneven, const vfloat *down,
+                              ptrdiff_t x) {
+    vfloat sums[2][4];
+    MT_UNROLL for (int half = 0; half < 2; half++) {
+        MT_UNROLL for (int j = 0; j < 4 + uneven; j++) {
+            const float *at = window->rows[j] + 2 * x + half * MT_LANES;
+            const vfloat weight = v_load(at + MT_NORMAL_TRUST * window->stride) * down[j];
+            MT_UNROLL for (int c = 0; c < 4; c++) {
+                const vfloat term = c < 3 ? v_load(at + c * window->stride) * weight : weight;
+                sums[half][c] = j ? sums[half][c] + term : term;
+            }
+        }
+    }
+    columns split;
+    MT_UNROLL for (int c = 0; c < 4; c++) {
+        split.even[c] = v_evens(sums[0][c], sums[1][c]),
+        split.odd[c] = v_odds(sums[0][c], sums[1][c]);
+    }
+    return split;
+}
+
+MT_INLINE void halve_by_trust(mt_window window, bool uneven) {
+    const float tolerance = tolerance_of(window.level);
+    const mt_window_weights first = mt_weigh_window(&window, uneven, 0, SKIRT);
+    columns before = sum_columns(&window, uneven, first.down, -MT_LANES),
+            own = sum_columns(&window, uneven, first.down, 0);
+    for (size_t x = 0; x < window.count; x += MT_LANES) {
+        const columns after = sum_columns(&window, uneven, first.down, (ptrdiff_t)x + MT_LANES);
+        const mt_window_weights weights = mt_weigh_window(&window, uneven, x, SKIRT);
+        vfloat sums[4];
+        MT_UNROLL for (int c = 0; c < 4; c++) {
+            sums[c] = (v_left_neighbours(before.odd[c], own.odd[c]) * weights.across[0] +
+                       v_right_neighbours(own.even[c], after.even[c]) * weights.across[3]) +
+                      (own.even[c] * weights.across[1] + own.odd[c] * weights.across[2]);
+            if (uneven)
+                sums[c] += v_right_neighbours(own.odd[c], after.odd[c]) * weights.across[4];
+        }
+        const vfloat scale = 1.0F / sums[3],
+                     mean[3] = {sums[0] * scale, sums[1] * scale, sums[2] * scale};
+        store_mean(mean, v_splat(1), 1, tolerance, window.out.data + x, window.out.stride);
+        before = own, own = after;
+    }
+}
+
+static void halve(const mt_window *window, bool with_alpha) {
+    if (window->level == 1)
+        halve_base(window);
+    else if (mt_window_is_uneven(window))
+        halve_by_trust(*window, true);
+    else
+        halve_by_trust(*window, false);
+    if (with_alpha)
+        mt_box_window(*window, MT_NORMAL_ALPHA, MT_NORMAL_ALPHA + 1);
+}
+
+static void sharpen(const mt_finished_row *given, bool object_space, mt_planes out) {
+    const mt_finished_row row = *given;
+    for (size_t x = 0; x < row.count; x += MT_LANES) {
+        MT_UNROLL for (int c = 0; c < 3; c++) {
+            const vfloat own = v_load(row.middle + c * row.stride + x);
+            vfloat around[MT_NEIGHBOURS];
+            mt_load_neighbours(&row, c, x, around);
+            vfloat sharp =
+                own +
+                (own * 4.0F - ((around[0] + around[1]) + (around[2] + around[3]))) * SHARPENING;
+            if (c == 2 && !object_space) /* an overshoot must not turn a normal into the surface */
+                sharp = v_max(sharp, v_min(own, v_splat(0)));
+            v_store(out.data + c * out.stride + x, sharp);
+        }
+    }
+}
+
+const struct mt_normal_kernels MT_PER_ISA(mt_normal_kernels) = {halve_bytes, halve, sharpen};
