@@ -14,11 +14,11 @@ target_include_directories(multum_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${AS
 string(REGEX MATCH "^[0-9]+" assimp_major ${ASSIMP_VERSION})
 set_source_files_properties(src/file/model.c PROPERTIES COMPILE_DEFINITIONS
                             MT_ASSIMP_LIBRARY="libassimp.so.${assimp_major}")
-target_link_libraries(multum_objects PRIVATE PkgConfig::FILE_LIBS)
+target_link_libraries(multum_objects PRIVATE PkgConfig::FILE_LIBS PkgConfig::JANSSON)
 # stb_image.h declares the decoders that we leave out.
 set_source_files_properties(src/file/image/stb.c PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
 set(objects $<TARGET_OBJECTS:multum_objects>)
-set(libraries PkgConfig::FILE_LIBS Threads::Threads ${CMAKE_DL_LIBS} stdc++ m)
+set(libraries PkgConfig::FILE_LIBS PkgConfig::JANSSON Threads::Threads ${CMAKE_DL_LIBS} stdc++ m)
 
 if(with_astcenc)
   target_include_directories(multum_objects SYSTEM PRIVATE ${ASTCENC_INCLUDE_DIR})

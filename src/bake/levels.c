@@ -141,35 +141,39 @@ static bool account_for_floats(const mt_levels *levels, multum_bake_report *repo
     return true;
 }
 
-static bool spread_hidden_color(const mt_levels *levels) {
+bool mt_fill_level_0(const mt_levels *levels, multum_bake_report *report) {
+    report->color_spread |=
+        levels->weighting == MT_WEIGHT_IN_PLANES && levels->findings & MT_SAW_HIDDEN;
+    return fill_level_0(levels) && account_for_floats(levels, report);
+}
+
+bool mt_plan_spread(const mt_levels *levels, int i, mt_spread_level *level) {
     const mt_plan *plan = &levels->base->plan;
     const mt_pyramid *pyramid = &levels->pyramid;
-    if (levels->weighting != MT_WEIGHT_IN_PLANES || !(levels->findings & MT_SAW_TRANSLUCENT))
-        return true;
-    const bool rings = mt_filter_rings(plan->filter);
+    *level =
+        (mt_spread_level){.image = i ? pyramid->levels[i] : levels->level_0,
+                          .parent = i + 1 < pyramid->count ? pyramid->levels[i + 1] : (mt_image){0},
+                          .wrap_u = pyramid->wrap_u,
+                          .wrap_v = pyramid->wrap_v,
+                          .mend_faint = mt_filter_rings(plan->filter) && i > 0};
     /* A level that was converted may have rounded a faint alpha to 0. */
     const bool level_0_hides = levels->findings & MT_SAW_HIDDEN || !mt_plan_keeps_base(plan);
-    for (int i = pyramid->count - 1; i >= (int)plan->first_level && (i > 0 || level_0_hides); i--) {
-        const mt_spread_level level = {.image = i ? pyramid->levels[i] : levels->level_0,
-                                       .parent = i + 1 < pyramid->count ? pyramid->levels[i + 1]
-                                                                        : (mt_image){0},
-                                       .wrap_u = pyramid->wrap_u,
-                                       .wrap_v = pyramid->wrap_v,
-                                       .mend_faint = rings && i > 0};
+    return levels->weighting == MT_WEIGHT_IN_PLANES && levels->findings & MT_SAW_TRANSLUCENT &&
+           i >= (int)plan->first_level && (i > 0 || level_0_hides);
+}
+
+static bool spread_hidden_color(const mt_levels *levels) {
+    mt_spread_level level;
+    for (int i = levels->pyramid.count - 1; i >= 0 && mt_plan_spread(levels, i, &level); i--)
         if (!mt_spread(levels->call, &level))
             return false;
-    }
     return true;
 }
 
 bool mt_refine_levels(const mt_levels *levels, multum_bake_report *report) {
-    report->color_spread |=
-        levels->weighting == MT_WEIGHT_IN_PLANES && levels->findings & MT_SAW_HIDDEN;
-    /* An alpha that turned out opaque or unused has no coverage to keep. */
-    const bool plain_color = levels->base->plan.is_light && levels->weighting == MT_WEIGHT_NONE;
-    return fill_level_0(levels) && account_for_floats(levels, report) &&
-           spread_hidden_color(levels) &&
-           (plain_color || mt_refine_channels(levels->call, levels->base, &levels->pyramid));
+    return mt_fill_level_0(levels, report) && spread_hidden_color(levels) &&
+           (mt_is_plain_color(levels) ||
+            mt_refine_channels(levels->call, levels->base, &levels->pyramid));
 }
 
 bool mt_build_levels(mt_call *call, const mt_base *base, const multum_texture *plain,

@@ -5,6 +5,7 @@
 #include "bake/base.h"
 #include "mip/chain.h"
 #include "mip/pyramid.h"
+#include "mip/spread_kernels.h"
 
 /* Fills one layer or face of `plain`, which has memory for each level. Where the plan keeps the
  * base, level 0 may be the base itself. Adds what it meets to the report. */
@@ -39,6 +40,15 @@ bool mt_filter_levels(mt_levels *levels, multum_bake_report *report);
 
 /* Fills level 0, spreads hidden colour, and gives each channel its meaning. */
 bool mt_refine_levels(const mt_levels *levels, multum_bake_report *report);
+
+/* Parts of that. Spreading goes from the last level up, while mt_plan_spread returns true. */
+bool mt_fill_level_0(const mt_levels *levels, multum_bake_report *report);
+bool mt_plan_spread(const mt_levels *levels, int index, mt_spread_level *level);
+
+/* An alpha that turned out opaque or unused has no coverage to keep. */
+static inline bool mt_is_plain_color(const mt_levels *levels) {
+    return levels->base->plan.is_light && levels->weighting == MT_WEIGHT_NONE;
+}
 
 void mt_end_levels(const mt_levels *levels);
 

@@ -13,6 +13,7 @@
 #include <assimp/scene.h>
 #include <ctype.h>
 #include <dlfcn.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,9 @@ typedef struct reader {
     const struct aiScene *scene;
     multum_source *embedded;
     mt_model *model;
+    const char *image_path; /* this and the rest are for reading UVs alone */
+    mt_uv_triangle *triangles;
+    size_t triangle_count;
 } reader;
 
 bool mt_is_model(const char *path) {
@@ -112,13 +116,22 @@ static multum_sampler read_sampler(const reader *r, const struct aiMaterial *m,
     return s;
 }
 
-/* The first map's, which then serves them all. assimp turns v upside down, and restates
- * KHR_texture_transform about the picture's centre; both are undone here. */
-static uv_mapping read_uv_mapping(const reader *r, const struct aiMaterial *m) {
+static enum aiTextureType first_map(const reader *r, const struct aiMaterial *m) {
     struct aiString name;
     enum aiTextureType type = aiTextureType_NONE;
     for (int map = 0; map < MT_MAPS && !type; map++)
         type = find_map(r, m, map, &name);
+    return type;
+}
+
+static float map_uv(const uv_mapping *mapping, struct aiVector3D uv, int axis) {
+    return mapping->m[axis][0] * uv.x + mapping->m[axis][1] * uv.y + mapping->m[axis][2];
+}
+
+/* assimp turns v upside down, and restates KHR_texture_transform about the picture's centre; both
+ * are undone here. */
+static uv_mapping read_uv_mapping(const reader *r, const struct aiMaterial *m,
+                                  enum aiTextureType type) {
     float t[5] = {0, 0, 1, 1, 0}; /* translation, scale, rotation */
     read_floats(r, m, AI_MATKEY_UVTRANSFORM(type, 0), 5, t);
     const float c = cosf(t[4]), s = sinf(-t[4]);
@@ -213,7 +226,9 @@ static bool read_material(const reader *r, const struct aiMaterial *m, mt_model_
 
 static void read_vertices(const reader *r, const struct aiMesh *mesh, const float m[3][4],
                           const float cofactors[3][3], multum_vertex *out) {
-    const uv_mapping mapping = read_uv_mapping(r, r->scene->mMaterials[mesh->mMaterialIndex]);
+    const struct aiMaterial *material = r->scene->mMaterials[mesh->mMaterialIndex];
+    /* The first map's serves them all. */
+    const uv_mapping mapping = read_uv_mapping(r, material, first_map(r, material));
     const struct aiVector3D *uvs = mesh->mTextureCoords[mapping.set];
     for (unsigned i = 0; i < mesh->mNumVertices; i++, out++) {
         const struct aiVector3D p = mesh->mVertices[i], n = mesh->mNormals
@@ -224,8 +239,7 @@ static void read_vertices(const reader *r, const struct aiMesh *mesh, const floa
             out->position[k] = m[k][0] * p.x + m[k][1] * p.y + m[k][2] * p.z + m[k][3];
             out->normal[k] = cofactors[k][0] * n.x + cofactors[k][1] * n.y + cofactors[k][2] * n.z;
             if (uvs && k < 2)
-                out->uv[k] =
-                    mapping.m[k][0] * uvs[i].x + mapping.m[k][1] * uvs[i].y + mapping.m[k][2];
+                out->uv[k] = map_uv(&mapping, uvs[i], k);
         }
         if (mesh->mColors[0])
             memcpy(out->color, &mesh->mColors[0][i], sizeof out->color);
@@ -305,33 +319,111 @@ static bool read_scene(reader *r) {
     return walk(r, scene->mRootNode, identity, 0);
 }
 
-bool mt_read_model(mt_call *call, const char *path, mt_model *model) {
+/* Under what type a material has the image, if it does. */
+static enum aiTextureType find_image(const reader *r, const struct aiMaterial *m) {
+    for (unsigned type = 1; r->image_path && type <= AI_TEXTURE_TYPE_MAX; type++) {
+        struct aiString name;
+        const char *path =
+            read_text(r, m, AI_MATKEY_TEXTURE(type, 0), &name) ? resolve_name(r, name.data) : NULL;
+        const unsigned long index =
+            path && path[0] == '*' ? strtoul(path + 1, NULL, 10) : ULONG_MAX;
+        const bool same = path && mt_have_same_stem(index < r->scene->mNumTextures
+                                                        ? r->scene->mTextures[index]->mFilename.data
+                                                        : path,
+                                                    r->image_path);
+        mt_release(r->call, path);
+        if (same)
+            return (enum aiTextureType)type;
+    }
+    return aiTextureType_NONE;
+}
+
+static void add_uv_triangles(reader *r, const struct aiMesh *mesh, enum aiTextureType type) {
+    const struct aiMaterial *material = r->scene->mMaterials[mesh->mMaterialIndex];
+    const uv_mapping mapping = read_uv_mapping(r, material, type);
+    const multum_sampler sampler = read_sampler(r, material, type);
+    const struct aiVector3D *uvs = mesh->mTextureCoords[mapping.set];
+    for (unsigned i = 0; uvs && i < mesh->mNumFaces; i++) {
+        mt_uv_triangle *t = &r->triangles[r->triangle_count];
+        bool drawn = mesh->mFaces[i].mNumIndices == 3;
+        for (int k = 0; drawn && k < 6; k++) {
+            t->uv[k / 2][k % 2] = map_uv(&mapping, uvs[mesh->mFaces[i].mIndices[k / 2]], k % 2);
+            drawn = isfinite(t->uv[k / 2][k % 2]);
+        }
+        t->wrap[0] = sampler.wrap[0], t->wrap[1] = sampler.wrap[1];
+        r->triangle_count += drawn;
+    }
+}
+
+static bool read_uvs(reader *r) {
+    const struct aiScene *scene = r->scene;
+    enum aiTextureType *types = mt_allocate(r->call, scene->mNumMaterials * sizeof *types);
+    if (!types)
+        return false;
+    for (unsigned i = 0; i < scene->mNumMaterials; i++)
+        types[i] = find_image(r, scene->mMaterials[i]);
+    uint64_t faces = 0;
+    bool named = false;
+    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
+        faces += scene->mMeshes[i]->mNumFaces;
+        named |= types[scene->mMeshes[i]->mMaterialIndex] != aiTextureType_NONE;
+    }
+    r->triangles = mt_allocate(r->call, faces * sizeof *r->triangles);
+    for (unsigned i = 0; r->triangles && i < scene->mNumMeshes; i++) {
+        const unsigned material = scene->mMeshes[i]->mMaterialIndex;
+        if (types[material] || !named)
+            add_uv_triangles(r, scene->mMeshes[i],
+                             named ? types[material] : first_map(r, scene->mMaterials[material]));
+    }
+    mt_release(r->call, types);
+    return r->triangle_count ||
+           MT_FAIL(r->call, UNSUPPORTED, "%s no triangles with UVs; unwrap and export it with them",
+                   named ? "the meshes that use the image have" : "the model has");
+}
+
+/* Runs `read` while the scene is in memory. */
+static bool import(reader *r, unsigned steps, bool (*read)(reader *)) {
+    mt_call *call = r->call;
+    const char *path = r->path;
     mt_input input;
     if (!mt_open_input(call, &(multum_source){.path = path}, &input))
         return false;
     mt_close_input(&input);
-    *model = (mt_model){0};
-    reader r = {.call = call,
-                .path = path,
-                .gltf = strcasecmp(mt_extension(path), ".obj") != 0,
-                .model = model};
     void *library = dlopen(MT_ASSIMP_LIBRARY, RTLD_NOW | RTLD_NODELETE), *symbol = library;
 #define FIND(name)                                  \
     symbol = symbol ? dlsym(library, #name) : NULL; \
-    memcpy(&r.name, &symbol, sizeof symbol);
+    memcpy(&r->name, &symbol, sizeof symbol);
     ASSIMP_FUNCTIONS(FIND)
     if (!symbol)
         return MT_FAIL(call, UNSUPPORTED, "models need %s; install assimp", MT_ASSIMP_LIBRARY);
-    r.scene = r.aiImportFile(path, aiProcess_Triangulate | aiProcess_GenNormals |
-                                       aiProcess_ValidateDataStructure |
-                                       (r.gltf ? 0 : aiProcess_JoinIdenticalVertices));
-    if (r.scene) {
-        read_scene(&r);
-        r.aiReleaseImport(r.scene);
+    r->scene =
+        r->aiImportFile(path, aiProcess_Triangulate | aiProcess_ValidateDataStructure | steps);
+    if (r->scene) {
+        read(r);
+        r->aiReleaseImport(r->scene);
     } else {
         mt_record_error(call, MULTUM_ERROR_CORRUPT,
-                        "cannot be read as a model (%s); export it again", r.aiGetErrorString());
+                        "cannot be read as a model (%s); export it again", r->aiGetErrorString());
     }
     dlclose(library);
     return mt_ok(call);
+}
+
+static bool is_gltf(const char *path) {
+    return strcasecmp(mt_extension(path), ".obj") != 0;
+}
+
+bool mt_read_model(mt_call *call, const char *path, mt_model *model) {
+    *model = (mt_model){0};
+    reader r = {.call = call, .path = path, .gltf = is_gltf(path), .model = model};
+    return import(&r, aiProcess_GenNormals | (r.gltf ? 0 : aiProcess_JoinIdenticalVertices),
+                  read_scene);
+}
+
+bool mt_read_uv_triangles(mt_call *call, const char *path, const char *image_path,
+                          mt_uv_triangle **triangles, size_t *count) {
+    reader r = {.call = call, .path = path, .gltf = is_gltf(path), .image_path = image_path};
+    const bool done = import(&r, 0, read_uvs);
+    *triangles = r.triangles, *count = r.triangle_count;
+    return done;
 }

@@ -3,6 +3,7 @@
 #define MT_FILE_MODEL_H
 
 #include "base/call.h"
+#include "mip/atlas/islands.h"
 #include "multum/file.h"
 #include "multum/scene.h"
 
@@ -32,5 +33,10 @@ bool mt_is_model(const char *path);
 
 /* The call owns the result. */
 bool mt_read_model(mt_call *call, const char *path, mt_model *model);
+
+/* The triangles of the meshes whose material has a map with the image's name, as that map places
+ * them; or of every mesh, if none has or `image_path` is NULL. There is at least one. */
+bool mt_read_uv_triangles(mt_call *call, const char *path, const char *image_path,
+                          mt_uv_triangle **triangles, size_t *count);
 
 #endif

@@ -2,7 +2,9 @@
 #ifndef MT_FILE_PATH_H
 #define MT_FILE_PATH_H
 
+#include <stdbool.h>
 #include <string.h>
+#include <strings.h>
 
 static inline const char *mt_file_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -13,6 +15,16 @@ static inline const char *mt_file_name(const char *path) {
 static inline const char *mt_extension(const char *path) {
     const char *name = mt_file_name(path), *dot = strrchr(name, '.');
     return dot ? dot : name + strlen(name);
+}
+
+/* Whether two paths, which may be from Windows, name one file but for folder, case and extension.
+ */
+static inline bool mt_have_same_stem(const char *a, const char *b) {
+    a = mt_file_name(a), b = mt_file_name(b);
+    a = strrchr(a, '\\') ? strrchr(a, '\\') + 1 : a;
+    b = strrchr(b, '\\') ? strrchr(b, '\\') + 1 : b;
+    return mt_extension(a) - a == mt_extension(b) - b &&
+           strncasecmp(a, b, (size_t)(mt_extension(a) - a)) == 0;
 }
 
 #endif

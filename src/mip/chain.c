@@ -141,7 +141,8 @@ bool mt_make_chain(mt_call *call, const mt_chain *chain, unsigned *findings) {
                            .source = chain->source,
                            .load = chain->recoding.load,
                            .store = chain->recoding.store,
-                           .range = range_of(chain)}};
+                           .range = range_of(chain),
+                           .ignores_alpha = chain->ignores_alpha}};
     mt_pass *pass = &job.pass;
     for (int made = 0; made < chain->count; made += pass->depth) {
         pass->x = &axes[0][made], pass->y = &axes[1][made], pass->targets = &chain->targets[made];

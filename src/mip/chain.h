@@ -18,7 +18,8 @@ typedef struct mt_chain {
     /* To go on later: `carry`, if it has data, gets the unrounded planes of the last level, as
      * floats with the source's channels. mt_continue_chain makes a chain from those. */
     mt_image carry;
-    int source_level; /* a filter may differ from level to level */
+    bool ignores_alpha; /* with 3 planes, go on whatever alpha is */
+    int source_level;   /* a filter may differ from level to level */
 } mt_chain;
 
 /* `findings` gets the MT_SAW_ bits of the source. If the codings have 3 planes and those include

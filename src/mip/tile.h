@@ -11,6 +11,7 @@ typedef struct mt_pass {
     mt_image source;
     mt_coding load, store;
     mt_plane_range range;
+    bool ignores_alpha;
     int depth;
     const mt_axis *x, *y;    /* [i] halves level i */
     const mt_image *targets; /* [i] gets level i + 1, unless its data is NULL */
@@ -20,7 +21,7 @@ typedef struct mt_pass {
 
 /* A pass that took alpha for opaque stops as soon as it finds otherwise. */
 static inline bool mt_pass_is_void(const mt_pass *pass, unsigned findings) {
-    return pass->load.planes == 3 && findings & MT_SAW_TRANSLUCENT;
+    return pass->load.planes == 3 && !pass->ignores_alpha && findings & MT_SAW_TRANSLUCENT;
 }
 
 size_t mt_tile_scratch_floats(const mt_pass *pass);

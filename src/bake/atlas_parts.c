@@ -1,0 +1,91 @@
+#include "bake/atlas_parts.h"
+
+#include "base/memory.h"
+#include "file/model.h"
+#include "file/sheet.h"
+#include "mip/atlas/merge.h"
+
+/* The side of a cell, or 0 if the cells do not fill the side exactly. */
+static int cell_side(const multum_atlas *grid, uint32_t cells, int side) {
+    const int64_t room = side - 2 * (int64_t)grid->margin - (int64_t)(cells - 1) * grid->spacing;
+    return room > 0 && room % cells == 0 ? (int)(room / cells) : 0;
+}
+
+static bool cut_grid(mt_call *call, const multum_atlas *grid, const mt_image *image,
+                     mt_parts *parts) {
+    const int width = cell_side(grid, grid->columns, image->width),
+              height = cell_side(grid, grid->rows, image->height);
+    if (!width || !height)
+        return MT_FAIL(
+            call, UNSUPPORTED,
+            "its %dx%d texels do not divide into %u %s with a margin of %u and a spacing "
+            "of %u; --grid counts the cells, columns first",
+            image->width, image->height, width ? grid->rows : grid->columns,
+            width ? "rows" : "columns", grid->margin, grid->spacing);
+    const uint32_t count = grid->columns * grid->rows;
+    *parts = (mt_parts){mt_allocate(call, count * sizeof(mt_part)), count, count};
+    for (uint32_t i = 0; parts->parts && i < count; i++) {
+        const uint32_t x = grid->margin + i % grid->columns * ((uint32_t)width + grid->spacing),
+                       y = grid->margin + i / grid->columns * ((uint32_t)height + grid->spacing);
+        parts->parts[i] = (mt_part){mt_box_moved((mt_box){0, 0, width, height}, (int)x, (int)y), i};
+    }
+    return parts->parts;
+}
+
+static bool list_rectangles(mt_call *call, const multum_atlas *atlas, mt_sheet *sheet) {
+    sheet->count = atlas->rectangle_count;
+    sheet->frames = mt_allocate(call, sheet->count * sizeof *sheet->frames);
+    for (size_t i = 0; sheet->frames && i < sheet->count; i++) {
+        const multum_rectangle r = atlas->rectangles[i];
+        if (!r.width || !r.height || (int64_t)r.x + r.width > sheet->width ||
+            (int64_t)r.y + r.height > sheet->height)
+            return MT_FAIL(
+                call, ARGUMENT,
+                "rectangle %zu, %ux%u at %u,%u, must have texels and lie within the %dx%d "
+                "image",
+                i, r.width, r.height, r.x, r.y, sheet->width, sheet->height);
+        sheet->frames[i] =
+            (mt_box){(int)r.x, (int)r.y, (int)(r.x + r.width), (int)(r.y + r.height)};
+    }
+    return sheet->frames;
+}
+
+static bool find_upright_parts(mt_call *call, const mt_base *base, mt_parts *parts,
+                               mt_bitmap *rim) {
+    const multum_atlas *atlas = &base->plan.options.atlas;
+    const int width = base->image.width, height = base->image.height;
+    if (atlas->columns)
+        return cut_grid(call, atlas, &base->image, parts);
+    if (atlas->file.path && mt_is_model(atlas->file.path)) {
+        mt_uv_triangle *triangles;
+        size_t count;
+        const bool done =
+            mt_read_uv_triangles(call, atlas->file.path, base->path, &triangles, &count) &&
+            mt_find_islands(call, triangles, count, width, height, parts, rim);
+        mt_release(call, triangles);
+        return done;
+    }
+    mt_sheet sheet = {base->path, width, height};
+    const bool done = (atlas->rectangle_count ? list_rectangles(call, atlas, &sheet)
+                                              : mt_read_sheet(call, &atlas->file, &sheet)) &&
+                      mt_merge_boxes(call, sheet.frames, sheet.count, width, height, parts);
+    mt_release(call, sheet.frames);
+    return done;
+}
+
+bool mt_find_parts(mt_call *call, const mt_base *base, mt_parts *parts, mt_bitmap *rim) {
+    const int height = base->image.height;
+    const char *subject = call->subject;
+    *rim = (mt_bitmap){0};
+    if (!find_upright_parts(call, base, parts, rim))
+        return false;
+    call->subject = subject;
+    if (!base->plan.shape.bottom_up)
+        return true;
+    for (size_t i = 0; i < parts->count; i++) {
+        mt_box *box = &parts->parts[i].box;
+        *box = (mt_box){box->left, height - box->bottom, box->right, height - box->top};
+    }
+    mt_flip_bitmap(rim);
+    return true;
+}

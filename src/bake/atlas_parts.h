@@ -1,0 +1,11 @@
+/* From an atlas's options to the parts of its regions. */
+#ifndef MT_BAKE_ATLAS_PARTS_H
+#define MT_BAKE_ATLAS_PARTS_H
+
+#include "bake/base.h"
+#include "mip/atlas/regions.h"
+
+/* In the base's row order. `rim` gets words only for a model: see mt_find_islands. */
+bool mt_find_parts(mt_call *call, const mt_base *base, mt_parts *parts, mt_bitmap *rim);
+
+#endif

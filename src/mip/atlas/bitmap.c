@@ -1,0 +1,43 @@
+#include "mip/atlas/bitmap.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+bool mt_allocate_bitmap(mt_call *call, int width, int height, mt_bitmap *bitmap) {
+    const size_t stride = (size_t)mt_ceil_div(width, 64) + 1;
+    *bitmap = (mt_bitmap){mt_allocate(call, stride * (size_t)height * sizeof(uint64_t)), stride,
+                          width, height};
+    if (bitmap->words)
+        mt_clear_bitmap(bitmap);
+    return bitmap->words;
+}
+
+void mt_clear_bitmap(const mt_bitmap *bitmap) {
+    memset(bitmap->words, 0, bitmap->stride * (size_t)bitmap->height * sizeof(uint64_t));
+}
+
+void mt_set_run(const mt_bitmap *bitmap, int left, int right, int y) {
+    for (int x = left; x < right; x += 64)
+        mt_set_bits(bitmap, x, y, mt_low_bits(mt_min(right - x, 64)));
+}
+
+int mt_find_bit(const mt_bitmap *bitmap, int left, int right, int y, bool value) {
+    for (int x = left; x < right; x += 64) {
+        const uint64_t bits = mt_bits_at(bitmap, x, y) ^ (value ? 0 : UINT64_MAX);
+        if (bits)
+            return mt_min(x + __builtin_ctzll(bits), right);
+    }
+    return right;
+}
+
+void mt_flip_bitmap(const mt_bitmap *bitmap) {
+    for (int y = 0; y < bitmap->height / 2; y++) {
+        uint64_t *top = mt_word_at(bitmap, 0, y),
+                 *bottom = mt_word_at(bitmap, 0, bitmap->height - 1 - y);
+        for (size_t i = 0; i < bitmap->stride; i++) {
+            const uint64_t word = top[i];
+            top[i] = bottom[i], bottom[i] = word;
+        }
+    }
+}

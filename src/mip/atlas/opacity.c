@@ -1,0 +1,37 @@
+#include "mip/atlas/opacity.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "mip/atlas/patch_kernels.h"
+
+#include <string.h>
+
+typedef struct marking {
+    const struct mt_patch_kernels *kernels;
+    const mt_image *base;
+    mt_bitmap translucent;
+} marking;
+
+static void mark_rows(void *argument, int first_row, int end_row) {
+    const marking *job = argument;
+    for (int y = first_row; y < end_row; y++)
+        job->kernels->mark_translucent(mt_format_of(job->base->format)->sample,
+                                       mt_row(job->base, y), job->base->width,
+                                       mt_word_at(&job->translucent, 0, y));
+}
+
+bool mt_find_opaque_regions(mt_call *call, const mt_image *base, const mt_regions *regions,
+                            uint32_t *count) {
+    marking job = {MT_KERNELS(mt_patch_kernels, call->cpu), base};
+    if (!mt_allocate_bitmap(call, base->width, base->height, &job.translucent) ||
+        !mt_for_bands(call, base->width, base->height, mark_rows, &job))
+        return false;
+    const mt_region_level *level = regions->levels;
+    memset(regions->opaque, true, *count = regions->count);
+    for (const mt_piece *p = level->pieces; p < level->pieces + level->piece_count; p++)
+        for (int y = p->box.top; y < p->box.bottom && regions->opaque[p->region]; y++)
+            if (mt_piece_row(p, y) & mt_bits_at(&job.translucent, p->box.left, y))
+                regions->opaque[p->region] = false, --*count;
+    mt_release(call, job.translucent.words);
+    return true;
+}

@@ -1,0 +1,186 @@
+/* Every region has a chain of its own, as floats. A batch of regions at a time is taken through
+ * the first levels, so that the largest floats stay in the cache. */
+#include "mip/atlas/region_chain.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "mip/atlas/blend.h"
+#include "mip/atlas/gutter.h"
+#include "mip/atlas/patch_sheet.h"
+
+/* A batch has this many texels on level 1 for each worker, or one region that has more. */
+enum { BATCH_TEXELS = 3 << 16, BATCH_DEPTH = 3 };
+
+typedef struct making {
+    mt_call *call;
+    const mt_region_chain *job;
+    int count; /* of the levels that have regions, after level 0 */
+    size_t batch_texels;
+    mt_patch_sheet *sheet;
+    struct level {
+        mt_patching patching; /* from the level before */
+        mt_region_texels texels;
+        mt_blend shared;
+    } levels[MULTUM_MAX_LEVELS];
+    mt_blend means, last; /* the second is for a chain that goes on past those levels */
+    unsigned findings;
+} making;
+
+/* Past the last region, these give the ends. */
+static size_t first_piece(const making *m, int index, uint32_t region) {
+    const mt_region_level *level = &m->job->regions->levels[index];
+    return region < m->job->regions->count ? level->regions[region].first_piece
+                                           : level->piece_count;
+}
+
+static size_t first_texel(const making *m, int index, uint32_t region) {
+    const mt_region_level *level = &m->job->regions->levels[index];
+    return region < m->job->regions->count
+               ? level->pieces[level->regions[region].first_piece].first_texel
+               : level->texel_count;
+}
+
+static uint32_t end_of_batch(const making *m, uint32_t first) {
+    uint32_t end = first + 1;
+    while (end < m->job->regions->count &&
+           first_texel(m, 1, end) - first_texel(m, 1, first) < m->batch_texels)
+        end++;
+    return end;
+}
+
+/* A region's edge is treated as an image's would be, if that did not repeat. */
+static bool reflects(const mt_chain *chain, multum_wrap wrap) {
+    wrap = wrap == MULTUM_WRAP_REPEAT ? MULTUM_WRAP_CLAMP : wrap;
+    return mt_plan_axis(chain->filter, 2, wrap).wrap == MULTUM_WRAP_MIRROR;
+}
+
+static bool start_level(making *m, int index) {
+    const mt_chain *chain = &m->job->chain;
+    const mt_region_level *regions = &m->job->regions->levels[index];
+    const multum_format floats = mt_planes_format(chain->recoding.load);
+    const size_t size = mt_format_of(floats)->block_size;
+    size_t texels = index < BATCH_DEPTH ? 0 : regions->texel_count;
+    for (uint32_t first = 0, end; index < BATCH_DEPTH && first < m->job->regions->count;
+         first = end) {
+        end = end_of_batch(m, first);
+        const size_t batch = first_texel(m, index, end) - first_texel(m, index, first);
+        texels = batch > texels ? batch : texels;
+    }
+    struct level *level = &m->levels[index];
+    *level = (struct level){
+        {m->call->cpu,
+         m->job->regions->levels,
+         regions - 1,
+         mt_wraps_of(chain->wrap_u, chain->wrap_v),
+         {chain->filter->radius, reflects(chain, chain->wrap_u), reflects(chain, chain->wrap_v)}},
+        {{mt_allocate(m->call, texels * size), 0, size},
+         {mt_allocate(m->call, texels * sizeof(float)), 0, sizeof(float)}}};
+    return mt_ok(m->call) &&
+           mt_start_patching(m->call, &level->patching, mt_filter_rings(chain->filter)) &&
+           (!regions->shared.words ||
+            mt_start_blend(m->call, &regions->shared, 0, floats, &level->shared));
+}
+
+static bool make_regions(making *m, int index, uint32_t first, uint32_t end) {
+    const mt_regions *regions = m->job->regions;
+    struct level *level = &m->levels[index];
+    if (index < BATCH_DEPTH)
+        level->texels.values.first_texel = level->texels.weights.first_texel =
+            first_texel(m, index, first);
+    mt_halving halving = {
+        &level->patching,           .level = index,           first_piece(m, index, first),
+        first_piece(m, index, end), .from = level[-1].texels, level->texels};
+    for (int opaque = 0; opaque < 2; opaque++) {
+        halving.opaque = opaque, halving.chain = opaque ? &m->job->opaque_chain : &m->job->chain;
+        if (halving.chain->filter && !mt_halve_pieces(m->sheet, &halving, &m->findings))
+            return false;
+    }
+    const mt_coding *load = &m->job->chain.recoding.load;
+    for (size_t i = halving.first_piece; i < halving.end_piece; i++) {
+        const mt_piece *piece = &regions->levels[index].pieces[i];
+        const mt_blend_source source = {level->texels,
+                                        regions->opaque[piece->region] ? load : NULL};
+        mt_add_to_blend(&level->shared, piece, &source);
+        if (index == regions->last_apart + 1)
+            mt_add_to_blend(&m->means, piece, &source);
+        if (index == m->count)
+            mt_add_to_blend(&m->last, piece, &source);
+    }
+    return true;
+}
+
+static void release_texels(const making *m, int index) {
+    mt_release(m->call, m->levels[index].texels.weights.data);
+    mt_release(m->call, m->levels[index].texels.values.data);
+}
+
+static bool end_level(const making *m, int index, const mt_recoding *from_floats) {
+    mt_end_patching(m->call, &m->levels[index].patching);
+    release_texels(m, index);
+    return mt_end_blend(m->call, &m->levels[index].shared, from_floats,
+                        &m->job->chain.targets[index - 1]);
+}
+
+static bool make_levels(making *m) {
+    const uint32_t count = m->job->regions->count;
+    const int depth = mt_min(BATCH_DEPTH, m->count);
+    for (int i = 1; i <= m->count; i++)
+        if (!start_level(m, i))
+            return false;
+    for (uint32_t first = 0, end; first < count; first = end) {
+        end = end_of_batch(m, first);
+        for (int i = 1; i <= depth; i++)
+            if (!make_regions(m, i, first, end))
+                return false;
+    }
+    for (int i = depth + 1; i <= m->count; i++)
+        if (!make_regions(m, i, 0, count))
+            return false;
+    const mt_recoding from_floats = mt_chain_from(&m->job->chain, 0, (mt_image){0}).recoding;
+    for (int i = m->count; i > 0; i--)
+        if (!end_level(m, i, &from_floats))
+            return false;
+    return mt_end_blend(m->call, &m->means, &from_floats, &m->job->means);
+}
+
+/* Once regions outnumber the texels, what is left of the chain is made from the whole picture. */
+static bool finish_as_one(const making *m) {
+    const mt_chain *whole = &m->job->chain;
+    const mt_bitmap *covered = m->last.which;
+    mt_chain rest = mt_chain_from(whole, m->count,
+                                  (mt_image){.width = covered->width, .height = covered->height});
+    rest.count = whole->count - m->count, rest.targets = whole->targets + m->count;
+    const mt_recoding as_they_are = {rest.recoding.load, rest.recoding.load};
+    unsigned findings;
+    const bool done = mt_allocate_image(m->call, &rest.source) &&
+                      mt_end_blend(m->call, &m->last, &as_they_are, &rest.source) &&
+                      mt_fill_gutters(m->call, &rest.source, covered, NULL,
+                                      mt_wraps_of(whole->wrap_u, whole->wrap_v)) &&
+                      mt_make_chain_quietly(m->call, &rest, &findings);
+    mt_release(m->call, rest.source.data);
+    return done;
+}
+
+bool mt_make_region_chain(mt_call *call, const mt_region_chain *job, unsigned *findings) {
+    const mt_regions *regions = job->regions;
+    const multum_format floats = mt_planes_format(job->chain.recoding.load);
+    making m = {call, job, mt_min(job->chain.count, regions->level_count - 1),
+                BATCH_TEXELS * (size_t)mt_workers_for(call, regions->levels->texel_count),
+                .levels[0].texels.values = mt_rows_of(&job->chain.source)};
+    *findings = 0;
+    if (!m.count)
+        return true;
+    size_t work = 0;
+    for (int i = 1; i <= m.count; i++)
+        work += regions->levels[i].texel_count;
+    const bool goes_on = m.count < job->chain.count;
+    if (!mt_start_stage(call, "filter", work) ||
+        !(m.sheet = mt_allocate_patch_sheet(call, regions, &job->chain)) ||
+        (job->means.data && !mt_start_blend(call, NULL, regions->count, floats, &m.means)) ||
+        (goes_on && !mt_start_blend(call, &regions->levels[m.count].covered, 0, floats, &m.last)) ||
+        !make_levels(&m))
+        return false;
+    mt_release_patch_sheet(call, m.sheet);
+    *findings = m.findings;
+    return !goes_on || finish_as_one(&m);
+}
