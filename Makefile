@@ -7,7 +7,7 @@ MAKEFLAGS += --no-print-directory
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) -j $(JOBS) --target all
 
-.PHONY: all demo test bench lint clean
+.PHONY: all demo test bench quality lint clean
 
 all:
 	@$(compile)
@@ -29,6 +29,11 @@ bench:
 	@$(BUILD)/bench/bench_files $(BUILD)/multum
 	@$(BUILD)/bench/bench_render
 	@$(BUILD)/bench/bench_lookups
+
+quality:
+	@scripts/install-packages.sh build quality
+	@$(compile)
+	@bench/quality.sh $(BUILD)/multum
 
 lint:
 	@scripts/install-packages.sh build test mesa oiio lint

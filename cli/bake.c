@@ -1,6 +1,6 @@
 #include "assemble.h"
+#include "summary.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -15,22 +15,39 @@ static const char help[] =
     "  --format FORMAT     r8 rg8 rgba8 r16 rg16 rgba16 r16f rg16f rgba16f r32f rg32f rgba32f,\n"
     "                      or astc-WxH from 4x4 to 12x12; default: lossless at the source's depth\n"
     "  --filter FILTER     auto (default), fit, box, tent, mitchell, kaiser or lanczos\n"
-    "  --wrap MODE[,V]     clamp (default), repeat or mirror; a second mode is for the vertical\n"
+    "  --wrap MODE[,V]     clamp, repeat or mirror; a second mode is for the vertical;\n"
+    "                      default: repeat along an axis that clearly tiles, otherwise clamp\n"
     "  --levels N          keep at most N levels\n"
     "  --max-size N        leave out the levels with a side over N\n"
     "  --flip              store the bottom row first\n"
     "  --swizzle XXXX      rearrange the source's channels: four of r g b a 0 1\n"
     "  --alpha KIND        the source's alpha: auto (default), straight, premultiplied or data\n"
     "  --premultiply       store colour multiplied by alpha\n"
-    "  --transfer CURVE    the source's colour: auto (default), srgb or linear; the last two\n"
-    "                      set an ICC profile aside\n"
+    "  --transfer CURVE    the source's colour: auto (default), profile, srgb or linear; the last\n"
+    "                      two set an ICC profile aside\n"
     "  --ignore-orientation  do not turn the picture by its EXIF tag\n"
     "  --effort EFFORT     of block compression: fast, default or best\n"
     "  --zstd N            supercompress a KTX2 at level 1 to 22; default 0, none\n"
-    "  -q, --quiet         print only warnings and errors\n" COMMON_HELP "\n" ASSEMBLY_HELP "\n"
+    "  -q, --quiet         print only warnings and errors\n" COMMON_HELP "\n"
+    "What the texels mean:\n"
+    "  --cutoff X          keep a cutout's coverage at this alpha test; default 0.5\n"
+    "  --normal FILE       widen roughness by the bumps that this normal map's levels lose\n"
+    "  --widening METHOD   fit (default) or toksvig\n"
+    "  --flip-green        turn a normal map between the OpenGL and Direct3D conventions\n"
+    "  --object-space      its normals may point any way\n"
+    "  --store-length      put the mean normal's length in alpha\n"
+    "  --channels A,B,C,D  each of mean, srgb, roughness, gloss, min, max, coverage or nearest\n"
+    "\n"
+    "Atlases:\n"
+    "  --atlas FILE        regions from TexturePacker JSON, or from a model's UV islands\n"
+    "  --grid COLSxROWS    regions from a grid, with --margin N and --spacing N in texels\n"
+    "  --stop-when-mixed   end the chain at the last level whose regions stay apart\n"
+    "\n" ASSEMBLY_HELP "\n"
     "Examples:\n"
     "  multum bake photo.png -o photo.ktx2\n"
     "  multum bake bricks.jpg -o bricks.ktx2 --wrap repeat --format astc-6x6\n"
+    "  multum bake fence.png -o fence.ktx2 --cutoff 0.5\n"
+    "  multum bake rock_roughness.png -o rock_roughness.ktx2 --normal rock_normal.png\n"
     "  multum bake height.png -o height.ktx2 --role data --zstd 3\n"
     "  multum bake sky.exr -o sky.ktx2 --format rgba16f --max-size 2048\n"
     "  multum bake panorama.hdr --cube -o sky.ktx2\n"
@@ -98,14 +115,9 @@ static const struct option options[] = {VALUE("output", 'o'),
                                         COMMON_OPTIONS};
 
 /* In the order of the library's enums. */
-static const char *const roles[] = {"auto",   "color",     "data", "hdr", "cutout",
-                                    "normal", "roughness", "orm",  NULL};
-static const char *const filters[] = {"auto",   "box",     "tent", "mitchell",
-                                      "kaiser", "lanczos", "fit",  NULL};
 static const char *const widenings[] = {"fit", "toksvig", NULL};
-static const char *const wraps[] = {"clamp", "repeat", "mirror", NULL};
 static const char *const alphas[] = {"auto", "straight", "premultiplied", "data", NULL};
-static const char *const transfers[] = {"auto", "srgb", "linear", NULL};
+static const char *const transfers[] = {"auto", "srgb", "linear", "profile", NULL};
 static const char *const efforts[] = {"default", "fast", "best", NULL};
 
 static multum_format parse_format(const char *text) {
@@ -118,15 +130,33 @@ static multum_format parse_format(const char *text) {
     return format;
 }
 
+static void parse_channels(char *text, multum_meaning channels[4]) {
+    memset(channels, 0, 4 * sizeof *channels);
+    for (int c = 0; text; c++) {
+        if (c == 4)
+            usage_error("--channels takes up to four meanings, such as mean,roughness,max");
+        const char *name = strsep(&text, ",");
+        name += strspn(name, " ");
+        channels[c] = strcasecmp(name, "smoothness") == 0
+                          ? MULTUM_MEANING_GLOSS
+                          : (multum_meaning)parse_choice("--channels", name, meaning_names);
+    }
+}
+
 static void apply_option(int option, multum_bake_options *bake) {
     switch (option) {
     case ROLE:
         bake->role = (multum_role)parse_choice(
-            "--role", strcasecmp(optarg, "colour") ? optarg : "color", roles);
+            "--role", strcasecmp(optarg, "colour") ? optarg : "color", role_names);
         break;
     case FORMAT: bake->format = parse_format(optarg); break;
-    case FILTER: bake->filter = (multum_filter)parse_choice("--filter", optarg, filters); break;
-    case WRAP: parse_wrap(optarg, wraps, &bake->wrap_u, &bake->wrap_v); break;
+    case FILTER:
+        bake->filter = (multum_filter)parse_choice("--filter", optarg, filter_names);
+        break;
+    case WRAP:
+        parse_wrap(optarg, wrap_names, &bake->wrap_u, &bake->wrap_v);
+        bake->detect_wrap = false;
+        break;
     case LEVELS: bake->levels = parse_number("--levels", optarg, 1, INT32_MAX); break;
     case MAX_SIZE: bake->max_size = parse_number("--max-size", optarg, 1, INT32_MAX); break;
     case FLIP: bake->flip = true; break;
@@ -144,6 +174,7 @@ static void apply_option(int option, multum_bake_options *bake) {
     case EFFORT: bake->effort = (multum_effort)parse_choice("--effort", optarg, efforts); break;
     case ZSTD: bake->zstd = (int)parse_number("--zstd", optarg, 0, 22); break;
     case CUTOFF: bake->cutoff = parse_real("--cutoff", optarg, 0.001F, 1); break;
+    case CHANNELS: parse_channels(optarg, bake->channels); break;
     case FLIP_GREEN: bake->flip_green = true; break;
     case OBJECT_SPACE: bake->object_space = true; break;
     case STORE_LENGTH: bake->store_length = true; break;
@@ -166,58 +197,9 @@ static void apply_option(int option, multum_bake_options *bake) {
     }
 }
 
-static void print_summary(const char *input, const char *output, const multum_bake_report *report) {
-    const multum_texture *texture = &report->texture;
-    print_text(stdout, input);
-    fputs(" -> ", stdout);
-    print_text(stdout, output);
-    fputs(": ", stdout);
-    print_sides(texture);
-    printf(" %s%s%s, %u level%s, role %s", multum_format_name(texture->format),
-           texture->srgb ? " sRGB" : "", texture->premultiplied ? " premultiplied" : "",
-           texture->level_count, texture->level_count == 1 ? "" : "s", roles[report->role]);
-    if (report->role_reason)
-        printf(" (%s)", report->role_reason);
-    printf(", %s, %s%s", filters[report->filter],
-           report->profile_converted ? "ICC profile converted to sRGB, " : "",
-           report->turned_upright ? "turned upright by EXIF, " : "");
-    if (report->regions)
-        printf("%u regions, apart through level %d, ", report->regions, report->last_level_apart);
-    print_size(report->file_size);
-    putchar('\n');
-}
-
-static void warn(const char *input, const char *format, uint64_t count) {
-    char message[MULTUM_ERROR_SIZE];
-    const int length = snprintf(message, sizeof message, "%.512s: warning: ", input);
-    snprintf(message + length, sizeof message - (size_t)length, format, count);
-    print_error(message);
-}
-
-static void print_warnings(const char *input, const multum_bake_report *report) {
-    if (report->not_finite)
-        warn(input,
-             "%" PRIu64 " values were NaN or infinite; +infinity became 65504 and the others 0",
-             report->not_finite);
-    if (report->clamped)
-        warn(input,
-             "%" PRIu64
-             " values were beyond the format's range and were clamped; rgba32f holds them",
-             report->clamped);
-    if (report->gamma_ignored)
-        warn(input,
-             "its gamma chunk is neither sRGB nor linear and was not applied; the values were "
-             "taken as sRGB",
-             0);
-    if (report->alpha_empty)
-        warn(input,
-             "alpha is 0 everywhere, so the colour was kept as if alpha were data; --swizzle rgb1 "
-             "makes it opaque",
-             0);
-}
-
 typedef struct outcome {
-    bool quiet, error_shown;
+    const multum_bake_options *options;
+    bool alone, quiet, error_shown;
 } outcome;
 
 static void finished(void *user, const char *input, const char *output,
@@ -230,21 +212,21 @@ static void finished(void *user, const char *input, const char *output,
         return;
     }
     if (!so_far->quiet)
-        print_summary(input, output, report);
-    print_warnings(input, report);
+        print_summary(input, output, so_far->options, report);
+    print_warnings(input, so_far->options, so_far->alone, report);
 }
 
 static int run(const command *self, int argc, char **argv, multum_context *context) {
-    multum_bake_options bake = {0};
+    multum_bake_options bake = {.detect_wrap = true};
     assembly_arguments several = {0};
-    outcome so_far = {0};
+    outcome so_far = {&bake};
     multum_batch batch = {.finished = finished, .user = &so_far};
     for (int option; (option = next_option(self, argc, argv, context)) != -1;) {
         if (option == 'o')
             batch.output = optarg;
         so_far.quiet |= option == 'q';
         if (option == WRAP)
-            take_depth_wrap(optarg, wraps, &several);
+            take_depth_wrap(optarg, wrap_names, &several);
         if (option == NORMAL)
             add_normal_map(optarg, &several);
         apply_assembly_option(option, &several);
@@ -255,6 +237,7 @@ static int run(const command *self, int argc, char **argv, multum_context *conte
             "bake needs an input and an output, as in `multum bake photo.png -o photo.ktx2`");
     batch.inputs = (const char *const *)argv + optind;
     batch.input_count = (size_t)(argc - optind);
+    so_far.alone = batch.input_count == 1 || wants_assembly(&several);
     watch_progress(context, so_far.quiet);
     const multum_status status = wants_assembly(&several)
                                      ? run_assembly(context, &several, &batch, bake)

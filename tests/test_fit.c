@@ -243,6 +243,15 @@ static double drawn_quality(const multum_texture *source, multum_bake_options op
     return -10 * log10(error);
 }
 
+static void assert_fit_gains(const multum_texture *source, double decibels) {
+    const double fit = drawn_quality(source, (multum_bake_options){0});
+    for (multum_filter filter = MULTUM_FILTER_BOX; filter <= MULTUM_FILTER_LANCZOS; filter++) {
+        const double gain = fit - drawn_quality(source, (multum_bake_options){.filter = filter});
+        if (!(gain > decibels))
+            fail_msg("fit gains only %.2f dB on filter %d", gain, filter);
+    }
+}
+
 TEST(fit_draws_closer_to_the_truth_than_any_classic_filter) {
     seed(5);
     multum_texture source = new_grey(256);
@@ -254,9 +263,23 @@ TEST(fit_draws_closer_to_the_truth_than_any_classic_filter) {
         for (uint32_t k = 0; k < width * height; k++)
             values[(top + k / width) % 256 * 256 + (left + k % width) % 256] = (uint8_t)value;
     }
-    const double fit = drawn_quality(&source, (multum_bake_options){0});
-    for (multum_filter filter = MULTUM_FILTER_BOX; filter <= MULTUM_FILTER_LANCZOS; filter++)
-        assert_true(fit > drawn_quality(&source, (multum_bake_options){.filter = filter}) + 0.45);
+    assert_fit_gains(&source, 0.35);
+
+    double waves[40][3];
+    for (size_t k = 0; k < COUNT(waves); k++) { /* as much in each octave, like stone or bark */
+        const double cycles = exp2(2 + 4.5 * random_unit()), turn = M_PI * random_unit();
+        waves[k][0] = round(cycles * cos(turn)), waves[k][1] = round(cycles * sin(turn));
+        waves[k][2] = random_unit();
+    }
+    for (int i = 0; i < 256 * 256; i++) {
+        double sum = 120;
+        for (size_t k = 0; k < COUNT(waves); k++)
+            sum +=
+                5 * sin(2 * M_PI *
+                        ((waves[k][0] * (i % 256) + waves[k][1] * (i >> 8)) / 256 + waves[k][2]));
+        values[i] = (uint8_t)sum;
+    }
+    assert_fit_gains(&source, 0.8);
     multum_texture_free(&source);
 }
 

@@ -140,6 +140,7 @@ typedef struct multum_bake_report {
     bool profile_set_aside; /* a material's map keeps its values, though its profile is not sRGB */
     bool widened;           /* the options' normal map was used */
     bool z_rebuilt;         /* the normal map has only x and y */
+    bool object_space;      /* as given, or as its texels show */
     uint32_t regions;       /* of an atlas; then: */
     int last_level_apart;   /* the last level on which no two are mixed; -1 if none is */
 } multum_bake_report;

@@ -182,6 +182,7 @@ bool mt_finish_base(mt_call *call, mt_base *base, multum_bake_report *report) {
     report->wrap_u = options->wrap_u, report->wrap_v = options->wrap_v;
     memcpy(report->channels, options->channels, sizeof report->channels);
     report->widened = mt_plan_widens(&base->plan);
+    report->object_space = base->plan.recoding.normal.object_space;
     report->z_rebuilt = base->plan.recoding.normal.rebuild_z;
     return !report->widened || load_normals(call, base);
 }
@@ -242,6 +243,9 @@ bool mt_view_base(mt_call *call, const multum_texture *texture, const multum_bak
     const char *reason = mt_settle_role(&picture, NULL, NULL, &options);
     if (!make_plan(call, &picture, &options, base))
         return false;
+    if (base->plan.unpremultiply)
+        return MT_FAIL(call, ARGUMENT,
+                       "a cutout has straight alpha; use multum_bake, which divides");
     base->plan.role_reason = reason;
     base->plan.shape = *texture;
     return (!base->plan.recoding.normal.store_length ||

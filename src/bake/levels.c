@@ -112,6 +112,7 @@ static bool fill_level_0(const mt_levels *levels) {
         return level->data == base->data || mt_copy_image(levels->call, base, level);
     /* Unfiltered texels need linear light only to be multiplied or to change their curve. */
     mt_recoding_request request = request_of(levels);
+    request.srgb_channels = 0;
     if (request.weighting != MT_WEIGHT_MULTIPLY) {
         request.weighting = MT_WEIGHT_NONE;
         if (request.from_srgb == request.to_srgb)

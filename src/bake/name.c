@@ -60,7 +60,8 @@ static const struct {
     {MT_ENDS_ROUGHNESS_IN_RED, "", "rma rmo rmao "},
     {MT_ENDS_DATA,
      "*metallic *metalness *occlusion ao height *heightmap *displacement disp bump bumpmap ",
-     "opacity curvature cavity thickness "}};
+     "curvature cavity thickness "},
+    {MT_ENDS_OPACITY, "opacity ", "alpha mask "}};
 
 static mt_ending ending_of(const char *name, word w) {
     for (size_t i = 0; i < MT_COUNT(endings); i++)

@@ -101,13 +101,14 @@ static void plan_alpha(const mt_picture *picture, int channels, mt_plan *plan) {
     if (!plan->is_light || options->alpha == MULTUM_ALPHA_DATA || channels < 4)
         return;
     /* A file that is premultiplied by nature stays so: dividing would lose its glows. */
-    const bool stays = options->alpha == MULTUM_ALPHA_AUTO
-                           ? picture->premultiplied
-                           : options->alpha == MULTUM_ALPHA_PREMULTIPLIED && options->premultiply;
+    const bool premultiplied =
+        options->alpha ? options->alpha == MULTUM_ALPHA_PREMULTIPLIED : picture->premultiplied;
+    const bool stays = premultiplied && (options->alpha ? options->premultiply
+                                                        : options->role != MULTUM_ROLE_CUTOUT);
     plan->shape.premultiplied = stays || options->premultiply;
     if (stays || plan->opaque)
         return;
-    plan->unpremultiply = options->alpha == MULTUM_ALPHA_PREMULTIPLIED;
+    plan->unpremultiply = premultiplied;
     plan->recoding.weighting = options->premultiply ? MT_WEIGHT_MULTIPLY : MT_WEIGHT_IN_PLANES;
 }
 
@@ -115,6 +116,9 @@ static void plan_transfer(const mt_picture *picture, const char *path, mt_sample
                           mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
     plan->shape.primaries = MULTUM_PRIMARIES_NONE;
+    for (int c = 0; c < 4; c++)
+        plan->recoding.srgb_channels |= (unsigned)(options->channels[c] == MULTUM_MEANING_SRGB)
+                                        << c;
     /* A format's curve is for all of red, green and blue, or for none. */
     plan->shape.srgb = !plan->is_light && !mt_is_float(to);
     for (int c = 0; c < mt_min(mt_format_of(plan->shape.format)->channels, 3); c++)

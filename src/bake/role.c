@@ -21,7 +21,7 @@ static bool has_meanings(const multum_bake_options *options) {
            options->channels[3];
 }
 
-static choice by_name(const evidence *e) {
+static choice by_name(const evidence *e, const multum_bake_options *options) {
     static const char reason[] = "by its name";
     const mt_survey *survey = e->survey;
     const bool grey = !survey || survey->is_grey, normals = !survey || survey->normals;
@@ -38,6 +38,10 @@ static choice by_name(const evidence *e) {
     case MT_MAYBE_ORM: return !survey || survey->like_orm ? orm : none;
     case MT_ENDS_GLOSS_IN_ALPHA: return survey && grey && !survey->has_alpha ? roughness : data;
     case MT_ENDS_ROUGHNESS_IN_RED: return data;
+    case MT_ENDS_OPACITY:
+        return !grey || (survey && survey->has_alpha) ? none
+               : options->cutoff > 0 ? (choice){MULTUM_ROLE_CUTOUT, "a mask with a cutoff"}
+                                     : data;
     /* "Bump" is the old word for both. */
     case MT_ENDS_DATA: return survey && survey->normals == MT_TANGENT_NORMALS ? normal : data;
     default: return none;
@@ -72,7 +76,7 @@ static choice as_numbers(const evidence *e, const multum_bake_options *options) 
     const bool widens = mt_input_is_given(&options->normal);
     const bool normal_options =
         options->flip_green || options->object_space || options->store_length;
-    const choice named = by_name(e);
+    const choice named = by_name(e, options);
     if (has_meanings(options))
         return (choice){MULTUM_ROLE_DATA, "its channels have meanings"};
     if (options->premultiply || options->transfer == MULTUM_TRANSFER_SRGB ||

@@ -18,7 +18,9 @@ typedef struct loaded {
     struct loaded *next;
     multum_sampled *texture;
     multum_bake_options how;
+    const multum_sampled *normals; /* that widened it */
     bool embedded;
+    multum_role role; /* as baked; AUTO if the file was baked already */
     char path[];
 } loaded;
 
@@ -34,42 +36,79 @@ typedef struct loader {
 } loader;
 
 static multum_status read_or_bake(multum_context *context, const multum_source *source,
-                                  const multum_bake_options *how, multum_texture *texture) {
+                                  loaded *entry, multum_texture *texture) {
     multum_file_info info;
     multum_status status = multum_inspect(context, source, &info);
     if (status)
         return status;
-    if (!info.stored_sizes[0])
-        return multum_bake_source(context, source, how, texture, NULL);
+    multum_bake_options how = entry->how;
+    if (!info.stored_sizes[0]) {
+        multum_bake_report report = {0};
+        /* As the shader reads it: green, unless there is only grey. */
+        if (how.normal.source.path)
+            how.channels[info.texture.swizzle[0] ? 0 : 1] = MULTUM_MEANING_ROUGHNESS;
+        status = multum_bake_source(context, source, &how, texture, &report);
+        entry->role = report.role;
+        return status;
+    }
     status = multum_read(context, source, texture);
     /* An .astc file does not say; a picture in it is nearly always sRGB. */
-    if (strcmp(info.container, "astc") == 0 && how->role != MULTUM_ROLE_DATA)
+    if (strcmp(info.container, "astc") == 0 && how.role != MULTUM_ROLE_DATA &&
+        how.role != MULTUM_ROLE_NORMAL)
         texture->srgb = !mt_is_float(mt_format_of(texture->format)->sample);
     return status;
 }
 
-static bool load_map(loader *l, const multum_source *source, multum_role role, multum_map *map) {
-    const multum_wrap *wrap = map->sampler.wrap;
-    const multum_bake_options how = {
-        role, .wrap_u = wrap[0] == MULTUM_WRAP_BORDER ? MULTUM_WRAP_CLAMP : wrap[0],
+/* How the material uses one of its images. */
+static multum_bake_options bake_options_for(multum_material *m, int index,
+                                            const multum_source *images, bool any_picture) {
+    const multum_wrap *wrap = mt_map_of(m, index)->sampler.wrap;
+    multum_bake_options how = {
+        index == MT_NORMAL_MAP ? MULTUM_ROLE_NORMAL : MULTUM_ROLE_DATA,
+        .wrap_u = wrap[0] == MULTUM_WRAP_BORDER ? MULTUM_WRAP_CLAMP : wrap[0],
         .wrap_v = wrap[1] == MULTUM_WRAP_BORDER ? MULTUM_WRAP_CLAMP : wrap[1]};
+    if (index == MT_ROUGHNESS_MAP && images[MT_NORMAL_MAP].path)
+        how.normal.source = images[MT_NORMAL_MAP];
+    if (index != MT_COLOR_MAP)
+        return how;
+    how.role =
+        any_picture && m->opacity != MULTUM_OPACITY_BLEND ? MULTUM_ROLE_AUTO : MULTUM_ROLE_COLOR;
+    const float cutoff = m->cutoff / m->color[3];
+    if (m->opacity == MULTUM_OPACITY_TEST && cutoff > 0 && cutoff <= 1)
+        how.role = any_picture ? MULTUM_ROLE_AUTO : MULTUM_ROLE_CUTOUT, how.cutoff = cutoff;
+    return how;
+}
+
+static bool serves(const loaded *entry, const char *path, const multum_bake_options *how,
+                   const multum_sampled *normals) {
+    return strcmp(entry->path, path) == 0 && entry->how.role == how->role &&
+           entry->how.wrap_u == how->wrap_u && entry->how.wrap_v == how->wrap_v &&
+           entry->how.cutoff == how->cutoff && entry->normals == normals;
+}
+
+/* A material's maps are loaded in order. With `any_picture`, the colour map may be anything. */
+static bool load_map(loader *l, multum_material *m, int index, const multum_source *images,
+                     bool any_picture) {
+    const multum_source *source = &images[index];
+    const multum_bake_options how = bake_options_for(m, index, images, any_picture);
+    const multum_sampled *normals = index == MT_ROUGHNESS_MAP ? m->normal_map.texture : NULL;
     loaded *entry = l->storage->textures;
-    while (entry && (strcmp(entry->path, source->path) != 0 || entry->how.role != role ||
-                     entry->how.wrap_u != how.wrap_u || entry->how.wrap_v != how.wrap_v))
+    while (entry && !serves(entry, source->path, &how, normals))
         entry = entry->next;
     if (!entry) {
         const size_t path_size = strlen(source->path) + 1;
         entry = mt_allocate(l->call, sizeof *entry + path_size);
         if (!entry)
             return false;
-        *entry = (loaded){l->storage->textures, .how = how, .embedded = source->data};
+        *entry = (loaded){l->storage->textures, .how = how, .normals = normals,
+                          .embedded = source->data};
         memcpy(entry->path, source->path, path_size);
         mt_hand_over(l->call, entry, &l->storage->memory);
         l->storage->textures = entry;
 
         multum_context context = *l->call->context;
         multum_texture texture = {0};
-        multum_status status = read_or_bake(&context, source, &how, &texture);
+        multum_status status = read_or_bake(&context, source, entry, &texture);
         /* Those errors name the image. These do not, and an embedded image's name is no help. */
         l->call->subject = source->data ? l->call->subject : status ? NULL : source->path;
         if (!status)
@@ -81,7 +120,9 @@ static bool load_map(loader *l, const multum_source *source, multum_role role, m
             return false;
         }
     }
-    map->texture = entry->texture;
+    mt_map_of(m, index)->texture = entry->texture;
+    if (any_picture && !m->opacity && entry->role == MULTUM_ROLE_CUTOUT)
+        m->opacity = MULTUM_OPACITY_TEST;
     return true;
 }
 
@@ -131,20 +172,20 @@ static bool load_shape(loader *l, const char *path, multum_scene *scene) {
                            .roughness = o->roughness_map ? 1 : 0.35F,
                            .cutoff = 0.5F,
                            .lit = o->normal_map || o->roughness_map};
-    const char *const paths[MT_MAPS] = {path, o->normal_map, o->roughness_map};
+    override_opacity(o, m);
+    const multum_source images[MT_MAPS] = {{path}, {o->normal_map}, {o->roughness_map}};
     for (int i = 0; i < MT_MAPS; i++) {
         multum_map *map = mt_map_of(m, i);
         map->sampler = (multum_sampler){MULTUM_METHOD_ANISOTROPIC,
                                         .wrap = {o->has_wrap ? o->wrap_u : MULTUM_WRAP_REPEAT,
                                                  o->has_wrap ? o->wrap_v : MULTUM_WRAP_REPEAT,
                                                  MULTUM_WRAP_REPEAT}};
-        if (paths[i] && !load_map(l, &(multum_source){.path = paths[i]},
-                                  i == MT_COLOR_MAP ? MULTUM_ROLE_AUTO : MULTUM_ROLE_DATA, map))
+        if (images[i].path && !load_map(l, m, i, images, true))
             return false;
     }
-    m->opacity =
-        is_see_through(m->color_map.texture) ? MULTUM_OPACITY_BLEND : MULTUM_OPACITY_OPAQUE;
-    override_opacity(o, m);
+    if (!m->opacity)
+        m->opacity =
+            is_see_through(m->color_map.texture) ? MULTUM_OPACITY_BLEND : MULTUM_OPACITY_OPAQUE;
     const multum_texture *picture = multum_sampled_shape(m->color_map.texture);
     if (!mt_make_shape(l->call, scene->kind, o->tiling > 0 ? o->tiling : 1,
                        (float)picture->width / (float)picture->height, &shape->mesh))
@@ -194,13 +235,12 @@ static bool load_model(loader *l, const char *path, multum_scene *scene) {
     memset(used, 0, o->swap_count + 1);
     for (mt_model_material *m = model.materials; m < model.materials + model.material_count; m++) {
         override_opacity(o, &m->material);
+        char buffers[MT_MAPS][PATH_MAX];
+        multum_source images[MT_MAPS];
         for (int i = 0; m->used && i < MT_MAPS; i++) {
-            char buffer[PATH_MAX];
-            const multum_source image =
-                m->images[i].path ? swapped(o, m->images[i], buffer, used) : m->images[i];
-            if (image.path &&
-                !load_map(l, &image, i == MT_COLOR_MAP ? MULTUM_ROLE_COLOR : MULTUM_ROLE_DATA,
-                          mt_map_of(&m->material, i)))
+            images[i] =
+                m->images[i].path ? swapped(o, m->images[i], buffers[i], used) : m->images[i];
+            if (images[i].path && !load_map(l, &m->material, i, images, false))
                 return false;
             l->call->subject = path;
         }

@@ -1,0 +1,113 @@
+#include "summary.h"
+
+#include "assemble.h"
+
+#include <inttypes.h>
+
+const char *const role_names[] = {"auto",   "color",     "data", "hdr", "cutout",
+                                  "normal", "roughness", "orm",  NULL};
+const char *const filter_names[] = {"auto",   "box",     "tent", "mitchell",
+                                    "kaiser", "lanczos", "fit",  NULL};
+const char *const wrap_names[] = {"clamp", "repeat", "mirror", NULL};
+const char *const meaning_names[] = {"auto", "mean", "srgb",     "roughness", "gloss",
+                                     "min",  "max",  "coverage", "nearest",   NULL};
+
+static bool has_meaning(const multum_bake_report *report, multum_meaning meaning) {
+    for (int c = 0; c < 4; c++)
+        if (report->channels[c] == meaning)
+            return true;
+    return false;
+}
+
+static void print_meanings(const multum_bake_options *options, const multum_bake_report *report) {
+    bool packed = false;
+    for (int c = 0; c < 4; c++)
+        packed |= report->role == MULTUM_ROLE_DATA && report->channels[c] > MULTUM_MEANING_MEAN;
+    for (int c = 0; packed && c < 4 && report->channels[c]; c++)
+        printf("%s%s", c ? "," : ", channels ", meaning_names[report->channels[c]]);
+    if (!packed && has_meaning(report, MULTUM_MEANING_GLOSS))
+        fputs(", as gloss", stdout);
+    if (has_meaning(report, MULTUM_MEANING_COVERAGE))
+        printf(", cutoff %g", options->cutoff > 0 ? options->cutoff : 0.5);
+    if (has_meaning(report, MULTUM_MEANING_ROUGHNESS) || has_meaning(report, MULTUM_MEANING_GLOSS))
+        fputs(report->widened ? ", widened by the normals" : ", not widened without --normal",
+              stdout);
+    if (report->z_rebuilt)
+        fputs(", z from x and y", stdout);
+    if (report->object_space)
+        fputs(", object space", stdout);
+}
+
+static void print_regions(const multum_bake_report *report) {
+    printf("%u region%s, ", report->regions, report->regions == 1 ? "" : "s");
+    if (report->last_level_apart < 0)
+        fputs("mixed on every level, ", stdout);
+    else
+        printf("apart through level %d, ", report->last_level_apart);
+}
+
+void print_summary(const char *input, const char *output, const multum_bake_options *options,
+                   const multum_bake_report *report) {
+    const multum_texture *texture = &report->texture;
+    print_text(stdout, input);
+    fputs(" -> ", stdout);
+    print_text(stdout, output);
+    fputs(": ", stdout);
+    print_sides(texture);
+    printf(" %s%s%s, %u level%s, role %s", multum_format_name(texture->format),
+           texture->srgb ? " sRGB" : "", texture->premultiplied ? " premultiplied" : "",
+           texture->level_count, texture->level_count == 1 ? "" : "s", role_names[report->role]);
+    if (report->role_reason)
+        printf(" (%s)", report->role_reason);
+    print_meanings(options, report);
+    printf(", %s, ", filter_names[report->filter]);
+    if (options->detect_wrap && (report->wrap_u || report->wrap_v))
+        printf("wrap %s,%s (it tiles), ", wrap_names[report->wrap_u], wrap_names[report->wrap_v]);
+    printf("%s%s%s", report->profile_converted ? "ICC profile converted to sRGB, " : "",
+           report->profile_set_aside
+               ? "ICC profile set aside as in glTF (--transfer profile converts), "
+               : "",
+           report->turned_upright ? "turned upright by EXIF, " : "");
+    if (report->regions)
+        print_regions(report);
+    print_size(report->file_size);
+    putchar('\n');
+}
+
+static void warn(const char *input, const char *format, uint64_t count) {
+    char message[MULTUM_ERROR_SIZE];
+    const int length = snprintf(message, sizeof message, "%.512s: warning: ", input);
+    snprintf(message + length, sizeof message - (size_t)length, format, count);
+    print_error(message);
+}
+
+void print_warnings(const char *input, const multum_bake_options *options, bool alone,
+                    const multum_bake_report *report) {
+    const bool for_normals = options->flip_green || options->object_space || options->store_length;
+    if (alone && options->normal.source.path && !report->widened)
+        warn(input, "--normal was not used; say where the roughness is with --role or --channels",
+             0);
+    if (alone && options->cutoff > 0 && !has_meaning(report, MULTUM_MEANING_COVERAGE))
+        warn(input, "--cutoff was not used; it needs alpha, or a grey mask with --role cutout", 0);
+    if (alone && for_normals && report->role != MULTUM_ROLE_NORMAL && !report->widened)
+        warn(input, "the options for normal maps were not used; add --role normal if it is one", 0);
+    if (report->not_finite)
+        warn(input,
+             "%" PRIu64 " values were NaN or infinite; +infinity became 65504 and the others 0",
+             report->not_finite);
+    if (report->clamped)
+        warn(input,
+             "%" PRIu64
+             " values were beyond the format's range and were clamped; rgba32f holds them",
+             report->clamped);
+    if (report->gamma_ignored)
+        warn(input,
+             "its gamma chunk is neither sRGB nor linear and was not applied; the values were "
+             "taken as sRGB",
+             0);
+    if (report->alpha_empty)
+        warn(input,
+             "alpha is 0 everywhere, so the colour was kept as if alpha were data; --swizzle rgb1 "
+             "makes it opaque",
+             0);
+}
