@@ -7,7 +7,7 @@ MAKEFLAGS += --no-print-directory
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) -j $(JOBS) --target all
 
-.PHONY: all demo test bench quality lint clean
+.PHONY: all demo test bench quality pictures lint clean
 
 all:
 	@$(compile)
@@ -26,6 +26,7 @@ bench:
 	@scripts/install-packages.sh build bench mesa oiio
 	@$(compile) benchmarks
 	@$(BUILD)/bench/bench_chain
+	@$(BUILD)/bench/bench_roles
 	@$(BUILD)/bench/bench_files $(BUILD)/multum
 	@$(BUILD)/bench/bench_render
 	@$(BUILD)/bench/bench_lookups
@@ -34,6 +35,10 @@ quality:
 	@scripts/install-packages.sh build quality
 	@$(compile)
 	@bench/quality.sh $(BUILD)/multum
+
+pictures: demo
+	@cp $(BUILD)/demo/samplers.png docs/
+	@scripts/faults.sh $(BUILD)
 
 lint:
 	@scripts/install-packages.sh build test mesa oiio lint

@@ -1,8 +1,10 @@
 add_executable(bench_chain chain.c)
 target_link_libraries(bench_chain PRIVATE multum::static ${CMAKE_DL_LIBS} m)
+add_executable(bench_roles roles.c)
+target_link_libraries(bench_roles PRIVATE multum::static ${CMAKE_DL_LIBS} m)
 add_executable(bench_files files.c)
 target_link_libraries(bench_files PRIVATE multum::static m)
-add_custom_target(benchmarks DEPENDS multum_cli bench_chain bench_files)
+add_custom_target(benchmarks DEPENDS multum_cli bench_chain bench_roles bench_files)
 
 if(MESA_FOUND)
   add_executable(bench_render render.c)

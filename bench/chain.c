@@ -1,11 +1,8 @@
 /* Times chains in memory on one core, turn about with stb's resizer and memcpy.
  *
  * Usage: bench_chain [WORD]   runs the cases whose names hold WORD
- * STB_LIBRARY names a shared library with stb_image_resize2 in it; the default is the system's
- * libstb, which on older systems has stb_image_resize. MULTUM_CPU is avx2 or baseline. */
-#include "bench.h"
-
-#include <dlfcn.h>
+ * MULTUM_CPU is avx2 or baseline. */
+#include "stb_peer.h"
 
 typedef struct bench_case {
     const char *name;
@@ -53,51 +50,6 @@ static const bench_case cases[] = {
     CASE("small sRGB rgba8 kaiser", 64, 64, RGBA8, true, KAISER, OPAQUE),
     CASE("small sRGB rgba8 kaiser, noisy alpha", 64, 64, RGBA8, true, KAISER, NOISY)};
 
-typedef struct stb {
-    void *(*resize2)(const void *, int, int, int, void *, int, int, int, int layout, int type,
-                     int edge, int filter);
-    int (*resize1)(const void *, int, int, int, void *, int, int, int, int type, int channels,
-                   int alpha_channel, int flags, int edge_x, int edge_y, int filter_x, int filter_y,
-                   int space, void *user);
-} stb;
-
-static stb load_stb(void) {
-    const char *path = getenv("STB_LIBRARY");
-    void *library = dlopen(path ? path : "libstb.so.0", RTLD_NOW);
-    void *resize = library ? dlsym(library, "stbir_resize") : NULL;
-    if (!resize) {
-        fprintf(stderr, "no stbir_resize: %s\n", dlerror());
-        exit(1);
-    }
-    stb peer = {0};
-    memcpy(dlsym(library, "stbir_resize_extended") ? (void *)&peer.resize2 : (void *)&peer.resize1,
-           &resize, sizeof resize);
-    return peer;
-}
-
-/* stb has no Kaiser or Lanczos, so those are held against its narrower Mitchell. */
-static bool stb_chain(const stb *peer, const bench_case *c, const multum_texture *texture) {
-    const int index = (int)c->format - MULTUM_FORMAT_R8, sample = index / 3,
-              channels = index % 3 ? 4 : 1;
-    const int filter = c->filter == MULTUM_FILTER_BOX ? 1 : c->filter == MULTUM_FILTER_TENT ? 2 : 5;
-    const int types2[] = {c->color, 3, 5, 4}, types1[] = {0, 1, -1, 3};
-    for (uint32_t i = 1; i < texture->level_count; i++) {
-        const multum_level *a = &texture->levels[i - 1], *b = &texture->levels[i];
-        const int aw = (int)a->width, ah = (int)a->height, bw = (int)b->width, bh = (int)b->height;
-        if (peer->resize2
-                ? !peer->resize2(a->data, aw, ah, 0, b->data, bw, bh, 0,
-                                 channels == 1 ? 1
-                                 : c->color    ? 4
-                                               : 5,
-                                 types2[sample], 0, filter)
-                : types1[sample] < 0 || !peer->resize1(a->data, aw, ah, 0, b->data, bw, bh, 0,
-                                                       types1[sample], channels, c->color ? 3 : -1,
-                                                       0, 1, 1, filter, filter, c->color, NULL))
-            return false;
-    }
-    return true;
-}
-
 enum { IN_PLACE, WHOLE_BAKE, PEER, COPY, CONTENDERS, ROUNDS = 15 };
 
 static void run_case(const bench_case *c, const stb *peer, multum_context *context) {
@@ -132,7 +84,7 @@ static void run_case(const bench_case *c, const stb *peer, multum_context *conte
                 must(multum_bake(context, &image, &options, &baked, NULL), context);
                 multum_texture_free(&baked);
             } else if (who == PEER) {
-                peer_ran = stb_chain(peer, c, &texture);
+                peer_ran = stb_chain(peer, c->color, c->filter, &texture);
             } else {
                 memcpy(copy.levels[0].data, image.texels, copy.levels[0].size);
             }

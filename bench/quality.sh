@@ -24,7 +24,8 @@ judge() {
 while IFS=$'\t' read -r path role width height companion wrap cutoff; do
     kind=$role
     [[ $role = roughness || $role = orm ]] && kind=specular
-    [[ $kind = "${only:-$kind}" ]] && (((width & (width - 1) | height & (height - 1)) == 0)) || continue
+    [[ $kind = "${only:-$kind}" ]] || continue
+    ((width & (width - 1) || height & (height - 1))) && continue
     case $kind in
     color)
         bake color "$path"

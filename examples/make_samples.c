@@ -60,6 +60,65 @@ static void sky(float u, float v, float rgba[4]) {
     rgba[3] = 1;
 }
 
+/* Chain link, with wires 3 texels wide. */
+static void fence(float u, float v, float rgba[4]) {
+    const float a = (u + v) * 16, b = (u - v + 1) * 16;
+    const float to_wire = fminf(fabsf(a - roundf(a)), fabsf(b - roundf(b))) * 45;
+    rgba[0] = 0.03F, rgba[1] = 0.035F, rgba[2] = 0.04F;
+    rgba[3] = saturate(2 - to_wire);
+}
+
+static void checks(float u, float v, float rgba[4]) {
+    const float turned_u = 4 * u + 2 * v + 0.3F, turned_v = 4 * v - 2 * u + 2.3F;
+    rgba[0] = rgba[1] = rgba[2] = ((int)turned_u + (int)turned_v) % 2 ? 0.8F : 0.06F;
+    rgba[3] = 1;
+}
+
+static void dents_normal(float u, float v, float rgba[4]) {
+    const int column = (int)(u * 128), row = (int)(v * 128);
+    const float x = (u * 128 - (float)column - 0.5F) * 0.6F + 0.3F * (hash(column, row) - 0.5F),
+                y = (v * 128 - (float)row - 0.5F) * 0.6F + 0.3F * (hash(row + 200, column) - 0.5F);
+    rgba[0] = 0.5F - x / 2, rgba[1] = 0.5F + y / 2, rgba[2] = 0.5F + sqrtf(1 - x * x - y * y) / 2;
+    rgba[3] = 1;
+}
+
+static void dents_color(float u, float v, float rgba[4]) {
+    (void)u, (void)v;
+    rgba[0] = 0.01F, rgba[1] = 0.015F, rgba[2] = 0.04F, rgba[3] = 1;
+}
+
+/* Four tiles of 96 texels, 32 apart on a magenta ground. The first is the one that is drawn. */
+static void tiles(float u, float v, float rgba[4]) {
+    static const float colors[5][3] = {
+        {0.1F, 0.35F, 0.05F}, {0.9F, 0.1F, 0}, {0, 0.1F, 0.9F}, {1, 1, 1}, {1, 0, 1}};
+    const int x = (int)(u * 256), y = (int)(v * 256);
+    const bool inside = (x + 112) % 128 < 96 && (y + 112) % 128 < 96;
+    for (int c = 0; c < 3; c++)
+        rgba[c] =
+            colors[inside ? x / 128 + y / 128 * 2 : 4][c] * (0.7F + 0.3F * hash(x / 8, y / 8));
+    rgba[3] = 1;
+}
+
+/* A ground of quads that each show that first tile. */
+static bool write_tiled_ground(void) {
+    FILE *model = fopen("tiles.obj", "w"), *materials = fopen("tiles.mtl", "w");
+    bool done = model && materials &&
+                fputs("newmtl ground\nKd 1 1 1\nmap_Kd tiles.png\n", materials) >= 0 &&
+                fputs("mtllib tiles.mtl\nusemtl ground\nvt 0.0625 0.5625\nvt 0.4375 0.5625\n"
+                      "vt 0.4375 0.9375\nvt 0.0625 0.9375\n",
+                      model) >= 0;
+    for (int i = 0; done && i < 16 * 16; i++) {
+        const int x = i % 16, z = i / 16;
+        done = fprintf(model, "v %d 0 %d\nv %d 0 %d\nv %d 0 %d\nv %d 0 %d\nf -4/1 -3/2 -2/3 -1/4\n",
+                       x, z + 1, x + 1, z + 1, x + 1, z, x, z) > 0;
+    }
+    done &= model && fclose(model) == 0;
+    done &= materials && fclose(materials) == 0;
+    if (!done)
+        perror("tiles.obj");
+    return done;
+}
+
 static bool draw(const char *path, uint32_t width, uint32_t height, bool color,
                  multum_format format, painter *paint) {
     multum_context context = {0};
@@ -91,5 +150,10 @@ int main(void) {
     return !(draw("bricks.png", 1024, 1024, true, MULTUM_FORMAT_RGBA8, bricks) &&
              draw("bricks_height.png", 1024, 1024, false, MULTUM_FORMAT_R16, bricks_height) &&
              draw("flower.png", 500, 500, true, MULTUM_FORMAT_RGBA8, flower) &&
-             draw("sky.exr", 1024, 512, true, MULTUM_FORMAT_RGBA16F, sky));
+             draw("sky.exr", 1024, 512, true, MULTUM_FORMAT_RGBA16F, sky) &&
+             draw("fence.png", 1024, 1024, true, MULTUM_FORMAT_RGBA8, fence) &&
+             draw("checks.png", 512, 512, true, MULTUM_FORMAT_RGBA8, checks) &&
+             draw("dents_color.png", 4, 4, true, MULTUM_FORMAT_RGBA8, dents_color) &&
+             draw("dents_normal.png", 1024, 1024, false, MULTUM_FORMAT_RGBA8, dents_normal) &&
+             draw("tiles.png", 256, 256, true, MULTUM_FORMAT_RGBA8, tiles) && write_tiled_ground());
 }

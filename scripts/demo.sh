@@ -20,4 +20,8 @@ show multum bake sky.exr -o sky.ktx2 --wrap repeat,clamp
 show multum extract flower.ktx2 --level 2 -o flower_level2.png
 show multum render bricks.ktx2 -o samplers.png --view sheet --size 400x225 --yaw 20
 show multum render flower.ktx2 -o sphere.png --scene sphere --shading ggx --alpha opaque
+show multum bake fence.png -o fence.ktx2
+show multum bake dents_normal.png -o dents_normal.ktx2
+show multum bake --roughness 0.2 --normal dents_normal.png -o dents_roughness.ktx2
+show multum bake tiles.png -o tiles.ktx2 --grid 2x2 --margin 16 --spacing 32
 echo "The samples, their baked textures and the pictures are in $PWD"
