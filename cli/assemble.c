@@ -54,12 +54,17 @@ void take_depth_wrap(char *text, const char *const *modes, assembly_arguments *a
 }
 
 void add_normal_map(const char *path, assembly_arguments *arguments) {
-    arguments->normals = must_have(
-        realloc(arguments->normals, (arguments->normal_count + 1) * sizeof(multum_input)));
-    arguments->normals[arguments->normal_count++] = (multum_input){.source.path = path};
+    const size_t index = arguments->normal_count++;
+    if (!index) {
+        arguments->first_normal = path;
+        return;
+    }
+    arguments->normals = must_have(realloc(arguments->normals, (index + 1) * sizeof(multum_input)));
+    arguments->normals[0] = (multum_input){.source.path = arguments->first_normal};
+    arguments->normals[index] = (multum_input){.source.path = path};
 }
 
-bool wants_assembly(assembly_arguments *arguments) {
+bool wants_assembly(const assembly_arguments *arguments) {
     const multum_assembly *assembly = &arguments->assembly;
     if (arguments->has_depth_wrap && assembly->arrangement != MULTUM_ARRANGE_VOLUME)
         usage_error("--wrap takes a third mode only with --volume");
@@ -67,7 +72,7 @@ bool wants_assembly(assembly_arguments *arguments) {
         return true;
     if (arguments->normal_count > 1)
         usage_error("--normal may be repeated only with --array or --cube, once for each input");
-    free(arguments->normals);
+
     return false;
 }
 
@@ -122,7 +127,7 @@ multum_status run_assembly(multum_context *context, assembly_arguments *argument
                                     : batch->inputs[i];
     assembly.inputs = inputs;
     assembly.input_count = arguments->has_roughness ? 1 : batch->input_count;
-    assembly.normals = arguments->normal_count > 1 ? arguments->normals : NULL;
+    assembly.normals = arguments->normals;
     if (arguments->has_roughness)
         options.role = MULTUM_ROLE_ROUGHNESS;
     multum_assembly_report report;

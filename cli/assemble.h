@@ -36,7 +36,8 @@ enum {
 typedef struct assembly_arguments {
     multum_assembly assembly;
     bool has_roughness, has_depth_wrap;
-    multum_input *normals;
+    const char *first_normal;
+    multum_input *normals; /* if there are several */
     size_t normal_count;
 } assembly_arguments;
 
@@ -49,7 +50,7 @@ void take_depth_wrap(char *text, const char *const *modes, assembly_arguments *a
 void add_normal_map(const char *path, assembly_arguments *arguments);
 
 /* Whether to call run_assembly. Exits if not, but an option needs it. */
-bool wants_assembly(assembly_arguments *arguments);
+bool wants_assembly(const assembly_arguments *arguments);
 
 /* Does what multum_bake_batch does for separate textures. Calls `finished` only on success. */
 multum_status run_assembly(multum_context *context, assembly_arguments *arguments,

@@ -95,8 +95,8 @@ static void assert_layer_is(const multum_texture *t, uint32_t layer, const multu
 /* Arrays */
 
 TEST(each_layer_is_what_a_bake_of_it_alone_gives) {
-    static const multum_role roles[] = {MULTUM_ROLE_COLOR,     MULTUM_ROLE_DATA,   MULTUM_ROLE_HDR,
-                                        MULTUM_ROLE_ROUGHNESS, MULTUM_ROLE_NORMAL, MULTUM_ROLE_ORM};
+    static const multum_role roles[] = {MULTUM_ROLE_COLOR,  MULTUM_ROLE_DATA,   MULTUM_ROLE_HDR,
+                                        MULTUM_ROLE_CUTOUT, MULTUM_ROLE_NORMAL, MULTUM_ROLE_ORM};
     seed(1);
     for (uint32_t i = 0; i < 120; i++) {
         multum_bake_options options = as(roles[i % 6], random_below(7));
@@ -104,10 +104,11 @@ TEST(each_layer_is_what_a_bake_of_it_alone_gives) {
         options.wrap_u = random_below(3), options.flip = random_below(2);
         options.levels = random_below(4), options.max_size = random_below(2) * 9;
         options.premultiply = i % 12 == 0;
+        options.atlas.columns = options.atlas.rows = i % 7 ? 0 : 2;
         /* Whether floats hold signed normals is guessed, and noise leaves that open. */
         const uint32_t depths = options.role == MULTUM_ROLE_NORMAL ? 2 : 4;
-        add_noise(3, MULTUM_FORMAT_RGBA8 + 3 * random_below(depths), 2 + random_below(40),
-                  2 + random_below(40), true);
+        add_noise(3, MULTUM_FORMAT_RGBA8 + 3 * random_below(depths), 2 + 2 * random_below(20),
+                  i % 7 ? 2 + random_below(40) : 12, true);
         multum_texture t = assemble(array, options);
         for (uint32_t layer = 0; layer < 3; layer++) {
             multum_texture alone = bake_texture(&held.textures[layer], options);
@@ -155,8 +156,10 @@ static double coordinate(double texel, uint32_t side) {
     return 2 * texel / side - 1;
 }
 
-/* Texels are numbered as they are stored. Turns one a quarter about an axis. */
-static uint32_t turned(uint32_t texel, uint32_t side, int axis) {
+/* Texels are numbered as they are stored. Turns one about an axis. */
+static uint32_t turned(uint32_t texel, uint32_t side, int axis, int quarters) {
+    if (quarters > 1)
+        texel = turned(texel, side, axis, quarters - 1);
     double d[3], r[3], s_axis[3], t_axis[3], middle[3];
     const uint32_t row = texel / side;
     direction_of(row / side, coordinate(texel % side + 0.5, side),
@@ -199,11 +202,12 @@ TEST(a_turned_cube_gives_the_turned_chain_and_keeps_its_light) {
         const uint32_t side = face_sides[i / 3];
         const multum_filter filter =
             (multum_filter[]){MULTUM_FILTER_KAISER, MULTUM_FILTER_FIT, MULTUM_FILTER_TENT}[i % 3];
-        const int axis = (int)random_below(3);
+        /* Fit takes rows before columns, which a half turn leaves as they are. */
+        const int axis = (int)random_below(3), quarters = filter == MULTUM_FILTER_FIT ? 2 : 1;
         add_noise(6, MULTUM_FORMAT_R32F, side, side, false);
         multum_texture t = assemble(cube, as(MULTUM_ROLE_DATA, filter));
         for (uint32_t at = 0; at < 6 * side * side; at++) {
-            const uint32_t to = turned(at, side, axis);
+            const uint32_t to = turned(at, side, axis, quarters);
             ((float *)held.textures[to / side / side].levels[0].data)[to % (side * side)] =
                 ((float *)t.levels[0].data)[at];
         }
@@ -212,7 +216,7 @@ TEST(a_turned_cube_gives_the_turned_chain_and_keeps_its_light) {
             const uint32_t n = t.levels[level].width;
             const float *a = t.levels[level].data, *b = other.levels[level].data;
             for (uint32_t at = 0; at < 6 * n * n; at++)
-                assert_near(b[turned(at, n, axis)], a[at], 1e-4);
+                assert_near(b[turned(at, n, axis, quarters)], a[at], 1e-4);
             assert_near(mean_of_all(&t, level, 0, 6), mean_of_all(&t, 0, 0, 6),
                         filter == MULTUM_FILTER_FIT ? 2e-3 : 1e-5);
         }
@@ -262,6 +266,36 @@ TEST(a_face_that_is_hidden_takes_its_color_from_across_the_seam) {
         for (uint32_t y = 0; y < 8U >> level; y++)
             assert_texel(&t, level, 0, y, RGBA(255, 0, 0, 0)); /* +X, beside +Z */
     multum_texture_free(&t);
+}
+
+TEST(a_box_cube_is_its_faces_each_with_its_own_normal_map) {
+    static const multum_role roles[] = {MULTUM_ROLE_NORMAL, MULTUM_ROLE_ORM, MULTUM_ROLE_CUTOUT};
+    seed(11);
+    for (uint32_t i = 0; i < 12; i++) {
+        add_noise(12, MULTUM_FORMAT_RGBA8, 16 + i, 16 + i, false);
+        multum_bake_options options =
+            as(roles[i % 3], i % 3 ? MULTUM_FILTER_BOX : MULTUM_FILTER_AUTO);
+        options.max_size = i / 6 * 8;
+        const multum_assembly assembly = {
+            held.inputs, 6, i % 2 ? MULTUM_ARRANGE_CUBE : MULTUM_ARRANGE_FLAT, .array = true,
+            .normals = options.role == MULTUM_ROLE_ORM ? held.inputs + 6 : NULL};
+        multum_texture t;
+        assert_done(multum_assemble(&context, &assembly, &options, &t, NULL));
+        for (uint32_t face = 0; face < 6; face++) {
+            if (assembly.normals)
+                options.normal = assembly.normals[face];
+            multum_texture alone = bake_texture(&held.textures[face], options);
+            for (uint32_t level = 0; level < t.level_count; level++)
+                for (uint32_t n = t.levels[level].width, at = 0; at < n * n; at++) {
+                    const int channel = options.role == MULTUM_ROLE_CUTOUT ? 3 : 1;
+                    assert_near(value_at(&t, level, face, at, 0, channel),
+                                sample_at(&alone, level, at, 0, channel), 0);
+                }
+            multum_texture_free(&alone);
+        }
+        multum_texture_free(&t);
+        drop_inputs();
+    }
 }
 
 /* Panoramas */
@@ -654,6 +688,7 @@ RUN_TESTS(CASE(each_layer_is_what_a_bake_of_it_alone_gives),
           CASE(a_turned_cube_gives_the_turned_chain_and_keeps_its_light),
           CASE(away_from_the_poles_the_side_faces_are_one_repeating_image),
           CASE(a_face_that_is_hidden_takes_its_color_from_across_the_seam),
+          CASE(a_box_cube_is_its_faces_each_with_its_own_normal_map),
           CASE(each_texel_from_a_panorama_looks_in_its_own_direction),
           CASE(a_sun_keeps_its_energy_wherever_it_is),
           CASE(fine_checks_in_a_panorama_average_in_linear_light),

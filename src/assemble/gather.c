@@ -39,6 +39,13 @@ mt_picture mt_common_header(const mt_entry *entries, int count) {
     return common;
 }
 
+bool mt_curves_differ(const mt_entry *entries, int count) {
+    for (int i = 1; i < count; i++)
+        if (is_srgb(&entries[i].header) != is_srgb(&entries->header))
+            return true;
+    return false;
+}
+
 bool mt_check_same_color(mt_call *call, const mt_entry *entries, int count,
                          const multum_bake_options *options) {
     const mt_entry *with_alpha = NULL;

@@ -7,6 +7,9 @@
 /* A header with the first's size, whose format and marks hold every one of the inputs. */
 mt_picture mt_common_header(const mt_entry *entries, int count);
 
+/* Whether some hold sRGB and others linear light. */
+bool mt_curves_differ(const mt_entry *entries, int count);
+
 /* Refuses colour that no one texture can describe. */
 bool mt_check_same_color(mt_call *call, const mt_entry *entries, int count,
                          const multum_bake_options *options);

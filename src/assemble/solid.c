@@ -19,7 +19,7 @@ bool mt_store_unfiltered(mt_call *call, const mt_base *given, mt_image level,
                               {.levels = {base.image}, .count = 1},
                               level,
                               .weighting = base.plan.recoding.weighting};
-    return mt_refine_levels(&levels, report);
+    return mt_fill_level_0(&levels, report);
 }
 
 bool mt_load_own_normals(mt_call *call, const multum_input *normal, mt_base *base) {
@@ -30,10 +30,6 @@ bool mt_load_own_normals(mt_call *call, const multum_input *normal, mt_base *bas
 
 static bool hides_color(const mt_levels *levels) {
     return levels->weighting == MT_WEIGHT_IN_PLANES && levels->findings & MT_SAW_TRANSLUCENT;
-}
-
-static mt_image level_of(const mt_levels *levels, int i) {
-    return i ? levels->pyramid.levels[i] : levels->level_0;
 }
 
 /* Cubes */
@@ -66,7 +62,7 @@ static void finish_face(mt_call *call, void *argument, int face) {
 bool mt_build_cube(mt_call *call, const mt_base *base, const multum_input *const *normals,
                    const multum_texture *plain, multum_bake_report *report) {
     const multum_bake_options *options = &base->plan.options;
-    /* A fitted normal comes from the texels that it covers, and from no others. */
+    /* Fitting normals cannot go on from carried planes, and tangent frames end at a seam anyway. */
     cube job = {.normals = normals,
                 .faces_stand_alone =
                     options->role == MULTUM_ROLE_NORMAL && options->filter == MULTUM_FILTER_FIT};
@@ -150,19 +146,14 @@ static bool start_volume(mt_call *call, const mt_base *base, const multum_textur
 }
 
 /* Within each slice, and then between them. */
-static bool spread_through(const volume *v, int i) {
+static bool spread_through(const volume *v, int i, mt_spread_level level) {
     const mt_levels *levels = &v->levels;
-    const mt_pyramid *pyramid = &levels->pyramid;
-    const mt_image stack = level_of(levels, i);
+    const mt_image stack = level.image, parents = level.parent;
     const int depth = depth_of(v, i);
-    mt_spread_level level = {.wrap_u = pyramid->wrap_u,
-                             .wrap_v = pyramid->wrap_v,
-                             .mend_faint = i > 0 && mt_filter_rings(levels->base->plan.filter)};
+
     for (int z = 0; z < depth && mt_ok(levels->call); z++) {
         level.image = mt_stacked(stack, z);
-        if (i + 1 < pyramid->count)
-            level.parent =
-                mt_stacked(pyramid->levels[i + 1], mt_min(z / 2, depth_of(v, i + 1) - 1));
+        level.parent = mt_stacked(parents, mt_min(z / 2, depth_of(v, i + 1) - 1));
         mt_spread(levels->call, &level);
     }
     level.parent = (mt_image){0}, level.wrap_v = v->wrap_w;
@@ -184,9 +175,9 @@ bool mt_build_volume(mt_call *call, const mt_base *base, int depth, multum_wrap 
          !mt_store_unfiltered(call, &whole, mt_whole_stack(levels->level_0, depth), report)))
         return false;
     report->color_spread |= hides_color(levels) && levels->findings & MT_SAW_HIDDEN;
-    for (int i = levels->pyramid.count - 1; i >= (int)base->plan.first_level && hides_color(levels);
-         i--)
-        if (!spread_through(&v, i))
+    mt_spread_level level;
+    for (int i = levels->pyramid.count - 1; i >= 0 && mt_plan_spread(levels, i, &level); i--)
+        if (!spread_through(&v, i, level))
             return false;
     mt_pick_volume_levels(call, &levels->pyramid, depth, base->plan.options.channels);
     mt_end_levels(levels);

@@ -193,7 +193,9 @@ static bool load_images(loader *l) {
     sources->base.path = telling_path(l);
     if (!make_plan(l, NULL) || !check_room(l))
         return false;
-    l->reading.managed = managed_by(&sources->base.plan);
+    /* Converting a curve would hide what the texels are. */
+    if (l->options.role || !mt_curves_differ(roster->entries, roster->starts[roster->level_count]))
+        l->reading.managed = managed_by(&sources->base.plan);
     for (int level = 0; level < roster->level_count; level++) {
         mt_gathering job = {roster->entries + roster->starts[level],
                             mt_inputs_on_level(roster, level), &l->common, &l->reading,
@@ -277,12 +279,13 @@ bool mt_load_sources(mt_call *call, const multum_assembly *assembly,
     settle_wrap(&l);
     mt_base *base = &sources->base;
     base->image = sources->stacks[0];
-    const bool widens = mt_plan_widens(&base->plan);
+
     if (assembly->normals) /* each is loaded when its image is made */
         base->plan.options.normal = (multum_input){0};
     if (!mt_finish_base(call, base, &report->bake))
         return false;
-    report->bake.widened = widens;
+    base->plan.options.normal = options->normal;
+    report->bake.widened = mt_plan_widens(&base->plan);
     report->bake.profile_converted = l.reading.profile_converted;
     report->bake.profile_set_aside = l.reading.profile_set_aside;
     report->bake.gamma_ignored = l.reading.gamma_ignored;

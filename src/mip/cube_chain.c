@@ -42,9 +42,14 @@ static void mend_corner(mt_call *call, const cube_pass *pass, int face, int left
     enum { STRIDE = MAX_MARGIN + MT_MAX_LANES };
     const struct mt_texel_kernels *texels = MT_KERNELS(mt_texel_kernels, call->cpu);
     const mt_coding *load = &pass->chain.recoding.load;
-    const mt_recoding recoding = mt_plan_recoding((mt_recoding_request){
-        corner->format, corner->format, load->curve != MT_CURVE_NONE, load->curve != MT_CURVE_NONE,
-        load->weighted ? MT_WEIGHT_IN_PLANES : MT_WEIGHT_NONE, .guarded = load->guarded});
+    const mt_recoding recoding = mt_plan_recoding(
+        (mt_recoding_request){.from = corner->format,
+                              .to = corner->format,
+                              .from_srgb = load->curve != MT_CURVE_NONE,
+                              .to_srgb = load->curve != MT_CURVE_NONE,
+                              .weighting = load->weighted ? MT_WEIGHT_IN_PLANES : MT_WEIGHT_NONE,
+                              .guarded = load->guarded,
+                              .srgb_channels = load->srgb_channels});
     uint8_t other[MAX_MARGIN * sizeof(float[4])];
     float planes[2][4][STRIDE] = {0};
     const mt_image row = mt_tight_image(other, corner->format, corner->width, 1);

@@ -179,3 +179,36 @@ test("a cube is drawn where its panorama is", () => {
   };
   t.assertSameImage(draw("world.ktx2"), draw("world.png", "--tiling", "0.25"), 6);
 });
+
+test("a constant roughness takes the normal map's size, and is widened by it", () => {
+  t.writePng("ridges.png", 16, 8, { texel: (x) => [x % 2 ? 217 : 38, 128, 218, 255] });
+  const { ktx, image, stdout } = t.bake("--roughness=0.2", "--normal", "ridges.png");
+  assert.deepEqual([image.width, image.height, image.channels], [16, 8, 1]);
+  assert.ok(image.values.every((value) => value === 51));
+  assert.ok(t.levelImage(ktx, 1).values.every((value) => value > 51));
+  assert.match(stdout, /role roughness/);
+  refused(["--roughness", "0.2"], 2, /takes a normal map/);
+});
+
+test("an automatic role suits every layer, and never makes a volume impossible", () => {
+  const wire = (x, y) => [90 + x, 80 + y, 70, (x + y) % 8 < 2 ? 255 : 0];
+  t.writePng("fence.png", 64, 64, { texel: wire });
+  const files = [solid("wall.png", 9, 64), "fence.png"];
+  assert.match(t.bake(...files, "--array").stdout, /role cutout/);
+  assert.match(t.bake(...files, "--volume").stdout, /role color/);
+  t.writePng("flat.png", 8, 8, { texel: () => [128, 128, 255, 255] });
+  for (const name of ["a_normal.png", "b_normal.png"]) fs.copyFileSync("flat.png", name);
+  assert.match(t.bake("a_normal.png", "b_normal.png", "--volume").stdout, /role normal/);
+});
+
+test("a curve counts for colour layers, but not once the texels show normals", () => {
+  const linear = [t.pngChunk("gAMA", [0, 1, 0x86, 0xa0])];
+  for (const [texel, red] of [
+    [() => [128, 20, 20, 255], 188],
+    [(x) => [[128, 160, 128, 95][x % 4], [160, 128, 95, 128][x % 4], 251, 255], 128],
+  ]) {
+    t.writePng("one.png", 32, 32, { texel });
+    t.writePng("two.png", 32, 32, { texel, first: linear });
+    assert.deepEqual(reds(t.bake("one.png", "two.png", "--array").image), [128, red]);
+  }
+});
