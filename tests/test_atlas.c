@@ -119,7 +119,7 @@ TEST(red_and_blue_tiles_stay_pure_through_level_2) {
 
 /* Every way of making texels, but coverage. */
 static multum_bake_options random_job(multum_format *format, const multum_texture *normals) {
-    (void)normals;
+
     multum_bake_options options = {.filter = random_below(MULTUM_FILTER_FIT + 1),
                                    .wrap_u = random_below(3),
                                    .wrap_v = random_below(3)};
@@ -138,6 +138,10 @@ static multum_bake_options random_job(multum_format *format, const multum_textur
         options.role = MULTUM_ROLE_DATA, *format = four_channels;
         options.channels[0] = MULTUM_MEANING_MIN, options.channels[1] = MULTUM_MEANING_MAX;
         options.channels[2] = MULTUM_MEANING_NEAREST, options.channels[3] = MULTUM_MEANING_SRGB;
+        break;
+    case 4:
+        options.role = MULTUM_ROLE_ORM, *format = four_channels;
+        options.normal.image = image_of(normals), options.widening = random_below(2);
         break;
     default:
         options.role = MULTUM_ROLE_COLOR, *format = four_channels;
@@ -339,7 +343,7 @@ TEST(gutters_take_the_nearest_region_with_its_alpha) {
 TEST(level_0_keeps_its_regions_and_the_source_is_not_written) {
     seed(1);
     const layout l = {70, 50, {{3, 4, 30, 21}, {36, 9, 33, 40}}, 2};
-    for (multum_role role = MULTUM_ROLE_COLOR; role <= MULTUM_ROLE_HDR; role++) {
+    for (multum_role role = MULTUM_ROLE_COLOR; role <= MULTUM_ROLE_ORM; role++) {
         multum_bake_options options = {role, .atlas = atlas_of(&l)};
         multum_texture t[4] = {noise(MULTUM_FORMAT_RGBA16, l.width, l.height, false)};
         t[1] = noise(MULTUM_FORMAT_RGBA16, l.width, l.height, false);

@@ -66,6 +66,10 @@ static bool make_chain(void *user, const mt_chain *chain, unsigned *findings) {
     mt_region_chain *job = &atlas->chain;
     const bool for_opaque = chain->recoding.load.planes < chain->recoding.load.channels;
     job->chain = *chain;
+    if (mt_passes_make_levels(&atlas->levels.base->plan)) {
+        *findings = MT_SAW_OUT_OF_RANGE; /* perhaps */
+        return true;
+    }
     job->chain.ignores_alpha = true;
     if (for_opaque) {
         job->opaque_chain = job->chain;
@@ -106,7 +110,8 @@ static bool finish_levels(const mt_atlas *atlas) {
     const size_t work = (size_t)base->width * (size_t)base->height +
                         (mt_plan_spread(levels, 0, &level) ? base->texel_count : 0);
     bool done = mt_start_stage(levels->call, "gutters", work * 4 / 3);
-    for (int i = levels->pyramid.count - 1; done && i >= 0; i--) {
+    const int last = mt_passes_make_levels(&levels->base->plan) ? 0 : levels->pyramid.count - 1;
+    for (int i = last; done && i >= 0; i--) {
         if (mt_plan_spread(levels, i, &level))
             done = i > atlas->regions.last_apart
                        ? fill_gutters(atlas, i) && mt_spread(levels->call, &level)

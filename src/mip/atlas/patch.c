@@ -63,7 +63,7 @@ static void cut_into_cells(const mt_patching *job, mt_box cells, mt_box window, 
     MT_KERNELS(mt_patch_kernels, job->cpu)->cut_into_cells(from, &x, &y, to);
 }
 
-static unsigned load_window(multum_cpu cpu, const mt_coding *load, const mt_window *window,
+static unsigned load_window(multum_cpu cpu, const mt_coding *load, const mt_region_window *window,
                             mt_rows from, mt_rows to) {
     enum { STRIDE = MT_WINDOW_SIDE + MT_MAX_LANES };
     const struct mt_texel_kernels *kernels = MT_KERNELS(mt_texel_kernels, cpu);
@@ -80,7 +80,7 @@ static unsigned load_window(multum_cpu cpu, const mt_coding *load, const mt_wind
     return findings;
 }
 
-static void read_weights(const mt_window *window, mt_rows packed, mt_rows to) {
+static void read_weights(const mt_region_window *window, mt_rows packed, mt_rows to) {
     float ones[MT_WINDOW_SIDE];
     for (int x = 0; x < window->width; x++)
         ones[x] = 1;
@@ -124,7 +124,7 @@ static unsigned read_cells(const mt_patching *job, const mt_patch_source *source
     border.reach +=
         mt_max(mt_box_width(box) - mt_box_width(cells), mt_box_height(box) - mt_box_height(cells)) -
         1;
-    mt_window window;
+    mt_region_window window;
     mt_open_window(job->from, region, box, job->wraps, &window);
     mt_read_window(&window, source->texels.values, border, source->load ? texels : values);
     const unsigned findings =
@@ -169,7 +169,7 @@ static void weigh(const mt_patching *job, mt_rows source, uint32_t region, mt_bo
     if (job->base->regions[region].is_box) {
         weigh_box(job, job->base->regions[region].bounds, core, of_cells);
     } else {
-        mt_window window;
+        mt_region_window window;
         mt_open_window(job->from, region, box, (mt_wraps){0}, &window);
         read_weights(&window, source, of_texels);
         if (has_cells)
@@ -193,7 +193,7 @@ unsigned mt_make_patch(const mt_patching *job, const mt_patch_source *source, co
     if (mt_patches_have_cells(job)) {
         findings = read_cells(job, source, piece->region, cells, scratch, patch);
     } else {
-        mt_window window;
+        mt_region_window window;
         mt_open_window(job->from, piece->region, cells, job->wraps, &window);
         mt_read_window(&window, source->texels.values, job->border, patch);
         /* On level 0 the extension has already filled each block from its own texels. */

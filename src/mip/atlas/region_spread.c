@@ -28,7 +28,7 @@ static mt_image read_box(const mt_region_level *regions, const mt_piece *piece, 
                          const mt_image *from, uint8_t *memory) {
     const int width = (int)mt_round_up((size_t)mt_box_width(box), MT_MAX_LANES);
     const mt_image image = mt_tight_image(memory, from->format, width, mt_box_height(box));
-    mt_window window;
+    mt_region_window window;
     mt_open_window(regions, piece->region, box, (mt_wraps){0}, &window);
     mt_read_window(&window, mt_rows_of(from), (mt_border){1}, mt_rows_of(&image));
     return image;

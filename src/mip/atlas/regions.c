@@ -94,7 +94,7 @@ static void halve_piece(const mt_region_level *from, mt_box cell, mt_piece *piec
     const int odd_x = mt_halves_unevenly(from->width), odd_y = mt_halves_unevenly(from->height);
     if (piece->rows)
         cell = piece->box;
-    mt_window window;
+    mt_region_window window;
     mt_open_window(
         from, piece->region,
         (mt_box){2 * cell.left, 2 * cell.top, 2 * cell.right + odd_x, 2 * cell.bottom + odd_y},
@@ -206,4 +206,23 @@ void mt_release_regions(mt_call *call, const mt_regions *regions) {
             mt_release(call, blocks[b]);
     }
     mt_release(call, regions->opaque);
+}
+
+size_t mt_mark_region(const mt_region_level *level, uint32_t region, mt_box box,
+                      const mt_bitmap *bitmap) {
+    const mt_region *own = &level->regions[region];
+    const mt_box under = mt_pieces_under(own, mt_box_overlap(box, own->bounds));
+    size_t count = 0;
+    for (int row = under.top; row < under.bottom; row++) {
+        for (int column = under.left; column < under.right; column++) {
+            const mt_piece *piece = mt_piece_at(level, own, column, row);
+            const mt_box seen = mt_box_overlap(box, piece->box);
+            for (int y = seen.top; seen.left < seen.right && y < seen.bottom; y++) {
+                const uint64_t bits = mt_piece_row_in(piece, seen, y);
+                mt_set_bits(bitmap, seen.left - box.left, y - box.top, bits);
+                count += (size_t)(piece->rows ? __builtin_popcountll(bits) : mt_box_width(seen));
+            }
+        }
+    }
+    return count;
 }

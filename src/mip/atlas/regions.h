@@ -6,6 +6,7 @@
 #define MT_MIP_ATLAS_REGIONS_H
 
 #include "mip/atlas/bitmap.h"
+#include "mip/cascade.h"
 #include "mip/filter.h"
 
 enum { MT_MAX_REGIONS = 1 << 20 };
@@ -78,6 +79,11 @@ static inline uint64_t mt_piece_row(const mt_piece *piece, int y) {
     return piece->rows ? piece->rows[y - piece->box.top] : mt_low_bits(mt_box_width(piece->box));
 }
 
+/* The same for a box inside the piece's, from its corner. */
+static inline uint64_t mt_piece_row_in(const mt_piece *piece, mt_box box, int y) {
+    return mt_piece_row(piece, y) >> (box.left - piece->box.left) & mt_low_bits(mt_box_width(box));
+}
+
 typedef struct mt_region {
     mt_box bounds;
     size_t first_piece; /* they follow row by row */
@@ -107,10 +113,10 @@ bool mt_make_regions(mt_call *call, const mt_parts *parts, int width, int height
                      mt_regions *regions);
 void mt_release_regions(mt_call *call, const mt_regions *regions);
 
-/* Where a side is odd, a texel of the next level also reads the first child of its neighbour. */
-static inline bool mt_halves_unevenly(int side) {
-    return side > 1 && side % 2;
-}
+/* Sets the bits of a region's texels in `box`, from that box's corner. Returns how many there are.
+ */
+size_t mt_mark_region(const mt_region_level *level, uint32_t region, mt_box box,
+                      const mt_bitmap *bitmap);
 
 static inline int mt_pieces_across(const mt_region *region) {
     return mt_ceil_div(mt_box_width(region->bounds), MT_PIECE_SIDE);

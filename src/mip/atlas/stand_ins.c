@@ -14,13 +14,6 @@ static stand_in *map_row(const mt_image *map, int y) {
     return (stand_in *)mt_row(map, y);
 }
 
-bool mt_supports_overlap(const mt_regions *regions, int level) {
-    bool odd = false;
-    for (const mt_region_level *l = regions->levels; l < regions->levels + level; l++)
-        odd |= mt_halves_unevenly(l->width) || mt_halves_unevenly(l->height);
-    return odd;
-}
-
 /* The texels of level 0 that a box filter takes into `box`. */
 static mt_box support_of(const mt_regions *regions, int level, mt_box box) {
     while (level-- > 0) {
@@ -32,25 +25,31 @@ static mt_box support_of(const mt_regions *regions, int level, mt_box box) {
     return box;
 }
 
-/* Supports overlap only between neighbours. Either tests the texels around a piece, or takes its
- * own. */
+/* On an odd side, neighbours have texels in common. */
+enum { BORDER = MT_PASS_REACH + 1 };
+_Static_assert(MT_PIECE_SIDE + 2 * BORDER <= 64, "a row and its border must fit a word");
+
+/* Either tests what lies around a piece's texels, or takes it. */
 static bool meets_or_takes(const mt_bitmap *taken, const mt_piece *piece, bool takes) {
     const mt_box box = piece->box;
     uint64_t met = 0;
     for (int y = box.top; y < box.bottom; y++) {
-        const uint64_t own = mt_piece_row(piece, y);
-        if (takes)
-            mt_set_bits(taken, box.left + 1, y + 1, own);
-        for (int row = y; !takes && row < y + 3; row++)
-            met |= mt_bits_at(taken, box.left, row) & (own | own << 1 | own << 2);
+        uint64_t around = mt_piece_row(piece, y);
+        for (int i = 0; i < 2 * BORDER; i++)
+            around |= around << 1;
+        for (int row = y; row <= y + 2 * BORDER; row++) {
+            met |= mt_bits_at(taken, box.left, row) & around;
+            mt_set_bits(taken, box.left, row, takes ? around : 0);
+        }
     }
     return met;
 }
 
-int mt_sort_into_layers(mt_call *call, const mt_regions *regions, int level, uint32_t *layers) {
+uint32_t mt_sort_into_layers(mt_call *call, const mt_regions *regions, int level,
+                             uint32_t *layers) {
     const mt_region_level *l = &regions->levels[level];
-    mt_bitmap taken; /* with a border of one texel */
-    if (!mt_allocate_bitmap(call, l->width + 2, l->height + 2, &taken))
+    mt_bitmap taken;
+    if (!mt_allocate_bitmap(call, l->width + 2 * BORDER, l->height + 2 * BORDER, &taken))
         return 0;
     memset(layers, 0, regions->count * sizeof *layers);
     uint32_t layer = 0;
@@ -72,36 +71,34 @@ int mt_sort_into_layers(mt_call *call, const mt_regions *regions, int level, uin
         }
     }
     mt_release(call, taken.words);
-    return (int)layer;
+    return layer;
 }
 
-typedef struct mapping {
-    const mt_region_level *level;
-    const mt_image *map, *from, *to;
-} mapping;
-
-static void map_piece(void *argument, int index, int worker) {
-    (void)worker;
-    const mapping *job = argument;
-    const mt_piece piece = job->level->pieces[index];
-    for (int y = piece.box.top; y < piece.box.bottom; y++) {
-        stand_in *row = map_row(job->map, y);
-        for (uint64_t bits = mt_piece_row(&piece, y); bits;) {
-            int start;
-            const int count = mt_take_run(&bits, &start), left = piece.box.left + start;
-            for (int x = left; x < left + count; x++)
-                row[x] = (stand_in){(uint16_t)x, (uint16_t)y, piece.region};
-        }
+static void map_rows(void *map, int first_row, int end_row) {
+    const int width = ((const mt_image *)map)->width;
+    for (int y = first_row; y < end_row; y++) {
+        stand_in *row = map_row(map, y);
+        for (int x = 0; x < width; x++)
+            row[x] = (stand_in){(uint16_t)x, (uint16_t)y, 0};
     }
 }
 
-bool mt_map_stand_ins(mt_call *call, const mt_regions *regions, mt_wraps wraps, mt_image *map) {
-    const mt_region_level *base = regions->levels;
-    *map = (mt_image){.width = base->width, .height = base->height, .format = MULTUM_FORMAT_RGBA16};
-    return mt_allocate_image(call, map) &&
-           mt_parallel_for(call, mt_workers_for(call, base->texel_count), (int)base->piece_count,
-                           map_piece, &(mapping){base, map}) &&
-           mt_fill_gutters(call, map, &base->covered, NULL, wraps);
+static void label_piece(const mt_image *map, const mt_piece *piece) {
+    for (int y = piece->box.top; y < piece->box.bottom; y++)
+        for (uint64_t bits = mt_piece_row(piece, y); bits; bits &= bits - 1)
+            map_row(map, y)[piece->box.left + __builtin_ctzll(bits)].region = piece->region;
+}
+
+bool mt_map_stand_ins(mt_call *call, const mt_bitmap *covered, const mt_region_level *regions,
+                      mt_wraps wraps, mt_image *map) {
+    *map = (mt_image){
+        .width = covered->width, .height = covered->height, .format = MULTUM_FORMAT_RGBA16};
+    if (!mt_allocate_image(call, map) ||
+        !mt_for_bands(call, map->width, map->height, map_rows, map))
+        return false;
+    for (size_t i = 0; regions && i < regions->piece_count; i++)
+        label_piece(map, &regions->pieces[i]);
+    return mt_fill_gutters(call, map, covered, NULL, wraps);
 }
 
 static stand_in first_own(const mt_image *map, mt_box box, uint32_t region) {
@@ -112,23 +109,36 @@ static stand_in first_own(const mt_image *map, mt_box box, uint32_t region) {
     return map_row(map, box.top)[box.left]; /* never: a region covers part of each of its texels */
 }
 
+static void claim_box(const mt_image *map, mt_box box, stand_in own) {
+    for (int y = box.top; y < box.bottom; y++) {
+        stand_in *row = map_row(map, y);
+        for (int x = box.left; x < box.right; x++)
+            if (row[x].region == own.region)
+                own = row[x];
+            else
+                row[x] = own;
+    }
+}
+
 void mt_claim_stand_ins(const mt_regions *regions, int level, const mt_piece *piece,
                         const mt_image *map) {
+    const mt_box all = {0, 0, regions->levels[level].width, regions->levels[level].height};
     for (int y = piece->box.top; y < piece->box.bottom; y++) {
-        for (uint64_t bits = mt_piece_row(piece, y); bits; bits &= bits - 1) {
-            const int x = piece->box.left + __builtin_ctzll(bits);
-            const mt_box box = support_of(regions, level, (mt_box){x, y, x + 1, y + 1});
-            stand_in own = first_own(map, box, piece->region);
-            for (int row = box.top; row < box.bottom; row++)
-                for (stand_in *s = map_row(map, row) + box.left; s < map_row(map, row) + box.right;
-                     s++)
-                    if (s->region == piece->region)
-                        own = *s;
-                    else
-                        *s = own;
+        for (uint64_t bits = mt_piece_row(piece, y); bits;) {
+            int x;
+            const int count = mt_take_run(&bits, &x);
+            const mt_box run = mt_box_moved((mt_box){0, 0, count, 1}, piece->box.left + x, y);
+            claim_box(
+                map,
+                support_of(regions, level, mt_box_overlap(all, mt_box_grown(run, MT_PASS_REACH))),
+                first_own(map, support_of(regions, level, run), piece->region));
         }
     }
 }
+
+typedef struct mapping {
+    const mt_image *map, *from, *to;
+} mapping;
 
 /* Of the texels along an axis whose centres lie over texel `at` of the map, the nearest to `i`. */
 static int nearest_over(int at, int map_side, int side, int i) {
@@ -169,5 +179,5 @@ static void apply_rows(void *argument, int first_row, int end_row) {
 bool mt_apply_stand_ins(mt_call *call, const mt_image *map, const mt_image *from, mt_image *to) {
     *to = *from;
     return mt_allocate_image(call, to) &&
-           mt_for_bands(call, to->width, to->height, apply_rows, &(mapping){NULL, map, from, to});
+           mt_for_bands(call, to->width, to->height, apply_rows, &(mapping){map, from, to});
 }

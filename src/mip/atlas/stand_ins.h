@@ -1,21 +1,22 @@
-/* For passes that make a texel from all the level 0 texels under it: a map that says which texel of
- * a region stands in for each texel that is not the region's. */
+/* A map that says, for each texel of level 0, which texel of a region stands in for it. */
 #ifndef MT_MIP_ATLAS_STAND_INS_H
 #define MT_MIP_ATLAS_STAND_INS_H
 
 #include "mip/atlas/window.h"
 
-/* Whether a texel of `level` has under it a texel that its neighbour has too. */
-bool mt_supports_overlap(const mt_regions *regions, int level);
+/* A pass makes a texel from the level 0 texels under it, and under this many more on each side. */
+enum { MT_PASS_REACH = 2 };
 
-/* Sorts the regions into layers, from 0 on, such that on `level` no two of a layer have the same
- * level 0 texel under them. Returns the number of layers, or 0 on failure. */
-int mt_sort_into_layers(mt_call *call, const mt_regions *regions, int level, uint32_t *layers);
+/* Sorts the regions into layers, from 0 on, such that no two of a layer reach the same level 0
+ * texel from `level`. Returns the number of layers, or 0 on failure. */
+uint32_t mt_sort_into_layers(mt_call *call, const mt_regions *regions, int level, uint32_t *layers);
 
-/* A new map, in which each gutter texel has the nearest region's edge. */
-bool mt_map_stand_ins(mt_call *call, const mt_regions *regions, mt_wraps wraps, mt_image *map);
+/* A new map, in which each texel that is not covered has the nearest that is. One that is to take
+ * claims needs level 0's `regions`; otherwise they may be NULL. */
+bool mt_map_stand_ins(mt_call *call, const mt_bitmap *covered, const mt_region_level *regions,
+                      mt_wraps wraps, mt_image *map);
 
-/* Gives a piece's region all that lies under the piece, which is one of `level`. */
+/* Gives a piece's region all that the piece, which is one of `level`, reaches. */
 void mt_claim_stand_ins(const mt_regions *regions, int level, const mt_piece *piece,
                         const mt_image *map);
 

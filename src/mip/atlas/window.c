@@ -4,7 +4,7 @@
 
 /* `box` is the window's, moved by whole turns of the level. */
 static void sight_pieces(const mt_region_level *level, const mt_region *region, mt_box box,
-                         mt_window *window) {
+                         mt_region_window *window) {
     const mt_box within = mt_box_overlap(box, region->bounds);
     if (mt_box_is_empty(within))
         return;
@@ -22,7 +22,7 @@ static void sight_pieces(const mt_region_level *level, const mt_region *region, 
 }
 
 void mt_open_window(const mt_region_level *level, uint32_t region, mt_box box, mt_wraps wraps,
-                    mt_window *window) {
+                    mt_region_window *window) {
     const int width = level->width, height = level->height;
     window->width = mt_box_width(box), window->height = mt_box_height(box);
     window->count = 0;
@@ -44,7 +44,7 @@ void mt_open_window(const mt_region_level *level, uint32_t region, mt_box box, m
     window->is_box = filled && filled == mt_box_area(window->bounds);
 }
 
-void mt_find_window_rows(const mt_window *window, mt_window_row *rows) {
+void mt_find_window_rows(const mt_region_window *window, mt_window_row *rows) {
     memset(rows, 0, (size_t)window->height * sizeof *rows);
     for (const mt_sighting *s = window->sightings; s < window->sightings + window->count; s++) {
         const uint64_t seen = mt_low_bits(mt_box_width(s->box));
@@ -61,7 +61,7 @@ static int index_inside(int i, int start, int end, bool reflects) {
            mt_wrap_index(i - start, end - start, reflects ? MULTUM_WRAP_MIRROR : MULTUM_WRAP_CLAMP);
 }
 
-MT_INLINE void extend_box(const mt_window *window, mt_border border, mt_rows rows) {
+MT_INLINE void extend_box(const mt_region_window *window, mt_border border, mt_rows rows) {
     const mt_box own = window->bounds,
                  all = mt_box_overlap((mt_box){0, 0, window->width, window->height},
                                       mt_box_grown(own, border.reach));
@@ -95,7 +95,7 @@ MT_INLINE void copy_across(uint8_t *row, mt_window_row bits, ptrdiff_t offset, s
 }
 
 /* Grows the shape by a texel at a time, sideways and then up and down, as a clamp does a box. */
-MT_INLINE void extend_shape(const mt_window *window, int reach, mt_rows rows) {
+MT_INLINE void extend_shape(const mt_region_window *window, int reach, mt_rows rows) {
     const mt_window_row inside = ~(mt_window_row)0 >> (MT_WINDOW_SIDE - window->width);
     mt_window_row known[MT_WINDOW_SIDE + 1];
     mt_find_window_rows(window, known);
@@ -119,7 +119,7 @@ MT_INLINE void extend_shape(const mt_window *window, int reach, mt_rows rows) {
     }
 }
 
-void mt_read_window(const mt_window *window, mt_rows level, mt_border border, mt_rows to) {
+void mt_read_window(const mt_region_window *window, mt_rows level, mt_border border, mt_rows to) {
     for (const mt_sighting *s = window->sightings; s < window->sightings + window->count; s++)
         mt_copy_rows(mt_rows_from(mt_piece_rows(level, s->piece), s->x, s->y),
                      mt_rows_from(to, s->box.left, s->box.top), mt_box_width(s->box),

@@ -51,22 +51,22 @@ typedef struct mt_sighting {
 /* A level of 2x2 or 3x3 that repeats is seen most often. */
 enum { MT_MAX_SIGHTINGS = (2 * MT_MAX_RADIUS + 4) * (2 * MT_MAX_RADIUS + 4) };
 
-typedef struct mt_window {
+typedef struct mt_region_window {
     int width, height;
     mt_box bounds; /* of the sightings */
     bool is_box;   /* the region fills those */
     int count;
     mt_sighting sightings[MT_MAX_SIGHTINGS];
-} mt_window;
+} mt_region_window;
 
 __extension__ typedef unsigned __int128 mt_window_row;
 
 /* `box` may reach outside the level. */
 void mt_open_window(const mt_region_level *level, uint32_t region, mt_box box, mt_wraps wraps,
-                    mt_window *window);
+                    mt_region_window *window);
 
 /* A bit for each of the region's texels. */
-void mt_find_window_rows(const mt_window *window, mt_window_row *rows);
+void mt_find_window_rows(const mt_region_window *window, mt_window_row *rows);
 
 /* How a region goes on past its edge. A box may reflect; any other shape repeats its edge. */
 typedef struct mt_border {
@@ -75,27 +75,33 @@ typedef struct mt_border {
 } mt_border;
 
 /* Copies the region's texels and extends them. What lies out of reach is unspecified. */
-void mt_read_window(const mt_window *window, mt_rows level, mt_border border, mt_rows to);
+void mt_read_window(const mt_region_window *window, mt_rows level, mt_border border, mt_rows to);
 
 static inline void mt_copy_rows(mt_rows from, mt_rows to, int width, int height) {
     for (int y = 0; y < height; y++)
         memcpy(to.data + y * to.pitch, from.data + y * from.pitch, (size_t)width * to.size);
 }
 
-/* Copies a piece's own texels into an image, but for those in `except`, which may have no words. */
-static inline void mt_write_piece(const mt_piece *piece, mt_rows from, const mt_bitmap *except,
-                                  mt_rows image) {
-    const mt_box box = piece->box;
+/* Copies a piece's own texels in `box`, but for those in `except`, which may have no words. `from`
+ * and `to` start at the box's corner. */
+static inline void mt_copy_piece(const mt_piece *piece, mt_box box, const mt_bitmap *except,
+                                 mt_rows from, mt_rows to) {
     for (int y = box.top; y < box.bottom; y++) {
-        uint64_t bits = mt_piece_row(piece, y);
+        uint64_t bits = mt_piece_row_in(piece, box, y);
         if (except->words)
             bits &= ~mt_bits_at(except, box.left, y);
         for (int x; bits;) {
             const int count = mt_take_run(&bits, &x);
-            memcpy(mt_rows_from(image, box.left + x, y).data,
-                   mt_rows_from(from, x, y - box.top).data, (size_t)count * image.size);
+            memcpy(mt_rows_from(to, x, y - box.top).data, mt_rows_from(from, x, y - box.top).data,
+                   (size_t)count * to.size);
         }
     }
+}
+
+/* The same for all of a piece, into its level's image. */
+static inline void mt_write_piece(const mt_piece *piece, mt_rows from, const mt_bitmap *except,
+                                  mt_rows image) {
+    mt_copy_piece(piece, piece->box, except, from, mt_piece_rows(image, piece));
 }
 
 /* Runs `statement` with the texel size `size` made a constant. */
