@@ -38,8 +38,8 @@ typedef struct kept_row {
 typedef struct band {
     const pass *pass;
     mt_planes scratch;
-    kept_row kept[MAX_DEPTH + 1][KEPT_ROWS];     /* the latest used first */
-    int next[MAX_DEPTH + 1], end[MAX_DEPTH + 1]; /* the rows that are still to be stored */
+    kept_row kept[MAX_DEPTH + 1][KEPT_ROWS];                           /* the latest used first */
+    int first[MAX_DEPTH + 1], next[MAX_DEPTH + 1], end[MAX_DEPTH + 1]; /* of the rows to store */
 } band;
 
 static shape shape_of(const mt_cascade *cascade, int level) {
@@ -73,7 +73,8 @@ static void make_row(band *b, int i, int row, mt_planes out) {
     mt_cascade *cascade = p->cascade;
     const int width = p->shapes[i].width;
     if (p->first_level + i == cascade->loaded_level) {
-        cascade->load(cascade, row, b->scratch, out);
+        const bool is_own = row >= b->first[i] && row < b->end[i];
+        cascade->load(cascade, &(mt_loading){row, is_own, b->scratch, out});
     } else {
         const shape *from = &p->shapes[i - 1];
         mt_window window = {{0}, from->stride,  from->width, from->height, p->first_level + i,
@@ -83,7 +84,7 @@ static void make_row(band *b, int i, int row, mt_planes out) {
             window.rows[k] = row_of(b, i - 1, 2 * row - 1 + mt_min(k, taps - 1));
         cascade->halve(cascade, &window);
     }
-    const int margins[] = {-1, width, width + 1};
+    const int margins[] = {-1, width, width + 1, width + 2};
     for (size_t k = 0; k < MT_COUNT(margins); k++) {
         const int from = mt_wrap_index(margins[k], width, cascade->wrap_u);
         for (float *plane = out.data; plane < out.data + p->shapes[i].row_floats;
@@ -136,7 +137,7 @@ static void run_band(void *argument, int index, int worker) {
     lay_out(&b, p->memory + (size_t)worker * p->worker_floats);
     const int rows = p->shapes[p->depth].height;
     for (int i = 1; i <= p->depth; i++) {
-        b.next[i] = rows * index / p->bands << (p->depth - i);
+        b.first[i] = b.next[i] = rows * index / p->bands << (p->depth - i);
         b.end[i] = index + 1 < p->bands ? rows * (index + 1) / p->bands << (p->depth - i)
                                         : p->shapes[i].height;
     }

@@ -7,12 +7,18 @@
 #include "texture/texel_kernels.h"
 #include "texture/texture.h"
 
-/* Around each plane, the first texel before it and the first two after it are wrapped copies. The
+/* Around each plane, the first texel before it and the first three after it are wrapped copies. The
  * rest of the padding may be read and, after the row, overwritten. */
 enum { MT_CASCADE_LEFT = 2 * MT_MAX_LANES, MT_CASCADE_RIGHT = 4 * MT_MAX_LANES };
 
 /* Output i of an axis reads from texel 2i - 1 on: four texels, or five if the side is odd. */
 enum { MT_WINDOW_TAPS = 5 };
+
+typedef struct mt_loading {
+    int row;
+    bool is_own; /* no other thread stores this row */
+    mt_planes scratch, out;
+} mt_loading;
 
 typedef struct mt_window {
     const float *rows[MT_WINDOW_TAPS];
@@ -39,7 +45,7 @@ struct mt_cascade {
     multum_wrap wrap_u, wrap_v;
     int planes;
     int loaded_level; /* 0, or 1 if `load` halves */
-    void (*load)(mt_cascade *, int row, mt_planes scratch, mt_planes out);
+    void (*load)(mt_cascade *, const mt_loading *);
     void (*halve)(mt_cascade *, const mt_window *);
     void (*store)(mt_cascade *, const mt_finished_row *, mt_planes scratch);
     void *rule;

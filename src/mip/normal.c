@@ -6,22 +6,37 @@ typedef struct normal_rule {
     const mt_chain *chain;
     const struct mt_texel_kernels *texels;
     const struct mt_normal_kernels *kernels;
+    mt_coding load;
     bool with_alpha;
     atomic_uint findings;
 } normal_rule;
 
-static void load_row(mt_cascade *cascade, int row, mt_planes scratch, mt_planes out) {
-    (void)scratch;
+/* Storing level 1 while the source streams in is all but free. */
+static bool stores_while_loading(const mt_cascade *cascade) {
+    const normal_rule *rule = cascade->rule;
+    return cascade->loaded_level == 1 && rule->chain->recoding.store.sample == MT_U8 &&
+           rule->chain->targets->data;
+}
+
+static unsigned load_halved(const mt_cascade *cascade, const mt_loading *loading) {
+    const normal_rule *rule = cascade->rule;
+    const mt_image *source = &rule->chain->source, *target = rule->chain->targets;
+    const mt_byte_rows rows = {
+        mt_row(source, 2 * loading->row),
+        loading->is_own && stores_while_loading(cascade) ? mt_row(target, loading->row) : NULL,
+        source->pitch, target->pitch, (size_t)source->width / 2};
+    return rule->kernels->halve_bytes(&rows, rule->with_alpha, loading->out) ? 0
+                                                                             : MT_SAW_TRANSLUCENT;
+}
+
+static void load_row(mt_cascade *cascade, const mt_loading *loading) {
     normal_rule *rule = cascade->rule;
     const mt_image *source = &rule->chain->source;
-    const size_t width = (size_t)source->width;
-    unsigned findings = 0;
-    if (cascade->loaded_level == 0)
-        findings = rule->texels->load(&rule->chain->recoding.load, mt_row(source, row), width,
-                                      source->pitch, out);
-    else if (!rule->kernels->halve_bytes(mt_row(source, 2 * row), source->pitch, width / 2,
-                                         rule->with_alpha, out))
-        findings = MT_SAW_TRANSLUCENT;
+    const unsigned findings =
+        cascade->loaded_level == 1
+            ? load_halved(cascade, loading)
+            : rule->texels->load(&rule->load, mt_row(source, loading->row), (size_t)source->width,
+                                 source->pitch, loading->out);
     if (findings & ~rule->findings)
         rule->findings |= findings;
     if (findings & MT_SAW_TRANSLUCENT && !rule->with_alpha)
@@ -37,7 +52,7 @@ static void store_row(mt_cascade *cascade, const mt_finished_row *row, mt_planes
     const normal_rule *rule = cascade->rule;
     const mt_coding *store = &rule->chain->recoding.store;
     const mt_image *target = &rule->chain->targets[row->level - 1];
-    if (!target->data)
+    if (!target->data || (row->level == 1 && stores_while_loading(cascade)))
         return;
     /* Level 1 is drawn blended with level 0, which is already too sharp. */
     const bool sharpens = row->level > 1;
@@ -64,9 +79,13 @@ bool mt_fit_normals(mt_call *call, const mt_chain *chain, unsigned *findings) {
         box.filter = mt_filter_of(MULTUM_FILTER_BOX, false);
         return mt_make_chain(call, &box, findings);
     }
-    normal_rule rule = {chain, MT_KERNELS(mt_texel_kernels, call->cpu),
-                        MT_KERNELS(mt_normal_kernels, call->cpu), chain->recoding.load.planes == 4,
+    normal_rule rule = {chain,
+                        MT_KERNELS(mt_texel_kernels, call->cpu),
+                        MT_KERNELS(mt_normal_kernels, call->cpu),
+                        chain->recoding.load,
+                        chain->recoding.load.planes == 4,
                         0};
+    rule.load.normal.keeps_length = true;
     mt_cascade cascade = {.stage = "filter",
                           .width = chain->source.width,
                           .height = chain->source.height,

@@ -16,33 +16,39 @@ static float tolerance_of(int level) {
     return level == 1 ? 0.115F : level == 2 ? 0.065F : 0.047F;
 }
 
-/* `power` is the mean squared length of the vectors whose mean is given, in units where a normal's
- * is `one`. */
-MT_INLINE void store_mean(const vfloat mean[3], vfloat power, float one, float tolerance,
-                          float *out, size_t stride) {
+/* Normalises `mean` and stores it with its trust. `power` is the mean squared length of the vectors
+ * that it came from, and `one` that of a unit normal. */
+MT_INLINE void store_mean(vfloat mean[3], vfloat power, vfloat one, float tolerance, float *out,
+                          size_t stride) {
     const vfloat squared = v_dot3(mean, mean), inverse = 1.0F / v_sqrt(squared);
-    const vint has_direction = squared > one * MT_SHORTEST_NORMAL * MT_SHORTEST_NORMAL;
+    const vint has_direction = squared > one * (MT_SHORTEST_NORMAL * MT_SHORTEST_NORMAL);
     MT_UNROLL for (int c = 0; c < 3; c++) {
-        v_store(out + c * stride, v_select(has_direction, mean[c] * inverse, v_splat(c == 2)));
+        mean[c] = v_select(has_direction, mean[c] * inverse, v_splat(c == 2));
+        v_store(out + c * stride, mean[c]);
     }
     /* A texel that holds no vector counts as spread. */
-    power = v_max(power, v_splat(one / 16));
+    power = v_max(power, one / 16.0F);
     const vfloat allowed = power * tolerance, trust = allowed / (allowed + (power - squared));
     v_store(out + MT_NORMAL_TRUST * stride, trust * trust);
 }
 
-/* Texels keep the length that they were stored with, as they do in a GPU's bilinear lookup. */
-static bool halve_bytes(const uint8_t *top, ptrdiff_t pitch, size_t count, bool with_alpha,
-                        mt_planes out) {
+MT_INLINE void pack_bytes(const vfloat normal[3], vfloat alpha, uint8_t *texels) {
+    vfloat samples[4] = {[3] = alpha};
+    MT_UNROLL for (int c = 0; c < 3; c++) samples[c] = normal[c] * 127.5F + 127.5F;
+    mt_store_samples((mt_coding){.sample = MT_U8, .channels = 4}, samples, texels);
+}
+
+static bool halve_bytes(const mt_byte_rows *given, bool with_alpha, mt_planes out) {
+    const mt_byte_rows rows = *given;
     vuint opaque = (vuint)v_splat_int(-1);
-    for (size_t next = 0; next < count; next += MT_LANES) {
-        const size_t x = mt_vector_start(next, count);
+    for (size_t next = 0; next < rows.count; next += MT_LANES) {
+        const size_t x = mt_vector_start(next, rows.count);
         vuint red_blue = {0}, green_alpha = {0};
         vint squares = {0};
         MT_UNROLL for (int row = 0; row < 2; row++) {
-            const uint8_t *texels = top + row * pitch + 8 * x;
+            const uint8_t *texels = rows.top + row * rows.pitch + 8 * x;
             vfloat pair[2];
-            v_prefetch_span(texels, 2 * pitch, 2 * sizeof(vfloat));
+            v_prefetch_span(texels, 2 * rows.pitch, 2 * sizeof(vfloat));
             v_load_records(texels, 2, pair);
             MT_UNROLL for (int column = 0; column < 2; column++) {
                 const vuint words = (vuint)pair[column], even = words & 0xFF00FF;
@@ -52,27 +58,38 @@ static bool halve_bytes(const uint8_t *top, ptrdiff_t pitch, size_t count, bool 
             }
         }
         /* Four times the mean, about a zero of 127.5. */
-        const vfloat mean[3] = {v_to_float(v_field(red_blue, 0, 16)) - 510.0F,
-                                v_to_float(v_field(green_alpha, 0, 16)) - 510.0F,
-                                v_to_float(v_field(red_blue, 16, 16)) - 510.0F};
+        vfloat mean[3] = {v_to_float(v_field(red_blue, 0, 16)) - 510.0F,
+                          v_to_float(v_field(green_alpha, 0, 16)) - 510.0F,
+                          v_to_float(v_field(red_blue, 16, 16)) - 510.0F};
         const vfloat power =
             v_to_float(squares * 4 - 3 * 510 * 510) - (mean[0] + mean[1] + mean[2]) * 1020.0F;
-        store_mean(mean, power, 510 * 510, tolerance_of(1), out.data + x, out.stride);
+        const vfloat alpha = v_to_float(v_field(green_alpha, 16, 16)) * 0.25F;
+        store_mean(mean, power, v_splat(510 * 510), tolerance_of(1), out.data + x, out.stride);
         if (with_alpha)
-            v_store(out.data + MT_NORMAL_ALPHA * out.stride + x,
-                    v_to_float(v_field(green_alpha, 16, 16)) * 0.25F);
+            v_store(out.data + MT_NORMAL_ALPHA * out.stride + x, alpha);
+        if (rows.target) {
+            v_prefetch_span(rows.target + 4 * x, rows.target_pitch, sizeof(vfloat));
+            pack_bytes(mean, alpha, rows.target + 4 * x);
+        }
     }
     return v_all(opaque >= 0xFF000000);
 }
 
-/* Level 1 is the plain mean. */
-static void halve_base(const mt_window *window) {
-    const mt_planes out = window->out;
-    mt_box_window(*window, 0, 3);
-    for (size_t x = 0; x < window->count; x += MT_LANES) {
-        vfloat mean[3];
-        MT_UNROLL for (int c = 0; c < 3; c++) mean[c] = v_load(out.data + c * out.stride + x);
-        store_mean(mean, v_splat(1), 1, tolerance_of(1), out.data + x, out.stride);
+/* Level 1 is the plain mean. Texels weigh by the length they were stored with, as they do in a
+ * GPU's bilinear lookup. */
+MT_INLINE void halve_base(mt_window window, bool uneven) {
+    for (size_t x = 0; x < window.count; x += MT_LANES) {
+        const mt_window_weights box = mt_weigh_window(&window, uneven, x, 0);
+        vfloat mean[3] = {{0}}, power = {0};
+        MT_FOR_BOX(uneven, i, j) {
+            const vfloat weight = box.across[i] * box.down[j];
+            MT_UNROLL for (int c = 0; c < 3; c++) {
+                const vfloat value = mt_window_tap(&window, c, x, i, j);
+                mean[c] += value * weight, power += value * value * weight;
+            }
+        }
+        store_mean(mean, power * 4.0F, v_splat(16), tolerance_of(1), window.out.data + x,
+                   window.out.stride);
     }
 }
 
@@ -118,17 +135,19 @@ MT_INLINE void halve_by_trust(mt_window window, bool uneven) {
             if (uneven)
                 sums[c] += v_right_neighbours(own.odd[c], after.odd[c]) * weights.across[4];
         }
-        const vfloat scale = 1.0F / sums[3],
-                     mean[3] = {sums[0] * scale, sums[1] * scale, sums[2] * scale};
-        store_mean(mean, v_splat(1), 1, tolerance, window.out.data + x, window.out.stride);
+        store_mean(sums, sums[3] * sums[3], sums[3] * sums[3], tolerance, window.out.data + x,
+                   window.out.stride);
         before = own, own = after;
     }
 }
 
 static void halve(const mt_window *window, bool with_alpha) {
-    if (window->level == 1)
-        halve_base(window);
-    else if (mt_window_is_uneven(window))
+    const bool uneven = mt_window_is_uneven(window);
+    if (window->level == 1 && uneven)
+        halve_base(*window, true);
+    else if (window->level == 1)
+        halve_base(*window, false);
+    else if (uneven)
         halve_by_trust(*window, true);
     else
         halve_by_trust(*window, false);

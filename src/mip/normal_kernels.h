@@ -4,14 +4,21 @@
 
 #include "mip/cascade.h"
 
-/* The planes of a row: a unit normal in the first three, then these. Level 0 has no trust. */
+/* The planes of a row: a unit normal in the first three, then these. Level 0 has its vectors as
+ * they were stored, and no trust. */
 enum { MT_NORMAL_ALPHA = 3, MT_NORMAL_TRUST, MT_NORMAL_PLANES };
 
+/* Two rows of RGBA8, and where given, the row of RGBA8 that they halve to. */
+typedef struct mt_byte_rows {
+    const uint8_t *top;
+    uint8_t *target;
+    ptrdiff_t pitch, target_pitch;
+    size_t count; /* of outputs: MT_MAX_LANES or more */
+} mt_byte_rows;
+
 struct mt_normal_kernels {
-    /* Level 1 straight from two rows of RGBA8, for a count of MT_MAX_LANES or more. Returns
-     * whether all were opaque. */
-    bool (*halve_bytes)(const uint8_t *top, ptrdiff_t pitch, size_t count, bool with_alpha,
-                        mt_planes out);
+    /* Makes level 1 in one step. Returns whether all texels were opaque. */
+    bool (*halve_bytes)(const mt_byte_rows *rows, bool with_alpha, mt_planes out);
     void (*halve)(const mt_window *window, bool with_alpha);
     /* Fills three planes with vectors that are still to be normalised. */
     void (*sharpen)(const mt_finished_row *row, bool object_space, mt_planes out);

@@ -87,7 +87,9 @@ static mt_roughness_scale scale_of(const roughness_rule *rule, const mt_coding *
     return rule->widening->gloss ? (mt_roughness_scale){-one, one} : (mt_roughness_scale){one, 0};
 }
 
-static void load_row(mt_cascade *cascade, int row, mt_planes scratch, mt_planes out) {
+static void load_row(mt_cascade *cascade, const mt_loading *loading) {
+    const mt_planes scratch = loading->scratch, out = loading->out;
+    const int row = loading->row;
     const roughness_rule *rule = cascade->rule;
     const mt_image *base = &rule->pyramid->levels[0], *normals = &rule->normals.image;
     const mt_coding raw = mt_raw_coding(base->format);

@@ -23,7 +23,8 @@ typedef struct mt_normal_coding {
     bool is_normal;
     bool rebuild_z; /* the source has x and y only */
     bool object_space, store_length;
-    bool is_signed; /* floats hold -1..1, not 0..1 */
+    bool keeps_length; /* a load does not normalise */
+    bool is_signed;    /* floats hold -1..1, not 0..1 */
 } mt_normal_coding;
 
 typedef struct mt_coding {

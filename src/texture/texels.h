@@ -159,6 +159,8 @@ MT_INLINE void mt_decode_normals(mt_coding coding, vfloat *planes) {
     const vfloat tilt = planes[0] * planes[0] + planes[1] * planes[1];
     if (coding.channels == 2 || coding.normal.rebuild_z)
         planes[2] = v_sqrt(v_max(1.0F - tilt, v_splat(0)));
+    if (coding.normal.keeps_length)
+        return;
     const vfloat scale = 1.0F / v_sqrt(v_max(tilt + planes[2] * planes[2], v_splat(1.0F / 64)));
     MT_UNROLL for (int c = 0; c < 3; c++) planes[c] *= scale;
 }
