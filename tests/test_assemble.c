@@ -477,8 +477,10 @@ TEST(depth_is_filtered_as_height_is) {
         multum_bake_options options = as(i % 2 ? MULTUM_ROLE_COLOR : MULTUM_ROLE_DATA, 1 + i % 5);
         multum_assembly slices = volume;
         options.alpha = MULTUM_ALPHA_DATA, options.wrap_v = slices.wrap_w = i % 3;
-        multum_texture picture = noise(MULTUM_FORMAT_RGBA8, width, depth, false),
-                       flat = bake_texture(&picture, options);
+        multum_texture picture = noise(MULTUM_FORMAT_RGBA8, width, depth, false);
+        for (size_t at = 3; at < picture.levels[0].size && i % 4 < 2; at += 4)
+            ((uint8_t *)picture.levels[0].data)[at] = 255;
+        multum_texture flat = bake_texture(&picture, options);
         for (size_t z = 0; z < depth; z++)
             memcpy(add_blank(picture.format, width, 1),
                    (uint32_t *)picture.levels[0].data + z * width, (size_t)4 * width);

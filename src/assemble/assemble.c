@@ -46,7 +46,9 @@ static void generate_layer(mt_call *call, void *argument, int layer) {
     const mt_roster *roster = &job->sources->roster;
     const int last = roster->level_count - 1;
     const multum_texture plain = layer_of(&job->plain, layer);
-    const multum_input *given = job->sources->assembly->normals, *normals[6] = {0};
+    const multum_input *given =
+        mt_plan_widens(&job->base.plan) ? job->sources->assembly->normals : NULL;
+    const multum_input *normals[6] = {0};
     for (int face = 0; given && face < roster->faces; face++)
         normals[face] =
             &given[roster->entries[roster->starts[last] + layer * roster->faces + face].index];

@@ -44,7 +44,8 @@ static float weight_of(const mt_axis *axis, int output, int k) {
 }
 
 static bool is_void(const volume_pass *pass) {
-    return pass->chain.recoding.load.planes == 3 && pass->findings & MT_SAW_TRANSLUCENT;
+    return pass->chain.recoding.load.planes == 3 && !pass->chain.ignores_alpha &&
+           pass->findings & MT_SAW_TRANSLUCENT;
 }
 
 static bool halve_slice(mt_call *call, volume_pass *pass, int z, mt_image planes) {
@@ -139,6 +140,8 @@ bool mt_make_volume_chain(mt_call *call, const mt_chain *chain, int depth, multu
         else
             *findings = pass.findings;
         pass.chain = mt_continue_chain(&pass.chain, pass.planes);
+        /* A weighted sum of opaque alphas need not be exactly 1. */
+        pass.chain.ignores_alpha |= !is_void(&pass);
     }
     mt_release(call, pass.planes.data);
     return true;
