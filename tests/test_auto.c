@@ -100,6 +100,18 @@ TEST(names_and_texels_give_the_role) {
                  {"button_normal.png", GREY, ROLE(COLOR)},
                  {"button_normal.png", ICON, ROLE(COLOR)},
                  {"odd_nrm.png", PHOTO, ROLE(DATA)},
+                 {"odd_normal.png", PHOTO, ROLE(DATA)},
+                 {"abnormal.png", PHOTO, ROLE(COLOR)},
+                 {"normal_guy_diffuse.png", PHOTO, ROLE(COLOR)},
+                 {"normal/brick.png", PHOTO, ROLE(COLOR)},
+                 {"rough_stone.png", GREY, ROLE(COLOR)},
+                 {"manor.png", PHOTO, ROLE(COLOR)},
+                 {".png", PHOTO, ROLE(COLOR)},
+                 {"1k", PHOTO, ROLE(COLOR)},
+                 {"HeightMap.png", GREY, ROLE(DATA)},
+                 {"hull_arm_1k.png", PHOTO, ROLE(ORM)},
+                 {"hull_arm.png", ORM, ROLE(ORM)},
+                 {"grass_opacity.png", GREY, ROLE(DATA)},
                  {"Rock_2K-JPG_Roughness.png", GREY, ROLE(ROUGHNESS)},
                  {"ROCKROUGHNESS.png", GREY, ROLE(ROUGHNESS)},
                  {"rock_rOuGhNeSs.1001.png", GREY, ROLE(ROUGHNESS)},
@@ -149,6 +161,12 @@ TEST(other_options_count_as_evidence) {
     assert_int_equal(
         report_on(NORMALS, "a_n.png", SIDE, (multum_bake_options){.format = MULTUM_FORMAT_R8}).role,
         ROLE(DATA));
+    assert_int_equal(
+        report_on(GREY, "a_opacity.png", SIDE, (multum_bake_options){.cutoff = 0.5F}).channels[0],
+        MULTUM_MEANING_COVERAGE);
+    assert_int_equal(
+        report_on(WIRES, "a.png", SIDE, (multum_bake_options){ROLE(CUTOUT)}).channels[0],
+        MULTUM_MEANING_AUTO);
     const multum_bake_options paired = {
         .normal.image = {(uint8_t[]){128, 128, 255}, 0, 1, 1, MULTUM_FORMAT_RGB8}};
     assert_true(report_on(GREY, "a.png", SIDE, paired).widened);

@@ -247,34 +247,10 @@ TEST(progress_rises_and_any_report_may_cancel) {
     multum_buffer_free(&file);
 }
 
-TEST(the_role_follows_the_last_word_of_the_name) {
-    static const char *const data[] = {"brick_normal.png",     "Brick_NormalGL.PNG",
-                                       "a/hull_nor_gl_1k.png", "hull_arm_1k.png",
-                                       "T_Wall_N.png",         "body_metallicRoughness.png",
-                                       "roughness.png",        "rock-AO.1001.png",
-                                       "HeightMap.png",        "Wall Normal (1).png"};
-    static const char *const color[] = {
-        "normal/brick.png",       "arm.png",   "manor.png", "rough_stone.png",
-        "normal_guy_diffuse.png", "metal.png", ".png",      "1k"};
-    multum_buffer file = sample_file(MULTUM_CONTAINER_PNG, 0, 2, 2);
-    for (size_t i = 0; i < COUNT(data) + COUNT(color); i++) {
-        const multum_source source =
-            source_of(&file, i < COUNT(data) ? data[i] : color[i - COUNT(data)]);
-        multum_texture t;
-        multum_bake_report report;
-        assert_done(multum_bake_source(&context, &source, NULL, &t, &report));
-        if (report.role != (i < COUNT(data) ? MULTUM_ROLE_DATA : MULTUM_ROLE_COLOR))
-            fail_msg("%s got the wrong role", source.path);
-        multum_texture_free(&t);
-    }
-    multum_buffer_free(&file);
-}
-
 RUN_TESTS(T(any_shape_survives_ktx2), T(images_survive_png_and_exr),
           T(large_zstd_levels_do_not_depend_on_threads),
           T(a_file_cut_at_any_length_is_refused_by_name),
           T(a_damaged_ktx2_header_is_read_or_refused_within_the_cap),
           T(each_allocation_may_fail_and_nothing_leaks),
           T(a_job_over_the_cap_is_refused_before_its_memory_is_taken),
-          T(impossible_requests_are_refused), T(progress_rises_and_any_report_may_cancel),
-          T(the_role_follows_the_last_word_of_the_name))
+          T(impossible_requests_are_refused), T(progress_rises_and_any_report_may_cancel))

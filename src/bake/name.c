@@ -52,7 +52,7 @@ static const struct {
     {MT_ENDS_COLOR, "*albedo *basecolor *basecolour *diffuse *emissive albedotransparency ",
      "color colour col diff dif alb emission bc "},
     {MT_ENDS_NORMAL, "*normalmap *normalgl *normaldx nrm nrml nmap ddn ", "nor nml nm "},
-    {MT_MAYBE_NORMAL, "*normal *normals norm nor ", "n "},
+    {MT_MAYBE_NORMAL, "normal normals norm nor ", "n "},
     {MT_ENDS_ROUGHNESS, "*roughness *roughnessmap rgh ", ""},
     {MT_MAYBE_ROUGHNESS, "rough ", ""},
     {MT_ENDS_GLOSS, "gloss glossmap *glossiness *smoothness ", ""},
@@ -90,8 +90,9 @@ mt_name mt_read_name(const char *path) {
     static const char cutouts[] = "cutout masked leaf leaves foliage grass fern bush branch twig "
                                   "needles ivy plant flower flowers tree hair fur fence chainlink "
                                   "wire net grate lattice ";
-    static const char blended[] = "ui gui hud icon icons button font logo cursor sprite sprites "
-                                  "decal splat particle smoke fire flame glow cloud glass shadow ";
+    static const char blended[] =
+        "ui gui hud icon icons button btn font logo cursor sprite sprites "
+        "decal splat particle smoke fire flame glow cloud glass shadow ";
     mt_name result = {0};
     if (!path)
         return result;
@@ -101,6 +102,8 @@ mt_name mt_read_name(const char *path) {
     if (!result.ending)
         result.ending = find_ending(name, end, true);
     for (word w = word_before(name, end, true); w.length; w = word_before(name, w.start, true)) {
+        result.has_resolution |=
+            is_among(w, "k ") && w.start > name && isdigit((unsigned char)w.start[-1]);
         result.suggests_cutout |= is_among(w, cutouts);
         result.suggests_blending |= is_among(w, blended);
     }

@@ -24,6 +24,7 @@ typedef enum mt_ending {
 
 typedef struct mt_name {
     mt_ending ending;
+    bool has_resolution;                     /* such as "2k", as material libraries add */
     bool suggests_cutout, suggests_blending; /* by any word */
 } mt_name;
 

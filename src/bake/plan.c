@@ -1,69 +1,7 @@
 #include "bake/plan.h"
 
-#include "bake/atlas.h"
 #include "bake/name.h"
 #include "bake/role.h"
-
-static bool check_role_options(mt_call *call, const multum_bake_options *options) {
-    const multum_role role = options->role;
-    bool rough = role == MULTUM_ROLE_ROUGHNESS || role == MULTUM_ROLE_ORM, tested = false;
-    for (int c = 0; c < 4; c++) {
-        const multum_meaning meaning = options->channels[c];
-        if ((unsigned)meaning > MULTUM_MEANING_NEAREST)
-            return MT_FAIL(call, ARGUMENT,
-                           "a meaning is outside its enum; start from zeroed options");
-        if (meaning && (mt_role_is_light(role) || role == MULTUM_ROLE_NORMAL))
-            return MT_FAIL(call, ARGUMENT,
-                           "--channels is for roles data, roughness and orm; leave --role out");
-        rough |= meaning == MULTUM_MEANING_ROUGHNESS || meaning == MULTUM_MEANING_GLOSS;
-        tested |= meaning == MULTUM_MEANING_COVERAGE;
-    }
-    if (!(options->cutoff >= 0 && options->cutoff <= 1))
-        return MT_FAIL(call, ARGUMENT, "the cutoff is a share of full alpha; give one up to 1");
-    if (options->premultiply &&
-        (options->alpha == MULTUM_ALPHA_DATA || (role && !mt_role_is_light(role))))
-        return MT_FAIL(call, ARGUMENT, "data cannot be premultiplied; leave --premultiply out");
-    if (role == MULTUM_ROLE_CUTOUT && (options->premultiply || options->alpha == MULTUM_ALPHA_DATA))
-        return MT_FAIL(call, ARGUMENT,
-                       "a cutout has straight alpha; leave --premultiply and --alpha data out");
-    if (!role)
-        return true;
-    if (options->cutoff > 0 && role != MULTUM_ROLE_CUTOUT && !tested)
-        return MT_FAIL(call, ARGUMENT,
-                       "--cutoff needs --role cutout, or a coverage channel in --channels");
-    if (mt_input_is_given(&options->normal) && !rough)
-        return MT_FAIL(call, ARGUMENT,
-                       "--normal needs --role roughness or orm, or a roughness or gloss channel in "
-                       "--channels");
-    if ((options->flip_green || options->object_space || options->store_length) &&
-        role != MULTUM_ROLE_NORMAL && !mt_input_is_given(&options->normal))
-        return MT_FAIL(call, ARGUMENT,
-                       "--flip-green, --object-space and --store-length need --role normal");
-    return true;
-}
-
-bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
-    if (!options)
-        return true;
-    if ((unsigned)options->role > MULTUM_ROLE_ORM ||
-        (unsigned)options->filter > MULTUM_FILTER_FIT ||
-        (unsigned)options->widening > MULTUM_WIDENING_TOKSVIG ||
-        (unsigned)options->wrap_u > MULTUM_WRAP_MIRROR ||
-        (unsigned)options->wrap_v > MULTUM_WRAP_MIRROR ||
-        (unsigned)options->alpha > MULTUM_ALPHA_DATA ||
-        (unsigned)options->transfer > MULTUM_TRANSFER_PROFILE ||
-        (unsigned)options->effort > MULTUM_EFFORT_BEST)
-        return MT_FAIL(call, ARGUMENT, "an option is outside its enum; start from zeroed options");
-    const mt_family family = mt_format_of(options->format)->family;
-    if (options->format && family != MT_FAMILY_PLAIN && family != MT_FAMILY_ASTC)
-        return MT_FAIL(call, ARGUMENT,
-                       "this version cannot bake to %s; use a format such as rgba8 or astc-6x6",
-                       multum_format_name(options->format));
-    mt_swizzle swizzle;
-    if (!mt_parse_swizzle(options->swizzle, &swizzle))
-        return MT_FAIL(call, ARGUMENT, "a swizzle is four of r g b a 0 1, such as bgr1");
-    return check_role_options(call, options) && mt_check_atlas(call, &options->atlas);
-}
 
 static multum_format choose_format(const mt_picture *picture, const mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
@@ -184,7 +122,7 @@ static bool plan_meanings(mt_call *call, const mt_survey *survey, int channels, 
     multum_meaning *meanings = plan->options.channels;
     const multum_role role = plan->options.role;
     if (role == MULTUM_ROLE_NORMAL || plan->is_light) {
-        /* An .rrr1 or opaque source has nothing to test. */
+        /* An opaque source has nothing to test. */
         if (role == MULTUM_ROLE_CUTOUT && plan->recoding.weighting == MT_WEIGHT_IN_PLANES)
             meanings[3] = MULTUM_MEANING_COVERAGE;
         return true;
@@ -219,12 +157,13 @@ bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
     plan->role_reason = mt_settle_role(picture, path, survey, settled);
     const multum_role role = settled->role;
     const bool is_mask = role == MULTUM_ROLE_CUTOUT && survey && survey->is_grey &&
-                         !survey->has_alpha && !settled->swizzle[0];
+                         !survey->has_alpha && !settled->swizzle[0] &&
+                         picture->transfer != MULTUM_TRANSFER_SRGB;
     plan->is_light = mt_role_is_light(role) && !is_mask;
     if (!settled->filter)
-        settled->filter = role == MULTUM_ROLE_NORMAL                  ? MULTUM_FILTER_FIT
-                          : plan->is_light && role != MULTUM_ROLE_HDR ? MULTUM_FILTER_FIT
-                                                                      : MULTUM_FILTER_BOX;
+        settled->filter = role == MULTUM_ROLE_NORMAL || (plan->is_light && role != MULTUM_ROLE_HDR)
+                              ? MULTUM_FILTER_FIT
+                              : MULTUM_FILTER_BOX;
     if (settled->cutoff == 0)
         settled->cutoff = 0.5F;
     plan->filter = mt_filter_of(role == MULTUM_ROLE_NORMAL && settled->filter == MULTUM_FILTER_FIT

@@ -2,6 +2,7 @@
 #ifndef MT_BAKE_PLAN_H
 #define MT_BAKE_PLAN_H
 
+#include "bake/options.h"
 #include "bake/survey.h"
 #include "file/image/image.h"
 #include "mip/filter.h"
@@ -23,9 +24,6 @@ typedef struct mt_plan {
     multum_texture shape; /* of the result */
 } mt_plan;
 
-/* `options` may be NULL. Returns what can be refused before any file is read. */
-bool mt_check_bake_options(mt_call *call, const multum_bake_options *options);
-
 /* `survey` is NULL while the picture has no texels. */
 bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
                   const mt_survey *survey, const multum_bake_options *options, mt_plan *plan);
@@ -35,15 +33,6 @@ bool mt_plan_has(const mt_plan *plan, multum_meaning meaning);
 
 /* Whether it needs the options' normal map. */
 bool mt_plan_widens(const mt_plan *plan);
-
-static inline bool mt_input_is_given(const multum_input *input) {
-    return input->image.texels || input->source.path || input->source.data;
-}
-
-static inline bool mt_atlas_is_given(const multum_atlas *atlas) {
-    return atlas->file.path || atlas->file.data || atlas->columns || atlas->rows ||
-           atlas->rectangle_count;
-}
 
 /* The result's shape before block compression. */
 multum_texture mt_plain_shape(mt_call *call, const mt_plan *plan);

@@ -3,7 +3,7 @@
 #include "bake/role.h"
 
 #include "bake/name.h"
-#include "bake/plan.h"
+#include "bake/options.h"
 
 typedef struct choice {
     multum_role role;
@@ -30,16 +30,17 @@ static choice by_name(const evidence *e, const multum_bake_options *options) {
     const choice roughness = {MULTUM_ROLE_ROUGHNESS, reason}, orm = {MULTUM_ROLE_ORM, reason};
     switch (e->name.ending) {
     case MT_ENDS_NORMAL: return normals ? normal : data;
-    case MT_MAYBE_NORMAL: return normals ? normal : none;
+    case MT_MAYBE_NORMAL:
+        return normals ? normal : e->name.suggests_blending || survey->edges ? none : data;
     case MT_ENDS_ROUGHNESS:
     case MT_ENDS_GLOSS: return grey ? roughness : data;
     case MT_MAYBE_ROUGHNESS: return grey ? roughness : none;
     case MT_ENDS_ORM: return survey && grey ? roughness : orm;
-    case MT_MAYBE_ORM: return !survey || survey->like_orm ? orm : none;
+    case MT_MAYBE_ORM: return !survey || survey->like_orm || e->name.has_resolution ? orm : none;
     case MT_ENDS_GLOSS_IN_ALPHA: return survey && grey && !survey->has_alpha ? roughness : data;
     case MT_ENDS_ROUGHNESS_IN_RED: return data;
     case MT_ENDS_OPACITY:
-        return !grey || (survey && survey->has_alpha) ? none
+        return !grey || (survey && survey->edges) ? none
                : options->cutoff > 0 ? (choice){MULTUM_ROLE_CUTOUT, "a mask with a cutoff"}
                                      : data;
     /* "Bump" is the old word for both. */

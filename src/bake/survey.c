@@ -16,7 +16,7 @@ typedef struct tally {
     int lit, unit, signed_unit, negative, downward;
     float sums[3];
     /* Of alpha, and of pairs of neighbours. */
-    int soft, passing, crossings, visible_pairs, textured_pairs;
+    int alphas, clear, soft, passing, crossings, visible_pairs, textured_pairs;
     float crossing_steps;
 } tally;
 
@@ -51,6 +51,7 @@ static void count_pair(tally *t, const float a[4], const float b[4], int alpha) 
 
 static void count_alpha(tally *t, float (*patch)[4], int width, int alpha) {
     for (int x = 0; x + 1 < width; x++) {
+        t->alphas++, t->clear += patch[x][alpha] <= 0.04F;
         t->soft += patch[x][alpha] > 0.04F && patch[x][alpha] < 0.96F;
         t->passing += patch[x][alpha] >= 0.5F;
         count_pair(t, patch[x], patch[x + 1], alpha);
@@ -62,13 +63,14 @@ static mt_edges judge_edges(const tally *t, const mt_image *image) {
     if (t->crossings < 4)
         return t->soft ? MT_SOFT_EDGES : MT_NO_EDGES;
     const float step = t->crossing_steps / (float)t->crossings;
-    if (step < 0.19F || t->soft > 10 * t->crossings)
+    /* Without clear texels, alpha is a glaze or holds data. */
+    if (step < 0.19F || t->soft > 10 * t->crossings || 50 * t->clear < t->alphas)
         return MT_SOFT_EDGES;
     const bool textured = 2 * t->textured_pairs > t->visible_pairs;
     const bool bare_strands = 20 * t->soft <= t->crossings && t->passing < 4 * t->crossings;
     const bool large_enough = mt_min(image->width, image->height) >= 32;
-    return large_enough && step > 0.26F && (textured || bare_strands) ? MT_CUTOUT_EDGES
-                                                                      : MT_HARD_EDGES;
+    const bool crisp = step > 0.26F && 3 * t->soft < t->alphas;
+    return large_enough && crisp && (textured || bare_strands) ? MT_CUTOUT_EDGES : MT_HARD_EDGES;
 }
 
 static mt_likeness judge_normals(const tally *t, const mt_survey *survey) {
@@ -128,10 +130,32 @@ mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture) {
     survey.is_grey = picture->grey || format->channels == 1 || 100 * t.coloured <= t.texels;
     for (int c = 0; c < 4; c++)
         survey.is_empty[c] = !t.filled[c];
-    survey.is_signed = mt_is_float(format->sample) && (t.signed_unit > t.unit || t.negative);
+    survey.is_signed =
+        mt_is_float(format->sample) &&
+        (20 * t.negative > t.lit || (t.signed_unit > t.unit && 5 * t.signed_unit > 4 * t.lit));
     survey.like_orm =
         !survey.is_grey && 2 * t.sums[0] > (float)t.lit && 2 * t.extreme_blue > t.texels;
     survey.normals = picture->cmyk ? MT_UNLIKE_NORMALS : judge_normals(&t, &survey);
     survey.edges = judge_edges(&t, image);
     return survey;
+}
+
+void mt_rule_out_alpha(mt_call *call, const mt_picture *picture, mt_survey *survey) {
+    enum { SPAN = 1024 };
+    const mt_image *image = &picture->image;
+    if (!survey->has_alpha || !survey->is_grey || survey->edges != MT_NO_EDGES)
+        return;
+    for (int y = 0; y < image->height; y++) {
+        for (int x = 0; x < image->width; x += SPAN) {
+            const mt_image span = mt_tight_image(mt_texel(image, x, y), image->format,
+                                                 mt_min(SPAN, image->width - x), 1);
+            float texels[SPAN][4];
+            if (!mt_read_floats(call, &span, texels))
+                return;
+            for (int i = 0; i < span.width; i++)
+                if (texels[i][picture->grey ? 1 : 3] < 0.999F)
+                    return;
+        }
+    }
+    survey->has_alpha = false;
 }

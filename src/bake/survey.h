@@ -31,4 +31,8 @@ typedef struct mt_survey {
 
 mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture);
 
+/* Clears `has_alpha` for a grey picture that is opaque in every texel, as editors often save masks.
+ */
+void mt_rule_out_alpha(mt_call *call, const mt_picture *picture, mt_survey *survey);
+
 #endif

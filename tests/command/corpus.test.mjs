@@ -45,13 +45,25 @@ const decoders = {
   ".hdr": readRadiance,
 };
 
+const manifest = new Map(
+  fs
+    .readFileSync(path.join(t.corpus, "manifest.tsv"), "utf8")
+    .split("\n")
+    .map((line) => [line.split("\t")[0], line.split("\t")]),
+);
+
 for (const file of filesIn(t.corpus).filter((name) => path.extname(name) in decoders)) {
-  test(`level 0 of ${path.relative(t.corpus, file)} is lossless`, () => {
-    let { ktx, image, stdout } = t.bake(file);
+  test(`level 0 of ${path.relative(t.corpus, file)} is lossless, in the right role`, () => {
+    const { ktx, image, stdout } = t.bake(file);
     assert.equal(ktx.levels.length, 1 + Math.floor(Math.log2(Math.max(image.width, image.height))));
     // Of all these, one is a colour map in another colour space.
     assert.equal(stdout.includes("ICC"), file.endsWith("MODERNHATCH_body_baseColor.png"));
-    if (stdout.includes("ICC")) image = t.bake(file, "--transfer", "srgb").image;
+    const [, role, , , , wrap] = manifest.get(path.relative(t.corpus, file)) ?? [];
+    const expectedRole = { height: "data", blend: "color", atlas: "color" }[role] ?? role;
+    if (role) assert.match(stdout, new RegExp(`role ${expectedRole} \\(`));
+    if (wrap === "clamp" && !file.includes("dresden")) assert.doesNotMatch(stdout, /it tiles/);
+    // The facade's frames lie on its seams, where they look like a border.
+    if (wrap === "repeat" && !file.includes("facade")) assert.match(stdout, /repeat,repeat/);
     const expected = decoders[path.extname(file)](file);
     // A 16-bit TGA's spare bit is not alpha, and decoders widen five bits and mix inks differently.
     if (/16\.tga$/.test(file))

@@ -177,6 +177,15 @@ test("a profile converts colour to sRGB and never touches data", () => {
   }
   fs.copyFileSync("tagged.png", "wall_normal.png");
   t.assertSameImage(t.bake("wall_normal.png").image, picture);
+
+  fs.copyFileSync("tagged.png", "wall_baseColor.png");
+  const material = t.bake("wall_baseColor.png");
+  t.assertSameImage(material.image, picture);
+  assert.match(material.stdout, /ICC profile set aside/);
+  t.assertSameImage(
+    t.bake("wall_baseColor.png", "--transfer", "profile").image,
+    t.bake("tagged.png").image,
+  );
 });
 
 test("a gamma chunk changes no value; gamma 1 makes the texture linear", () => {

@@ -45,12 +45,16 @@ test("wrong usage is exit status 2 and says what is right", () => {
     [["info"], /needs one file/],
     [[...bake, "--bogus"], /no option --bogus/],
     [[...bake, "--filter"], /--filter needs a value/],
-    [[...bake, "--filter", "sharp"], /box, tent, mitchell, kaiser or lanczos/],
+    [[...bake, "--filter", "sharp"], /box, tent, mitchell, kaiser, lanczos or fit/],
     [[...bake, "--format", "astc-7x7"], /4x4 5x4/],
     [[...bake, "--format", "etc2-rgb"], /cannot bake to etc2-rgb/],
     [[...bake, "--levels", "-1"], /whole number/],
     [[...bake, "--zstd", "23"], /0 to 22/],
     [[...bake, "--wrap", "repeat,"], /clamp, repeat or mirror/],
+    [[...bake, "--channels", "mean,least"], /min, max, coverage or nearest/],
+    [[...bake, "--channels", "min,min,min,min,min"], /up to four/],
+    [[...bake, "--cutoff", "128"], /0.001 to 1/],
+    [[...bake, "--role", "color", "--normal", "a.png"], /--normal needs/],
     [[...bake, "--swizzle", "xyzw"], /four of r g b a 0 1/],
     [[...bake, "--max-memory", "512"], /with a unit/],
     [["bake", "a.png", "-o", "out.tiff"], /\.ktx2 or \.astc/],
@@ -65,14 +69,25 @@ test("options reach the bake, in any letter case", () => {
   const level1 = (...options) =>
     Buffer.from(t.levelBytes(t.bake("a.png", ...options).ktx, 1)).toString("hex");
   const wraps = ["clamp", "repeat", "mirror", "repeat,clamp", "clamp,repeat"].map((wrap) =>
-    level1("--wrap", wrap),
+    level1("--wrap", wrap, "--filter", "kaiser"),
   );
-  const filters = ["box", "tent", "mitchell", "lanczos"].map((filter) =>
+  const filters = ["box", "tent", "mitchell", "lanczos", "fit"].map((filter) =>
     level1("--filter", filter),
   );
-  assert.equal(new Set([...wraps, ...filters]).size, 9);
+  assert.equal(new Set([...wraps, ...filters]).size, 10);
   assert.equal(
-    level1("--wrap", "Repeat, REPEAT", "--role", "Colour", "--threads", 3, "--cpu", "baseline"),
+    level1(
+      "--filter",
+      "KAISER",
+      "--wrap",
+      "Repeat, REPEAT",
+      "--role",
+      "Colour",
+      "--threads",
+      3,
+      "--cpu",
+      "baseline",
+    ),
     wraps[1],
   );
   const { ktx } = t.bake("a.png", "--max-size", 20, "--levels", 2);

@@ -1,0 +1,20 @@
+/* What can be said of bake options before any file is read. */
+#ifndef MT_BAKE_OPTIONS_H
+#define MT_BAKE_OPTIONS_H
+
+#include "base/call.h"
+#include "multum/bake.h"
+
+/* `options` may be NULL. */
+bool mt_check_bake_options(mt_call *call, const multum_bake_options *options);
+
+static inline bool mt_input_is_given(const multum_input *input) {
+    return input->image.texels || input->source.path || input->source.data;
+}
+
+static inline bool mt_atlas_is_given(const multum_atlas *atlas) {
+    return atlas->file.path || atlas->file.data || atlas->columns || atlas->rows ||
+           atlas->rectangle_count;
+}
+
+#endif
