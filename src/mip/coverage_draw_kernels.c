@@ -232,6 +232,7 @@ MT_INLINE void draw_blend(const cells *c, mixture mix, float ratio, corners *lac
 
 /* With no blends, draws the finer level alone. */
 MT_INLINE void draw_cells(const tile *t, int blends, bool even) {
+    static const float ratios[BLENDS - 1] = {4, 1, 0.25F}; /* 0.2, 0.5 and 0.8 of a level on */
     corners lacks[BLENDS] = {0}, slopes[BLENDS] = {0};
     for (int first = 0; first < t->cell_count; first += MT_LANES) {
         const vint places = (vint)v_load(t->cells + first), x = places & 0xFFFF, y = places >> 16;
@@ -244,7 +245,8 @@ MT_INLINE void draw_cells(const tile *t, int blends, bool even) {
         if (blends) {
             cut_own(gather_corners(t, t->rounded, index), &c);
             for (int i = 1; i < blends; i++)
-                draw_blend(&c, BOTH, (float)(blends - i) / (float)i, &lacks[i - 1], &slopes[i - 1]);
+                draw_blend(&c, BOTH, blends == 2 ? 1 : ratios[i - 1], &lacks[i - 1],
+                           &slopes[i - 1]);
             draw_blend(&c, OWN_ALONE, 0, &lacks[blends - 1], &slopes[blends - 1]);
             scatter(t, slopes, &index, count, t->slopes);
         } else {

@@ -31,7 +31,7 @@ typedef struct mt_coverage_sums {
     float response[MT_COVERAGE_BLENDS][MT_COVERAGE_BLENDS];
 } mt_coverage_sums;
 
-/* `pace`, up to 1, shortens a step. */
+/* `pace` scales a step. */
 struct mt_coverage_step_kernels {
     /* Sets the heights and their bounds from the target. */
     void (*guess)(const mt_coverage_tile *tile);

@@ -88,7 +88,8 @@ static float descend(mt_coverage_tile *tile, effort plan, float best_cost) {
         pace = fmaxf(fminf(pace * (cost > last_cost ? 0.7F : 1.1F), 1), 0.1F);
         last_cost = cost;
         float amounts[BLENDS] = {0};
-        steps->step_locally(tile, pace, &sums);
+        /* A tile that needs more steps has thin things, which the other step would bunch up. */
+        steps->step_locally(tile, step <= plan.least_steps ? pace : 2 * pace, &sums);
         solve_amounts(tile, &sums, amounts);
         steps->step_along_slopes(tile, pace, amounts);
         if (plan.trusts_easy_steps && drift < EASY_DRIFT) {
@@ -133,26 +134,13 @@ static void hold_extremes(const mt_coverage_tile *tile) {
         hold_on_side(tile, lowest, false);
 }
 
-/* Whether the texel joins others on its side of the cutoff into a line. */
-static bool is_link(const mt_coverage_tile *tile, ptrdiff_t at) {
-    unsigned alike = 0;
-    for (int i = 0; i < 9; i++) {
-        const float near = tile->best[at + (i / 3 - 1) * tile->stride + i % 3 - 1];
-        alike |= (unsigned)(i != 4 && (near > 0) == (tile->best[at] > 0)) << i;
-    }
-    const unsigned above = 0007, below = 0700, left = 0111, right = 0444;
-    return __builtin_popcount(alike) == 2 &&
-           ((alike & above && alike & below) || (alike & left && alike & right));
-}
-
-/* Takes the texel nearest to the cutoff across it, from the side given, unless that cuts a line. */
+/* Takes the texel nearest to the cutoff across it, from the side given. */
 static bool flip_nearest(const mt_coverage_tile *tile, bool passing) {
     ptrdiff_t nearest = 0;
     for (int i = 0; i < texels_of(tile); i++) {
         const ptrdiff_t at = place_of(tile, i);
         if ((tile->heights[at] > 0) == passing && tile->lowest[at] < 0 && tile->highest[at] > 0 &&
-            (!nearest || fabsf(tile->heights[at]) < fabsf(tile->heights[nearest])) &&
-            !is_link(tile, at))
+            (!nearest || fabsf(tile->heights[at]) < fabsf(tile->heights[nearest])))
             nearest = at;
     }
     if (nearest)

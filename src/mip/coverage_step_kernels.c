@@ -8,7 +8,7 @@ enum { BLENDS = MT_COVERAGE_BLENDS, BLUR_RADIUS = 3 };
 
 /* The first guess uses this much of the room around the cutoff, and leaves the rest to the steps.
  */
-#define CONTRAST 0.6F
+#define CONTRAST 0.7F
 #define LEAST_ROOM 0.05F
 
 /* A thin wire loses coverage where it steps from one row to the next, so it starts a little wide.
@@ -16,9 +16,13 @@ enum { BLENDS = MT_COVERAGE_BLENDS, BLUR_RADIUS = 3 };
 #define WIRE_LIFT 0.08F
 #define TIE_NOISE 0.1F
 
+/* Dense wires must break into beads to keep their area between levels. Where a tile covers less
+ * than this, little area is at stake, and they stay whole. */
+#define SPARSE_SHARE 0.02F
+#define THIN_SHARE 0.3F
+
 /* A faster local step keeps coverage more locally, but outlines wiggle and pixels flicker. */
-#define LOCAL_RATE 0.4F
-#define LOCAL_LEAK 0.1F
+#define LOCAL_RATE 0.3F
 #define LEAST_GAIN 0.35F
 
 #define LONGEST_LOCAL_STEP 0.1F
@@ -49,8 +53,10 @@ MT_INLINE vint is_own(const tile *t, int x, int y) {
     return (place >= t->x.own_start) & (place < (own_row ? t->x.own_end : 0));
 }
 
-/* The target with a little even noise, so that equal texels do not all cross the cutoff at once. */
-MT_INLINE void break_ties(const tile *t, float *plane) {
+/* The target with a little even noise, so that equal texels do not all cross the cutoff at once.
+ * Returns its mean. */
+MT_INLINE float break_ties(const tile *t, float *plane) {
+    total area = {0};
     for (int y = 1; y <= t->y.size; y++) {
         MT_EACH_VECTOR(place, t) {
             /* Roberts' R2 sequence, in turns of 2^32. */
@@ -59,9 +65,22 @@ MT_INLINE void break_ties(const tile *t, float *plane) {
             const vfloat noise = v_to_float((vint)turns) * (TIE_NOISE * 0x1p-32F);
             const vfloat share = v_load(t->target + y * t->stride + place);
             v_store(plane + y * t->stride + place, share + share * (1.0F - share) * noise);
+            add_to(&area, place, v_keep(is_own(t, place, y), share));
         }
     }
     mt_fill_margins(t, plane);
+    return value_of(&area) / (float)mt_own_texels(t);
+}
+
+/* Whether the middle of 3x3 targets is the crest of a wire: above its neighbours `across`, of which
+ * one is empty, and carried on at both ends `along`. Those two are steps in the array. */
+MT_INLINE vint is_wire(const vfloat near[9], int across, int along) {
+    const vfloat *middle = &near[4];
+    vint wire = (v_max(middle[-across], middle[across]) < *middle) &
+                (v_min(middle[-across], middle[across]) <= 0) & (*middle < THIN_SHARE);
+    MT_UNROLL for (int end = -along; end <= along; end += 2 * along) wire &=
+        middle[end - across] + middle[end] + middle[end + across] > *middle * 0.5F;
+    return wire;
 }
 
 /* Within each texel's 3x3 neighbourhood, the cutoff goes as far below the highest target as the
@@ -72,15 +91,15 @@ static void guess(const tile *given) {
     const float bottom = -t->cutoff.value, top = 1 - t->cutoff.value;
     const float room = top < -bottom ? top : -bottom;
     const float contrast = CONTRAST * (room > LEAST_ROOM ? room : LEAST_ROOM);
-    break_ties(t, t->spare);
+    const bool sparse = break_ties(t, t->spare) < SPARSE_SHARE;
     for (int y = 1; y <= t->y.size; y++) {
         MT_EACH_VECTOR(place, t) {
             const ptrdiff_t at = y * t->stride + place;
             const vfloat share = v_load(t->spare + at);
-            vfloat least = share, most = share;
+            vfloat near[9], least = share, most = share;
             MT_UNROLL for (int i = 0; i < 9; i++) {
-                const vfloat near = v_load(t->spare + at + (i / 3 - 1) * t->stride + i % 3 - 1);
-                least = v_min(least, near), most = v_max(most, near);
+                near[i] = v_load(t->spare + at + (i / 3 - 1) * t->stride + i % 3 - 1);
+                least = v_min(least, near[i]), most = v_max(most, near[i]);
             }
             const vfloat rank = (share - least) / (most - least + 0x1p-30F);
             const vfloat fullness = (least + most) * 0.5F - 0.5F;
@@ -88,11 +107,13 @@ static void guess(const tile *given) {
                 (rank - 0.5F + fullness * (1 - WIRE_LIFT)) * contrast / (0.5F + v_abs(fullness));
             vfloat lowest = v_select(share >= 1, v_splat(t->cutoff.least_passing), v_splat(bottom)),
                    highest = v_select(share <= 0, v_splat(t->cutoff.most_failing), v_splat(top));
+            if (sparse)
+                lowest = v_select(is_wire(near, 1, 3) | is_wire(near, 3, 1),
+                                  v_splat(t->cutoff.least_passing), lowest);
             lowest = v_select(least >= 1, v_splat(top), lowest);
             highest = v_select(most <= 0, v_splat(bottom), highest);
             v_store(t->lowest + at, lowest), v_store(t->highest + at, highest);
             v_store(t->heights + at, v_min(v_max(height, lowest), highest));
-            v_store(t->shifts + at, v_splat(0));
         }
     }
 }
@@ -181,12 +202,8 @@ MT_INLINE vfloat move(const tile *t, ptrdiff_t at, vfloat step) {
 
 /* A smooth shift keeps the contrast between texels, and so the shapes. */
 MT_INLINE vfloat shift(const tile *t, ptrdiff_t at, float pace) {
-    const vfloat so_far = v_load(t->shifts + at);
-    const vfloat wanted = (v_load(t->error + at) - so_far * LOCAL_LEAK) * LOCAL_RATE /
-                          (v_load(t->gain + at) + LEAST_GAIN);
-    const vfloat step = v_clamp(wanted, -LONGEST_LOCAL_STEP, LONGEST_LOCAL_STEP) * pace;
-    v_store(t->shifts + at, so_far + step);
-    return move(t, at, step);
+    const vfloat wanted = v_load(t->error + at) * LOCAL_RATE / (v_load(t->gain + at) + LEAST_GAIN);
+    return move(t, at, v_clamp(wanted, -LONGEST_LOCAL_STEP, LONGEST_LOCAL_STEP) * pace);
 }
 
 /* Leaves in `spare` how freely each texel follows its slopes: steep ones hold for short steps only.

@@ -37,8 +37,8 @@ static size_t lay_out(mt_coverage_tile *t, const mt_image *level, float *memory)
     const int width = mt_min(level->width, TILE_WIDTH), height = mt_min(level->height, TILE_HEIGHT);
     const size_t stride = mt_round_up((size_t)width + 2, MT_MAX_LANES) + MT_MAX_LANES;
     const size_t plane = stride * ((size_t)height + 2);
-    float **const planes[] = {&t->target,  &t->heights, &t->lowest, &t->highest, &t->shifts,
-                              &t->rounded, &t->best,    &t->error,  &t->gain,    &t->spare};
+    float **const planes[] = {&t->target, &t->heights, &t->lowest, &t->highest, &t->rounded,
+                              &t->best,   &t->error,   &t->gain,   &t->spare};
     const size_t lacks = MT_COUNT(planes) * plane, slopes = lacks + MT_COVERAGE_BLENDS * plane,
                  finer = slopes + MT_COVERAGE_BLENDS * plane,
                  row = finer + 2 * stride * (size_t)finer_places(height), cells = row + 4 * stride;

@@ -33,13 +33,12 @@ typedef struct mt_coverage_tile {
     mt_coverage_span x, y;
     ptrdiff_t stride;
     mt_cutoff cutoff;
-    int blends;    /* 2 or MT_COVERAGE_BLENDS, evenly spaced */
+    int blends;    /* 2 or MT_COVERAGE_BLENDS */
     float *finer;  /* the finer level's heights, at twice the places and twice the stride */
     float *target; /* the share of each texel's area that should pass */
     mt_coverage_cell *cells; /* those that are neither empty nor solid */
     int cell_count;
     float *heights, *lowest, *highest;
-    float *shifts;         /* what the local steps have added so far */
     float *rounded, *best; /* heights as they would be stored: the latest, and the best so far */
     /* These two have MT_COVERAGE_BLENDS floats for each texel. */
     float *lacks;        /* the target less what is drawn */
