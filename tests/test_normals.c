@@ -120,7 +120,7 @@ TEST(the_box_gives_the_mean_direction_and_length_of_the_base) {
 TEST(any_texels_give_unit_normals_and_keep_level_0) {
     seed(2);
     for (int i = 0; i < 120; i++) {
-        const multum_format format = MULTUM_FORMAT_RGBA8 + 3 * random_below(4);
+        const multum_format format = random_below(2) ? MULTUM_FORMAT_RGBA8 : MULTUM_FORMAT_RGBA16;
         multum_texture source = noise(format, 1 + random_below(80), 1 + random_below(40), true);
         multum_texture baked =
             bake_texture(&source, NORMALS(.filter = i % 2 ? 0 : random_below(MULTUM_FILTER_FIT),
@@ -133,7 +133,7 @@ TEST(any_texels_give_unit_normals_and_keep_level_0) {
                 double squared = 0;
                 for (int c = 0; c < 3; c++)
                     squared += pow(component(&baked, level, at % width, at / width, c), 2);
-                assert_near(sqrt(squared), 1, format == MULTUM_FORMAT_RGBA8 ? 0.007 : 0.001);
+                assert_near(sqrt(squared), 1, format == MULTUM_FORMAT_RGBA8 ? 0.007 : 3e-5);
             }
         }
         multum_texture_free(&baked);
@@ -270,6 +270,22 @@ TEST(odd_sides_keep_a_slope_in_place) {
     multum_texture_free(&baked);
 }
 
+TEST(rows_may_run_backwards) {
+    seed(8);
+    enum { WIDTH = 64, HEIGHT = 10, PITCH = 4 * WIDTH };
+    static uint8_t backwards[HEIGHT][PITCH];
+    multum_texture source = noise(MULTUM_FORMAT_RGBA8, WIDTH, HEIGHT, false), baked,
+                   expected = bake_texture(&source, NORMALS());
+    for (size_t y = 0; y < HEIGHT; y++)
+        memcpy(backwards[HEIGHT - 1 - y], (uint8_t *)source.levels[0].data + y * PITCH, PITCH);
+    const multum_image image = {backwards[HEIGHT - 1], -PITCH, WIDTH, HEIGHT, MULTUM_FORMAT_RGBA8};
+    assert_done(multum_bake(&context, &image, &NORMALS(), &baked, NULL));
+    assert_same_texture(&baked, &expected);
+    multum_texture_free(&source);
+    multum_texture_free(&baked);
+    multum_texture_free(&expected);
+}
+
 TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
     seed(7);
     for (uint32_t i = 0; i < 60; i++) {
@@ -304,4 +320,4 @@ RUN_TESTS(T(flat_maps_stay_flat_with_any_filter), T(a_flipped_green_holds_on_eve
           T(object_space_normals_may_point_away),
           T(signed_floats_stay_signed_and_a_nan_stays_local), T(a_thin_bevel_hardly_tilts_the_pane),
           T(a_repeating_map_has_no_seam), T(odd_sides_keep_a_slope_in_place),
-          T(bytes_do_not_depend_on_threads_or_instruction_set))
+          T(rows_may_run_backwards), T(bytes_do_not_depend_on_threads_or_instruction_set))

@@ -23,7 +23,7 @@ MT_INLINE void store_mean(vfloat mean[3], vfloat power, vfloat one, float tolera
     const vfloat squared = v_dot3(mean, mean), inverse = 1.0F / v_sqrt(squared);
     const vint has_direction = squared > one * (MT_SHORTEST_NORMAL * MT_SHORTEST_NORMAL);
     MT_UNROLL for (int c = 0; c < 3; c++) {
-        mean[c] = v_select(has_direction, mean[c] * inverse, v_splat(c == 2));
+        mean[c] = v_select(has_direction, mean[c] * inverse, v_splat(c == 2 ? 1.0F : 0.0F));
         v_store(out + c * stride, mean[c]);
     }
     /* A texel that holds no vector counts as spread. */

@@ -35,9 +35,9 @@ MT_INLINE void store_lobe(const lobe *l, mt_planes row, size_t x) {
     store_plane(row, MT_LOBE_VARIANCE, x, l->variance);
     store_plane(row, MT_LOBE_SHARE, x, l->share);
     store_plane(row, MT_LOBE_REACH, x,
-                0.018F + 235.0F * square(square(l->roughness)) + 0.735F * l->variance);
+                0.138F + 730.0F * square(square(l->roughness)) + 4.7F * l->variance);
     store_plane(row, MT_LOBE_STRENGTH, x,
-                l->share / (1.0F + 4.2F * l->roughness + 79.0F * l->variance));
+                l->share / (1.0F + 3.37F * l->roughness + 99.0F * l->variance));
 }
 
 static void start(const float *samples, mt_roughness_scale scale, const float *lengths,
@@ -77,7 +77,7 @@ MT_INLINE void guess_normal(const mt_window *window, bool uneven, size_t x, vflo
 
 MT_INLINE lobe merge_lobes(const mt_window *window, bool uneven, size_t x) {
     const mt_window_weights weights =
-        mt_weigh_window(window, uneven, x, window->level == 1 ? 0.228F : 0.142F);
+        mt_weigh_window(window, uneven, x, window->level == 1 ? 0.266F : 0.154F);
     lobe merged = {.roughness = mt_window_tap(window, MT_LOBE_ROUGHNESS, x, 1, 1)}, sum = {0};
     guess_normal(window, uneven, x, merged.normal);
     vfloat total = {0}, area = {0};
@@ -87,7 +87,7 @@ MT_INLINE lobe merge_lobes(const mt_window *window, bool uneven, size_t x) {
             mt_window_tap(window, c, x, i, j) - merged.normal[c];
         const vfloat distance = v_dot3(offset, offset), place = weights.across[i] * weights.down[j];
         const vfloat reach = mt_window_tap(window, MT_LOBE_REACH, x, i, j);
-        const vfloat belonging = place * (reach / (reach + distance));
+        const vfloat belonging = place * square(reach / (reach + distance));
         const vfloat weight = belonging * mt_window_tap(window, MT_LOBE_STRENGTH, x, i, j);
         area += place, total += weight;
         MT_UNROLL for (int c = 0; c < 3; c++) sum.normal[c] += weight * offset[c];
@@ -108,11 +108,11 @@ MT_INLINE lobe merge_lobes(const mt_window *window, bool uneven, size_t x) {
  * highlight is lost to tone mapping. Area that strays from the lobe dims it: a sharp highlight then
  * looks smaller, and a broad one flatter. */
 MT_INLINE vfloat widen(const lobe *l, int level) {
-    static const float per_stray_area[] = {0.317F, -2.481F, 3.463F};
-    const float gain = level == 1 ? 0.676F : level == 2 ? 0.783F : 0.935F;
+    static const float per_stray_area[] = {0.182F, -3.512F, 5.231F};
+    const float gain = level == 1 ? 0.672F : level == 2 ? 0.82F : 1.0F;
     const vfloat alpha = square(l->roughness);
     const vfloat widened =
-        v_sqrt(alpha + gain * l->variance / (alpha + 0.162F + 0.334F * v_sqrt(l->variance)));
+        v_sqrt(alpha + gain * l->variance / (alpha + 0.179F + 0.343F * v_sqrt(l->variance)));
     return widened + (1.0F - l->share) * v_polynomial(widened, per_stray_area, 3);
 }
 
@@ -138,31 +138,47 @@ MT_INLINE vfloat least_of(vfloat own, const vfloat around[MT_NEIGHBOURS]) {
     return v_min(own, v_min(v_min(around[0], around[1]), v_min(around[2], around[3])));
 }
 
-/* A lookup blends each texel with its neighbours. Steps in roughness are sharpened to make up for
- * that, except beside a glossy texel, where any roughness that spills over costs more than it
- * mends. No texel ends up smoother than all the lobes around it. */
-MT_INLINE vfloat allow_for_blending(const mt_finished_row *row, size_t x) {
-    const vfloat own = load_plane(row, MT_LOBE_WIDENED, x),
-                 unwidened = load_plane(row, MT_LOBE_ROUGHNESS, x);
-    vfloat around[MT_NEIGHBOURS], turns[MT_NEIGHBOURS] = {{0}};
+/* A step's size, which grows as its square until it nears `knee`. */
+MT_INLINE vfloat size_of(vfloat step, float knee) {
+    return square(step) / (v_abs(step) + knee);
+}
+
+/* How far each neighbour's normal is turned from the texel's, from 0 to 1. */
+MT_INLINE void measure_turns(const mt_finished_row *row, size_t x, vfloat turns[MT_NEIGHBOURS]) {
+    vfloat around[MT_NEIGHBOURS], distances[MT_NEIGHBOURS] = {{0}};
     MT_UNROLL for (int c = 0; c < 3; c++) {
         mt_load_neighbours(row, c, x, around);
-        MT_UNROLL for (int k = 0; k < MT_NEIGHBOURS; k++) turns[k] +=
+        MT_UNROLL for (int k = 0; k < MT_NEIGHBOURS; k++) distances[k] +=
             square(around[k] - load_plane(row, c, x));
     }
-    mt_load_neighbours(row, MT_LOBE_WIDENED, x, around);
-    const vfloat least = v_max(least_of(own, around), v_splat(LEAST_DRAWN_ROUGHNESS));
-    const vfloat gloss = 0.00336F / (0.00336F + square(square(least)));
+    MT_UNROLL for (int k = 0; k < MT_NEIGHBOURS; k++) turns[k] =
+        distances[k] / (distances[k] + 0.086F);
+}
+
+/* A lookup blends each texel with its neighbours, so steps are sharpened. Beside a glossy texel, a
+ * step that was painted is sharpened more, and one that widening made is flattened: what spills
+ * from it costs the sharp highlight more than it mends. No texel ends up smoother than all the
+ * lobes around it. */
+MT_INLINE vfloat allow_for_blending(const mt_finished_row *row, size_t x) {
+    const vfloat widened = load_plane(row, MT_LOBE_WIDENED, x),
+                 painted = load_plane(row, MT_LOBE_ROUGHNESS, x);
+    vfloat widened_around[MT_NEIGHBOURS], painted_around[MT_NEIGHBOURS], turns[MT_NEIGHBOURS];
+    mt_load_neighbours(row, MT_LOBE_WIDENED, x, widened_around);
+    mt_load_neighbours(row, MT_LOBE_ROUGHNESS, x, painted_around);
+    measure_turns(row, x, turns);
+    const vfloat least = v_max(least_of(widened, widened_around), v_splat(LEAST_DRAWN_ROUGHNESS));
+    const vfloat gloss = 0.00285F / (0.00285F + square(square(least)));
     vfloat change = {0};
     MT_UNROLL for (int k = 0; k < MT_NEIGHBOURS; k++) {
-        const vfloat step = own - around[k], size = square(step) / (v_abs(step) + 0.1F);
-        const vfloat turn = turns[k] / (turns[k] + 0.67F);
-        change += step * (0.89F - 0.98F * gloss - 0.863F * turn) +
-                  size * (1.268F * turn - 1.176F * gloss) +
-                  turn * (0.696F - 1.625F * gloss - 1.002F * own);
+        const vfloat step = widened - widened_around[k], painted_step = painted - painted_around[k];
+        change += painted_step * (0.825F + 1.019F * gloss) +
+                  size_of(painted_step, 0.5F) * (6.986F * gloss - 0.243F);
+        change += (step - painted_step) * (1.09F - 1.36F * gloss - 0.675F * turns[k]);
+        change += size_of(step, 0.1F) * (0.754F * turns[k] - 2.364F * gloss);
+        change += turns[k] * (0.152F - 0.37F * gloss - 0.251F * widened);
     }
-    mt_load_neighbours(row, MT_LOBE_ROUGHNESS, x, around);
-    return v_max(own + change * 0.25F, least_of(unwidened, around));
+    return v_max(widened + change * 0.25F + (widened - painted) * gloss * 0.235F,
+                 least_of(painted, painted_around));
 }
 
 MT_INLINE vfloat widen_as_toksvig(const mt_finished_row *row, size_t x) {

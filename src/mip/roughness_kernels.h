@@ -11,7 +11,7 @@ enum {
     MT_TOKSVIG_PLANES,
     MT_LOBE_VARIANCE = MT_TOKSVIG_PLANES, /* of its normals */
     MT_LOBE_SHARE,                        /* of the area that belongs to it */
-    MT_LOBE_REACH,    /* the squared distance at which it half belongs to another lobe */
+    MT_LOBE_REACH,    /* the squared distance at which a quarter of it belongs to another lobe */
     MT_LOBE_STRENGTH, /* its weight there: tight lobes are bright */
     MT_LOBE_WIDENED,  /* the roughness that would draw it if lookups did not interpolate */
     MT_LOBE_PLANES
