@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-enum { MAX_RECTANGLES = 36 };
+enum { MAX_RECTANGLES = 16, MAX_TEXTURES = 6 };
 
 typedef struct layout {
     uint32_t width, height;
@@ -88,8 +88,11 @@ static void copy_rectangle(const multum_texture *from, multum_rectangle r, const
                r.width * texel_size(from));
 }
 
-static void free_all(multum_texture *textures, size_t count) {
-    for (size_t i = 0; i < count; i++)
+/* Room for a test's textures, with the first few given. */
+#define TEXTURES(...) ((multum_texture[MAX_TEXTURES]){__VA_ARGS__})
+
+static void free_all(multum_texture *textures) {
+    for (size_t i = 0; i < MAX_TEXTURES; i++)
         multum_texture_free(&textures[i]);
 }
 
@@ -168,7 +171,7 @@ TEST(a_region_does_not_depend_on_any_other_texel) {
         const uint32_t scale = 1 + random_below(2);
         const multum_rectangle scaled = {own.x * scale, own.y * scale, own.width * scale,
                                          own.height * scale};
-        multum_texture t[6];
+        multum_texture *t = TEXTURES({0});
         t[0] = noise(MULTUM_FORMAT_RGBA8, l.width * scale, l.height * scale, false);
         t[1] = noise(MULTUM_FORMAT_RGBA8, l.width * scale, l.height * scale, false);
         copy_rectangle(&t[0], scaled, &t[1], scaled.x, scaled.y);
@@ -191,7 +194,7 @@ TEST(a_region_does_not_depend_on_any_other_texel) {
         t[5] = bake_atlas(&t[3], options, NULL);
         for (int level = 0; level <= report.last_level_apart; level++)
             assert_same_in(own, &t[4], &t[5], (uint32_t)level, round);
-        free_all(t, COUNT(t));
+        free_all(t);
     }
 }
 
@@ -199,7 +202,7 @@ TEST(the_last_level_apart_is_the_one_before_two_regions_share_a_texel) {
     for (uint32_t round = 0; round < 100; round++) {
         seed(round);
         const layout l = random_layout(24);
-        multum_texture t[3] = {noise(MULTUM_FORMAT_R8, l.width, l.height, false)};
+        multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_R8, l.width, l.height, false));
         multum_bake_options options = {MULTUM_ROLE_DATA, .atlas = atlas_of(&l)};
         multum_bake_report report;
         t[1] = bake_atlas(&t[0], options, &report);
@@ -222,7 +225,7 @@ TEST(the_last_level_apart_is_the_one_before_two_regions_share_a_texel) {
         for (uint32_t level = 0; level < t[2].level_count; level++)
             assert_memory_equal(t[2].levels[level].data, t[1].levels[level + first].data,
                                 t[2].levels[level].size);
-        free_all(t, COUNT(t));
+        free_all(t);
     }
 }
 
@@ -232,8 +235,8 @@ TEST(an_aligned_tile_is_what_it_would_be_alone) {
         const uint32_t side = round < 21 ? 16 : 128;
         multum_bake_options options = {round % 2 ? MULTUM_ROLE_COLOR : MULTUM_ROLE_DATA,
                                        .filter = round % 7};
-        multum_texture t[4] = {noise(MULTUM_FORMAT_RGBA8, 3 * side, 2 * side, true),
-                               noise(MULTUM_FORMAT_RGBA8, side, side, true)};
+        multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA8, 3 * side, 2 * side, true),
+                                     noise(MULTUM_FORMAT_RGBA8, side, side, true));
         if (round % 3 == 0)
             make_opaque(&t[1], (multum_rectangle){0, 0, side, side});
         copy_rectangle(&t[1], (multum_rectangle){0, 0, side, side}, &t[0], side, side);
@@ -245,7 +248,7 @@ TEST(an_aligned_tile_is_what_it_would_be_alone) {
                 for (int c = sample_at(&t[2], level, i % n, i / n, 3) ? 0 : 3; c < 4; c++)
                     assert_near(sample_at(&t[3], level, n + i % n, n + i / n, c),
                                 sample_at(&t[2], level, i % n, i / n, c), 0);
-        free_all(t, COUNT(t));
+        free_all(t);
     }
 }
 
@@ -255,8 +258,8 @@ TEST(one_region_over_everything_is_a_plain_bake_at_any_size_and_wrap) {
         const uint32_t largest = round % 5 ? 20 : 250;
         multum_bake_options options = {MULTUM_ROLE_DATA, .filter = 1 + round % 2,
                                        .wrap_u = random_below(2), .wrap_v = random_below(2)};
-        multum_texture t[3] = {noise(MULTUM_FORMAT_RG32F, 1 + random_below(largest),
-                                     1 + random_below(largest), false)};
+        multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RG32F, 1 + random_below(largest),
+                                           1 + random_below(largest), false));
         t[1] = bake_texture(&t[0], options);
         options.atlas = (multum_atlas){.columns = 1, .rows = 1};
         t[2] = bake_texture(&t[0], options);
@@ -267,7 +270,7 @@ TEST(one_region_over_everything_is_a_plain_bake_at_any_size_and_wrap) {
             for (size_t i = 0; i < t[1].levels[level].size / sizeof(float); i++)
                 assert_near(((float *)t[2].levels[level].data)[i],
                             ((float *)t[1].levels[level].data)[i], exact ? 1e-5 : 0.05);
-        free_all(t, COUNT(t));
+        free_all(t);
     }
 }
 
@@ -276,7 +279,7 @@ TEST(a_box_gives_each_texel_the_mean_of_the_regions_under_it) {
         seed(round);
         layout l = random_layout(11);
         l.width = l.height = 256;
-        multum_texture t[2] = {noise(MULTUM_FORMAT_R32F, l.width, l.height, false)};
+        multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_R32F, l.width, l.height, false));
         t[1] = bake_texture(&t[0], (multum_bake_options){MULTUM_ROLE_DATA, .atlas = atlas_of(&l)});
         for (uint32_t level = 1, side = 128; side > 1; level++, side /= 2) {
             static double sums[128 * 128][2];
@@ -293,7 +296,7 @@ TEST(a_box_gives_each_texel_the_mean_of_the_regions_under_it) {
                     assert_near(sample_at(&t[1], level, i % side, i / side, 0),
                                 sums[i][0] / sums[i][1], 1e-5);
         }
-        free_all(t, COUNT(t));
+        free_all(t);
     }
 }
 
@@ -314,7 +317,7 @@ TEST(gutters_take_the_nearest_region_with_its_alpha) {
         const multum_bake_options options = {MULTUM_ROLE_COLOR, .filter = round % 7,
                                              .wrap_u = round % 2, .wrap_v = round % 3,
                                              .atlas = atlas_of(&l)};
-        multum_texture t[2] = {noise(MULTUM_FORMAT_RGBA8, l.width, l.height, true)};
+        multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA8, l.width, l.height, true));
         for (size_t i = 0; i < l.count; i++)
             paint(&t[0], l.rectangles[i], (uint8_t[]){(uint8_t)i, 200, 100, (uint8_t)(255 - i)});
         multum_bake_report report;
@@ -336,18 +339,18 @@ TEST(gutters_take_the_nearest_region_with_its_alpha) {
                 assert_true(taken <= nearest * (nearest < 2 ? 1 : 1.42));
             }
         }
-        free_all(t, COUNT(t));
+        free_all(t);
     }
 }
 
 TEST(level_0_keeps_its_regions_and_the_source_is_not_written) {
-    seed(1);
     const layout l = {70, 50, {{3, 4, 30, 21}, {36, 9, 33, 40}}, 2};
     for (multum_role role = MULTUM_ROLE_COLOR; role <= MULTUM_ROLE_ORM; role++) {
+        seed(role);
         multum_bake_options options = {role, .atlas = atlas_of(&l)};
-        multum_texture t[4] = {noise(MULTUM_FORMAT_RGBA16, l.width, l.height, false)};
+        multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA16, l.width, l.height, false));
+        seed(role);
         t[1] = noise(MULTUM_FORMAT_RGBA16, l.width, l.height, false);
-        memcpy(t[1].levels[0].data, t[0].levels[0].data, t[0].levels[0].size);
         t[2] = bake_texture(&t[0], options);
         for (size_t i = 0; i < l.count; i++)
             assert_same_in(l.rectangles[i], &t[0], &t[2], 0, role);
@@ -356,7 +359,7 @@ TEST(level_0_keeps_its_regions_and_the_source_is_not_written) {
         t[3] = bake_texture(&t[0], options);
         assert_memory_equal(t[3].levels[0].data, t[2].levels[1].data, t[3].levels[0].size);
         assert_same_texture(&t[0], &t[1]);
-        free_all(t, COUNT(t));
+        free_all(t);
     }
 }
 
@@ -364,7 +367,7 @@ TEST(regions_follow_the_picture_when_it_is_flipped) {
     seed(2);
     const layout l = {32, 32, {{0, 0, 16, 8}, {4, 12, 20, 12}}, 2};
     multum_bake_options options = {MULTUM_ROLE_DATA, .atlas = atlas_of(&l)};
-    multum_texture t[4] = {noise(MULTUM_FORMAT_R8, l.width, l.height, false)};
+    multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_R8, l.width, l.height, false));
     t[1] = bake_texture(&t[0], options);
     options.flip = true;
     t[2] = bake_texture(&t[0], options), t[3] = bake_texture(&t[0], options);
@@ -380,7 +383,7 @@ TEST(regions_follow_the_picture_when_it_is_flipped) {
     paint(&t[3], (multum_rectangle){0, 0, 32, 8}, (uint8_t[]){7});
     assert_done(multum_generate_levels(&context, &t[3], &options, NULL));
     assert_same_texture(&t[2], &t[3]);
-    free_all(t, COUNT(t));
+    free_all(t);
 }
 
 TEST(a_grid_with_margin_and_spacing_is_its_rectangles) {
@@ -388,25 +391,25 @@ TEST(a_grid_with_margin_and_spacing_is_its_rectangles) {
     layout l = {2 * 3 + 3 * 9 + 2 * 5, 2 * 3 + 2 * 6 + 5};
     for (uint32_t i = 0; i < 6; i++)
         l.rectangles[l.count++] = (multum_rectangle){3 + i % 3 * 14, 3 + i / 3 * 11, 9, 6};
-    multum_texture t[3] = {noise(MULTUM_FORMAT_RGBA8, l.width, l.height, true)};
+    multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA8, l.width, l.height, true));
     t[1] = bake_texture(&t[0], (multum_bake_options){MULTUM_ROLE_COLOR, .atlas = atlas_of(&l)});
     t[2] = bake_texture(&t[0],
                         (multum_bake_options){MULTUM_ROLE_COLOR, .atlas = {.columns = 3, 2, 3, 5}});
     assert_same_texture(&t[1], &t[2]);
-    free_all(t, COUNT(t));
+    free_all(t);
 }
 
 TEST(rectangles_that_overlap_are_one_region) {
     seed(4);
     const layout l = {
         40, 40, {{0, 0, 8, 8}, {0, 0, 8, 8}, {8, 0, 8, 8}, {16, 16, 20, 4}, {24, 10, 4, 20}}, 5};
-    multum_texture t[2] = {noise(MULTUM_FORMAT_R8, l.width, l.height, false)};
+    multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_R8, l.width, l.height, false));
     multum_bake_report report;
     t[1] =
         bake_atlas(&t[0], (multum_bake_options){MULTUM_ROLE_DATA, .atlas = atlas_of(&l)}, &report);
     assert_int_equal(report.regions, 3);
     assert_int_equal(*texel_at(&t[1], 0, 17, 15), *texel_at(&t[0], 0, 17, 16));
-    free_all(t, COUNT(t));
+    free_all(t);
 }
 
 /* Islands */
@@ -462,7 +465,7 @@ TEST(an_island_does_not_depend_on_any_other_texel) {
         triangle islands[2];
         two_islands(width, height, 4 + random_below(20), islands);
         const model m = write_model(islands, 2, width, height);
-        multum_texture t[5] = {noise(MULTUM_FORMAT_RGBA8, width, height, false)};
+        multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA8, width, height, false));
         multum_format format;
         multum_bake_options options = random_job(&format, &t[0]);
         options.atlas.file.path = m.path;
@@ -480,7 +483,7 @@ TEST(an_island_does_not_depend_on_any_other_texel) {
                 for (uint32_t x = 0; x < width; x++)
                     if (depth_in(islands, x + 0.5, y + 0.5) > 0.01)
                         assert_same_in((multum_rectangle){x, y, 1, 1}, &t[3], &t[4], level, round);
-        free_all(t, COUNT(t));
+        free_all(t);
         unlink(m.path);
     }
 }
@@ -491,7 +494,7 @@ TEST(an_islands_rim_keeps_its_paint_and_loses_the_background) {
     two_islands(SIDE, SIDE, 9, islands);
     const model m = write_model(islands, 1, SIDE, SIDE);
     for (int painted = 0; painted < 2; painted++) {
-        multum_texture t[2] = {noise(MULTUM_FORMAT_R8, SIDE, SIDE, false)};
+        multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_R8, SIDE, SIDE, false));
         for (uint32_t y = 0; y < SIDE; y++) {
             for (uint32_t x = 0; x < SIDE; x++) {
                 const double depth = depth_in(islands, x + 0.5, y + 0.5);
@@ -510,7 +513,7 @@ TEST(an_islands_rim_keeps_its_paint_and_loses_the_background) {
                 assert_int_equal(*texel_at(&t[1], 1, x / 2, y / 2), 200);
             }
         }
-        free_all(t, COUNT(t));
+        free_all(t);
     }
     unlink(m.path);
 }
@@ -552,17 +555,17 @@ TEST(islands_are_joined_by_corners_and_by_overlap) {
 }
 
 TEST(the_bytes_do_not_depend_on_threads_or_instruction_set) {
-    for (uint32_t round = 0; round < 4; round++) {
+    for (uint32_t round = 0; round < 6; round++) {
         seed(round);
         const uint32_t width = 768 + round % 2 * 3, height = 512;
         triangle islands[2];
         two_islands(width, height, 30, islands);
         const model m = write_model(islands, 2, width, height);
-        multum_bake_options options = {MULTUM_ROLE_COLOR, .wrap_v = round % 2,
-                                       .atlas.file.path = m.path};
-        if (round > 1)
+        multum_bake_options options = {round < 4 ? MULTUM_ROLE_COLOR : MULTUM_ROLE_NORMAL,
+                                       .wrap_v = round % 2, .atlas.file.path = m.path};
+        if (round / 2 == 1)
             options.atlas = (multum_atlas){.columns = round % 2 ? 3 : 48, .rows = 32};
-        multum_texture t[2] = {noise(MULTUM_FORMAT_RGBA8, width, height, true)};
+        multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA8, width, height, true));
         t[1] = bake_texture(&t[0], options);
         const multum_image image = image_of(&t[0]);
         for (multum_cpu cpu = MULTUM_CPU_BASELINE;
@@ -573,7 +576,7 @@ TEST(the_bytes_do_not_depend_on_threads_or_instruction_set) {
             assert_same_texture(&t[1], &other);
             multum_texture_free(&other);
         }
-        free_all(t, COUNT(t));
+        free_all(t);
         unlink(m.path);
     }
 }
@@ -582,7 +585,7 @@ TEST(any_allocation_may_fail) {
     for (uint32_t round = 0; round < 12; round++) {
         seed(round);
         const layout l = {21, 13, {{0, 0, 4, 4}, {8, 0, 8, 8}, {12, 6, 9, 7}, {0, 8, 3, 3}}, 4};
-        multum_texture t[3] = {noise(MULTUM_FORMAT_RGBA8, l.width, l.height, false)};
+        multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA8, l.width, l.height, false));
         multum_format format;
         multum_bake_options options = random_job(&format, &t[0]);
         options.atlas = atlas_of(&l);
@@ -598,8 +601,32 @@ TEST(any_allocation_may_fail) {
             assert_int_equal(status, MULTUM_ERROR_MEMORY);
             assert_int_equal(held.held, 0);
         }
-        free_all(t, COUNT(t));
+        free_all(t);
     }
+}
+
+static bool watch(void *user, const char *stage, float fraction) {
+    float *furthest = user;
+    if (strcmp(stage, "filter") != 0)
+        return true;
+    assert_true(fraction >= *furthest);
+    *furthest = fraction;
+    return fraction < 0.5F;
+}
+
+TEST(filtering_reports_one_stage_and_can_be_cancelled) {
+    seed(6);
+    multum_texture source = noise(MULTUM_FORMAT_R8, 2048, 1024, false), none;
+    const multum_image image = image_of(&source);
+    float furthest = 0;
+    multum_context watched = {.threads = 1, .progress = {watch, &furthest}};
+    assert_int_equal(
+        multum_bake(&watched, &image,
+                    &(multum_bake_options){MULTUM_ROLE_DATA, .atlas = {.columns = 32, .rows = 16}},
+                    &none, NULL),
+        MULTUM_ERROR_CANCELLED);
+    assert_true(furthest >= 0.5F && furthest < 0.9F);
+    multum_texture_free(&source);
 }
 
 TEST(wrong_regions_are_refused) {
@@ -647,4 +674,4 @@ RUN_TESTS(T(red_and_blue_tiles_stay_pure_through_level_2),
           T(an_islands_rim_keeps_its_paint_and_loses_the_background),
           T(islands_are_joined_by_corners_and_by_overlap),
           T(the_bytes_do_not_depend_on_threads_or_instruction_set), T(any_allocation_may_fail),
-          T(wrong_regions_are_refused))
+          T(filtering_reports_one_stage_and_can_be_cancelled), T(wrong_regions_are_refused))

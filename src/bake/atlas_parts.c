@@ -66,9 +66,13 @@ static bool find_upright_parts(mt_call *call, const mt_base *base, mt_parts *par
         return done;
     }
     mt_sheet sheet = {base->path, width, height};
-    const bool done = (atlas->rectangle_count ? list_rectangles(call, atlas, &sheet)
-                                              : mt_read_sheet(call, &atlas->file, &sheet)) &&
-                      mt_merge_boxes(call, sheet.frames, sheet.count, width, height, parts);
+    const bool done =
+        (atlas->rectangle_count ? list_rectangles(call, atlas, &sheet)
+                                : mt_read_sheet(call, &atlas->file, &sheet)) &&
+        (sheet.triangles ? mt_find_islands(call, sheet.triangles, sheet.triangle_count, width,
+                                           height, parts, rim)
+                         : mt_merge_boxes(call, sheet.frames, sheet.count, width, height, parts));
+    mt_release(call, sheet.triangles);
     mt_release(call, sheet.frames);
     return done;
 }

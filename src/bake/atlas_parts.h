@@ -5,7 +5,7 @@
 #include "bake/base.h"
 #include "mip/atlas/regions.h"
 
-/* In the base's row order. `rim` gets words only for a model: see mt_find_islands. */
+/* In the base's row order. `rim` gets words only for triangles: see mt_find_islands. */
 bool mt_find_parts(mt_call *call, const mt_base *base, mt_parts *parts, mt_bitmap *rim);
 
 #endif

@@ -14,7 +14,8 @@ enum { MAX_MEBIBYTES = 64 };
 typedef struct reader {
     mt_call *call;
     mt_sheet *sheet;
-    double scale; /* texels of the image to one of the file's */
+    size_t polygons, triangles; /* counted before the frames are read */
+    double scale;               /* texels of the image to one of the file's */
 } reader;
 
 static json_t *parse(mt_call *call, const char *text, size_t size) {
@@ -25,10 +26,11 @@ static json_t *parse(mt_call *call, const char *text, size_t size) {
     if (root)
         return root;
     const enum json_error_code code = json_error_code(&error);
-    const char *mend = code == json_error_duplicate_key ? "give each frame its own name"
-                       : code == json_error_invalid_utf8 || memchr(text, 0, mt_min_size(size, 4))
-                           ? "save it as UTF-8"
-                           : "give TexturePacker's JSON, or a .gltf, .glb or .obj model";
+    const char *mend =
+        code == json_error_duplicate_key ? "give each frame its own name"
+        : code == json_error_invalid_utf8 || memchr(text, 0, mt_min_size(size, 4))
+            ? "save it as UTF-8"
+            : "give TexturePacker's JSON as it was exported, or a .gltf, .glb or .obj model";
     mt_record_error(call, MULTUM_ERROR_CORRUPT, "cannot be read as JSON (line %d: %s); %s",
                     error.line, error.text, mend);
     return NULL;
@@ -70,7 +72,7 @@ static bool find_scale(reader *r, json_t *size) {
                    w, h, width, height);
 }
 
-static bool add_frame(const reader *r, const char *name, json_t *frame) {
+static bool add_frame(reader *r, const char *name, json_t *frame) {
     mt_sheet *sheet = r->sheet;
     double x, y, w, h;
     if (json_unpack(frame, "{s{sFsFsFsF}}", "frame", "x", &x, "y", &y, "w", &w, "h", &h) != 0)
@@ -100,25 +102,70 @@ static bool add_frame(const reader *r, const char *name, json_t *frame) {
     return true;
 }
 
-static bool read_frames(const reader *r, json_t *frames) {
-    const size_t count = json_array_size(frames) + json_object_size(frames);
-    r->sheet->frames = mt_allocate(r->call, count * sizeof(mt_box));
-    r->sheet->count = 0;
-    for (size_t i = 0; i < json_array_size(frames) && mt_ok(r->call); i++) {
+static bool count_polygon(reader *r, const char *name, json_t *frame) {
+    (void)name;
+    const size_t triangles = json_array_size(json_object_get(frame, "triangles"));
+    r->polygons += triangles && json_object_get(frame, "verticesUV");
+    r->triangles += triangles;
+    return true;
+}
+
+static bool add_polygon(reader *r, const char *name, json_t *frame) {
+    mt_sheet *sheet = r->sheet;
+    const json_t *triangles = json_object_get(frame, "triangles"),
+                 *corners = json_object_get(frame, "verticesUV");
+    for (size_t i = 0; i < 3 * json_array_size(triangles); i++) {
+        const json_t *number = json_array_get(json_array_get(triangles, i / 3), i % 3);
+        const double index = json_is_number(number) ? json_number_value(number) : -1;
+        double x, y;
+        if (index < 0 || index >= (double)json_array_size(corners) ||
+            json_unpack(json_array_get(corners, (size_t)index), "[FF]", &x, &y) != 0 ||
+            fabs(x) + fabs(y) > 0x1p24)
+            return MT_FAIL(r->call, CORRUPT,
+                           "frame '%.100s' has a triangle without three \"verticesUV\"; export the "
+                           "sheet again",
+                           name);
+        mt_uv_triangle *t = &sheet->triangles[sheet->triangle_count];
+        t->uv[i % 3][0] = (float)(x * r->scale / sheet->width);
+        t->uv[i % 3][1] = (float)(y * r->scale / sheet->height);
+        t->wrap[0] = t->wrap[1] = MULTUM_WRAP_CLAMP;
+        sheet->triangle_count += i % 3 == 2;
+    }
+    return true;
+}
+
+/* Frames are a hash by name, or an array. */
+static bool visit_frames(reader *r, json_t *frames,
+                         bool (*visit)(reader *, const char *name, json_t *frame)) {
+    for (size_t i = 0; i < json_array_size(frames); i++) {
         json_t *frame = json_array_get(frames, i);
         const char *name = json_string_value(json_object_get(frame, "filename"));
         char number[24];
         snprintf(number, sizeof number, "%zu", i);
-        add_frame(r, name ? name : number, frame);
+        if (!visit(r, name ? name : number, frame))
+            return false;
     }
-    for (void *at = json_object_iter(frames); at && mt_ok(r->call);
-         at = json_object_iter_next(frames, at))
-        add_frame(r, json_object_iter_key(at), json_object_iter_value(at));
-    return mt_ok(r->call) &&
-           (r->sheet->count ||
-            MT_FAIL(
-                r->call, UNSUPPORTED,
-                "it has no \"frames\" with any texels; export it as JSON (Hash) or JSON (Array)"));
+    for (void *at = json_object_iter(frames); at; at = json_object_iter_next(frames, at))
+        if (!visit(r, json_object_iter_key(at), json_object_iter_value(at)))
+            return false;
+    return true;
+}
+
+static bool read_frames(reader *r, json_t *frames) {
+    mt_sheet *sheet = r->sheet;
+    const size_t count = json_array_size(frames) + json_object_size(frames);
+    sheet->frames = mt_allocate(r->call, count * sizeof *sheet->frames);
+    if (!sheet->frames || !visit_frames(r, frames, add_frame))
+        return false;
+    if (!sheet->count)
+        return MT_FAIL(
+            r->call, UNSUPPORTED,
+            "it has no \"frames\" with any texels; export it as JSON (Hash) or JSON (Array)");
+    visit_frames(r, frames, count_polygon);
+    if (r->polygons < count)
+        return true;
+    sheet->triangles = mt_allocate(r->call, r->triangles * sizeof *sheet->triangles);
+    return sheet->triangles && visit_frames(r, frames, add_polygon);
 }
 
 bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet) {

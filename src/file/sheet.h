@@ -2,7 +2,7 @@
 #ifndef MT_FILE_SHEET_H
 #define MT_FILE_SHEET_H
 
-#include "mip/atlas/regions.h"
+#include "mip/atlas/islands.h"
 #include "multum/file.h"
 
 typedef struct mt_sheet {
@@ -10,9 +10,12 @@ typedef struct mt_sheet {
     int width, height;      /* of the image */
     mt_box *frames;         /* the call's; inside the image, and none empty */
     size_t count;           /* at least 1 */
+    /* If every frame is a polygon, whose boxes may overlap where it does not. The call's. */
+    mt_uv_triangle *triangles;
+    size_t triangle_count;
 } mt_sheet;
 
-/* Fills in the frames. */
+/* Fills in the frames and triangles, which start zeroed. */
 bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet);
 
 #endif

@@ -23,6 +23,14 @@ writePng("sheet.png", 32, 16, { texel: sprites });
 
 const frame = (x, y, w, h, more) => ({ frame: { x, y, w, h }, rotated: false, ...more });
 const frames = { red: frame(0, 0, 8, 16), blue: frame(16, 0, 16, 8) };
+const polygon = (x, y, w, h) =>
+  frame(0, 0, 32, 16, {
+    verticesUV: [0, 1, 2, 3].map((i) => [x + (i % 2) * w, y + (i >> 1) * h]),
+    triangles: [
+      [0, 1, 2],
+      [2, 1, 3],
+    ],
+  });
 const list = Object.entries(frames).map(([filename, rest]) => ({ filename, ...rest }));
 const meta = { image: "sheet.png", size: { w: 32, h: 16 } };
 
@@ -89,6 +97,9 @@ const sameSheets = {
     frames: { red: frame(0, 0, 16, 32), blue: frame(32, 0, 32, 16) },
     meta: { size: { w: 64, h: 32 } },
   },
+  "polygons whose frames overlap": {
+    frames: [polygon(0, 0, 8, 16), polygon(16, 0, 16, 8)],
+  },
   reals: text.replace(/: (\d+)/g, ": $1.0"),
   "a byte order mark and CRLF": "\uFEFF" + text.replaceAll("\n", "\r\n"),
 };
@@ -105,6 +116,7 @@ const wrongSheets = [
   [{ frames: { a: frame(0, 0, 4, 4, { rotated: "true" }) } }, /neither true nor false/],
   [{ textures: [{ image: "a.png" }, { image: "b.png" }] }, /none of its 2 textures is 'sheet.png'/],
   [[], /no "frames"/],
+  [{ frames: [{ ...polygon(0, 0, 4, 4), triangles: [[0, 1, 4]] }] }, /without three/],
   [text.replace('"blue"', '"red"'), /its own name/],
   [text.slice(0, 50), /as JSON \(line \d+/],
   [Buffer.from("\uFEFF" + text, "utf16le"), /save it as UTF-8/],

@@ -58,12 +58,12 @@ static bool add_run(mt_merger *m, int left, int right, int y, uint32_t group) {
         above->box.bottom++;
         return true;
     }
-    if (parts->count == m->room) {
+    if (!parts->parts || parts->count == m->room) {
         m->room = 2 * m->room + 256;
         mt_part *larger = mt_allocate(m->call, m->room * sizeof *larger);
         if (!larger)
             return false;
-        if (parts->count)
+        if (parts->parts)
             memcpy(larger, parts->parts, parts->count * sizeof *larger);
         mt_release(m->call, parts->parts);
         parts->parts = larger;

@@ -145,7 +145,7 @@ static void overlap_cells(int first, int end, int side, int base_side, int from,
 }
 
 static void weigh_box(const mt_patching *job, mt_box exact, mt_box cells, mt_rows to) {
-    float across[MT_WINDOW_SIDE], down[MT_WINDOW_SIDE];
+    float across[MT_WINDOW_SIDE] = {0}, down[MT_WINDOW_SIDE] = {0};
     overlap_cells(cells.left, cells.right, job->from->width, job->base->width, exact.left,
                   exact.right, across);
     overlap_cells(cells.top, cells.bottom, job->from->height, job->base->height, exact.top,

@@ -7,12 +7,12 @@
 #include "mip/atlas/patch.h"
 #include "mip/chain.h"
 
-typedef struct mt_patch_sheet mt_patch_sheet;
+typedef struct mt_patch_sheets mt_patch_sheets;
 
 /* For the levels of `regions` that `chain` makes. */
-mt_patch_sheet *mt_allocate_patch_sheet(mt_call *call, const mt_regions *regions,
-                                        const mt_chain *chain);
-void mt_release_patch_sheet(mt_call *call, const mt_patch_sheet *sheet);
+mt_patch_sheets *mt_allocate_patch_sheets(mt_call *call, const mt_regions *regions,
+                                          const mt_chain *chain);
+void mt_release_patch_sheets(mt_call *call, const mt_patch_sheets *all);
 
 /* Makes those of a range of pieces whose regions are opaque, or those whose regions are not. */
 typedef struct mt_halving {
@@ -24,13 +24,11 @@ typedef struct mt_halving {
     mt_region_texels from, to; /* the chain's target gets the texels that are not shared */
 } mt_halving;
 
-/* Adds the MT_SAW_ bits of level 0, and perhaps more, to `findings`. */
-bool mt_halve_pieces(mt_patch_sheet *sheet, const mt_halving *halving, unsigned *findings);
+/* Adds the MT_SAW_ bits of level 0, and perhaps more, to `findings`. Starts stages of its own. */
+bool mt_halve_pieces(mt_call *call, mt_patch_sheets *sheets, const mt_halving *halving,
+                     unsigned *findings);
 
 /* The chain that goes on from floats on `level`. `planes` needs no format. */
 mt_chain mt_chain_from(const mt_chain *whole, int level, mt_image planes);
-
-/* mt_make_chain within the stage in hand, and not as one of its own. */
-bool mt_make_chain_quietly(mt_call *call, const mt_chain *chain, unsigned *findings);
 
 #endif

@@ -16,7 +16,7 @@ typedef struct making {
     const mt_region_chain *job;
     int count; /* of the levels that have regions, after level 0 */
     size_t batch_texels;
-    mt_patch_sheet *sheet;
+    mt_patch_sheets *sheets;
     struct level {
         mt_patching patching; /* from the level before */
         mt_region_texels texels;
@@ -81,6 +81,23 @@ static bool start_level(making *m, int index) {
             mt_start_blend(m->call, &regions->shared, 0, floats, &level->shared));
 }
 
+/* Each sheet would report a stage of its own, from 0 to 1. */
+static bool halve_quietly(making *m, mt_halving halving) {
+    mt_call *call = m->call;
+    const multum_context *context = call->context;
+    const size_t total = call->work_total, done = call->work_done;
+    multum_context quiet = *context;
+    quiet.progress = (multum_progress){0};
+    call->context = &quiet;
+    for (int opaque = 0; opaque < 2; opaque++) {
+        halving.opaque = opaque, halving.chain = opaque ? &m->job->opaque_chain : &m->job->chain;
+        if (halving.chain->filter)
+            mt_halve_pieces(call, m->sheets, &halving, &m->findings);
+    }
+    call->context = context, call->work_total = total, call->work_done = done;
+    return mt_ok(call);
+}
+
 static bool make_regions(making *m, int index, uint32_t first, uint32_t end) {
     const mt_regions *regions = m->job->regions;
     struct level *level = &m->levels[index];
@@ -90,11 +107,9 @@ static bool make_regions(making *m, int index, uint32_t first, uint32_t end) {
     mt_halving halving = {
         &level->patching,           .level = index,           first_piece(m, index, first),
         first_piece(m, index, end), .from = level[-1].texels, level->texels};
-    for (int opaque = 0; opaque < 2; opaque++) {
-        halving.opaque = opaque, halving.chain = opaque ? &m->job->opaque_chain : &m->job->chain;
-        if (halving.chain->filter && !mt_halve_pieces(m->sheet, &halving, &m->findings))
-            return false;
-    }
+    if (!halve_quietly(m, halving) ||
+        !mt_advance(m->call, first_texel(m, index, end) - first_texel(m, index, first)))
+        return false;
     const mt_coding *load = &m->job->chain.recoding.load;
     for (size_t i = halving.first_piece; i < halving.end_piece; i++) {
         const mt_piece *piece = &regions->levels[index].pieces[i];
@@ -156,7 +171,7 @@ static bool finish_as_one(const making *m) {
                       mt_end_blend(m->call, &m->last, &as_they_are, &rest.source) &&
                       mt_fill_gutters(m->call, &rest.source, covered, NULL,
                                       mt_wraps_of(whole->wrap_u, whole->wrap_v)) &&
-                      mt_make_chain_quietly(m->call, &rest, &findings);
+                      mt_make_chain(m->call, &rest, &findings);
     mt_release(m->call, rest.source.data);
     return done;
 }
@@ -173,14 +188,14 @@ bool mt_make_region_chain(mt_call *call, const mt_region_chain *job, unsigned *f
     size_t work = 0;
     for (int i = 1; i <= m.count; i++)
         work += regions->levels[i].texel_count;
+    m.sheets = mt_allocate_patch_sheets(call, regions, &job->chain);
     const bool goes_on = m.count < job->chain.count;
-    if (!mt_start_stage(call, "filter", work) ||
-        !(m.sheet = mt_allocate_patch_sheet(call, regions, &job->chain)) ||
+    if (!mt_start_stage(call, "filter", work) || !m.sheets ||
         (job->means.data && !mt_start_blend(call, NULL, regions->count, floats, &m.means)) ||
         (goes_on && !mt_start_blend(call, &regions->levels[m.count].covered, 0, floats, &m.last)) ||
         !make_levels(&m))
         return false;
-    mt_release_patch_sheet(call, m.sheet);
+    mt_release_patch_sheets(call, m.sheets);
     *findings = m.findings;
     return !goes_on || finish_as_one(&m);
 }
