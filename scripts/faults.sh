@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Renders the pictures of docs/faults.md from the samples of `make demo`. Usage: faults.sh BUILD_FOLDER
 set -euo pipefail
-build=$(realpath "$1") pictures=$(realpath "$(dirname "$0")/../docs/faults")
+build=$(realpath "$1") pictures=$(realpath "$(dirname "$0")/../docs")/faults
 PATH=$build:$PATH
 mkdir -p "$pictures"
 cd "$build/demo"
