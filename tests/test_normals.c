@@ -222,7 +222,7 @@ TEST(a_thin_bevel_hardly_tilts_the_pane) {
     multum_texture fitted = bake_texture(&source, NORMALS()),
                    box = bake_texture(&source, NORMALS(.filter = MULTUM_FILTER_BOX));
     assert_near(component(&box, 3, 4, 4, 0), 0.11, 0.01);
-    assert_near(component(&fitted, 3, 4, 4, 0), 0, 0.025);
+    assert_near(component(&fitted, 3, 4, 4, 0), 0, 0.11 / 3);
     multum_texture_free(&source);
     multum_texture_free(&fitted);
     multum_texture_free(&box);

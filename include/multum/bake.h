@@ -61,8 +61,7 @@ typedef struct multum_rectangle {
 
 /* The regions of an atlas: from a file, a grid or rectangles. Give one of the three. */
 typedef struct multum_atlas {
-    multum_source
-        file; /* TexturePacker JSON, or a model on disk whose UV islands are the regions */
+    multum_source file; /* TexturePacker JSON, or a model on disk with UV islands */
     uint32_t columns, rows;
     uint32_t margin, spacing; /* texels around the grid, and between its cells */
     const multum_rectangle *rectangles;

@@ -35,9 +35,9 @@ MT_INLINE void store_lobe(const lobe *l, mt_planes row, size_t x) {
     store_plane(row, MT_LOBE_VARIANCE, x, l->variance);
     store_plane(row, MT_LOBE_SHARE, x, l->share);
     store_plane(row, MT_LOBE_REACH, x,
-                0.138F + 730.0F * square(square(l->roughness)) + 4.7F * l->variance);
+                0.137F + 751.0F * square(square(l->roughness)) + 4.66F * l->variance);
     store_plane(row, MT_LOBE_STRENGTH, x,
-                l->share / (1.0F + 3.37F * l->roughness + 99.0F * l->variance));
+                l->share / (1.0F + 4.02F * l->roughness + 113.0F * l->variance));
 }
 
 static void start(const float *samples, mt_roughness_scale scale, const float *lengths,
@@ -77,7 +77,7 @@ MT_INLINE void guess_normal(const mt_window *window, bool uneven, size_t x, vflo
 
 MT_INLINE lobe merge_lobes(const mt_window *window, bool uneven, size_t x) {
     const mt_window_weights weights =
-        mt_weigh_window(window, uneven, x, window->level == 1 ? 0.266F : 0.154F);
+        mt_weigh_window(window, uneven, x, window->level == 1 ? 0.297F : 0.159F);
     lobe merged = {.roughness = mt_window_tap(window, MT_LOBE_ROUGHNESS, x, 1, 1)}, sum = {0};
     guess_normal(window, uneven, x, merged.normal);
     vfloat total = {0}, area = {0};
@@ -108,11 +108,11 @@ MT_INLINE lobe merge_lobes(const mt_window *window, bool uneven, size_t x) {
  * highlight is lost to tone mapping. Area that strays from the lobe dims it: a sharp highlight then
  * looks smaller, and a broad one flatter. */
 MT_INLINE vfloat widen(const lobe *l, int level) {
-    static const float per_stray_area[] = {0.182F, -3.512F, 5.231F};
-    const float gain = level == 1 ? 0.672F : level == 2 ? 0.82F : 1.0F;
+    static const float per_stray_area[] = {0.125F, -3.279F, 5.082F};
+    const float gain = level == 1 ? 0.687F : level == 2 ? 0.845F : 1.031F;
     const vfloat alpha = square(l->roughness);
     const vfloat widened =
-        v_sqrt(alpha + gain * l->variance / (alpha + 0.179F + 0.343F * v_sqrt(l->variance)));
+        v_sqrt(alpha + gain * l->variance / (alpha + 0.18F + 0.389F * v_sqrt(l->variance)));
     return widened + (1.0F - l->share) * v_polynomial(widened, per_stray_area, 3);
 }
 
@@ -152,7 +152,7 @@ MT_INLINE void measure_turns(const mt_finished_row *row, size_t x, vfloat turns[
             square(around[k] - load_plane(row, c, x));
     }
     MT_UNROLL for (int k = 0; k < MT_NEIGHBOURS; k++) turns[k] =
-        distances[k] / (distances[k] + 0.086F);
+        distances[k] / (distances[k] + 0.0123F);
 }
 
 /* A lookup blends each texel with its neighbours, so steps are sharpened. Beside a glossy texel, a
@@ -167,17 +167,17 @@ MT_INLINE vfloat allow_for_blending(const mt_finished_row *row, size_t x) {
     mt_load_neighbours(row, MT_LOBE_ROUGHNESS, x, painted_around);
     measure_turns(row, x, turns);
     const vfloat least = v_max(least_of(widened, widened_around), v_splat(LEAST_DRAWN_ROUGHNESS));
-    const vfloat gloss = 0.00285F / (0.00285F + square(square(least)));
+    const vfloat gloss = 0.0028F / (0.0028F + square(square(least)));
     vfloat change = {0};
     MT_UNROLL for (int k = 0; k < MT_NEIGHBOURS; k++) {
         const vfloat step = widened - widened_around[k], painted_step = painted - painted_around[k];
-        change += painted_step * (0.825F + 1.019F * gloss) +
-                  size_of(painted_step, 0.5F) * (6.986F * gloss - 0.243F);
-        change += (step - painted_step) * (1.09F - 1.36F * gloss - 0.675F * turns[k]);
-        change += size_of(step, 0.1F) * (0.754F * turns[k] - 2.364F * gloss);
-        change += turns[k] * (0.152F - 0.37F * gloss - 0.251F * widened);
+        change += painted_step * (0.82F + 1.407F * gloss) +
+                  size_of(painted_step, 0.5F) * (8.007F * gloss - 0.26F);
+        change += (step - painted_step) * (1.222F - 1.373F * gloss - 0.566F * turns[k]);
+        change += size_of(step, 0.1F) * (0.523F * turns[k] - 2.605F * gloss);
+        change += turns[k] * (0.055F - 0.139F * gloss - 0.098F * widened);
     }
-    return v_max(widened + change * 0.25F + (widened - painted) * gloss * 0.235F,
+    return v_max(widened + change * 0.25F + (widened - painted) * gloss * 0.288F,
                  least_of(painted, painted_around));
 }
 
