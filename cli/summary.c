@@ -60,7 +60,10 @@ void print_summary(const char *input, const char *output, const multum_bake_opti
     if (report->role_reason)
         printf(" (%s)", report->role_reason);
     print_meanings(options, report);
-    printf(", %s, ", filter_names[report->filter]);
+    /* A widened map has no filter of its own. */
+    if (!report->widened || report->role != MULTUM_ROLE_ROUGHNESS)
+        printf(", %s", filter_names[report->filter]);
+    fputs(", ", stdout);
     if (options->detect_wrap && (report->wrap_u || report->wrap_v))
         printf("wrap %s,%s (it tiles), ", wrap_names[report->wrap_u], wrap_names[report->wrap_v]);
     printf("%s%s%s", report->profile_converted ? "ICC profile converted to sRGB, " : "",

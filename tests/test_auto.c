@@ -14,7 +14,8 @@ typedef enum content {
     LEAVES,
     WIRES,
     SMOKE,
-    ICON
+    ICON,
+    PORTRAIT
 } content;
 
 static double wave(double x, double y, int cycles) {
@@ -38,6 +39,7 @@ static void paint(content kind, int x, int y, double rgba[4]) {
         [LEAVES] = {0.2 + grain, 0.5 + grain, 0.1, fmin(fmax(4 * a * b - 1, 0), 1)},
         [WIRES] = {0.5, 0.5, 0.5, x % 9 == 0 || y % 9 == 0},
         [SMOKE] = {0.5 + grain, 0.5, 0.5, fmin(fmax(1.3 - radius / 45 + a / 9, 0), 1)},
+        [PORTRAIT] = {0.6 + grain, 0.4, 0.3, fmin(fmax(50 - radius, 0), 1)},
         [ICON] = {0.9, 0.3, 0.1, fmin(fmax(50 - radius, 0), 1)}};
     memcpy(rgba, all[kind], sizeof all[kind]);
 }
@@ -84,6 +86,7 @@ TEST(names_and_texels_give_the_role) {
                  {"a.png", WIRES, ROLE(CUTOUT)},
                  {"a.png", SMOKE, ROLE(COLOR)},
                  {"a.png", ICON, ROLE(COLOR)},
+                 {"a.png", PORTRAIT, ROLE(COLOR)},
                  {"leaf.png", ICON, ROLE(CUTOUT)},
                  {"leaf.png", SMOKE, ROLE(COLOR)},
                  {"leaf.png", PHOTO, ROLE(COLOR)},

@@ -205,6 +205,32 @@ TEST(an_edge_in_alpha_tints_nothing) {
     multum_texture_free(&baked);
 }
 
+TEST(a_sprite_is_the_same_wherever_it_lies_on_an_empty_sheet) {
+    enum { WIDTH = 1024, HEIGHT = 96, SIDE = 24 };
+    static uint8_t sheet[HEIGHT][WIDTH][4];
+    seed(6);
+    multum_texture sprite = noise(MULTUM_FORMAT_RGBA8, SIDE, SIDE, true), first = {0};
+    for (uint32_t left = 184; left < 260; left += 8) {
+        memset(sheet, 0, sizeof sheet);
+        for (size_t y = 0; y < SIDE; y++)
+            memcpy(sheet[36 + y][left], (uint8_t *)sprite.levels[0].data + y * SIDE * 4,
+                   sizeof(uint8_t[SIDE][4]));
+        multum_texture baked = bake(sheet, MULTUM_FORMAT_RGBA8, WIDTH, HEIGHT,
+                                    (multum_bake_options){MULTUM_ROLE_COLOR, .premultiply = true});
+        for (uint32_t i = 0; first.format && i < 16 * 24 * 4; i++) {
+            const uint32_t x = i / 4 % 16, y = i / 64;
+            assert_true(sample_at(&baked, 2, left / 4 - 4 + x, y, i % 4) ==
+                        sample_at(&first, 2, 42 + x, y, i % 4));
+        }
+        if (first.format)
+            multum_texture_free(&baked);
+        else
+            first = baked;
+    }
+    multum_texture_free(&first);
+    multum_texture_free(&sprite);
+}
+
 static double bilinear(const plane *p, double u, double v) {
     const double x = u * p->width - 0.5, y = v * p->height - 0.5, s = x - floor(x),
                  t = y - floor(y);
@@ -285,4 +311,5 @@ TEST(fit_draws_closer_to_the_truth_than_any_classic_filter) {
 
 RUN_TESTS(T(chains_match_the_model), T(hard_edges_do_not_ring),
           T(stars_keep_their_light_and_the_sky_stays_black), T(an_edge_in_alpha_tints_nothing),
+          T(a_sprite_is_the_same_wherever_it_lies_on_an_empty_sheet),
           T(fit_draws_closer_to_the_truth_than_any_classic_filter))

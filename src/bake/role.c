@@ -67,7 +67,7 @@ static choice by_alpha(const evidence *e, const multum_bake_options *options) {
         return (choice){MULTUM_ROLE_CUTOUT, "by its name and hard-edged alpha"};
     return edges == MT_CUTOUT_EDGES
                ? (choice){MULTUM_ROLE_CUTOUT, "hard-edged alpha around fine detail"}
-               : (choice){MULTUM_ROLE_COLOR, "flat shapes, which are usually blended"};
+               : (choice){MULTUM_ROLE_COLOR, "flat or broad shapes, which are usually blended"};
 }
 
 /* What is not light, if anything says so. */

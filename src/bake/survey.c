@@ -68,9 +68,13 @@ static mt_edges judge_edges(const tally *t, const mt_image *image) {
         return MT_SOFT_EDGES;
     const bool textured = 2 * t->textured_pairs > t->visible_pairs;
     const bool bare_strands = 20 * t->soft <= t->crossings && t->passing < 4 * t->crossings;
-    const bool large_enough = mt_min(image->width, image->height) >= 32;
+    /* A shape's mean width. One broad blob keeps its coverage anyway, so nothing would be gained.
+     */
+    const int64_t width = 4 * (int64_t)t->passing / t->crossings;
+    const int side = mt_min(image->width, image->height);
+    const bool intricate = side >= 32 && 8 * width < side;
     const bool crisp = step > 0.26F && 3 * t->soft < t->alphas;
-    return large_enough && crisp && (textured || bare_strands) ? MT_CUTOUT_EDGES : MT_HARD_EDGES;
+    return intricate && crisp && (textured || bare_strands) ? MT_CUTOUT_EDGES : MT_HARD_EDGES;
 }
 
 static mt_likeness judge_normals(const tally *t, const mt_survey *survey) {
@@ -113,18 +117,21 @@ mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture) {
     const int patches = mt_clamp((int)((int64_t)image->width * image->height / TEXELS_PER_PATCH),
                                  MIN_PATCHES, MAX_PATCHES);
     tally t = {0};
-    for (int i = 0;
-         i < patches * (t.soft || t.crossings || t.filled[alpha] < t.texels ? ALPHA_PATCHES : 1);
-         i++) {
-        if (i == patches && !survey.has_alpha)
-            break;
+    float texels[2 * PATCH_WIDTH][4];
+    bool translucent = false;
+    for (int i = 0; i < patches; i++) {
         const mt_image patch = patch_of(image, (uint32_t)i);
-        float texels[2 * PATCH_WIDTH][4];
         if (!mt_read_floats(call, &patch, texels))
-            break;
-        for (int x = 0; x < patch.width && i < patches; x++)
-            count_color(&t, texels[x + (x % 2 ? (patch.height - 1) * patch.width : 0)]);
-        if (survey.has_alpha && patch.height == 2)
+            return survey;
+        for (int x = 0; x < patch.width; x++) {
+            const float *texel = texels[x + (x % 2 ? (patch.height - 1) * patch.width : 0)];
+            count_color(&t, texel);
+            translucent |= survey.has_alpha && texel[alpha] < 0.96F;
+        }
+    }
+    for (int i = 0; translucent && image->height > 1 && i < patches * ALPHA_PATCHES; i++) {
+        const mt_image patch = patch_of(image, (uint32_t)i);
+        if (mt_read_floats(call, &patch, texels))
             count_alpha(&t, texels, patch.width, alpha);
     }
     survey.is_grey = picture->grey || format->channels == 1 || 100 * t.coloured <= t.texels;

@@ -16,7 +16,7 @@ typedef enum mt_edges {
     MT_NO_EDGES, /* in alpha */
     MT_SOFT_EDGES,
     MT_HARD_EDGES, /* a few texels wide at most */
-    /* Hard, and around a textured surface or thin strands, which a decal or an icon seldom is. */
+    /* Hard, and around textured shapes or thin strands, many across the picture. */
     MT_CUTOUT_EDGES
 } mt_edges;
 

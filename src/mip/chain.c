@@ -121,13 +121,14 @@ mt_chain mt_continue_chain(const mt_chain *chain, mt_image planes) {
 }
 
 static mt_plane_range range_of(const mt_chain *chain) {
-    const mt_coding *store = &chain->recoding.store;
+    const mt_coding *load = &chain->recoding.load, *store = &chain->recoding.store;
     if (mt_is_float(store->sample))
         return (mt_plane_range){MT_FLOAT_MAX, MT_FLOAT_MAX, chain->premultiplied};
     const float one = mt_sample_one(store->sample), opaque = one / store->alpha_scale,
                 white = (store->curve ? 1 : one) / store->color_scale;
     const bool per_alpha = chain->premultiplied && store->planes == 4 && !store->weighted;
-    return (mt_plane_range){per_alpha ? white / opaque : white, opaque, chain->premultiplied};
+    return (mt_plane_range){per_alpha ? white / opaque : white, opaque, chain->premultiplied,
+                            load->weighted && !mt_is_float(load->sample)};
 }
 
 bool mt_make_chain(mt_call *call, const mt_chain *chain, unsigned *findings) {

@@ -276,11 +276,34 @@ MT_INLINE void fit_plane(const piece *p, size_t plane, part kind, bool is_long) 
                     p->scratch);
 }
 
+/* Sprites and cutouts are mostly empty. Returns whether this piece is, and has then been filled. */
+static bool fill_if_clear(const piece *p) {
+    const mt_fit_job *job = p->job;
+    vint visible = {0};
+    for (int x = 0; x < p->count + REACH; x += MT_LANES) {
+        const vint inside = v_lane_numbers() + x < p->count + REACH;
+        MT_UNROLL for (int r = 0; r < MT_BATCH_ROWS + 2; r++) visible |=
+            inside & (v_load(&p->scratch->alpha[r][x]) > 0);
+    }
+    if (v_any(visible))
+        return false;
+    for (int r = 0; r < job->rows->row_count; r++) {
+        for (size_t c = 0; c < 3; c++) {
+            const size_t offset = c * job->shown[r].stride + (size_t)p->start;
+            memset(job->shown[r].data + offset, 0, (size_t)p->count * sizeof(float));
+            memset(job->rows->out[r].data + offset, 0, (size_t)p->count * sizeof(float));
+        }
+    }
+    return true;
+}
+
 MT_INLINE void fit_planes(const piece *p, bool is_long) {
     const size_t planes = (size_t)p->job->rows->planes;
     const bool together = planes == 4 && p->job->range.premultiplied;
     if (together)
         fit_plane(p, 3, ALPHA, is_long);
+    if (together && p->job->range.clear_is_black && fill_if_clear(p))
+        return;
     for (size_t plane = 0; together && plane < 3; plane++)
         fit_plane(p, plane, COLOR, is_long);
     for (size_t plane = 0; !together && plane < planes; plane++)

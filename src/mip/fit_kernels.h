@@ -8,6 +8,7 @@
 typedef struct mt_plane_range {
     float white, opaque; /* with premultiplied planes, white is per unit of alpha */
     bool premultiplied;  /* the first three of four planes are multiplied by the last */
+    bool clear_is_black; /* and they are 0 wherever it is */
 } mt_plane_range;
 
 typedef struct mt_fit_job {
