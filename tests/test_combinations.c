@@ -69,7 +69,8 @@ TEST(results_are_finite_and_the_same_on_any_processor_and_leave_the_source_alone
         job untouched = random_job(i % 100 == 99 ? 700 : i % 2 ? 9 : 60);
         multum_texture first, second;
         context = (multum_context){.threads = 1, .cpu = MULTUM_CPU_BASELINE};
-        if (run(&j, &first) == MULTUM_ERROR_ARGUMENT) { /* normals in too few channels */
+        if (run(&j, &first) ==
+            MULTUM_ERROR_ARGUMENT) { /* normals that are grey or in too few channels */
             assert_int_equal(j.options.role, MULTUM_ROLE_NORMAL);
             refusals++;
         } else {

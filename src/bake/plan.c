@@ -12,10 +12,9 @@ static multum_format choose_format(const mt_picture *picture, const mt_plan *pla
     if (options->format)
         return options->format;
     /* Grey colour in one channel would be drawn red. */
-    const bool widen =
-        options->swizzle[0] ||
-        (options->role == MULTUM_ROLE_NORMAL && (options->store_length || source->channels == 1)) ||
-        (picture->grey && (plan->is_light || source->channels == 2));
+    const bool widen = options->swizzle[0] ||
+                       (options->role == MULTUM_ROLE_NORMAL && options->store_length) ||
+                       (picture->grey && (plan->is_light || source->channels == 2));
     return mt_plain_format(source->sample, widen ? 4 : source->channels);
 }
 
@@ -103,6 +102,9 @@ static bool plan_normals(mt_call *call, const mt_survey *survey, int channels, m
     const bool has_z =
         channels == 4 && z < 4 &&
         (options->object_space || !survey || !survey->is_empty[z] || survey->is_signed);
+    if (survey && survey->is_grey && !options->swizzle[0])
+        return MT_FAIL(call, ARGUMENT,
+                       "is grey, not a normal map; a height or bump map is --role data");
     if (channels == 1 || (channels == 2 && options->store_length))
         return MT_FAIL(call, ARGUMENT, "the format has too few channels for %s; use one like rgba8",
                        channels == 1 ? "normals" : "--store-length");

@@ -193,7 +193,8 @@ test("a constant roughness takes the normal map's size, and is widened by it", (
 test("an automatic role suits every layer, and never makes a volume impossible", () => {
   const wire = (x, y) => [90 + x, 80 + y, 70, (x + y) % 8 < 2 ? 255 : 0];
   t.writePng("fence.png", 64, 64, { texel: wire });
-  const files = [solid("wall.png", 9, 64), "fence.png"];
+  t.writePng("gate.png", 64, 64, { texel: (x, y) => wire(y, x) });
+  const files = ["gate.png", "fence.png"];
   assert.match(t.bake(...files, "--array").stdout, /role cutout/);
   assert.match(t.bake(...files, "--volume").stdout, /role color/);
   t.writePng("flat.png", 8, 8, { texel: () => [128, 128, 255, 255] });
