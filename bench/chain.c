@@ -44,8 +44,6 @@ static const bench_case cases[] = {
     CASE("odd r8 box", 4095, 4095, R8, false, BOX, OPAQUE),
     CASE("photo sRGB rgba8 box", 1000, 750, RGBA8, true, BOX, OPAQUE),
     CASE("photo sRGB rgba8 kaiser", 1000, 750, RGBA8, true, KAISER, OPAQUE),
-    CASE("photo sRGB rgba8 fit", 1000, 750, RGBA8, true, FIT, OPAQUE),
-    CASE("small sRGB rgba8 fit", 64, 64, RGBA8, true, FIT, OPAQUE),
     CASE("small sRGB rgba8 box", 64, 64, RGBA8, true, BOX, OPAQUE),
     CASE("small sRGB rgba8 kaiser", 64, 64, RGBA8, true, KAISER, OPAQUE),
     CASE("small sRGB rgba8 kaiser, noisy alpha", 64, 64, RGBA8, true, KAISER, NOISY)};

@@ -4,10 +4,10 @@
 #include "bake/levels.h"
 #include "base/memory.h"
 #include "base/subcall.h"
-#include "mip/cube_chain.h"
+#include "mip/solid/cube_chain.h"
+#include "mip/solid/volume_chain.h"
+#include "mip/solid/volume_pick.h"
 #include "mip/spread.h"
-#include "mip/volume_chain.h"
-#include "mip/volume_pick.h"
 #include "texture/stack.h"
 
 bool mt_store_unfiltered(mt_call *call, const mt_base *given, mt_image level,

@@ -7,7 +7,7 @@
 #include "bake/name.h"
 #include "bake/tiling.h"
 #include "base/memory.h"
-#include "mip/panorama.h"
+#include "mip/solid/panorama.h"
 #include "texture/stack.h"
 
 typedef struct loader {

@@ -1,8 +1,8 @@
 #include "bake/channels.h"
 
-#include "mip/coverage.h"
+#include "mip/coverage/coverage.h"
+#include "mip/highlight/roughness.h"
 #include "mip/pick.h"
-#include "mip/roughness.h"
 #include "texture/convert.h"
 
 #include <string.h>

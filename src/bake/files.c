@@ -122,7 +122,8 @@ static bool pair_with_folder(mt_call *call, const multum_batch *batch, pairing *
     call->subject = folder;
     if (!is_folder(folder) && (strcasecmp(mt_extension(folder), extension) == 0 ||
                                strcasecmp(mt_extension(folder), ".astc") == 0))
-        return MT_FAIL(call, ARGUMENT, "one file cannot hold several inputs; name a folder, or add --array");
+        return MT_FAIL(call, ARGUMENT,
+                       "one file cannot hold several inputs; name a folder, or add --array");
     for (size_t i = 0; i < batch->input_count; i++) {
         const char *name = mt_file_name(batch->inputs[i]);
         const size_t size = length + 1 + strlen(name) + sizeof extension;

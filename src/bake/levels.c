@@ -2,7 +2,7 @@
 
 #include "bake/channels.h"
 #include "base/memory.h"
-#include "mip/normal.h"
+#include "mip/highlight/normal.h"
 #include "mip/spread.h"
 
 bool mt_start_levels(mt_call *call, const mt_base *base, const multum_texture *plain,

@@ -6,8 +6,8 @@
 #define MT_MIP_ATLAS_REGIONS_H
 
 #include "mip/atlas/bitmap.h"
-#include "mip/cascade.h"
 #include "mip/filter.h"
+#include "mip/highlight/cascade.h"
 
 enum { MT_MAX_REGIONS = 1 << 20 };
 

@@ -1,8 +1,8 @@
 /* The inner loops of the fitted normal chain. */
-#ifndef MT_MIP_NORMAL_KERNELS_H
-#define MT_MIP_NORMAL_KERNELS_H
+#ifndef MT_MIP_HIGHLIGHT_NORMAL_KERNELS_H
+#define MT_MIP_HIGHLIGHT_NORMAL_KERNELS_H
 
-#include "mip/cascade.h"
+#include "mip/highlight/cascade.h"
 
 /* The planes of a row: a unit normal in the first three, then these. Level 0 has its vectors as
  * they were stored, and no trust. */

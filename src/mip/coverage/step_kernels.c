@@ -1,6 +1,6 @@
 /* The steps that move a tile's heights. A kernel works on a copy of the tile, so that storing a
  * vector does not force its pointers to be read again. */
-#include "mip/coverage_kernels.h"
+#include "mip/coverage/kernels.h"
 
 #include "base/vector.h"
 

@@ -3,9 +3,9 @@
  * level is the mean weighted by trust. What is stored is sharpened, since lookups blur it again.
  *
  * The constants were fitted together with those of roughness_kernels.c. */
-#include "mip/normal_kernels.h"
+#include "mip/highlight/normal_kernels.h"
 
-#include "mip/cascade_window.h"
+#include "mip/highlight/cascade_window.h"
 #include "texture/texels.h"
 
 #define SKIRT 0.22F

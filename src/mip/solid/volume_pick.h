@@ -1,6 +1,6 @@
 /* Minima, maxima and IDs in three dimensions. */
-#ifndef MT_MIP_VOLUME_PICK_H
-#define MT_MIP_VOLUME_PICK_H
+#ifndef MT_MIP_SOLID_VOLUME_PICK_H
+#define MT_MIP_SOLID_VOLUME_PICK_H
 
 #include "mip/pick.h"
 

@@ -1,7 +1,7 @@
 #ifndef MT_MIP_COVERAGE_SOLVE_H
 #define MT_MIP_COVERAGE_SOLVE_H
 
-#include "mip/coverage_tile.h"
+#include "mip/coverage/tile.h"
 
 /* From the tile's finer heights and target, finds the heights of a level of `texels` texels, and
  * leaves them in `best`. */

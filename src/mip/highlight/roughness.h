@@ -1,5 +1,5 @@
-#ifndef MT_MIP_ROUGHNESS_H
-#define MT_MIP_ROUGHNESS_H
+#ifndef MT_MIP_HIGHLIGHT_ROUGHNESS_H
+#define MT_MIP_HIGHLIGHT_ROUGHNESS_H
 
 #include "mip/pyramid.h"
 #include "texture/coding.h"

@@ -1,6 +1,6 @@
 /* Chains whose filter reaches across the seams of a cube. */
-#ifndef MT_MIP_CUBE_CHAIN_H
-#define MT_MIP_CUBE_CHAIN_H
+#ifndef MT_MIP_SOLID_CUBE_CHAIN_H
+#define MT_MIP_SOLID_CUBE_CHAIN_H
 
 #include "mip/chain.h"
 

@@ -2,7 +2,7 @@
 #define MT_MIP_COVERAGE_KERNELS_H
 
 #include "base/cpu.h"
-#include "mip/coverage_tile.h"
+#include "mip/coverage/tile.h"
 
 /* A tile's rows are too short for the processor to prefetch by itself. */
 enum { MT_COVERAGE_ROWS_AHEAD = 6 };

@@ -1,6 +1,6 @@
 /* The 2D chain halves each slice into a ring of planes, and a slice of the next level is a weighted
  * sum of those. Workers take slabs of the depth, and each makes the margin that it needs. */
-#include "mip/volume_chain.h"
+#include "mip/solid/volume_chain.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"

@@ -1,4 +1,4 @@
-#include "mip/panorama_kernels.h"
+#include "mip/solid/panorama_kernels.h"
 
 #include "base/vector.h"
 

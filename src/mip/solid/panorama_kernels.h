@@ -1,6 +1,6 @@
 /* The two passes of a panorama's projection; panorama.c has the idea. */
-#ifndef MT_MIP_PANORAMA_KERNELS_H
-#define MT_MIP_PANORAMA_KERNELS_H
+#ifndef MT_MIP_SOLID_PANORAMA_KERNELS_H
+#define MT_MIP_SOLID_PANORAMA_KERNELS_H
 
 #include "texture/texel_kernels.h"
 #include "texture/texture.h"

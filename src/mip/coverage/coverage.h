@@ -1,5 +1,5 @@
-#ifndef MT_MIP_COVERAGE_H
-#define MT_MIP_COVERAGE_H
+#ifndef MT_MIP_COVERAGE_COVERAGE_H
+#define MT_MIP_COVERAGE_COVERAGE_H
 
 #include "mip/pyramid.h"
 

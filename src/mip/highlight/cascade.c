@@ -3,7 +3,7 @@
  * Each worker keeps the rows that it used last on each level, and makes any other on demand. That
  * alone gives the margins of a band and the rows across a seam. A row gets the same arithmetic
  * whoever makes it, so the bands never show in the result. */
-#include "mip/cascade.h"
+#include "mip/highlight/cascade.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"

@@ -1,6 +1,6 @@
 /* Chains that halve depth too. */
-#ifndef MT_MIP_VOLUME_CHAIN_H
-#define MT_MIP_VOLUME_CHAIN_H
+#ifndef MT_MIP_SOLID_VOLUME_CHAIN_H
+#define MT_MIP_SOLID_VOLUME_CHAIN_H
 
 #include "mip/chain.h"
 

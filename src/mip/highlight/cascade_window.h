@@ -1,9 +1,9 @@
 /* The weights and the taps of a cascade's window: the inline parts that its kernels share. */
-#ifndef MT_MIP_CASCADE_WINDOW_H
-#define MT_MIP_CASCADE_WINDOW_H
+#ifndef MT_MIP_HIGHLIGHT_CASCADE_WINDOW_H
+#define MT_MIP_HIGHLIGHT_CASCADE_WINDOW_H
 
 #include "base/vector.h"
-#include "mip/cascade.h"
+#include "mip/highlight/cascade.h"
 
 /* Kernels have two forms. The uneven one takes five taps each way, and serves if either side needs
  * it. */

@@ -2,13 +2,13 @@
  *
  * The target is what level 0 draws, box-filtered to each level. Levels are solved from fine to
  * coarse, each against its blends with the one before, in overlapping tiles that fit the cache. */
-#include "mip/coverage.h"
+#include "mip/coverage/coverage.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "mip/chain.h"
-#include "mip/coverage_kernels.h"
-#include "mip/coverage_solve.h"
+#include "mip/coverage/kernels.h"
+#include "mip/coverage/solve.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* The inner loops that widen roughness. */
-#ifndef MT_MIP_ROUGHNESS_KERNELS_H
-#define MT_MIP_ROUGHNESS_KERNELS_H
+#ifndef MT_MIP_HIGHLIGHT_ROUGHNESS_KERNELS_H
+#define MT_MIP_HIGHLIGHT_ROUGHNESS_KERNELS_H
 
-#include "mip/cascade.h"
+#include "mip/highlight/cascade.h"
 
 /* A texel stands for the main lobe of the highlights under it. The first three planes hold the mean
  * of that lobe's normals. Toksvig's rule keeps only those and the roughness, as plain means. */

@@ -5,10 +5,10 @@
  * The constants minimise the error of a tone-mapped GGX highlight, drawn with trilinear lookups,
  * against the area integral: see docs/normals.md. Sums are taken over differences, so that even
  * roughness under even normals stays exact. */
-#include "mip/roughness_kernels.h"
+#include "mip/highlight/roughness_kernels.h"
 
 #include "base/vector_maths.h"
-#include "mip/cascade_window.h"
+#include "mip/highlight/cascade_window.h"
 
 /* Renderers keep roughness above about this, to keep the lobe finite. */
 #define LEAST_DRAWN_ROUGHNESS 0.089F

@@ -1,6 +1,6 @@
 /* From an equirectangular panorama to the faces of a cube. */
-#ifndef MT_MIP_PANORAMA_H
-#define MT_MIP_PANORAMA_H
+#ifndef MT_MIP_SOLID_PANORAMA_H
+#define MT_MIP_SOLID_PANORAMA_H
 
 #include "texture/coding.h"
 #include "texture/texture.h"

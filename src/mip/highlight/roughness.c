@@ -1,9 +1,9 @@
-#include "mip/roughness.h"
+#include "mip/highlight/roughness.h"
 
 #include "base/memory.h"
 #include "mip/chain.h"
+#include "mip/highlight/roughness_kernels.h"
 #include "mip/resize.h"
-#include "mip/roughness_kernels.h"
 
 /* A normal map on its way to the roughness map's size. */
 typedef struct normal_map {

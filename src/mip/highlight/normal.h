@@ -1,5 +1,5 @@
-#ifndef MT_MIP_NORMAL_H
-#define MT_MIP_NORMAL_H
+#ifndef MT_MIP_HIGHLIGHT_NORMAL_H
+#define MT_MIP_HIGHLIGHT_NORMAL_H
 
 #include "mip/chain.h"
 

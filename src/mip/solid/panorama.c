@@ -5,12 +5,12 @@
  * side face's rows. The first pass cuts each column of the panorama, a thin wedge, where it crosses
  * those rows. The second cuts each row into its texels. The four quadrants have the same weights,
  * and go through side by side. */
-#include "mip/panorama.h"
+#include "mip/solid/panorama.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "mip/panorama_kernels.h"
 #include "mip/resize.h"
+#include "mip/solid/panorama_kernels.h"
 #include "texture/cube.h"
 #include "texture/stack.h"
 

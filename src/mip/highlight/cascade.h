@@ -1,8 +1,8 @@
 /* A chain driver for rules that are not linear filters. A level is rows of planes whose meaning is
  * the rule's own: it makes each row from a window on the level before, and stores each from that
  * row and its two neighbours. */
-#ifndef MT_MIP_CASCADE_H
-#define MT_MIP_CASCADE_H
+#ifndef MT_MIP_HIGHLIGHT_CASCADE_H
+#define MT_MIP_HIGHLIGHT_CASCADE_H
 
 #include "texture/texel_kernels.h"
 #include "texture/texture.h"

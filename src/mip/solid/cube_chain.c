@@ -5,7 +5,7 @@
  * Only three faces meet at a corner, so a window has no fourth to put there. It gets the mean of
  * the two ways to unfold past the corner. That favours no direction, and gives every texel the same
  * total weight, so light is neither made nor lost. */
-#include "mip/cube_chain.h"
+#include "mip/solid/cube_chain.h"
 
 #include "base/memory.h"
 #include "base/subcall.h"

@@ -1,6 +1,6 @@
-#include "mip/normal.h"
+#include "mip/highlight/normal.h"
 
-#include "mip/normal_kernels.h"
+#include "mip/highlight/normal_kernels.h"
 
 typedef struct normal_rule {
     const mt_chain *chain;

@@ -1,5 +1,5 @@
 /* The slices that an output slice touches are merged into one, and the 2D pass does the rest. */
-#include "mip/volume_pick.h"
+#include "mip/solid/volume_pick.h"
 
 #include "base/memory.h"
 #include "base/subcall.h"

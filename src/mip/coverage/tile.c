@@ -1,4 +1,4 @@
-#include "mip/coverage_kernels.h"
+#include "mip/coverage/kernels.h"
 
 #include <string.h>
 

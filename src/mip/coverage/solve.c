@@ -1,9 +1,9 @@
 /* Each round draws a tile and takes two steps. One shifts every neighbourhood by its error. The
  * other moves single texels so that no blend with the finer level gains or loses area over the
  * tile: it is what keeps a wire from fading between two levels that each have it. */
-#include "mip/coverage_solve.h"
+#include "mip/coverage/solve.h"
 
-#include "mip/coverage_kernels.h"
+#include "mip/coverage/kernels.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Coverage is drawn as areas, not samples: each cell is cut into 4x4 pieces, on which the blend of
  * two bilinear levels is nearly a plane. So it is smooth in the heights and has slopes, however
  * thin a wire is. Only cells near an outline are drawn, one in each lane. */
-#include "mip/coverage_kernels.h"
+#include "mip/coverage/kernels.h"
 
 #include "texture/texels.h"
 
