@@ -34,9 +34,11 @@ if(MULTUM_THREAD_POOL)
 endif()
 
 # Inline checks on every access of an unrolled kernel take GCC minutes to compile. AddressSanitizer
-# still sees each one, through a call.
+# still sees each one, through a call. That is too slow for the millions of lookups in a reference.
 if(MULTUM_SANITIZE MATCHES "address" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-  set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS
+  set(baking_kernels ${kernel_sources})
+  list(FILTER baking_kernels EXCLUDE REGEX "src/(sample|render)/")
+  set_source_files_properties(${baking_kernels} PROPERTIES COMPILE_OPTIONS
     "--param=asan-instrumentation-with-call-threshold=200;-fno-sanitize=null,alignment,object-size,pointer-overflow")
 endif()
 

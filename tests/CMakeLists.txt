@@ -30,3 +30,6 @@ foreach(script IN LISTS scripts)
   set_tests_properties(command_${name} PROPERTIES ENVIRONMENT MULTUM_BUILD=${PROJECT_BINARY_DIR}
                        SKIP_RETURN_CODE 77)
 endforeach()
+
+# The longest start first, so that the cores finish together.
+set_tests_properties(command_corpus command_render test_mesa test_render PROPERTIES COST 100)
