@@ -9,7 +9,7 @@ static const char help[] =
     "\n"
     "Bakes PNG, JPEG, WebP, TGA, BMP, PSD, Radiance or OpenEXR images into textures with mip "
     "chains.\n"
-    "OUTPUT is a .ktx2 or .astc file, or a folder for several inputs.\n"
+    "OUTPUT is a .ktx2, .dds, .ktx or .astc file, or a folder for several inputs.\n"
     "\n"
     "  --role ROLE         auto (default), color, cutout, normal, roughness, orm, data or hdr\n"
     "  --format FORMAT     r8 rg8 rgba8 r16 rg16 rgba16 r16f rg16f rgba16f r32f rg32f rgba32f,\n"

@@ -3,7 +3,7 @@
 static const char help[] =
     "Usage: multum extract FILE -o OUT.png|OUT.exr [options]\n"
     "\n"
-    "Decodes one image of a KTX2 or .astc file. A PNG gets the stored values, in 16 bits\n"
+    "Decodes one image of a texture file. A PNG gets the stored values, in 16 bits\n"
     "where there are more than 8; an EXR gets linear light.\n"
     "\n"
     "  --level N           the mip level; default 0, the largest\n"

@@ -2,13 +2,14 @@
 
 #include <jansson.h>
 
-static const char help[] = "Usage: multum info FILE [--json]\n"
-                           "\n"
-                           "Describes a KTX2 or .astc file, made by any tool, or a source image.\n"
-                           "\n"
-                           "  --json              print one JSON object\n" COMMON_HELP "\n"
-                           "Example:\n"
-                           "  multum info photo.ktx2 --json\n";
+static const char help[] =
+    "Usage: multum info FILE [--json]\n"
+    "\n"
+    "Describes a KTX2, KTX 1, DDS or .astc file, made by any tool, or a source image.\n"
+    "\n"
+    "  --json              print one JSON object\n" COMMON_HELP "\n"
+    "Example:\n"
+    "  multum info photo.ktx2 --json\n";
 
 enum { JSON = OPTION_OWN };
 

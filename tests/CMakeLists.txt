@@ -20,8 +20,9 @@ foreach(source IN LISTS programs)
 endforeach()
 
 target_link_libraries(test_mesa PRIVATE mesa_peer)
+target_link_libraries(test_bc PRIVATE mesa_peer)
 # Mesa keeps its compiled shaders until the process ends. The other tests look for our own leaks.
-set_tests_properties(test_mesa PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+set_tests_properties(test_mesa test_bc PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 file(GLOB scripts CONFIGURE_DEPENDS command/*.test.mjs)
 foreach(script IN LISTS scripts)

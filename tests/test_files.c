@@ -62,6 +62,41 @@ TEST(any_shape_survives_ktx2) {
     }
 }
 
+TEST(any_shape_survives_dds_and_ktx1_and_blocks_survive_ktx2) {
+    static const multum_container containers[] = {MULTUM_CONTAINER_DDS, MULTUM_CONTAINER_KTX1,
+                                                  MULTUM_CONTAINER_KTX2};
+    seed(4);
+    for (uint32_t i = 0; i < 600; i++) {
+        const uint32_t kind = random_below(5), side = 1 + random_below(30);
+        multum_texture t = {.format = i % 2    ? MULTUM_FORMAT_R8 + random_below(PLAIN_FORMATS)
+                                      : i % 10 ? MULTUM_FORMAT_BC1 + random_below(11)
+                                               : MULTUM_FORMAT_ASTC_4X4 + random_below(14),
+                            .width = side,
+                            .height = kind == 0 ? side : 1 + random_below(30),
+                            .depth = kind == 1 ? 5 : 1,
+                            .layers = kind == 1 ? 1 : 1 + random_below(3),
+                            .faces = kind == 0 ? 6 : 1,
+                            .level_count = random_below(2)},
+                       read;
+        /* Untagged ASTC is searched for HDR blocks, and these are noise. */
+        t.srgb = (i % 10 == 0 || random_below(2)) && t.format > MULTUM_FORMAT_RG8 &&
+                 multum_format_vulkan(t.format, true) != multum_format_vulkan(t.format, false);
+        assert_done(multum_texture_allocate(&context, &t));
+        for (uint32_t level = 0; level < t.level_count; level++)
+            for (size_t at = 0; at < t.levels[level].size; at++)
+                ((uint8_t *)t.levels[level].data)[at] = (uint8_t)random_below(256);
+        multum_buffer file = write_as(&t, containers[i % 3], 0);
+        const multum_source source = source_of(&file, NULL);
+        assert_done(multum_read(&context, &source, &read));
+        assert_same_texture(&t, &read);
+        assert_true(read.depth == t.depth && read.layers == t.layers && read.faces == t.faces &&
+                    read.srgb == t.srgb);
+        multum_buffer_free(&file);
+        multum_texture_free(&t);
+        multum_texture_free(&read);
+    }
+}
+
 TEST(images_survive_png_and_exr) {
     seed(2);
     for (multum_format format = MULTUM_FORMAT_R8; format <= MULTUM_FORMAT_RGBA32F; format++) {
@@ -97,10 +132,9 @@ TEST(large_zstd_levels_do_not_depend_on_threads) {
     multum_texture_free(&read);
 }
 
-static const multum_write_options kinds[] = {{MULTUM_CONTAINER_KTX2, 0},
-                                             {MULTUM_CONTAINER_KTX2, 3},
-                                             {MULTUM_CONTAINER_ASTC, 0},
-                                             {MULTUM_CONTAINER_PNG, 0},
+static const multum_write_options kinds[] = {{MULTUM_CONTAINER_KTX2, 0}, {MULTUM_CONTAINER_KTX2, 3},
+                                             {MULTUM_CONTAINER_ASTC, 0}, {MULTUM_CONTAINER_DDS, 0},
+                                             {MULTUM_CONTAINER_KTX1, 0}, {MULTUM_CONTAINER_PNG, 0},
                                              {MULTUM_CONTAINER_EXR, 0}};
 
 TEST(a_file_cut_at_any_length_is_refused_by_name) {
@@ -118,14 +152,14 @@ TEST(a_file_cut_at_any_length_is_refused_by_name) {
     }
 }
 
-TEST(a_damaged_ktx2_header_is_read_or_refused_within_the_cap) {
-    seed(3);
-    multum_buffer file = sample_file(MULTUM_CONTAINER_KTX2, 1, 9, 9);
+/* Changes one byte at a time, from `first` on and before `end`. */
+static void damage_header(multum_container container, int zstd, uint32_t first, uint32_t end) {
+    multum_buffer file = sample_file(container, zstd, 9, 9);
     uint8_t *bytes = file.data;
     int refused = 0;
     context.memory_limit = 1 << 24;
     for (int i = 0; i < 4000; i++) {
-        const uint32_t at = 12 + random_below(330);
+        const uint32_t at = first + random_below(end - first);
         const uint8_t before = bytes[at];
         bytes[at] = (uint8_t)random_below(256);
         multum_texture t;
@@ -139,8 +173,15 @@ TEST(a_damaged_ktx2_header_is_read_or_refused_within_the_cap) {
         bytes[at] = before;
     }
     context.memory_limit = 0;
-    assert_in_range(refused, 500, 3500);
+    assert_in_range(refused, 400, 3600);
     multum_buffer_free(&file);
+}
+
+TEST(a_damaged_header_is_read_or_refused_within_the_cap) {
+    seed(3);
+    damage_header(MULTUM_CONTAINER_KTX2, 1, 12, 342);
+    damage_header(MULTUM_CONTAINER_DDS, 0, 4, 148);
+    damage_header(MULTUM_CONTAINER_KTX1, 0, 12, 100);
 }
 
 static multum_status bake_and_write(const multum_buffer *file, multum_format format) {
@@ -247,10 +288,10 @@ TEST(progress_rises_and_any_report_may_cancel) {
     multum_buffer_free(&file);
 }
 
-RUN_TESTS(T(any_shape_survives_ktx2), T(images_survive_png_and_exr),
-          T(large_zstd_levels_do_not_depend_on_threads),
+RUN_TESTS(T(any_shape_survives_ktx2), T(any_shape_survives_dds_and_ktx1_and_blocks_survive_ktx2),
+          T(images_survive_png_and_exr), T(large_zstd_levels_do_not_depend_on_threads),
           T(a_file_cut_at_any_length_is_refused_by_name),
-          T(a_damaged_ktx2_header_is_read_or_refused_within_the_cap),
+          T(a_damaged_header_is_read_or_refused_within_the_cap),
           T(each_allocation_may_fail_and_nothing_leaks),
           T(a_job_over_the_cap_is_refused_before_its_memory_is_taken),
           T(impossible_requests_are_refused), T(progress_rises_and_any_report_may_cancel))

@@ -217,10 +217,10 @@ TEST(blocks_packed_texels_and_swizzles_are_sampled_as_decoded) {
         multum_texture_free(&textures[i]);
     }
     multum_sampled *none;
-    textures[0] = (multum_texture){MULTUM_FORMAT_BC7, 4, 4};
+    textures[0] = (multum_texture){MULTUM_FORMAT_ETC2_RGBA, 4, 4};
     assert_done(multum_texture_allocate(&context, &textures[0]));
     assert_refused(multum_sampled_create(&context, &textures[0], NULL, &none),
-                   MULTUM_ERROR_UNSUPPORTED, "bc7");
+                   MULTUM_ERROR_UNSUPPORTED, "etc2-rgba");
     multum_texture_free(&textures[0]);
 }
 

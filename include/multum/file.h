@@ -18,7 +18,7 @@ typedef struct multum_source {
 
 typedef struct multum_file_info {
     multum_texture texture; /* the shape only: every `data` is NULL */
-    const char *container;  /* "ktx2", "astc", "png", "jpeg", ... */
+    const char *container;  /* "ktx2", "ktx1", "dds", "astc", "png", "jpeg", ... */
     char format_name[32];   /* also names payloads that we cannot read, such as "basis-uastc" */
     uint32_t vk_format;
     const char *supercompression;             /* "none", "zstd", "zlib", "basislz" or "unknown" */
@@ -30,8 +30,8 @@ typedef struct multum_file_info {
 MULTUM_API multum_status multum_inspect(multum_context *context, const multum_source *source,
                                         multum_file_info *info);
 
-/* Reads a KTX2 or .astc file whole, or a source image as one level: upright, with its values
- * untouched by any colour profile. Release the texture with multum_texture_free. */
+/* Reads a KTX2, KTX 1, DDS or .astc file whole, or a source image as one level: upright, with its
+ * values untouched by any colour profile. Release the texture with multum_texture_free. */
 MULTUM_API multum_status multum_read(multum_context *context, const multum_source *source,
                                      multum_texture *texture);
 
@@ -40,7 +40,9 @@ typedef enum multum_container {
     MULTUM_CONTAINER_KTX2,
     MULTUM_CONTAINER_ASTC, /* level 0 of a 2D ASTC texture */
     MULTUM_CONTAINER_PNG,  /* the first image, decoded; 16 bits where the texture has over 8 */
-    MULTUM_CONTAINER_EXR   /* the first image, decoded to linear half or float */
+    MULTUM_CONTAINER_EXR,  /* the first image, decoded to linear half or float */
+    MULTUM_CONTAINER_DDS,
+    MULTUM_CONTAINER_KTX1
 } multum_container;
 
 typedef struct multum_write_options {

@@ -59,6 +59,8 @@ typedef enum multum_format {
     MULTUM_FORMAT_R16_SNORM,
     MULTUM_FORMAT_RG16_SNORM,
     MULTUM_FORMAT_RGBA16_SNORM,
+
+    /* Decoded, and copied between containers; not encoded. */
     MULTUM_FORMAT_BC1,
     MULTUM_FORMAT_BC1A,
     MULTUM_FORMAT_BC2,
@@ -70,6 +72,8 @@ typedef enum multum_format {
     MULTUM_FORMAT_BC6H,
     MULTUM_FORMAT_BC6H_SIGNED,
     MULTUM_FORMAT_BC7,
+
+    /* Recognised in files, not decoded. */
     MULTUM_FORMAT_ETC2_RGB,
     MULTUM_FORMAT_ETC2_RGBA1,
     MULTUM_FORMAT_ETC2_RGBA,

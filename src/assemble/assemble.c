@@ -8,11 +8,11 @@
 #include "bake/levels.h"
 #include "base/memory.h"
 #include "base/subcall.h"
-#include "file/path.h"
+#include "file/write.h"
 #include "texture/stack.h"
 
 #include <pthread.h>
-#include <strings.h>
+#include <string.h>
 
 typedef struct generation {
     const mt_sources *sources;
@@ -234,9 +234,11 @@ static bool check_output(mt_call *call, const multum_assembly *assembly, const c
     call->subject = output;
     const bool is_one_image = assembly->arrangement == MULTUM_ARRANGE_PACK ||
                               (assembly->arrangement == MULTUM_ARRANGE_FLAT && !assembly->array);
-    return is_one_image || strcasecmp(mt_extension(output), ".ktx2") == 0 ||
+    const multum_container container = mt_container_for(output);
+    return is_one_image ||
+           (container && container != MULTUM_CONTAINER_ASTC && !mt_holds_an_image(container)) ||
            MT_FAIL(call, ARGUMENT,
-                   "an array, a cube or a volume is one file; end its name in .ktx2");
+                   "an array, a cube or a volume is one file; end its name in .ktx2, .dds or .ktx");
 }
 
 multum_status multum_assemble_file(multum_context *context, const multum_assembly *assembly,

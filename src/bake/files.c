@@ -16,11 +16,11 @@ static bool plan_output(mt_call *call, const char *path, multum_bake_options *op
     *write = (multum_write_options){.zstd = options->zstd};
     if (!mt_resolve_write_options(call, path, write))
         return false;
-    if (write->container != MULTUM_CONTAINER_KTX2 && write->container != MULTUM_CONTAINER_ASTC)
+    if (mt_holds_an_image(write->container))
         return MT_FAIL(
             call, ARGUMENT,
-            "a bake is a .ktx2 or an .astc file; use `multum extract` on it for an image");
-    if (write->container == MULTUM_CONTAINER_KTX2)
+            "a bake is a .ktx2, .dds, .ktx or .astc file; use `multum extract` on it for an image");
+    if (write->container != MULTUM_CONTAINER_ASTC)
         return true;
     if (options->levels > 1)
         return MT_FAIL(call, ARGUMENT, "an .astc file holds one level; write a .ktx2 for more");
@@ -120,8 +120,8 @@ static bool pair_with_folder(mt_call *call, const multum_batch *batch, pairing *
     const char *folder = batch->output;
     const size_t length = strlen(folder);
     call->subject = folder;
-    if (!is_folder(folder) && (strcasecmp(mt_extension(folder), extension) == 0 ||
-                               strcasecmp(mt_extension(folder), ".astc") == 0))
+    const multum_container named = mt_container_for(folder);
+    if (!is_folder(folder) && named && !mt_holds_an_image(named))
         return MT_FAIL(call, ARGUMENT,
                        "one file cannot hold several inputs; name a folder, or add --array");
     for (size_t i = 0; i < batch->input_count; i++) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "codec/astc/astc.h"
+#include "codec/bc/bc.h"
 #include "texture/convert.h"
 
 bool mt_check_decodable(mt_call *call, multum_format format) {
@@ -9,6 +10,15 @@ bool mt_check_decodable(mt_call *call, multum_format format) {
            MT_FAIL(call, UNSUPPORTED,
                    "this version cannot decode %s texels; use the image that they were made from",
                    multum_format_name(format));
+}
+
+bool mt_decode_blocks(mt_call *call, const mt_image *blocks, bool srgb, mt_image *plain) {
+    *plain = (mt_image){.width = blocks->width,
+                        .height = blocks->height,
+                        .format = mt_decoded_format(blocks->format)};
+    return mt_allocate_image(call, plain) && (mt_format_of(blocks->format)->family == MT_FAMILY_BC
+                                                  ? mt_bc_decode(call, blocks, plain)
+                                                  : mt_astc_decode(call, blocks, srgb, plain));
 }
 
 /* Replaces `image` by one of another format, which `before` must then be converted into. */
@@ -32,10 +42,8 @@ bool mt_decode(mt_call *call, const multum_texture *texture, multum_slice slice,
         return MT_FAIL(call, ARGUMENT, "cannot decode to %s; choose a format such as rgba8",
                        to->name);
 
-    mt_image image = mt_slice_image(texture, slice), before;
-    if (from->family == MT_FAMILY_ASTC &&
-        !(replace(call, &image, mt_decoded_format(image.format), &before) &&
-          mt_astc_decode(call, &before, texture->srgb, &image)))
+    mt_image image = mt_slice_image(texture, slice), before = image;
+    if (mt_has_blocks(before.format) && !mt_decode_blocks(call, &before, texture->srgb, &image))
         return false;
     const bool float_color =
         mt_is_float(from->sample) && texture->primaries != MULTUM_PRIMARIES_NONE;

@@ -20,7 +20,6 @@ typedef struct file_kind {
 #define SIGNATURE(text) text, sizeof(text) - 1
 
 static const char export_as_png[] = "export it as PNG, or EXR for floats";
-static const char bake_the_source[] = "use the image that it was made from";
 
 static const file_kind kinds[] = {
     {"png", SIGNATURE("\x89PNG"), .decode = mt_decode_png},
@@ -32,8 +31,8 @@ static const file_kind kinds[] = {
     {"psd", SIGNATURE("8BPS"), .decode = mt_decode_with_stb},
     {"ktx2", SIGNATURE(MT_KTX2_IDENTIFIER), .describe = mt_describe_ktx2},
     {"astc", SIGNATURE(MT_ASTC_MAGIC), .describe = mt_describe_astc},
-    {"a KTX 1 file", SIGNATURE("\xABKTX 11"), .mend = bake_the_source},
-    {"a DDS file", SIGNATURE("DDS "), .mend = bake_the_source},
+    {"ktx1", SIGNATURE(MT_KTX1_IDENTIFIER), .describe = mt_describe_ktx1},
+    {"dds", SIGNATURE(MT_DDS_MAGIC), .describe = mt_describe_dds},
     {"a GIF", SIGNATURE("GIF8"), .mend = export_as_png},
     {"a TIFF", SIGNATURE("II*\0"), .mend = export_as_png},
     {"a TIFF", SIGNATURE("MM\0*"), .mend = export_as_png},
@@ -66,7 +65,7 @@ static const file_kind *recognise(const mt_input *input, const char *path) {
         return &tga;
     mt_record_error(
         input->call, MULTUM_ERROR_UNSUPPORTED,
-        "is not a PNG, JPEG, WebP, TGA, BMP, PSD, Radiance, EXR, KTX2 or .astc file; %s",
+        "is not a PNG, JPEG, WebP, TGA, BMP, PSD, Radiance, EXR, KTX, DDS or .astc file; %s",
         export_as_png);
     return NULL;
 }
@@ -184,7 +183,7 @@ static bool decode_container(const opened_file *file, mt_decoding *decoding) {
         return MT_FAIL(call, UNSUPPORTED,
                        "is an array, a cube or a 3D texture; extract one image and bake that");
     const mt_format *stored = mt_format_of(shape->format);
-    const bool says_transfer = file->kind->describe != mt_describe_astc;
+    const bool says_transfer = file->contents.states_transfer || shape->srgb;
     decoding->picture =
         (mt_picture){.container = file->kind->name,
                      .premultiplied = shape->premultiplied,

@@ -10,9 +10,9 @@
 
 enum { MAX_ZSTD_LEVEL = 22 };
 
-static multum_container container_for(const char *path) {
+multum_container mt_container_for(const char *path) {
     static const char *const extensions[] = {
-        [MULTUM_CONTAINER_KTX2] = ".ktx2", ".astc", ".png", ".exr"};
+        [MULTUM_CONTAINER_KTX2] = ".ktx2", ".astc", ".png", ".exr", ".dds", ".ktx"};
     for (size_t i = MULTUM_CONTAINER_KTX2; i < MT_COUNT(extensions); i++)
         if (strcasecmp(mt_extension(path), extensions[i]) == 0)
             return (multum_container)i;
@@ -22,11 +22,12 @@ static multum_container container_for(const char *path) {
 bool mt_resolve_write_options(mt_call *call, const char *path, multum_write_options *options) {
     call->subject = path;
     if (!options->container)
-        options->container = path ? container_for(path) : MULTUM_CONTAINER_KTX2;
-    if (!options->container || (unsigned)options->container > MULTUM_CONTAINER_EXR)
-        return MT_FAIL(call, ARGUMENT,
-                       "cannot write this kind of file; end a texture's name in .ktx2 or .astc, "
-                       "and an extracted image's in .png or .exr");
+        options->container = path ? mt_container_for(path) : MULTUM_CONTAINER_KTX2;
+    if (!options->container || (unsigned)options->container > MULTUM_CONTAINER_KTX1)
+        return MT_FAIL(
+            call, ARGUMENT,
+            "cannot write this kind of file; end a texture's name in .ktx2, .dds, .ktx or .astc, "
+            "and an extracted image's in .png or .exr");
     if (options->zstd < 0 || options->zstd > MAX_ZSTD_LEVEL)
         return MT_FAIL(call, ARGUMENT, "the zstd level is %d; use 1 to %d, or 0 for none",
                        options->zstd, MAX_ZSTD_LEVEL);
@@ -41,8 +42,8 @@ bool mt_check_writable(mt_call *call, const multum_write_options *options, multu
         return MT_FAIL(
             call, ARGUMENT,
             "an .astc file holds ASTC blocks only; add a format such as --format astc-6x6");
-    if (options->container == MULTUM_CONTAINER_KTX2 && family != MT_FAMILY_PLAIN &&
-        family != MT_FAMILY_ASTC)
+    if (!mt_holds_an_image(options->container) &&
+        (family == MT_FAMILY_PACKED || family == MT_FAMILY_UNDECODED))
         return MT_FAIL(call, UNSUPPORTED,
                        "this version cannot write %s; use a format such as rgba8",
                        multum_format_name(format));
@@ -66,7 +67,11 @@ bool mt_write_texture(mt_output *output, const multum_texture *texture,
         return false;
     if (options->container == MULTUM_CONTAINER_KTX2)
         return mt_write_ktx2(output, texture, options->zstd);
-    if (options->container != MULTUM_CONTAINER_ASTC)
+    if (options->container == MULTUM_CONTAINER_DDS)
+        return mt_write_dds(output, texture);
+    if (options->container == MULTUM_CONTAINER_KTX1)
+        return mt_write_ktx1(output, texture);
+    if (mt_holds_an_image(options->container))
         return write_image(output, texture, options->container == MULTUM_CONTAINER_EXR);
     return mt_is_single_2d(texture)
                ? mt_write_astc(output, texture)
@@ -116,8 +121,8 @@ void multum_buffer_free(multum_buffer *buffer) {
 static bool extract(mt_call *call, const char *input, multum_slice slice, const char *path) {
     if (!mt_check_distinct(call, input, path))
         return false;
-    const multum_container container = container_for(path);
-    if (container != MULTUM_CONTAINER_PNG && container != MULTUM_CONTAINER_EXR)
+    const multum_container container = mt_container_for(path);
+    if (!mt_holds_an_image(container))
         return MT_FAIL(call, ARGUMENT,
                        "an extracted image is a PNG or an EXR; end the name in .png or .exr");
     multum_texture texture;

@@ -14,4 +14,11 @@ bool mt_check_writable(mt_call *call, const multum_write_options *options, multu
 bool mt_write_texture(mt_output *output, const multum_texture *texture,
                       const multum_write_options *options);
 
+/* By the extension; AUTO if it is none of ours. */
+multum_container mt_container_for(const char *path);
+
+static inline bool mt_holds_an_image(multum_container container) {
+    return container == MULTUM_CONTAINER_PNG || container == MULTUM_CONTAINER_EXR;
+}
+
 #endif

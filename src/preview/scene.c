@@ -52,10 +52,10 @@ static multum_status read_or_bake(multum_context *context, const multum_source *
         return status;
     }
     status = multum_read(context, source, texture);
-    /* An .astc file does not say; a picture in it is nearly always sRGB. */
-    if (strcmp(info.container, "astc") == 0 && how.role != MULTUM_ROLE_DATA &&
-        how.role != MULTUM_ROLE_NORMAL)
-        texture->srgb = !mt_is_float(mt_format_of(texture->format)->sample);
+    /* Only KTX2 always says; a picture in the others is nearly always sRGB. */
+    if (strcmp(info.container, "ktx2") != 0 && texture->primaries != MULTUM_PRIMARIES_NONE &&
+        how.role != MULTUM_ROLE_DATA && how.role != MULTUM_ROLE_NORMAL)
+        texture->srgb = mt_format_of(texture->format)->sample == MT_U8;
     return status;
 }
 

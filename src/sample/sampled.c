@@ -1,7 +1,6 @@
 #include "sample/sampled.h"
 
 #include "base/memory.h"
-#include "codec/astc/astc.h"
 #include "codec/decode.h"
 #include "texture/convert.h"
 
@@ -21,7 +20,7 @@ size_t mt_sampled_level_size(const multum_sampled *sampled, uint32_t level) {
 
 size_t mt_sampled_staging_size(const multum_sampled *sampled, uint32_t level) {
     const multum_texture *shape = &sampled->shape;
-    if (mt_format_of(shape->format)->family != MT_FAMILY_ASTC)
+    if (!mt_has_blocks(shape->format))
         return 0;
     return multum_image_size(mt_decoded_format(shape->format), shape->levels[level].width,
                              shape->levels[level].height);
@@ -105,12 +104,9 @@ void mt_toggle_bias(multum_format format, uint8_t *texels, size_t size) {
 static bool fill_image(mt_call *call, const multum_texture *shape, const mt_image *stored,
                        const mt_image *target) {
     mt_image plain = *stored;
-    const bool blocks = mt_format_of(stored->format)->family == MT_FAMILY_ASTC;
-    if (blocks) {
-        plain.format = mt_decoded_format(stored->format);
-        if (!mt_allocate_image(call, &plain) || !mt_astc_decode(call, stored, shape->srgb, &plain))
-            return false;
-    }
+    const bool blocks = mt_has_blocks(stored->format);
+    if (blocks && !mt_decode_blocks(call, stored, shape->srgb, &plain))
+        return false;
     const mt_recoding recoding =
         mt_plan_recoding((mt_recoding_request){mt_decoded_format(stored->format), target->format,
                                                .from_srgb = shape->srgb, .guarded = true});

@@ -5,9 +5,9 @@
 #define TEXEL(id, name, family, sample, channels, size, vk, vk_srgb) \
     [MULTUM_FORMAT_##                                                \
         id] = {name, MT_FAMILY_##family, MT_##sample, channels, 1, 1, size, vk, vk_srgb}
-#define BLOCK(id, name, sample, channels, size, vk, vk_srgb) \
-    [MULTUM_FORMAT_##                                        \
-        id] = {name, MT_FAMILY_UNDECODED, MT_##sample, channels, 4, 4, size, vk, vk_srgb}
+#define BLOCK(id, name, family, sample, channels, size, vk, vk_srgb) \
+    [MULTUM_FORMAT_##                                                \
+        id] = {name, MT_FAMILY_##family, MT_##sample, channels, 4, 4, size, vk, vk_srgb}
 
 /* Vulkan numbers the ASTC blocks in the order of MULTUM_ASTC_BLOCKS. */
 #define ASTC_INDEX(w, h) (MULTUM_FORMAT_ASTC_##w##X##h - MULTUM_FORMAT_ASTC_4X4)
@@ -51,22 +51,22 @@ static const mt_format formats[MULTUM_FORMAT_COUNT] = {
     TEXEL(R16_SNORM, "r16-snorm", UNDECODED, F32, 1, 2, 71, 0),
     TEXEL(RG16_SNORM, "rg16-snorm", UNDECODED, F32, 2, 4, 78, 0),
     TEXEL(RGBA16_SNORM, "rgba16-snorm", UNDECODED, F32, 4, 8, 92, 0),
-    BLOCK(BC1, "bc1", U8, 3, 8, 131, 132),
-    BLOCK(BC1A, "bc1a", U8, 4, 8, 133, 134),
-    BLOCK(BC2, "bc2", U8, 4, 16, 135, 136),
-    BLOCK(BC3, "bc3", U8, 4, 16, 137, 138),
-    BLOCK(BC4, "bc4", U8, 1, 8, 139, 0),
-    BLOCK(BC4_SNORM, "bc4-snorm", F32, 1, 8, 140, 0),
-    BLOCK(BC5, "bc5", U8, 2, 16, 141, 0),
-    BLOCK(BC5_SNORM, "bc5-snorm", F32, 2, 16, 142, 0),
-    BLOCK(BC6H, "bc6h", F16, 3, 16, 143, 0),
-    BLOCK(BC6H_SIGNED, "bc6h-signed", F16, 3, 16, 144, 0),
-    BLOCK(BC7, "bc7", U8, 4, 16, 145, 146),
-    BLOCK(ETC2_RGB, "etc2-rgb", U8, 3, 8, 147, 148),
-    BLOCK(ETC2_RGBA1, "etc2-rgba1", U8, 4, 8, 149, 150),
-    BLOCK(ETC2_RGBA, "etc2-rgba", U8, 4, 16, 151, 152),
-    BLOCK(EAC_R11, "eac-r11", U16, 1, 8, 153, 0),
-    BLOCK(EAC_RG11, "eac-rg11", U16, 2, 16, 155, 0),
+    BLOCK(BC1, "bc1", BC, U8, 3, 8, 131, 132),
+    BLOCK(BC1A, "bc1a", BC, U8, 4, 8, 133, 134),
+    BLOCK(BC2, "bc2", BC, U8, 4, 16, 135, 136),
+    BLOCK(BC3, "bc3", BC, U8, 4, 16, 137, 138),
+    BLOCK(BC4, "bc4", BC, U8, 1, 8, 139, 0),
+    BLOCK(BC4_SNORM, "bc4-snorm", BC, F32, 1, 8, 140, 0),
+    BLOCK(BC5, "bc5", BC, U8, 2, 16, 141, 0),
+    BLOCK(BC5_SNORM, "bc5-snorm", BC, F32, 2, 16, 142, 0),
+    BLOCK(BC6H, "bc6h", BC, F16, 3, 16, 143, 0),
+    BLOCK(BC6H_SIGNED, "bc6h-signed", BC, F16, 3, 16, 144, 0),
+    BLOCK(BC7, "bc7", BC, U8, 4, 16, 145, 146),
+    BLOCK(ETC2_RGB, "etc2-rgb", UNDECODED, U8, 3, 8, 147, 148),
+    BLOCK(ETC2_RGBA1, "etc2-rgba1", UNDECODED, U8, 4, 8, 149, 150),
+    BLOCK(ETC2_RGBA, "etc2-rgba", UNDECODED, U8, 4, 16, 151, 152),
+    BLOCK(EAC_R11, "eac-r11", UNDECODED, U16, 1, 8, 153, 0),
+    BLOCK(EAC_RG11, "eac-rg11", UNDECODED, U16, 2, 16, 155, 0),
     MULTUM_ASTC_BLOCKS(ASTC)};
 
 const mt_format *mt_format_of(multum_format format) {

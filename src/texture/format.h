@@ -11,6 +11,7 @@ typedef enum mt_family {
     MT_FAMILY_PLAIN,    /* 1, 2 or 4 equal samples in RGBA order: what kernels load and store */
     MT_FAMILY_PACKED,   /* other texels, which unpack to a plain format */
     MT_FAMILY_ASTC,     /* blocks */
+    MT_FAMILY_BC,       /* blocks */
     MT_FAMILY_UNDECODED /* known by name and size only */
 } mt_family;
 
@@ -36,6 +37,10 @@ multum_format mt_decoded_format(multum_format format);
 
 /* MULTUM_FORMAT_NONE if there is no such block. */
 multum_format mt_astc_format(int block_width, int block_height, bool hdr);
+
+static inline bool mt_has_blocks(multum_format format) {
+    return mt_format_of(format)->block_width > 1;
+}
 
 static inline int mt_sample_size(mt_sample sample) {
     return sample == MT_U8 ? 1 : sample == MT_F32 ? 4 : 2;

@@ -97,11 +97,12 @@ for (const file of filesIn(path.join(t.corpus, "formats/ktx2"))) {
       ktx.levels.map((level) => level.levelData.length),
     );
     assert.match(t.multum("info", file).stdout, new RegExp(info.format));
-    if (/^(basis|bc)/.test(info.format)) {
+    if (/^basis/.test(info.format)) {
       t.assertRefused(t.attempt("extract", file, "-o", "out.png"), 1, new RegExp(info.format));
       t.assertRefused(t.attempt("bake", file, "-o", "out.ktx2"), 1, new RegExp(info.format));
       return;
     }
+    if (info.format.startsWith("bc")) return; // test_bc.c has a decoder for these
     const hdr = /16f|hdr/.test(info.format);
     const out = hdr ? "out.exr" : "out.png";
     for (const { level, depth } of info.levels) {

@@ -57,7 +57,7 @@ test("wrong usage is exit status 2 and says what is right", () => {
     [[...bake, "--role", "color", "--normal", "a.png"], /--normal needs/],
     [[...bake, "--swizzle", "xyzw"], /four of r g b a 0 1/],
     [[...bake, "--max-memory", "512"], /with a unit/],
-    [["bake", "a.png", "-o", "out.tiff"], /\.ktx2 or \.astc/],
+    [["bake", "a.png", "-o", "out.tiff"], /\.ktx2, \.dds, \.ktx or \.astc/],
     [["bake", "a.png", "-o", "out.astc"], /--format astc-6x6/],
     [["bake", "a.png", "slow.png", "-o", "out.ktx2"], /name a folder/],
   ])

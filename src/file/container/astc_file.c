@@ -4,7 +4,6 @@
 #include "codec/astc/astc.h"
 #include "file/container/container.h"
 
-#include <stdio.h>
 #include <string.h>
 
 typedef struct header {
@@ -15,6 +14,21 @@ typedef struct header {
 
 static uint32_t side(const header *h, int axis) {
     return h->sides[axis][0] | (uint32_t)h->sides[axis][1] << 8 | (uint32_t)h->sides[axis][2] << 16;
+}
+
+bool mt_settle_astc_profile(const mt_input *input, mt_contents *contents) {
+    multum_texture *texture = &contents->info.texture;
+    const mt_format *format = mt_format_of(texture->format);
+    if (format->family != MT_FAMILY_ASTC || texture->srgb)
+        return true;
+    const uint8_t *blocks = mt_view(input, contents->offsets[0], texture->levels[0].size);
+    bool hdr;
+    if (!blocks ||
+        !mt_astc_find_hdr(input->call, texture->format, blocks, texture->levels[0].size, &hdr))
+        return false;
+    mt_release(input->call, blocks);
+    texture->format = mt_astc_format(format->block_width, format->block_height, hdr);
+    return true;
 }
 
 bool mt_describe_astc(const mt_input *input, mt_contents *contents) {
@@ -34,17 +48,11 @@ bool mt_describe_astc(const mt_input *input, mt_contents *contents) {
                        h.block[1], h.block[2]);
     if (!mt_layout_from_file(input->call, texture))
         return false;
-    const uint8_t *blocks = mt_view(input, sizeof h, texture->levels[0].size);
-    bool hdr;
-    if (!blocks ||
-        !mt_astc_find_hdr(input->call, texture->format, blocks, texture->levels[0].size, &hdr))
-        return false;
-    mt_release(input->call, blocks);
-    texture->format = mt_astc_format(h.block[0], h.block[1], hdr);
     contents->offsets[0] = sizeof h;
     info->stored_sizes[0] = texture->levels[0].size;
-    snprintf(info->format_name, sizeof info->format_name, "%s",
-             multum_format_name(texture->format));
+    if (!mt_settle_astc_profile(input, contents))
+        return false;
+    mt_describe_untagged(info);
     return true;
 }
 

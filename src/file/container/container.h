@@ -7,6 +7,8 @@
 #include "texture/texture.h"
 
 #define MT_KTX2_IDENTIFIER "\xABKTX 20\xBB\r\n\x1A\n"
+#define MT_KTX1_IDENTIFIER "\xABKTX 11\xBB\r\n\x1A\n"
+#define MT_DDS_MAGIC "DDS "
 #define MT_ASTC_MAGIC "\x13\xAB\xA1\x5C"
 
 /* KTX2's numbers. */
@@ -22,6 +24,11 @@ typedef struct mt_contents {
     multum_file_info info;
     mt_supercompression supercompression;
     uint64_t offsets[MULTUM_MAX_LEVELS];
+    uint64_t
+        layer_stride; /* from a layer or face to the next, if their levels lie together; else 0 */
+    bool pads_rows;   /* to multiples of 4 bytes */
+    /* Whether the lack of an sRGB tag means linear. Most containers hold untagged sRGB pictures. */
+    bool states_transfer;
 } mt_contents;
 
 /* mt_layout for a shape that a file gave, where an impossible one means damage. */
@@ -35,7 +42,19 @@ static inline bool mt_layout_from_file(mt_call *call, multum_texture *texture) {
 
 /* `contents` starts zeroed. */
 bool mt_describe_ktx2(const mt_input *input, mt_contents *contents);
+bool mt_describe_ktx1(const mt_input *input, mt_contents *contents);
+bool mt_describe_dds(const mt_input *input, mt_contents *contents);
 bool mt_describe_astc(const mt_input *input, mt_contents *contents);
+
+/* For a container that gives ASTC's block size but not its profile: looks at level 0. */
+bool mt_settle_astc_profile(const mt_input *input, mt_contents *contents);
+
+/* For a container with no colour descriptor: names the format, and guesses the primaries. */
+void mt_describe_untagged(multum_file_info *info);
+
+/* The keys and values of either version of KTX. */
+bool mt_read_ktx_pairs(const mt_input *input, uint64_t offset, uint32_t total,
+                       multum_file_info *info);
 
 /* Refuses, by name, a payload whose levels we cannot read. */
 bool mt_check_readable(mt_call *call, const mt_contents *contents);
@@ -44,6 +63,8 @@ bool mt_check_readable(mt_call *call, const mt_contents *contents);
 bool mt_read_level(const mt_input *input, const mt_contents *contents, uint32_t level, void *data);
 
 bool mt_write_ktx2(mt_output *output, const multum_texture *texture, int zstd_level);
+bool mt_write_ktx1(mt_output *output, const multum_texture *texture);
+bool mt_write_dds(mt_output *output, const multum_texture *texture);
 bool mt_write_astc(mt_output *output, const multum_texture *texture);
 
 /* Where mt_write_ktx2 will put level 0, without zstd. */

@@ -1,4 +1,3 @@
-#include "base/memory.h"
 #include "file/container/ktx2.h"
 
 #include <inttypes.h>
@@ -45,39 +44,6 @@ static bool read_descriptor(const mt_input *input, const mt_ktx2_header *header,
     return true;
 }
 
-static void read_pair(const char *key, size_t size, multum_file_info *info) {
-    const size_t key_size = strnlen(key, size) + 1;
-    if (key_size > size)
-        return;
-    const char *value = key + key_size;
-    const size_t length = strnlen(value, size - key_size);
-    if (strcmp(key, "KTXorientation") == 0)
-        info->texture.bottom_up = length >= 2 && value[1] == 'u';
-    else if (strcmp(key, "KTXswizzle") == 0 && length == 4 && memcmp(value, "rgba", 4) != 0)
-        memcpy(info->texture.swizzle, value, 4);
-    else if (strcmp(key, "KTXwriter") == 0)
-        snprintf(info->writer, sizeof info->writer, "%.*s",
-                 (int)mt_min_size(length, sizeof info->writer), value);
-}
-
-static bool read_pairs(const mt_input *input, const mt_ktx2_header *header,
-                       multum_file_info *info) {
-    const char *pairs = (const char *)mt_view(input, header->pairs_offset, header->pairs_size);
-    if (!pairs)
-        return false;
-    uint32_t size;
-    for (size_t at = 0; at + sizeof size <= header->pairs_size; at += mt_round_up(size, 4)) {
-        memcpy(&size, pairs + at, sizeof size);
-        at += sizeof size;
-        if (size > header->pairs_size - at)
-            return MT_FAIL(input->call, CORRUPT,
-                           "a KTX2 key runs past the key data; write the file again");
-        read_pair(pairs + at, size, info);
-    }
-    mt_release(input->call, pairs);
-    return true;
-}
-
 static bool read_level_index(const mt_input *input, mt_contents *contents) {
     multum_texture *texture = &contents->info.texture;
     const mt_supercompression scheme = contents->supercompression;
@@ -113,6 +79,7 @@ bool mt_describe_ktx2(const mt_input *input, mt_contents *contents) {
     multum_file_info *info = &contents->info;
     multum_texture *texture = &info->texture;
     info->vk_format = header.vk_format;
+    contents->states_transfer = true;
     contents->supercompression = header.supercompression < MT_SUPER_UNKNOWN
                                      ? (mt_supercompression)header.supercompression
                                      : MT_SUPER_UNKNOWN;
@@ -124,5 +91,6 @@ bool mt_describe_ktx2(const mt_input *input, mt_contents *contents) {
     texture->faces = header.faces;
     texture->level_count = header.levels ? header.levels : 1;
     return mt_layout_from_file(input->call, texture) && read_descriptor(input, &header, info) &&
-           read_pairs(input, &header, info) && read_level_index(input, contents);
+           mt_read_ktx_pairs(input, header.pairs_offset, header.pairs_size, info) &&
+           read_level_index(input, contents);
 }

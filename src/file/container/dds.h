@@ -1,0 +1,64 @@
+/* The layout of a DDS file. Each layer or face holds all its levels before the next begins. */
+#ifndef MT_FILE_CONTAINER_DDS_H
+#define MT_FILE_CONTAINER_DDS_H
+
+#include "file/container/container.h"
+
+#define MT_FOURCC(a, b, c, d) \
+    ((uint32_t)(a) | (uint32_t)(b) << 8 | (uint32_t)(c) << 16 | (uint32_t)(d) << 24)
+
+typedef struct mt_dds_pixel_format {
+    uint32_t flags, fourcc, bits, masks[4];
+} mt_dds_pixel_format;
+
+typedef struct mt_dds_header {
+    char magic[4];
+    uint32_t size, flags, height, width, pitch_or_size, depth, levels, reserved[11];
+    uint32_t pixel_format_size;
+    mt_dds_pixel_format pixel_format;
+    uint32_t caps, caps2, unused[3];
+} mt_dds_header;
+
+/* Follows the header if the FourCC is DX10. */
+typedef struct mt_dds_extension {
+    uint32_t dxgi_format, dimension, flags, layers, alpha_mode;
+} mt_dds_extension;
+
+_Static_assert(sizeof(mt_dds_header) == 128, "it is read and written whole");
+
+enum {
+    MT_DDS_HAS_BASICS = 0x1007,
+    MT_DDS_HAS_PITCH = 0x8,
+    MT_DDS_HAS_LEVELS = 0x20000,
+    MT_DDS_HAS_SIZE = 0x80000,
+    MT_DDS_HAS_DEPTH = 0x800000,
+    MT_DDS_ALPHA = 0x1,
+    MT_DDS_ALPHA_ONLY = 0x2,
+    MT_DDS_FOURCC = 0x4,
+    MT_DDS_RGB = 0x40,
+    MT_DDS_LUMINANCE = 0x20000,
+    MT_DDS_COMPLEX = 0x8,
+    MT_DDS_TEXTURE = 0x1000,
+    MT_DDS_MIPMAP = 0x400000,
+    MT_DDS_CUBE = 0x200,
+    MT_DDS_ALL_FACES = 0xFC00,
+    MT_DDS_VOLUME = 0x200000,
+    MT_DDS_DX10 = MT_FOURCC('D', 'X', '1', '0'),
+    MT_DDS_2D = 3,
+    MT_DDS_3D = 4,
+    MT_DDS_DX10_CUBE = 4,
+    MT_DDS_PREMULTIPLIED = 2,
+    MT_DDS_OPAQUE = 3
+};
+
+/* These set the texture's format and what else the code implies, or leave it alone if unknown. */
+void mt_apply_dxgi_format(uint32_t dxgi_format, multum_texture *texture);
+void mt_apply_legacy_format(mt_dds_pixel_format format, multum_texture *texture);
+
+/* 0 if there is none with the texture's format and curve. */
+uint32_t mt_dxgi_format_of(const multum_texture *texture);
+
+/* NULL unless readers of the old header all know one that says as much. */
+const mt_dds_pixel_format *mt_legacy_format_of(const multum_texture *texture);
+
+#endif
