@@ -13,7 +13,10 @@ static const char help[] =
     "\n"
     "  --role ROLE         auto (default), color, cutout, normal, roughness, orm, data or hdr\n"
     "  --format FORMAT     r8 rg8 rgba8 r16 rg16 rgba16 r16f rg16f rgba16f r32f rg32f rgba32f,\n"
-    "                      or astc-WxH from 4x4 to 12x12; default: lossless at the source's depth\n"
+    "                      bc1 bc3 bc4 bc5 bc6h bc7, or astc-WxH from 4x4 to 12x12;\n"
+    "                      default: lossless at the source's depth\n"
+    "  --target desktop    pick a BCn format by role; the sides must be multiples of 4\n"
+    "  --resize            stretch the picture up to the next multiples of 4\n"
     "  --filter FILTER     auto (default), fit, box, tent, mitchell, kaiser or lanczos\n"
     "  --wrap MODE[,V]     clamp, repeat or mirror; a second mode is for the vertical;\n"
     "                      default: repeat along an axis that clearly tiles, otherwise clamp\n"
@@ -80,7 +83,9 @@ enum {
     GRID,
     MARGIN,
     SPACING,
-    STOP_WHEN_MIXED
+    STOP_WHEN_MIXED,
+    TARGET,
+    RESIZE
 };
 
 static const struct option options[] = {VALUE("output", 'o'),
@@ -111,10 +116,13 @@ static const struct option options[] = {VALUE("output", 'o'),
                                         VALUE("margin", MARGIN),
                                         VALUE("spacing", SPACING),
                                         FLAG("stop-when-mixed", STOP_WHEN_MIXED),
+                                        VALUE("target", TARGET),
+                                        FLAG("resize", RESIZE),
                                         ASSEMBLY_OPTIONS,
                                         COMMON_OPTIONS};
 
 /* In the order of the library's enums. */
+static const char *const targets[] = {"none", "desktop", NULL};
 static const char *const widenings[] = {"fit", "toksvig", NULL};
 static const char *const alphas[] = {"auto", "straight", "premultiplied", "data", NULL};
 static const char *const transfers[] = {"auto", "srgb", "linear", "profile", NULL};
@@ -192,6 +200,8 @@ static void apply_option(int option, multum_bake_options *bake) {
     case SPACING:
         bake->atlas.spacing = parse_number("--spacing", optarg, 0, MULTUM_MAX_SIDE);
         break;
+    case TARGET: bake->target = (multum_target)parse_choice("--target", optarg, targets); break;
+    case RESIZE: bake->resize = true; break;
     case STOP_WHEN_MIXED: bake->atlas.stop_when_mixed = true; break;
     default: break;
     }

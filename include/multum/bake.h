@@ -91,6 +91,11 @@ typedef enum multum_effort {
     MULTUM_EFFORT_BEST
 } multum_effort;
 
+typedef enum multum_target {
+    MULTUM_TARGET_NONE,
+    MULTUM_TARGET_DESKTOP /* BCn, with Direct3D's rule that level 0's sides are multiples of 4 */
+} multum_target;
+
 typedef struct multum_bake_options {
     multum_role role;
     multum_format format; /* default: lossless at the source's depth. Role hdr makes ASTC HDR. */
@@ -118,6 +123,9 @@ typedef struct multum_bake_options {
     multum_input normal; /* widens the roughness and gloss channels; any size */
     multum_widening widening;
     multum_atlas atlas;
+
+    multum_target target; /* picks the format by role, unless one is given */
+    bool resize;          /* stretch one image, not an atlas, up to the next multiples of 4 */
 } multum_bake_options;
 
 /* What a bake chose and met. Strings are constants. */
@@ -159,9 +167,9 @@ MULTUM_API multum_status multum_bake_source(multum_context *context, const multu
  * way to a chain. The texture's `srgb` and `premultiplied` say what it holds, and role auto takes
  * sRGB for colour, floats for hdr and anything else for data. Options that would change the
  * texture's shape, format or level 0 do not apply: format, levels, max_size, flip, swizzle,
- * premultiply, transfer, flip_green, stop_when_mixed and any alpha but MULTUM_ALPHA_DATA. Level 0
- * changes only where colour is hidden or a value is not finite, in an atlas's gutters, and in alpha
- * for store_length. */
+ * premultiply, transfer, flip_green, target, resize, stop_when_mixed and any alpha but
+ * MULTUM_ALPHA_DATA. Level 0 changes only where colour is hidden or a value is not finite, in an
+ * atlas's gutters, and in alpha for store_length. */
 MULTUM_API multum_status multum_generate_levels(multum_context *context, multum_texture *texture,
                                                 const multum_bake_options *options,
                                                 multum_bake_report *report);

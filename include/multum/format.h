@@ -60,7 +60,7 @@ typedef enum multum_format {
     MULTUM_FORMAT_RG16_SNORM,
     MULTUM_FORMAT_RGBA16_SNORM,
 
-    /* Decoded, and copied between containers; not encoded. */
+    /* Read and written; BC2 and the signed forms are not encoded. */
     MULTUM_FORMAT_BC1,
     MULTUM_FORMAT_BC1A,
     MULTUM_FORMAT_BC2,

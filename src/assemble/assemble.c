@@ -196,6 +196,8 @@ static bool prepare(mt_call *call, const multum_assembly *assembly,
     if (assembly->arrangement == MULTUM_ARRANGE_PACK && !options->role)
         options->role = MULTUM_ROLE_DATA;
     const char *conflict = find_conflict(assembly, options);
+    if (options && options->resize)
+        conflict = "--resize is for a single image; make the inputs multiples of 4";
     return conflict ? MT_FAIL(call, ARGUMENT, "%s", conflict)
                     : mt_check_bake_options(call, options) && check_inputs(call, assembly);
 }

@@ -5,6 +5,7 @@
 #include "bake/levels.h"
 #include "base/memory.h"
 #include "codec/astc/astc.h"
+#include "codec/bc/bc.h"
 
 bool mt_encode_texture(mt_call *call, const mt_plan *plan, const multum_texture *plain,
                        multum_texture *texture) {
@@ -14,8 +15,15 @@ bool mt_encode_texture(mt_call *call, const mt_plan *plan, const multum_texture 
     }
     *texture = mt_shape_of(plain);
     texture->format = plan->shape.format;
-    return mt_layout(call, texture) && mt_allocate_levels(call, texture, 0) &&
-           mt_astc_encode(call, plain, texture, plan->options.effort, !plan->is_light);
+    if (!mt_layout(call, texture) || !mt_allocate_levels(call, texture, 0))
+        return false;
+    const multum_bake_options *options = &plan->options;
+    if (mt_format_of(texture->format)->family == MT_FAMILY_ASTC)
+        return mt_astc_encode(call, plain, texture, options->effort, !plan->is_light);
+    float cutoffs[4];
+    for (int c = 0; c < 4; c++)
+        cutoffs[c] = options->channels[c] == MULTUM_MEANING_COVERAGE ? 255 * options->cutoff : 0;
+    return mt_bc_encode(call, plain, texture, options->effort, cutoffs);
 }
 
 static bool find_regions(mt_call *call, mt_base *base, mt_atlas **atlas,

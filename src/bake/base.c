@@ -8,6 +8,7 @@
 #include "file/container/container.h"
 #include "file/read.h"
 #include "file/write_ahead.h"
+#include "mip/resize.h"
 
 #include <string.h>
 
@@ -94,6 +95,33 @@ bool mt_arrange_base(mt_call *call, const mt_picture *picture, bool owns_picture
     return arrange(&(loading){call, .base = base, .owns_picture = owns_picture}, picture);
 }
 
+static bool stretch(mt_call *call, mt_base *base) {
+    const mt_plan *plan = &base->plan;
+    mt_recoding_request request = plan->recoding;
+    request.to = request.from, request.to_srgb = request.from_srgb;
+    request.weighting = request.weighting == MT_WEIGHT_NONE ? MT_WEIGHT_NONE : MT_WEIGHT_IN_PLANES;
+    mt_resizing job = {base->image, base->image, mt_plan_recoding(request), plan->options.wrap_u,
+                       plan->options.wrap_v};
+    job.to.width = mt_max(job.to.width, (int)(plan->shape.width << plan->first_level));
+    job.to.height = mt_max(job.to.height, (int)(plan->shape.height << plan->first_level));
+    const bool picks = mt_plan_has(plan, MULTUM_MEANING_NEAREST) ||
+                       mt_plan_has(plan, MULTUM_MEANING_MIN) ||
+                       mt_plan_has(plan, MULTUM_MEANING_MAX);
+    unsigned findings = 0;
+    if (!mt_allocate_image(call, &job.to) || !mt_enlarge(call, &job, picks, &findings))
+        return false;
+    /* An alpha that is 0 everywhere must not erase the picture. */
+    request.weighting = MT_WEIGHT_NONE;
+    if (job.recoding.load.weighted && !(findings & MT_SAW_VISIBLE)) {
+        job.recoding = mt_plan_recoding(request);
+        if (!mt_enlarge(call, &job, picks, &findings))
+            return false;
+    }
+    mt_release(call, base->memory);
+    base->image = job.to, base->memory = job.to.data;
+    return true;
+}
+
 static bool admit(mt_decoding *decoding, uint64_t working_memory) {
     const loading *l = decoding->user;
     return mt_make_plan(l->call, &decoding->picture, l->base->path, NULL, l->options,
@@ -105,7 +133,8 @@ static bool level_0_is_as_decoded(const loading *l, const mt_picture *picture) {
     const mt_plan *plan = &l->base->plan;
     return base_becomes_level_0(l, picture) && !base_needs_memory(l, picture) &&
            plan->shape.format == picture->image.format && !changes_values(plan) &&
-           !mt_atlas_is_given(&plan->options.atlas) && !picture->cmyk && picture->orientation <= 1;
+           !plan->stretches && !mt_atlas_is_given(&plan->options.atlas) && !picture->cmyk &&
+           picture->orientation <= 1;
 }
 
 static void write_rows_ahead(mt_decoding *decoding, int rows) {
@@ -222,7 +251,8 @@ bool mt_load_base(mt_call *call, const multum_input *input, const multum_bake_op
     report->profile_set_aside = profile_differs && !report->profile_converted;
     if (ktx2 && (!as_decoded || report->profile_converted))
         ktx2->written_ahead = (mt_extent){0};
-    return arrange(&l, &picture) && mt_finish_base(call, base, report);
+    return arrange(&l, &picture) && mt_finish_base(call, base, report) &&
+           (!plan->stretches || stretch(call, base));
 }
 
 bool mt_view_base(mt_call *call, const multum_texture *texture, const multum_bake_options *given,
@@ -235,7 +265,8 @@ bool mt_view_base(mt_call *call, const multum_texture *texture, const multum_bak
                                 .transfer =
                                     texture->srgb ? MULTUM_TRANSFER_SRGB : MULTUM_TRANSFER_LINEAR};
     multum_bake_options options = given ? *given : (multum_bake_options){0};
-    options.format = texture->format, options.max_size = 0;
+    options.format = texture->format, options.max_size = 0, options.target = MULTUM_TARGET_NONE,
+    options.resize = false;
     options.flip = options.premultiply = options.flip_green = options.atlas.stop_when_mixed = false;
     options.swizzle[0] = '\0', options.transfer = MULTUM_TRANSFER_AUTO;
     if (options.alpha != MULTUM_ALPHA_DATA)

@@ -2,6 +2,7 @@
 
 #include "bake/atlas.h"
 #include "bake/role.h"
+#include "codec/bc/bc.h"
 
 static bool check_role_options(mt_call *call, const multum_bake_options *options) {
     const multum_role role = options->role;
@@ -46,6 +47,7 @@ bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
         return true;
     if ((unsigned)options->role > MULTUM_ROLE_ORM ||
         (unsigned)options->filter > MULTUM_FILTER_FIT ||
+        (unsigned)options->target > MULTUM_TARGET_DESKTOP ||
         (unsigned)options->widening > MULTUM_WIDENING_TOKSVIG ||
         (unsigned)options->wrap_u > MULTUM_WRAP_MIRROR ||
         (unsigned)options->wrap_v > MULTUM_WRAP_MIRROR ||
@@ -54,10 +56,15 @@ bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
         (unsigned)options->effort > MULTUM_EFFORT_BEST)
         return MT_FAIL(call, ARGUMENT, "an option is outside its enum; start from zeroed options");
     const mt_family family = mt_format_of(options->format)->family;
-    if (options->format && family != MT_FAMILY_PLAIN && family != MT_FAMILY_ASTC)
+    if (options->format && family != MT_FAMILY_PLAIN && family != MT_FAMILY_ASTC &&
+        !mt_bc_can_encode(options->format))
+        return MT_FAIL(
+            call, ARGUMENT,
+            "this version cannot bake to %s; use a format such as rgba8, bc7 or astc-6x6",
+            multum_format_name(options->format));
+    if (options->resize && mt_atlas_is_given(&options->atlas))
         return MT_FAIL(call, ARGUMENT,
-                       "this version cannot bake to %s; use a format such as rgba8 or astc-6x6",
-                       multum_format_name(options->format));
+                       "--resize would move an atlas's regions; pack it at multiples of 4");
     mt_swizzle swizzle;
     if (!mt_parse_swizzle(options->swizzle, &swizzle))
         return MT_FAIL(call, ARGUMENT, "a swizzle is four of r g b a 0 1, such as bgr1");

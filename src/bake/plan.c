@@ -2,20 +2,51 @@
 
 #include "bake/name.h"
 #include "bake/role.h"
+#include "mip/pick.h"
 
-static multum_format choose_format(const mt_picture *picture, const mt_plan *plan) {
+/* `lossless` stays where blocks would spoil what the texels are for. */
+static multum_format desktop_format(multum_format lossless, bool has_alpha, const mt_survey *survey,
+                                    const mt_plan *plan) {
+    const multum_bake_options *options = &plan->options;
+    const mt_format *source = mt_format_of(lossless);
+    for (int c = 0; c < 4; c++)
+        if (mt_meaning_picks(options->channels[c]))
+            return lossless;
+    if (options->role == MULTUM_ROLE_HDR)
+        return has_alpha ? MULTUM_FORMAT_RGBA16F : MULTUM_FORMAT_BC6H;
+    if (options->role == MULTUM_ROLE_DATA && source->sample != MT_U8)
+        return lossless;
+    if (options->role == MULTUM_ROLE_NORMAL && !options->object_space && !options->store_length &&
+        !(survey && survey->edges))
+        return MULTUM_FORMAT_BC5;
+    if (options->role == MULTUM_ROLE_CUTOUT && plan->is_light)
+        return MULTUM_FORMAT_BC3;
+    return plan->is_light || source->channels == 4 ? MULTUM_FORMAT_BC7
+           : source->channels == 2                 ? MULTUM_FORMAT_BC5
+                                                   : MULTUM_FORMAT_BC4;
+}
+
+static multum_format choose_format(const mt_picture *picture, const mt_survey *survey,
+                                   const mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
     const mt_format *source = mt_format_of(picture->image.format),
                     *asked = mt_format_of(options->format);
     if (asked->family == MT_FAMILY_ASTC && options->role == MULTUM_ROLE_HDR)
         return mt_astc_format(asked->block_width, asked->block_height, true);
+    const bool has_alpha = options->swizzle[0]
+                               ? options->swizzle[3] != '1'
+                               : source->channels == (picture->grey ? 2 : 4) && !picture->opaque;
+    if (options->format == MULTUM_FORMAT_BC1 && has_alpha && plan->is_light &&
+        options->alpha != MULTUM_ALPHA_DATA)
+        return MULTUM_FORMAT_BC1A;
     if (options->format)
         return options->format;
     /* Grey colour in one channel would be drawn red. */
     const bool widen = options->swizzle[0] ||
                        (options->role == MULTUM_ROLE_NORMAL && options->store_length) ||
                        (picture->grey && (plan->is_light || source->channels == 2));
-    return mt_plain_format(source->sample, widen ? 4 : source->channels);
+    const multum_format lossless = mt_plain_format(source->sample, widen ? 4 : source->channels);
+    return options->target ? desktop_format(lossless, has_alpha, survey, plan) : lossless;
 }
 
 static void plan_channels(const mt_picture *picture, int channels, mt_plan *plan) {
@@ -57,7 +88,9 @@ static void plan_transfer(const mt_picture *picture, const char *path, mt_sample
         plan->recoding.srgb_channels |= (unsigned)(options->channels[c] == MULTUM_MEANING_SRGB)
                                         << c;
     /* A format's curve is for all of red, green and blue, or for none. */
-    plan->shape.srgb = !plan->is_light && !mt_is_float(to);
+    const mt_format *stored = mt_format_of(plan->shape.format);
+    const bool has_curve = !mt_is_float(to) && (stored->family != MT_FAMILY_BC || stored->vk_srgb);
+    plan->shape.srgb = !plan->is_light && has_curve;
     for (int c = 0; c < mt_min(mt_format_of(plan->shape.format)->channels, 3); c++)
         plan->shape.srgb &= options->channels[c] == MULTUM_MEANING_SRGB;
     if (!plan->is_light)
@@ -73,7 +106,7 @@ static void plan_transfer(const mt_picture *picture, const char *path, mt_sample
     plan->recoding.from_srgb = transfer ? transfer == MULTUM_TRANSFER_SRGB : !mt_is_float(from);
     /* Linear light cut down to 8 bits would band in the darks. */
     plan->recoding.to_srgb =
-        !mt_is_float(to) && (plan->recoding.from_srgb || (to == MT_U8 && from != MT_U8));
+        has_curve && (plan->recoding.from_srgb || (to == MT_U8 && from != MT_U8));
     plan->shape.srgb = plan->recoding.to_srgb;
     plan->shape.primaries = picture->primaries;
 }
@@ -89,6 +122,18 @@ static bool plan_levels(mt_call *call, const mt_picture *picture, mt_plan *plan)
     multum_texture *shape = &plan->shape;
     shape->width = mt_level_side(width, plan->first_level);
     shape->height = mt_level_side(height, plan->first_level);
+    if (shape->width % 4 || shape->height % 4) {
+        if (options->target && !options->resize && mt_has_blocks(shape->format))
+            return MT_FAIL(call, UNSUPPORTED,
+                           "Direct3D needs block-compressed sides that are multiples of 4, not "
+                           "%ux%u; add --resize to stretch it",
+                           shape->width, shape->height);
+        plan->stretches = options->resize;
+    }
+    if (plan->stretches) {
+        shape->width = (uint32_t)mt_round_up(shape->width, 4);
+        shape->height = (uint32_t)mt_round_up(shape->height, 4);
+    }
     if (options->levels < mt_full_level_count(shape->width, shape->height, 1))
         shape->level_count = options->levels;
     return mt_layout(call, shape);
@@ -174,10 +219,10 @@ bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
                                 role != MULTUM_ROLE_HDR);
     plan->flip = settled->flip;
     plan->shape.bottom_up = settled->flip != picture->bottom_up;
-    plan->shape.format = choose_format(picture, plan);
+    plan->shape.format = choose_format(picture, survey, plan);
 
     const mt_format *from = mt_format_of(picture->image.format),
-                    *to = mt_format_of(plan->shape.format);
+                    *to = mt_format_of(mt_decoded_format(plan->shape.format));
     plan->recoding = (mt_recoding_request){.from = mt_plain_format(from->sample, to->channels),
                                            .to = mt_decoded_format(plan->shape.format),
                                            .guarded = true};

@@ -17,6 +17,7 @@ typedef struct mt_plan {
     /* The picture is first arranged into the base: its own samples, in the output's channels. */
     mt_swizzle swizzle;
     bool flip, unpremultiply, flip_green;
+    bool stretches; /* the base, to the sides that give the shape */
     bool opaque;
     mt_recoding_request recoding; /* from the base to the uncompressed levels */
     const mt_filter *filter;

@@ -81,6 +81,15 @@ multum_texture mt_shape_of(const multum_texture *texture);
 bool mt_check_slice(mt_call *call, const multum_texture *texture, multum_slice slice);
 mt_image mt_slice_image(const multum_texture *texture, multum_slice slice);
 
+static inline uint32_t mt_image_count(const multum_texture *texture, uint32_t level) {
+    return texture->layers * texture->faces * texture->levels[level].depth;
+}
+
+static inline multum_slice mt_nth_slice(const multum_texture *texture, uint32_t level, uint32_t n) {
+    const uint32_t depth = texture->levels[level].depth;
+    return (multum_slice){level, n / depth / texture->faces, n / depth % texture->faces, n % depth};
+}
+
 static inline mt_image mt_level_image(const multum_texture *texture, uint32_t level) {
     return mt_slice_image(texture, (multum_slice){.level = level});
 }

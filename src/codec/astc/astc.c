@@ -76,9 +76,8 @@ bool mt_astc_encode(mt_call *call, const multum_texture *plain, const multum_tex
     if (!mt_start_stage(call, "encode", texels) || !open_coder(&c, &largest))
         return false;
     for (uint32_t i = 0; i < plain->level_count && mt_ok(call); i++) {
-        const uint32_t depth = plain->levels[i].depth, faces = plain->faces;
-        for (uint32_t n = 0; n < plain->layers * faces * depth && mt_ok(call); n++) {
-            const multum_slice slice = {i, n / depth / faces, n / depth % faces, n % depth};
+        for (uint32_t n = 0; n < mt_image_count(plain, i) && mt_ok(call); n++) {
+            const multum_slice slice = mt_nth_slice(plain, i, n);
             const mt_image from = mt_slice_image(plain, slice), to = mt_slice_image(blocks, slice);
             code_image(&c, &from, &to);
         }

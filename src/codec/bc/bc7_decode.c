@@ -1,17 +1,7 @@
+#include "codec/bc/bc7_modes.h"
 #include "codec/bc/bptc.h"
 
-/* Counts of bits, but for the subsets. A parity bit lies below every channel of its endpoint. */
-typedef struct mode {
-    uint8_t subsets, partition, rotation, index_choice, color, alpha;
-    uint8_t endpoint_parity, subset_parity, index, second_index;
-} mode;
-
-static const mode modes[8] = {{3, 4, 0, 0, 4, 0, 1, 0, 3, 0}, {2, 6, 0, 0, 6, 0, 0, 1, 3, 0},
-                              {3, 6, 0, 0, 5, 0, 0, 0, 2, 0}, {2, 6, 0, 0, 7, 0, 1, 0, 2, 0},
-                              {1, 0, 2, 1, 5, 6, 0, 0, 2, 3}, {1, 0, 2, 0, 7, 8, 0, 0, 2, 2},
-                              {1, 0, 0, 0, 7, 7, 1, 0, 4, 0}, {2, 6, 0, 0, 5, 5, 1, 0, 2, 0}};
-
-static void take_endpoints(mt_bits *bits, const mode *m, int endpoints[6][4]) {
+static void take_endpoints(mt_bits *bits, const mt_bc7_mode *m, int endpoints[6][4]) {
     const int count = 2 * m->subsets, parity_bits = m->endpoint_parity | m->subset_parity;
     for (int c = 0; c < 4; c++)
         for (int e = 0; e < count; e++)
@@ -34,7 +24,7 @@ void mt_decode_bc7(const uint8_t *block, void *texels) {
         return;
     }
     const int number = __builtin_ctz(block[0]);
-    const mode *m = &modes[number];
+    const mt_bc7_mode *m = &mt_bc7_modes[number];
     mt_bits bits = mt_bits_of(block);
     mt_take_bits(&bits, number + 1);
     const mt_partition partition = mt_partition_of(m->subsets, mt_take_bits(&bits, m->partition));

@@ -1,19 +1,22 @@
-/* BC1 to BC5: the specification's real-valued palettes, rounded once. GPUs differ by a step or two.
- */
+/* BC1 to BC5. Mixtures are rounded once, to the nearest; GPUs differ by a step or two. */
 #include "codec/bc/block.h"
 
 #include <string.h>
 
 typedef enum fourth_color { ALWAYS_MIXED, MAYBE_BLACK, MAYBE_CLEAR } fourth_color;
 
-/* `first` and `second` mixed as (parts - share) to share, from 0..top to 0..255. */
-static uint8_t mix(int first, int second, int share, int parts, int top) {
-    return (uint8_t)((510 * (first * (parts - share) + second * share) + parts * top) /
-                     (2 * parts * top));
+static uint8_t mix(int first, int second, int share, int parts) {
+    return (uint8_t)((first * (parts - share) + second * share + parts / 2) / parts);
+}
+
+/* To 8 bits by repeating the top ones, as hardware does. */
+static int widen(int word, int shift, int bits) {
+    const int high = (word >> shift & ((1 << bits) - 1)) << (8 - bits);
+    return high | high >> bits;
 }
 
 static void decode_color(const uint8_t *block, fourth_color fourth, uint8_t (*texels)[4]) {
-    static const int shifts[3] = {11, 5, 0}, tops[3] = {31, 63, 31};
+    static const int shifts[3] = {11, 5, 0}, bits[3] = {5, 6, 5};
     uint16_t ends[2];
     uint32_t indices;
     memcpy(ends, block, sizeof ends), memcpy(&indices, block + sizeof ends, sizeof indices);
@@ -21,12 +24,11 @@ static void decode_color(const uint8_t *block, fourth_color fourth, uint8_t (*te
     uint8_t palette[4][4] = {
         {[3] = 255}, {[3] = 255}, {[3] = 255}, {[3] = four || fourth == MAYBE_BLACK ? 255 : 0}};
     _Pragma("GCC unroll 3") for (int c = 0; c < 3; c++) {
-        const int first = ends[0] >> shifts[c] & tops[c], second = ends[1] >> shifts[c] & tops[c];
-        palette[0][c] = mix(first, second, 0, 1, tops[c]);
-        palette[1][c] = mix(first, second, 1, 1, tops[c]);
-        palette[2][c] =
-            four ? mix(first, second, 1, 3, tops[c]) : mix(first, second, 1, 2, tops[c]);
-        palette[3][c] = four ? mix(first, second, 2, 3, tops[c]) : 0;
+        const int first = widen(ends[0], shifts[c], bits[c]),
+                  second = widen(ends[1], shifts[c], bits[c]);
+        palette[0][c] = (uint8_t)first, palette[1][c] = (uint8_t)second;
+        palette[2][c] = four ? mix(first, second, 1, 3) : mix(first, second, 1, 2);
+        palette[3][c] = four ? mix(first, second, 2, 3) : 0;
     }
     for (int i = 0; i < MT_BLOCK_TEXELS; i++)
         memcpy(texels[i], palette[indices >> 2 * i & 3], sizeof texels[i]);

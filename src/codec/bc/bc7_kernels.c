@@ -1,0 +1,182 @@
+/* Each lane encodes one block, and all try the same modes; only the partitions differ, which come
+ * ranked by the block's moments. A mode is skipped if no lane has a use for it, and a lane takes
+ * only what it would have tried alone, so the bytes do not depend on the vector's width. */
+#include "codec/bc/bc7_modes.h"
+#include "codec/bc/bptc_encode.h"
+
+typedef struct effort {
+    int refits;
+    float good_enough; /* a block's summed squares, below which no partitions are tried */
+    int partitions[8]; /* by mode */
+    int rotations[2];  /* of modes 4 and 5 on opaque blocks */
+} effort;
+
+static const effort efforts[] = {[MULTUM_EFFORT_DEFAULT] = {1, 4, {1, 3, 1, 2, [7] = 2}, {0, 4}},
+                                 [MULTUM_EFFORT_FAST] = {0, 12, {0, 1, 0, 1, [7] = 1}, {0, 0}},
+                                 [MULTUM_EFFORT_BEST] = {3, 0, {6, 12, 6, 12, [7] = 12}, {4, 4}}};
+
+typedef struct encoding {
+    const effort *effort;
+    mt_blocks blocks;
+    vint opaque, clear;
+    mt_partitions whole;
+    mt_best_blocks best;
+} encoding;
+
+static mt_line fit_line(const mt_points *points, int channels, const mt_line_format *format,
+                        bool mixtures) {
+    return channels == 1   ? mt_fit_line(points, 1, format, false)
+           : channels == 3 ? mt_fit_line(points, 3, format, mixtures)
+                           : mt_fit_line(points, 4, format, false);
+}
+
+static mt_line_format format_of(const encoding *e, const mt_bc7_mode *m, int index_bits) {
+    return (mt_line_format){{m->color, m->color, m->color, m->alpha},
+                            m->endpoint_parity ? MT_END_PARITY
+                            : m->subset_parity ? MT_SHARED_PARITY
+                                               : MT_NO_PARITY,
+                            .top_index = (1 << index_bits) - 1,
+                            .weight_one = 64,
+                            .refits = e->effort->refits};
+}
+
+static mt_block_bits start_block(int number) {
+    mt_block_bits bits = {0};
+    mt_put_bits(&bits, v_splat_int(1 << number), number + 1);
+    return bits;
+}
+
+/* Modes with one index for all the channels. */
+static void try_lines(encoding *e, int number, const mt_partitions *p, vint lanes) {
+    const mt_bc7_mode *m = &mt_bc7_modes[number];
+    const mt_line_format format = format_of(e, m, m->index);
+    const int channels = m->alpha ? 4 : 3;
+    mt_points points = mt_points_of(&e->blocks);
+    if (m->alpha)
+        points.odd_only = e->opaque, points.even_only = e->clear;
+    mt_line lines[3];
+    vfloat error = {0};
+    for (int s = 0; s < m->subsets; s++) {
+        points.members = p->members[s];
+        lines[s] = fit_line(&points, channels, &format, false);
+        error += lines[s].error;
+        lanes &= error < e->best.error;
+        if (!v_any(lanes))
+            return;
+    }
+    mt_indices indices = {{{0}}};
+    for (int s = 0; s < m->subsets; s++) {
+        mt_turn_to_anchor(&lines[s], p->members[s], p->anchors[s], format.top_index);
+        indices.halves[0] |= lines[s].indices.halves[0],
+            indices.halves[1] |= lines[s].indices.halves[1];
+    }
+    mt_block_bits bits = start_block(number);
+    mt_put_bits(&bits, p->numbers, m->partition);
+    for (int c = 0; c < channels; c++)
+        for (int end = 0; end < 2 * m->subsets; end++)
+            mt_put_bits(&bits, lines[end / 2].codes[end % 2][c], format.bits[c]);
+    for (int end = 0; end < 2 * m->subsets; end++)
+        mt_put_bits(&bits, lines[end / 2].parities[end % 2],
+                    m->endpoint_parity || (m->subset_parity && end % 2));
+    mt_put_indices(&bits, indices, m->index, p, m->subsets);
+    mt_keep_blocks(&e->best, &bits, error, lanes);
+}
+
+/* Modes 4 and 5, where one channel has indices of its own. */
+static void try_apart(encoding *e, int number, int rotation, int swapped, vint lanes) {
+    const mt_bc7_mode *m = &mt_bc7_modes[number];
+    const int index_bits[2] = {m->index, m->second_index}, lone = (rotation + 3) % 4;
+    mt_line_format formats[2] = {format_of(e, m, index_bits[swapped]),
+                                 format_of(e, m, index_bits[!swapped])};
+    formats[1].bits[0] = m->alpha;
+    mt_points three = mt_points_of(&e->blocks), one = three;
+    three.planes[lone] = e->blocks.planes[3], one.planes[0] = e->blocks.planes[lone];
+    mt_line lines[2] = {fit_line(&three, 3, &formats[0], number == 5),
+                        fit_line(&one, 1, &formats[1], false)};
+    const vfloat error = lines[0].error + lines[1].error;
+    lanes &= error < e->best.error;
+    if (!v_any(lanes))
+        return;
+    mt_block_bits bits = start_block(number);
+    mt_put_bits(&bits, v_splat_int(rotation | swapped << 2), m->rotation + m->index_choice);
+    for (int k = 0; k < 2; k++)
+        mt_turn_to_anchor(&lines[k], e->blocks.everyone, e->whole.anchors[0], formats[k].top_index);
+    for (int k = 0; k < 8; k++)
+        mt_put_bits(&bits, lines[k / 6].codes[k % 2][k % 6 / 2], k < 6 ? m->color : m->alpha);
+    for (int k = 0; k < 2; k++)
+        mt_put_indices(&bits, lines[k ^ swapped].indices, index_bits[k], &e->whole, 1);
+    mt_keep_blocks(&e->best, &bits, error, lanes);
+}
+
+static void try_channels_apart(encoding *e, vint solid) {
+    for (int number = 5; number >= 4; number--) {
+        for (int rotation = 0; rotation < 4; rotation++) {
+            const bool for_opaque = rotation < e->effort->rotations[number - 4],
+                       for_alpha = rotation == 0 || e->effort->refits > 0,
+                       first = number == 5 && rotation == 0;
+            for (int swapped = 0; swapped <= (number == 4); swapped++) {
+                const vint lanes =
+                    (e->best.error > 0) &
+                    (v_select_int(e->opaque, v_splat_int(-for_opaque), v_splat_int(-for_alpha)) |
+                     (solid & -first));
+                if (v_any(lanes))
+                    try_apart(e, number, rotation, swapped, lanes);
+            }
+        }
+    }
+}
+
+static void try_partitions(encoding *e) {
+    static const int numbers[] = {1, 3, 7, 0, 2};
+    if (!v_any(e->best.error > e->effort->good_enough))
+        return;
+    mt_row_moments moments;
+    const mt_points points = mt_points_of(&e->blocks);
+    mt_find_row_moments(&points, 4, &moments);
+    vint ranked[MT_MOST_PARTITIONS];
+    bool has_ranks = false;
+    for (size_t k = 0; k < sizeof numbers / sizeof *numbers; k++) {
+        const mt_bc7_mode *m = &mt_bc7_modes[numbers[k]];
+        const int wanted = e->effort->partitions[numbers[k]];
+        const vint lanes =
+            (m->alpha ? ~e->opaque : e->opaque) & (e->best.error > e->effort->good_enough);
+        if (!wanted || !v_any(lanes))
+            continue;
+        /* Without refits, one ranking serves every mode of two subsets. */
+        const bool shared = e->effort->refits == 0;
+        if (!shared || !has_ranks)
+            mt_rank_partitions(&moments, m->subsets, 1 << m->partition,
+                               shared          ? 0.03F
+                               : m->index == 3 ? 0.015F
+                                               : 0.07F,
+                               wanted, ranked);
+        has_ranks = true;
+        for (int i = 0; i < wanted; i++) {
+            mt_partitions p;
+            mt_lay_out_partitions(m->subsets, ranked[i], &p);
+            try_lines(e, numbers[k], &p, lanes);
+        }
+    }
+}
+
+static void encode(const mt_block_row *row) {
+    encoding e;
+    e.effort = &efforts[row->effort];
+    mt_lay_out_partitions(1, (vint){0}, &e.whole);
+    for (size_t first = 0; first < row->count; first += MT_LANES) {
+        mt_gather_bytes(row, first, 4, &e.blocks);
+        vint solid = e.opaque = e.clear = v_splat_int(-1);
+        for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
+            e.opaque &= e.blocks.planes[3][i] == 255, e.clear &= e.blocks.planes[3][i] == 0;
+            MT_UNROLL for (int c = 0; c < 3; c++) solid &=
+                e.blocks.planes[c][i] == e.blocks.planes[c][0];
+        }
+        e.best = (mt_best_blocks){.error = v_splat(INFINITY)};
+        try_lines(&e, 6, &e.whole, v_splat_int(-1));
+        try_channels_apart(&e, solid);
+        try_partitions(&e);
+        v_store_records(row->blocks + 16 * first, 4, e.best.words);
+    }
+}
+
+const struct mt_bc7_kernels MT_PER_ISA(mt_bc7_kernels) = {encode};

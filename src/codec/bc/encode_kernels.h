@@ -1,0 +1,33 @@
+#ifndef MT_CODEC_BC_ENCODE_KERNELS_H
+#define MT_CODEC_BC_ENCODE_KERNELS_H
+
+#include "base/cpu.h"
+#include "multum/bake.h"
+
+/* One row of blocks. Each of its four rows of texels holds `count` whole blocks, a multiple of
+ * MT_MAX_LANES, in the format's mt_decoded_format. */
+typedef struct mt_block_row {
+    multum_format format;
+    multum_effort effort;
+    const float *cutoffs; /* by channel, in 255ths; 0 where there is no test */
+    const uint8_t *texels[4];
+    size_t count;
+    uint8_t *blocks;
+} mt_block_row;
+
+struct mt_s3tc_kernels {
+    void (*encode)(const mt_block_row *row);
+};
+MT_DECLARE_KERNELS(mt_s3tc_kernels);
+
+struct mt_bc6h_kernels {
+    void (*encode)(const mt_block_row *row);
+};
+MT_DECLARE_KERNELS(mt_bc6h_kernels);
+
+struct mt_bc7_kernels {
+    void (*encode)(const mt_block_row *row);
+};
+MT_DECLARE_KERNELS(mt_bc7_kernels);
+
+#endif

@@ -1,0 +1,32 @@
+/* From a row of blocks to one block per lane. */
+#ifndef MT_CODEC_BC_GATHER_H
+#define MT_CODEC_BC_GATHER_H
+
+#include "codec/bc/encode_kernels.h"
+#include "codec/line_fit.h"
+
+typedef struct mt_blocks {
+    mt_block_plane planes[4], everyone;
+} mt_blocks;
+
+/* Texels of 1, 2 or 4 bytes. */
+MT_INLINE void mt_gather_bytes(const mt_block_row *row, size_t first, int channels,
+                               mt_blocks *blocks) {
+    for (int y = 0; y < MT_BLOCK_SIDE; y++) {
+        vfloat words[4];
+        v_load_records(row->texels[y] + first * MT_BLOCK_SIDE * channels, channels, words);
+        MT_UNROLL for (int byte = 0; byte < MT_BLOCK_SIDE * channels; byte++) {
+            const int i = MT_BLOCK_SIDE * y + byte / channels;
+            blocks->planes[byte % channels][i] =
+                v_to_float(v_field((vuint)words[byte / 4], byte % 4 * 8, 8));
+            blocks->everyone[i] = v_splat(1);
+        }
+    }
+}
+
+MT_INLINE mt_points mt_points_of(const mt_blocks *blocks) {
+    return (mt_points){{blocks->planes[0], blocks->planes[1], blocks->planes[2], blocks->planes[3]},
+                       blocks->everyone};
+}
+
+#endif

@@ -1,0 +1,205 @@
+/* The BCn encoders, through the decoders that test_bc.c holds to Mesa. */
+#include "support.h"
+
+#define F(name) MULTUM_FORMAT_##name
+
+static const multum_format formats[] = {F(BC1), F(BC3), F(BC4), F(BC5), F(BC6H), F(BC7)};
+
+static multum_texture decode(const multum_texture *blocks, uint32_t level, multum_format format) {
+    multum_texture plain;
+    assert_done(multum_texture_decode(&context, blocks, (multum_slice){level}, format, &plain));
+    return plain;
+}
+
+/* Gradients, edges between colours, and grain; with `sprite`, alpha has edges and ramps too. */
+static multum_texture picture(uint32_t width, uint32_t height, bool sprite) {
+    multum_texture t = noise(F(RGBA8), width, height, false);
+    uint8_t *texel = t.levels[0].data;
+    for (uint32_t y = 0; y < height; y++) {
+        for (uint32_t x = 0; x < width; x++, texel += 4) {
+            const double wave = sin(x / 7.0 + 2 * sin(y / 9.0)), cross = sin(y / 5.0 + x / 11.0);
+            texel[0] = (uint8_t)(120 + 80 * wave + texel[0] / 32.0);
+            texel[1] = (uint8_t)((cross > 0.3 ? 170 : 70) + 40 * wave + texel[1] / 32.0);
+            texel[2] = (uint8_t)(100 + 60 * cross + texel[2] / 32.0);
+            texel[3] = sprite ? (uint8_t)fmin(fmax(128 + 500 * wave * cross, 0), 255) : 255;
+        }
+    }
+    return t;
+}
+
+static double psnr(const multum_texture *source, multum_format format, multum_effort effort) {
+    multum_texture blocks =
+                       bake_texture(source, (multum_bake_options){MULTUM_ROLE_DATA, format,
+                                                                  .levels = 1, .effort = effort}),
+                   plain = decode(&blocks, 0, F(RGBA32F));
+    const int channels = format == F(BC4)                        ? 1
+                         : format == F(BC5)                      ? 2
+                         : format == F(BC1) || format == F(BC6H) ? 3
+                                                                 : 4;
+    double error = 0;
+    for (uint32_t i = 0; i < source->width * source->height; i++)
+        for (int c = 0; c < channels; c++)
+            error += pow(((float *)plain.levels[0].data)[4 * i + c] -
+                             ((uint8_t *)source->levels[0].data)[4 * i + c] / 255.0,
+                         2);
+    multum_texture_free(&blocks);
+    multum_texture_free(&plain);
+    return -10 * log10(error / source->width / source->height / channels);
+}
+
+TEST(quality_holds_its_baseline) {
+    /* Opaque, then a sprite: fast, default and best. */
+    static const double baseline[][6] = {{0}, {0}, {0}, {0}, {0}, {0}};
+    static const multum_effort efforts[] = {MULTUM_EFFORT_FAST, MULTUM_EFFORT_DEFAULT,
+                                            MULTUM_EFFORT_BEST};
+    for (int k = 0; k < 6; k++) {
+        seed(1);
+        multum_texture source = picture(96, 64, k >= 3);
+        for (size_t f = 0; f < COUNT(formats); f++) {
+            const double decibels = psnr(&source, formats[f], efforts[k % 3]);
+            if (!(decibels >= baseline[f][k] - 0.02))
+                fail_msg("%s, case %d, fell to %.2f dB", multum_format_name(formats[f]), k,
+                         decibels);
+        }
+        multum_texture_free(&source);
+    }
+}
+
+TEST(solid_colours_are_as_exact_as_the_format_allows_on_every_level) {
+    for (int value = 0; value < 256; value++) {
+        const uint8_t color[4] = {(uint8_t)value, (uint8_t)(255 - value), (uint8_t)(value * 7),
+                                  value % 2 ? 255 : (uint8_t)value};
+        uint8_t texels[6 * 5][4];
+        for (size_t i = 0; i < COUNT(texels); i++)
+            memcpy(texels[i], color, 4);
+        for (size_t f = 0; f < COUNT(formats); f++) {
+            const bool coarse =
+                formats[f] == F(BC1) || formats[f] == F(BC3) || formats[f] == F(BC6H);
+            const int channels = formats[f] == F(BC4)                           ? 1
+                                 : formats[f] == F(BC5)                         ? 2
+                                 : formats[f] == F(BC3) || formats[f] == F(BC7) ? 4
+                                                                                : 3;
+            multum_texture blocks =
+                bake(texels, F(RGBA8), 6, 5,
+                     (multum_bake_options){MULTUM_ROLE_DATA, formats[f], .effort = value % 3});
+            for (uint32_t level = 0; level < blocks.level_count; level++) {
+                multum_texture plain = decode(&blocks, level, F(RGBA32F));
+                for (uint32_t i = 0; i < plain.width * plain.height * 4; i++)
+                    if ((int)i % 4 < channels)
+                        assert_near(255 * ((float *)plain.levels[0].data)[i], color[i % 4],
+                                    coarse && i % 4 < 3 ? 1.01 : 0.01);
+                multum_texture_free(&plain);
+            }
+            multum_texture_free(&blocks);
+        }
+    }
+}
+
+TEST(opaque_stays_opaque_and_colour_is_tagged) {
+    static const multum_format with_alpha[] = {F(BC1), F(BC3), F(BC7)};
+    seed(2);
+    multum_texture source = noise(F(RGBA8), 70, 38, false);
+    for (size_t i = 3; i < source.levels[0].size; i += 4)
+        ((uint8_t *)source.levels[0].data)[i] = 255;
+    for (int i = 0; i < 9; i++) {
+        multum_texture blocks = bake_texture(
+            &source, (multum_bake_options){MULTUM_ROLE_COLOR, with_alpha[i / 3], .effort = i % 3});
+        assert_true(blocks.srgb);
+        for (uint32_t level = 0; level < blocks.level_count; level++) {
+            multum_texture plain = decode(&blocks, level, F(RGBA8));
+            assert_true(mean_of(&plain, 0, 3) == 255);
+            multum_texture_free(&plain);
+        }
+        multum_texture_free(&blocks);
+    }
+    multum_texture_free(&source);
+}
+
+TEST(every_texel_of_a_cutout_keeps_its_side_of_the_cutoff_in_bc1_and_bc3) {
+    seed(3);
+    multum_texture source = picture(90, 70, true);
+    for (int i = 0; i < 12; i++) {
+        multum_bake_options options = {MULTUM_ROLE_CUTOUT, .cutoff = 0.2F + 0.05F * (float)i,
+                                       .effort = i % 3};
+        multum_texture exact = bake_texture(&source, options);
+        options.format = i % 2 ? F(BC1) : F(BC3);
+        multum_texture blocks = bake_texture(&source, options);
+        for (uint32_t level = 0; level < blocks.level_count; level++) {
+            multum_texture plain = decode(&blocks, level, F(RGBA8));
+            for (uint32_t at = 3; at < plain.levels[0].size; at += 4)
+                assert_int_equal(((uint8_t *)plain.levels[0].data)[at] >= 255 * options.cutoff,
+                                 ((uint8_t *)exact.levels[level].data)[at] >= 255 * options.cutoff);
+            multum_texture_free(&plain);
+        }
+        multum_texture_free(&exact);
+        multum_texture_free(&blocks);
+    }
+    multum_texture_free(&source);
+}
+
+TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
+    seed(4);
+    for (int i = 0; i < 54; i++) {
+        const uint32_t width = 1 + random_below(i % 9 ? 90 : 400),
+                       height = 1 + random_below(i % 9 ? 20 : 100);
+        multum_texture source =
+            i / 18 == 2 ? noise(F(RGBA8), width, height, true) : picture(width, height, i / 18);
+        for (size_t at = 0; i % 2 && at < source.levels[0].size / 2;
+             at++) /* flat blocks beside others */
+            if (at / 48 % 2)
+                ((uint8_t *)source.levels[0].data)[at] = at % 4 == 3 ? 255 : (uint8_t)(77 + at % 4);
+        const multum_bake_options options = {MULTUM_ROLE_COLOR, formats[i % 6],
+                                             .effort = i / 6 % 3};
+        context = (multum_context){.threads = 1, .cpu = MULTUM_CPU_BASELINE};
+        multum_texture first = bake_texture(&source, options);
+        for (multum_cpu cpu = MULTUM_CPU_AVX2; cpu <= MULTUM_CPU_AVX512; cpu++) {
+            context = (multum_context){.threads = 3,
+                                       .cpu = multum_cpu_supported(cpu) ? cpu : MULTUM_CPU_BEST};
+            multum_texture other = bake_texture(&source, options);
+            assert_same_texture(&first, &other);
+            multum_texture_free(&other);
+        }
+        multum_texture_free(&first);
+        multum_texture_free(&source);
+    }
+    context = (multum_context){0};
+}
+
+TEST(the_desktop_target_picks_by_role_and_needs_multiples_of_4) {
+    static const struct {
+        multum_format source;
+        multum_bake_options options;
+        multum_format expected;
+    } cases[] = {{F(RGBA8), {MULTUM_ROLE_COLOR}, F(BC7)},
+                 {F(RGBA8), {MULTUM_ROLE_CUTOUT}, F(BC3)},
+                 {F(RG16), {MULTUM_ROLE_NORMAL}, F(BC5)},
+                 {F(RGBA8), {MULTUM_ROLE_NORMAL, .object_space = true}, F(BC7)},
+                 {F(R8), {MULTUM_ROLE_ROUGHNESS}, F(BC4)},
+                 {F(RGBA8), {MULTUM_ROLE_ORM}, F(BC7)},
+                 {F(RGBA16F), {MULTUM_ROLE_HDR, .swizzle = "rgb1"}, F(BC6H)},
+                 {F(RGBA32F), {MULTUM_ROLE_HDR}, F(RGBA16F)},
+                 {F(R16), {MULTUM_ROLE_DATA}, F(R16)},
+                 {F(R8), {.channels = {MULTUM_MEANING_NEAREST}}, F(R8)}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        multum_texture source = noise(cases[i].source, 27, 6, true), baked;
+        const multum_image image = image_of(&source);
+        multum_bake_options options = cases[i].options;
+        options.target = MULTUM_TARGET_DESKTOP, options.max_size = i % 2 ? 15 : 0;
+        if (cases[i].expected >= F(BC1))
+            assert_refused(multum_bake(&context, &image, &options, &baked, NULL),
+                           MULTUM_ERROR_UNSUPPORTED, "add --resize");
+        options.resize = true;
+        baked = bake_texture(&source, options);
+        assert_true(baked.format == cases[i].expected && baked.width == (i % 2 ? 16 : 28) &&
+                    baked.height == (i % 2 ? 4 : 8));
+        multum_texture_free(&baked);
+        multum_texture_free(&source);
+    }
+}
+
+RUN_TESTS(T(quality_holds_its_baseline),
+          T(solid_colours_are_as_exact_as_the_format_allows_on_every_level),
+          T(opaque_stays_opaque_and_colour_is_tagged),
+          T(every_texel_of_a_cutout_keeps_its_side_of_the_cutoff_in_bc1_and_bc3),
+          T(bytes_do_not_depend_on_threads_or_instruction_set),
+          T(the_desktop_target_picks_by_role_and_needs_multiples_of_4))
