@@ -16,10 +16,10 @@ typedef enum mt_parity { MT_NO_PARITY, MT_END_PARITY, MT_SHARED_PARITY } mt_pari
 typedef struct mt_line_format {
     int bits[4]; /* of each channel of an end, without parity */
     mt_parity parity;
-    bool wide;      /* values run to 65535, not 255 */
-    int top_index;  /* the index of the second end */
-    int weight_one; /* an index's weight is rounded to one over this */
-    int refits;
+    bool wide;            /* values run to 65535, not 255 */
+    int top_index;        /* the index of the second end */
+    int weight_one;       /* an index's weight is rounded to one over this */
+    int refits, restarts; /* the second up to 8 */
 } mt_line_format;
 
 /* Four bits for each texel; 0 for those that are not members. */
@@ -269,9 +269,27 @@ MT_INLINE mt_line mt_fit_line(const mt_points *points, int channels, const mt_li
     const vint none = {0};
     mt_assignment a = mt_assign(points, channels, format, ends, false, none);
     mt_line best = {.error = v_splat(INFINITY)}, tried;
-    for (int round = 0; round <= format->refits; round++) {
+    for (int round = 0; round < format->refits; round++) {
         mt_quantise_ends(points, channels, format, &s, &a, &tried);
         a = mt_try_line(points, channels, format, &tried, none, &best);
+    }
+    /* Apart from the loop, so that the sums for another round are not made. */
+    mt_quantise_ends(points, channels, format, &s, &a, &tried);
+    mt_try_line(points, channels, format, &tried, none, &best);
+    for (int start = 0; start < format->restarts; start++) {
+        /* Refits stay near the indices that they start from, so these start from other spans. */
+        static const float insets[][2] = {{0.6F, 0.6F}, {0, 0.7F},    {0.7F, 0},     {-0.8F, 0},
+                                          {0, -0.8F},   {0.3F, 0.3F}, {-0.5F, 0.5F}, {0.5F, -0.5F}};
+        const vfloat step = (high - low) / (float)(format->top_index + 2);
+        MT_UNROLL for (int c = 0; c < channels; c++) {
+            ends[0][c] = s.mean[c] + s.axis[c] * (low + step * insets[start][0]);
+            ends[1][c] = s.mean[c] + s.axis[c] * (high - step * insets[start][1]);
+        }
+        a = mt_assign(points, channels, format, ends, false, none);
+        for (int round = 0; round < 2; round++) {
+            mt_quantise_ends(points, channels, format, &s, &a, &tried);
+            a = mt_try_line(points, channels, format, &tried, none, &best);
+        }
     }
     const vint flat = (s.energy < best.error * 1.5F) & (best.error > 0);
     if (mixtures && v_any(flat))

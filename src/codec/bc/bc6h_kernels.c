@@ -77,7 +77,7 @@ static void encode(const mt_block_row *row) {
                           split_modes[] = {14, 1, 0, 30, 18, 22, 26, 2, 6, 10};
     static const struct {
         int refits, split_modes, partitions;
-    } efforts[] = {[MULTUM_EFFORT_DEFAULT] = {0, 4, 1},
+    } efforts[] = {[MULTUM_EFFORT_DEFAULT] = {0, 2, 1},
                    [MULTUM_EFFORT_FAST] = {0, 0, 0},
                    [MULTUM_EFFORT_BEST] = {2, 10, 4}};
     const int refits = efforts[row->effort].refits, wanted = efforts[row->effort].partitions;

@@ -1,19 +1,22 @@
-/* Each lane encodes one block, and all try the same modes; only the partitions differ, which come
- * ranked by the block's moments. A mode is skipped if no lane has a use for it, and a lane takes
- * only what it would have tried alone, so the bytes do not depend on the vector's width. */
+/* Each lane encodes one block. All get mode 6; those that it serves badly are queued, opaque ones
+ * apart, until they fill a vector that tries the other modes. Partitions come ranked by the block's
+ * moments. A lane takes only what it would have tried alone, so the bytes do not depend on the
+ * vector's width. */
 #include "codec/bc/bc7_modes.h"
 #include "codec/bc/bptc_encode.h"
 
 typedef struct effort {
-    int refits;
-    float good_enough; /* a block's summed squares, below which no partitions are tried */
-    int partitions[8]; /* by mode */
-    int rotations[2];  /* of modes 4 and 5 on opaque blocks */
+    int refits, restarts;
+    float good_enough;   /* a block's summed squares */
+    int ranked;          /* how many of the partitions are considered; the plainest come first */
+    int partitions[8];   /* how many are tried, by mode */
+    int rotations[2][2]; /* of modes 4 and 5, on blocks with alpha and on opaque ones */
 } effort;
 
-static const effort efforts[] = {[MULTUM_EFFORT_DEFAULT] = {1, 4, {1, 3, 1, 2, [7] = 2}, {0, 4}},
-                                 [MULTUM_EFFORT_FAST] = {0, 12, {0, 1, 0, 1, [7] = 1}, {0, 0}},
-                                 [MULTUM_EFFORT_BEST] = {3, 0, {6, 12, 6, 12, [7] = 12}, {4, 4}}};
+static const effort efforts[] = {
+    [MULTUM_EFFORT_FAST] = {0, 0, 96, 32, {0, 1, [7] = 1}, {{1, 1}, {0, 0}}},
+    [MULTUM_EFFORT_DEFAULT] = {0, 0, 8, 64, {0, 1, 1, 1, [7] = 1}, {{1, 1}, {0, 1}}},
+    [MULTUM_EFFORT_BEST] = {2, 2, 0, 64, {6, 12, 6, 12, [7] = 12}, {{4, 4}, {4, 4}}}};
 
 typedef struct encoding {
     const effort *effort;
@@ -37,7 +40,8 @@ static mt_line_format format_of(const encoding *e, const mt_bc7_mode *m, int ind
                                                : MT_NO_PARITY,
                             .top_index = (1 << index_bits) - 1,
                             .weight_one = 64,
-                            .refits = e->effort->refits};
+                            .refits = e->effort->refits,
+                            .restarts = e->effort->restarts};
 }
 
 static mt_block_bits start_block(int number) {
@@ -58,7 +62,10 @@ static void try_lines(encoding *e, int number, const mt_partitions *p, vint lane
     vfloat error = {0};
     for (int s = 0; s < m->subsets; s++) {
         points.members = p->members[s];
-        lines[s] = fit_line(&points, channels, &format, false);
+        const int fitted = v_all(e->opaque) ? 3 : channels;
+        lines[s] = fit_line(&points, fitted, &format, false);
+        if (fitted < channels) /* as the fourth channel would come out */
+            lines[s].codes[0][3] = lines[s].codes[1][3] = v_splat_int((1 << m->alpha) - 1);
         error += lines[s].error;
         lanes &= error < e->best.error;
         if (!v_any(lanes))
@@ -108,75 +115,106 @@ static void try_apart(encoding *e, int number, int rotation, int swapped, vint l
     mt_keep_blocks(&e->best, &bits, error, lanes);
 }
 
-static void try_channels_apart(encoding *e, vint solid) {
+static void try_channels_apart(encoding *e, bool opaque) {
     for (int number = 5; number >= 4; number--) {
-        for (int rotation = 0; rotation < 4; rotation++) {
-            const bool for_opaque = rotation < e->effort->rotations[number - 4],
-                       for_alpha = rotation == 0 || e->effort->refits > 0,
-                       first = number == 5 && rotation == 0;
-            for (int swapped = 0; swapped <= (number == 4); swapped++) {
-                const vint lanes =
-                    (e->best.error > 0) &
-                    (v_select_int(e->opaque, v_splat_int(-for_opaque), v_splat_int(-for_alpha)) |
-                     (solid & -first));
-                if (v_any(lanes))
-                    try_apart(e, number, rotation, swapped, lanes);
-            }
+        const int rotations = e->effort->rotations[opaque][number - 4];
+        for (int k = 0; k < rotations * (number == 4 ? 2 : 1); k++)
+            try_apart(e, number, k % rotations, k / rotations, v_splat_int(-1));
+    }
+}
+
+static void try_partitions(encoding *e, bool opaque) {
+    static const int numbers[] = {1, 3, 7, 0, 2};
+    const effort *plan = e->effort;
+    mt_row_moments moments;
+    const mt_points points = mt_points_of(&e->blocks);
+    if (opaque)
+        mt_find_row_moments(&points, 3, &moments);
+    else if (plan->partitions[7])
+        mt_find_row_moments(&points, 4, &moments);
+    vint ranked[MT_MOST_PARTITIONS];
+    for (size_t k = 0; k < sizeof numbers / sizeof *numbers; k++) {
+        const mt_bc7_mode *m = &mt_bc7_modes[numbers[k]];
+        const int wanted = plan->partitions[numbers[k]], count = 1 << m->partition;
+        if (!wanted || opaque != !m->alpha)
+            continue;
+        if (numbers[k] != 3 || wanted > 1) /* for one try, mode 1's ranking will do */
+            mt_rank_partitions(&moments, m->subsets, count < plan->ranked ? count : plan->ranked,
+                               m->index == 3 ? 0.025F : 0.07F, wanted, ranked);
+        for (int i = 0; i < wanted; i++) {
+            mt_partitions p;
+            mt_lay_out_partitions(m->subsets, ranked[i], &p);
+            try_lines(e, numbers[k], &p, v_splat_int(-1));
         }
     }
 }
 
-static void try_partitions(encoding *e) {
-    static const int numbers[] = {1, 3, 7, 0, 2};
-    if (!v_any(e->best.error > e->effort->good_enough))
-        return;
-    mt_row_moments moments;
-    const mt_points points = mt_points_of(&e->blocks);
-    mt_find_row_moments(&points, 4, &moments);
-    vint ranked[MT_MOST_PARTITIONS];
-    bool has_ranks = false;
-    for (size_t k = 0; k < sizeof numbers / sizeof *numbers; k++) {
-        const mt_bc7_mode *m = &mt_bc7_modes[numbers[k]];
-        const int wanted = e->effort->partitions[numbers[k]];
-        const vint lanes =
-            (m->alpha ? ~e->opaque : e->opaque) & (e->best.error > e->effort->good_enough);
-        if (!wanted || !v_any(lanes))
-            continue;
-        /* Without refits, one ranking serves every mode of two subsets. */
-        const bool shared = e->effort->refits == 0;
-        if (!shared || !has_ranks)
-            mt_rank_partitions(&moments, m->subsets, 1 << m->partition,
-                               shared          ? 0.03F
-                               : m->index == 3 ? 0.015F
-                                               : 0.07F,
-                               wanted, ranked);
-        has_ranks = true;
-        for (int i = 0; i < wanted; i++) {
-            mt_partitions p;
-            mt_lay_out_partitions(m->subsets, ranked[i], &p);
-            try_lines(e, numbers[k], &p, lanes);
-        }
+enum { ROW_SIZE = 16, BLOCK_SIZE = 16 };
+
+typedef struct queue {
+    uint8_t texels[MT_BLOCK_SIDE][MT_LANES * ROW_SIZE];
+    uint8_t *targets[MT_LANES];
+    vfloat errors;
+    int count;
+} queue;
+
+/* Returns the lanes of one colour. */
+static vint load_blocks(encoding *e, const mt_block_row *row, size_t first) {
+    mt_gather_bytes(row, first, 4, &e->blocks);
+    vint solid = e->opaque = e->clear = v_splat_int(-1);
+    for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
+        e->opaque &= e->blocks.planes[3][i] == 255, e->clear &= e->blocks.planes[3][i] == 0;
+        MT_UNROLL for (int c = 0; c < 3; c++) solid &=
+            e->blocks.planes[c][i] == e->blocks.planes[c][0];
     }
+    return solid;
+}
+
+static void drain(queue *q, bool opaque, const encoding *settings) {
+    encoding e;
+    e.effort = settings->effort, e.whole = settings->whole;
+    load_blocks(
+        &e, &(mt_block_row){.texels = {q->texels[0], q->texels[1], q->texels[2], q->texels[3]}}, 0);
+    e.opaque = v_splat_int(-opaque), e.best = (mt_best_blocks){.error = q->errors};
+    try_channels_apart(&e, opaque);
+    try_partitions(&e, opaque);
+    uint8_t blocks[MT_LANES][BLOCK_SIZE];
+    v_store_records(blocks, 4, e.best.words);
+    for (int lane = 0; lane < q->count; lane++)
+        if (e.best.error[lane] < q->errors[lane])
+            memcpy(q->targets[lane], blocks[lane], BLOCK_SIZE);
+    q->count = 0, q->errors = v_splat(0);
 }
 
 static void encode(const mt_block_row *row) {
     encoding e;
+    queue queues[2] = {0};
     e.effort = &efforts[row->effort];
     mt_lay_out_partitions(1, (vint){0}, &e.whole);
     for (size_t first = 0; first < row->count; first += MT_LANES) {
-        mt_gather_bytes(row, first, 4, &e.blocks);
-        vint solid = e.opaque = e.clear = v_splat_int(-1);
-        for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
-            e.opaque &= e.blocks.planes[3][i] == 255, e.clear &= e.blocks.planes[3][i] == 0;
-            MT_UNROLL for (int c = 0; c < 3; c++) solid &=
-                e.blocks.planes[c][i] == e.blocks.planes[c][0];
-        }
+        const vint solid = load_blocks(&e, row, first);
         e.best = (mt_best_blocks){.error = v_splat(INFINITY)};
         try_lines(&e, 6, &e.whole, v_splat_int(-1));
-        try_channels_apart(&e, solid);
-        try_partitions(&e);
-        v_store_records(row->blocks + 16 * first, 4, e.best.words);
+        if (v_any(solid & (e.best.error > 0))) /* mode 5 can hit any colour */
+            try_apart(&e, 5, 0, 0, solid);
+        v_store_records(row->blocks + BLOCK_SIZE * first, 4, e.best.words);
+        for (unsigned lanes = v_mask_bits(e.best.error > e.effort->good_enough); lanes;
+             lanes &= lanes - 1) {
+            const int lane = __builtin_ctz(lanes);
+            const bool opaque = e.opaque[lane];
+            queue *q = &queues[opaque];
+            for (int y = 0; y < MT_BLOCK_SIDE; y++)
+                memcpy(q->texels[y] + ROW_SIZE * q->count,
+                       row->texels[y] + ROW_SIZE * (first + lane), ROW_SIZE);
+            q->targets[q->count] = row->blocks + BLOCK_SIZE * (first + lane);
+            q->errors[q->count++] = e.best.error[lane];
+            if (q->count == MT_LANES)
+                drain(q, opaque, &e);
+        }
     }
+    for (int opaque = 0; opaque < 2; opaque++)
+        if (queues[opaque].count)
+            drain(&queues[opaque], opaque, &e);
 }
 
 const struct mt_bc7_kernels MT_PER_ISA(mt_bc7_kernels) = {encode};

@@ -24,8 +24,14 @@ static vint color_word(const mt_line *line, int end) {
 
 /* The order of the ends says whether there are four colours, or three and clear. */
 static half_block encode_color(const mt_points *points, int colors, multum_effort effort) {
-    const mt_line_format format = {
-        {5, 6, 5}, .top_index = colors - 1, .weight_one = colors - 1, .refits = refits_for(effort)};
+    const mt_line_format format = {{5, 6, 5},
+                                   .top_index = colors - 1,
+                                   .weight_one = colors - 1,
+                                   .refits = refits_for(effort),
+                                   .restarts = effort == MULTUM_EFFORT_FAST   ? 0
+                                               : effort == MULTUM_EFFORT_BEST ? 8
+                                               : colors == 4                  ? 5
+                                                                              : 3};
     mt_line line = mt_fit_line(points, 3, &format, true);
     const vint first = color_word(&line, 0), second = color_word(&line, 1);
     const vint reversed = colors == 4 ? first < second : first > second;
