@@ -27,6 +27,7 @@ bench:
 	@$(compile) benchmarks
 	@$(BUILD)/bench/bench_chain
 	@$(BUILD)/bench/bench_roles
+	@$(BUILD)/bench/bench_codecs
 	@$(BUILD)/bench/bench_files $(BUILD)/multum
 	@$(BUILD)/bench/bench_render
 	@$(BUILD)/bench/bench_lookups

@@ -49,7 +49,10 @@ static double psnr(const multum_texture *source, multum_format format, multum_ef
 
 TEST(quality_holds_its_baseline) {
     /* Opaque, then a sprite: fast, default and best. */
-    static const double baseline[][6] = {{0}, {0}, {0}, {0}, {0}, {0}};
+    static const double baseline[][6] = {
+        {32.03, 32.23, 32.24, 32.03, 32.23, 32.24}, {33.28, 33.48, 33.48, 32.63, 32.92, 32.93},
+        {42.50, 43.14, 43.39, 42.50, 43.14, 43.39}, {41.16, 42.01, 42.34, 41.16, 42.01, 42.34},
+        {32.90, 36.18, 37.39, 32.90, 36.18, 37.39}, {39.80, 40.49, 41.19, 34.36, 34.31, 35.04}};
     static const multum_effort efforts[] = {MULTUM_EFFORT_FAST, MULTUM_EFFORT_DEFAULT,
                                             MULTUM_EFFORT_BEST};
     for (int k = 0; k < 6; k++) {
@@ -137,6 +140,45 @@ TEST(every_texel_of_a_cutout_keeps_its_side_of_the_cutoff_in_bc1_and_bc3) {
     multum_texture_free(&source);
 }
 
+/* Of alpha and of colour as far as that shows it, or of the whole unit normal. */
+static double error_as_seen(const multum_texture *source, multum_format format, multum_role role) {
+    multum_texture blocks = bake_texture(source, (multum_bake_options){role, format, .levels = 1}),
+                   plain = decode(&blocks, 0, F(RGBA8));
+    const uint8_t *a = source->levels[0].data, *b = plain.levels[0].data;
+    double error = 0;
+    for (size_t i = 0; i < plain.levels[0].size; i += 4) {
+        for (size_t c = 0; c < (format == F(BC5) ? 2 : 3); c++)
+            error += pow((a[i + c] - b[i + c]) * a[i + 3] / 255.0, 2);
+        error += pow(a[i + 3] - b[i + 3], 2);
+        if (format == F(BC5))
+            error += pow(
+                sqrt(fmax(127.5 * 127.5 - pow(a[i] - 127.5, 2) - pow(a[i + 1] - 127.5, 2), 0)) -
+                    sqrt(fmax(127.5 * 127.5 - pow(b[i] - 127.5, 2) - pow(b[i + 1] - 127.5, 2), 0)),
+                2);
+    }
+    multum_texture_free(&blocks);
+    multum_texture_free(&plain);
+    return error;
+}
+
+TEST(the_error_follows_the_role) {
+    seed(5);
+    multum_texture sprite = picture(96, 64, true), normals = picture(96, 64, false);
+    uint8_t *alpha = (uint8_t *)sprite.levels[0].data + 3, *xy = normals.levels[0].data;
+    for (size_t i = 0; i < sprite.levels[0].size; i += 4) {
+        alpha[i] += !alpha[i]; /* so that role color recolours nothing */
+        xy[i] = (uint8_t)(128 + 122 * sin((double)i / 9)), xy[i + 1] = 128;
+    }
+    assert_true(error_as_seen(&sprite, F(BC3), MULTUM_ROLE_COLOR) <
+                0.97 * error_as_seen(&sprite, F(BC3), MULTUM_ROLE_DATA));
+    assert_true(error_as_seen(&sprite, F(BC7), MULTUM_ROLE_COLOR) <
+                0.97 * error_as_seen(&sprite, F(BC7), MULTUM_ROLE_DATA));
+    assert_true(error_as_seen(&normals, F(BC5), MULTUM_ROLE_NORMAL) <
+                0.97 * error_as_seen(&normals, F(BC5), MULTUM_ROLE_DATA));
+    multum_texture_free(&sprite);
+    multum_texture_free(&normals);
+}
+
 TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
     seed(4);
     for (int i = 0; i < 54; i++) {
@@ -201,5 +243,5 @@ RUN_TESTS(T(quality_holds_its_baseline),
           T(solid_colours_are_as_exact_as_the_format_allows_on_every_level),
           T(opaque_stays_opaque_and_colour_is_tagged),
           T(every_texel_of_a_cutout_keeps_its_side_of_the_cutoff_in_bc1_and_bc3),
-          T(bytes_do_not_depend_on_threads_or_instruction_set),
+          T(the_error_follows_the_role), T(bytes_do_not_depend_on_threads_or_instruction_set),
           T(the_desktop_target_picks_by_role_and_needs_multiples_of_4))

@@ -174,7 +174,8 @@ MULTUM_API multum_status multum_generate_levels(multum_context *context, multum_
                                                 const multum_bake_options *options,
                                                 multum_bake_report *report);
 
-/* Bakes an image file to a .ktx2, .dds, .ktx or .astc file. Refuses to write over the input. */
+/* Bakes an image file, or level 0 of a texture file of any shape, to a .ktx2, .dds, .ktx or .astc
+ * file. Refuses to write over the input. */
 MULTUM_API multum_status multum_bake_file(multum_context *context, const char *input,
                                           const char *output, const multum_bake_options *options,
                                           multum_bake_report *report);

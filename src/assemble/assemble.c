@@ -1,5 +1,6 @@
 /* The pipeline for several inputs: sources -> given levels -> the rest, layer by layer -> blocks.
  */
+#include "assemble/rebuild.h"
 #include "assemble/solid.h"
 #include "assemble/sources.h"
 #include "bake/atlas.h"
@@ -196,22 +197,27 @@ static bool prepare(mt_call *call, const multum_assembly *assembly,
     if (assembly->arrangement == MULTUM_ARRANGE_PACK && !options->role)
         options->role = MULTUM_ROLE_DATA;
     const char *conflict = find_conflict(assembly, options);
-    if (options && options->resize)
+    if (options->resize)
         conflict = "--resize is for a single image; make the inputs multiples of 4";
     return conflict ? MT_FAIL(call, ARGUMENT, "%s", conflict)
                     : mt_check_bake_options(call, options) && check_inputs(call, assembly);
+}
+
+bool mt_assemble(mt_call *call, const multum_assembly *assembly, const multum_bake_options *options,
+                 multum_texture *texture, multum_assembly_report *report) {
+    multum_bake_options settled;
+    return prepare(call, assembly, options, &settled) &&
+           assemble(call, assembly, &settled, texture, report);
 }
 
 multum_status multum_assemble(multum_context *context, const multum_assembly *assembly,
                               const multum_bake_options *options, multum_texture *texture,
                               multum_assembly_report *report) {
     mt_call call;
-    multum_bake_options settled;
     multum_texture result;
     multum_assembly_report unwanted;
     const bool done = mt_begin(&call, context) && mt_require(&call, texture, "a texture to fill") &&
-                      prepare(&call, assembly, options, &settled) &&
-                      assemble(&call, assembly, &settled, &result, report ? report : &unwanted);
+                      mt_assemble(&call, assembly, options, &result, report ? report : &unwanted);
     return mt_end_with_texture(&call, done ? &result : NULL, texture);
 }
 

@@ -20,10 +20,13 @@ bool mt_encode_texture(mt_call *call, const mt_plan *plan, const multum_texture 
     const multum_bake_options *options = &plan->options;
     if (mt_format_of(texture->format)->family == MT_FAMILY_ASTC)
         return mt_astc_encode(call, plain, texture, options->effort, !plan->is_light);
-    float cutoffs[4];
+    mt_block_goal goal = {options->effort,
+                          .alpha_hides = plan->recoding.weighting == MT_WEIGHT_IN_PLANES,
+                          .rebuilds_z = options->role == MULTUM_ROLE_NORMAL};
     for (int c = 0; c < 4; c++)
-        cutoffs[c] = options->channels[c] == MULTUM_MEANING_COVERAGE ? 255 * options->cutoff : 0;
-    return mt_bc_encode(call, plain, texture, options->effort, cutoffs);
+        goal.cutoffs[c] =
+            options->channels[c] == MULTUM_MEANING_COVERAGE ? 255 * options->cutoff : 0;
+    return mt_bc_encode(call, plain, texture, goal);
 }
 
 static bool find_regions(mt_call *call, mt_base *base, mt_atlas **atlas,

@@ -12,6 +12,9 @@ typedef bool mt_baker(mt_call *call, const void *job, const multum_bake_options 
 /* Refuses an output that is the source's file. */
 bool mt_check_not_read(mt_call *call, const multum_source *source, const char *output);
 
+/* The same for the files that the options name, which may be NULL. */
+bool mt_check_side_files(mt_call *call, const multum_bake_options *options, const char *output);
+
 /* Checks the output against the files that the options name, but not against the job's own. */
 bool mt_bake_to_file(mt_call *call, const char *path, const multum_bake_options *options,
                      mt_baker *bake, const void *job, multum_bake_report *report);

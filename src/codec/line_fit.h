@@ -38,7 +38,19 @@ typedef struct mt_points {
     const vfloat *planes[4];
     const vfloat *members;    /* 1 or 0 for each texel */
     vint odd_only, even_only; /* lanes whose parity is not free, so that alpha stays exact */
+    /* By channel, how much each texel's error counts. Read only if a fit is `weighted`. */
+    const vfloat *importance[4];
 } mt_points;
+
+/* What is constant in one build of a fit. */
+typedef struct mt_fit_kind {
+    int channels;
+    bool weighted;
+} mt_fit_kind;
+
+MT_INLINE vfloat mt_weigh(const mt_points *points, mt_fit_kind kind, int c, int texel, vfloat v) {
+    return kind.weighted ? v * points->importance[c][texel] : v;
+}
 
 MT_INLINE vuint mt_index_of(mt_indices indices, int texel) {
     return indices.halves[texel / 8] >> texel % 8 * 4 & 15;
@@ -49,45 +61,48 @@ MT_INLINE vfloat v_nearest(vfloat v) {
 }
 
 typedef struct mt_spread {
-    vfloat count, mean[4], axis[4];
+    vfloat counts[4], mean[4], axis[4];
     vfloat energy; /* summed squares about the mean */
 } mt_spread;
 
-MT_INLINE mt_spread mt_find_axis(const mt_points *points, int channels) {
+MT_INLINE mt_spread mt_find_axis(const mt_points *points, mt_fit_kind kind) {
     mt_spread s = {0};
     vfloat products[4][4] = {{{0}}};
     for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
-        s.count += points->members[i];
-        MT_UNROLL for (int c = 0; c < channels; c++) s.mean[c] +=
-            points->members[i] * points->planes[c][i];
+        MT_UNROLL for (int c = 0; c < kind.channels; c++) {
+            const vfloat share = mt_weigh(points, kind, c, i, points->members[i]);
+            s.counts[c] += share, s.mean[c] += share * points->planes[c][i];
+        }
     }
-    MT_UNROLL for (int c = 0; c < channels; c++) s.mean[c] /= v_max(s.count, v_splat(1));
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) s.mean[c] /=
+        v_max(s.counts[c], v_splat(0x1p-10F));
     for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
         vfloat offset[4];
-        MT_UNROLL for (int c = 0; c < channels; c++) {
+        MT_UNROLL for (int c = 0; c < kind.channels; c++) {
             offset[c] = (points->planes[c][i] - s.mean[c]) * points->members[i];
             MT_UNROLL for (int d = 0; d <= c; d++) products[c][d] += offset[c] * offset[d];
         }
     }
     /* Power iteration, from the channel that varies most. */
     vfloat most = v_splat(-1);
-    MT_UNROLL for (int c = 0; c < channels; c++) {
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) {
         const vint greater = products[c][c] > most;
         most = v_max(most, products[c][c]), s.energy += products[c][c];
-        MT_UNROLL for (int d = 0; d < channels; d++) s.axis[d] =
+        MT_UNROLL for (int d = 0; d < kind.channels; d++) s.axis[d] =
             v_select(greater, v_splat(c == d), s.axis[d]);
     }
     const vfloat scale = 1.0F / v_max(s.energy, v_splat(0x1p-10F));
-    for (int round = 0; round < 3 && channels > 1; round++) {
+    for (int round = 0; round < 3 && kind.channels > 1; round++) {
         vfloat next[4] = {{0}};
-        MT_UNROLL for (int c = 0; c < channels; c++) MT_UNROLL for (int d = 0; d < channels; d++)
-            next[c] += products[c > d ? c : d][c > d ? d : c] * s.axis[d];
-        MT_UNROLL for (int c = 0; c < channels; c++) s.axis[c] = next[c] * scale;
+        MT_UNROLL for (int c = 0; c < kind.channels; c++)
+            MT_UNROLL for (int d = 0; d < kind.channels; d++) next[c] +=
+            products[c > d ? c : d][c > d ? d : c] * s.axis[d];
+        MT_UNROLL for (int c = 0; c < kind.channels; c++) s.axis[c] = next[c] * scale;
     }
     vfloat length = {0};
-    MT_UNROLL for (int c = 0; c < channels; c++) length += s.axis[c] * s.axis[c];
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) length += s.axis[c] * s.axis[c];
     length = 1.0F / v_sqrt(v_max(length, v_splat(0x1p-60F)));
-    MT_UNROLL for (int c = 0; c < channels; c++) s.axis[c] *= length;
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) s.axis[c] *= length;
     return s;
 }
 
@@ -115,19 +130,19 @@ MT_INLINE vint mt_end_code(const mt_line_format *format, int c, vfloat value, in
 /* The normal equations of the ends, for fixed indices. */
 typedef struct mt_assignment {
     mt_indices indices;
-    vfloat error, weights, squares, moments[4];
+    vfloat error, weights[4], squares[4], moments[4];
 } mt_assignment;
 
 /* Lanes in `forced` take index 1 throughout. */
-MT_INLINE mt_assignment mt_assign(const mt_points *points, int channels,
+MT_INLINE mt_assignment mt_assign(const mt_points *points, mt_fit_kind kind,
                                   const mt_line_format *format, vfloat ends[2][4], bool scored,
                                   vint forced) {
     const float top = (float)format->top_index, one = (float)format->weight_one;
     vfloat span[4], toward[4], length = v_splat(0x1p-20F);
-    MT_UNROLL for (int c = 0; c < channels; c++) span[c] = ends[1][c] - ends[0][c],
-                                                 length += span[c] * span[c];
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) span[c] = ends[1][c] - ends[0][c],
+                                                      length += span[c] * span[c];
     length = top / length;
-    MT_UNROLL for (int c = 0; c < channels; c++) toward[c] = span[c] * length;
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) toward[c] = span[c] * length;
     const vfloat lowest = v_keep(forced, v_splat(1)),
                  highest = v_select(forced, lowest, v_splat(top));
     mt_assignment a = {0};
@@ -136,21 +151,23 @@ MT_INLINE mt_assignment mt_assign(const mt_points *points, int channels,
             const int i = 8 * half + k;
             const vfloat member = points->members[i];
             vfloat offset[4], along = {0}, error = {0};
-            MT_UNROLL for (int c = 0; c < channels; c++) offset[c] =
+            MT_UNROLL for (int c = 0; c < kind.channels; c++) offset[c] =
                 points->planes[c][i] - ends[0][c],
-                                                         along += offset[c] * toward[c];
+                                                              along += offset[c] * toward[c];
             const vfloat index = v_nearest(v_min(v_max(along, lowest), highest)) * member;
             const vfloat weight =
                 scored ? v_nearest(index * (one / top)) * (1 / one) : index * (1 / top);
-            a.weights += weight, a.squares += weight * weight;
-            MT_UNROLL for (int c = 0; c < channels; c++) a.moments[c] +=
-                weight * points->planes[c][i];
+            MT_UNROLL for (int c = 0; c < kind.channels; c++) {
+                const vfloat share = mt_weigh(points, kind, c, i, weight);
+                a.weights[c] += share, a.squares[c] += share * weight;
+                a.moments[c] += share * points->planes[c][i];
+            }
             if (!scored)
                 continue;
             /* The nudge sends ties upwards, as decoders do. */
-            MT_UNROLL for (int c = 0; c < channels; c++) {
+            MT_UNROLL for (int c = 0; c < kind.channels; c++) {
                 const vfloat miss = v_nearest(span[c] * weight + 0x1p-8F) - offset[c];
-                error += miss * miss;
+                error += mt_weigh(points, kind, c, i, miss * miss);
             }
             a.error += error * member;
             a.indices.halves[half] |= (vuint)v_round(index) << 4 * k;
@@ -160,18 +177,19 @@ MT_INLINE mt_assignment mt_assign(const mt_points *points, int channels,
 }
 
 /* Solves for the ends, and picks the codes around them that the normal equations like best. */
-MT_INLINE void mt_quantise_ends(const mt_points *points, int channels, const mt_line_format *format,
-                                const mt_spread *s, const mt_assignment *a, mt_line *line) {
-    const vfloat last = a->squares, cross = a->weights - last,
-                 first = s->count - a->weights - cross;
-    const vfloat determinant = s->count * last - a->weights * a->weights;
-    const vfloat inverse =
-        v_keep(determinant > 0.01F, s->count / v_max(determinant, v_splat(0.01F)));
-    const vfloat centre = a->weights / v_max(s->count, v_splat(1));
+MT_INLINE void mt_quantise_ends(const mt_points *points, mt_fit_kind kind,
+                                const mt_line_format *format, const mt_spread *s,
+                                const mt_assignment *a, mt_line *line) {
     vint codes[4][2][2];
     vfloat costs[4][4], totals[4] = {{0}};
-    MT_UNROLL for (int c = 0; c < channels; c++) {
-        const vfloat span = (a->moments[c] - a->weights * s->mean[c]) * inverse;
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) {
+        const int own = kind.weighted ? c : 0;
+        const vfloat count = s->counts[own], weights = a->weights[own], last = a->squares[own];
+        const vfloat cross = weights - last, first = count - weights - cross;
+        const vfloat centre = weights / v_max(count, v_splat(0x1p-10F)),
+                     variation = last - weights * centre;
+        const vfloat inverse = v_keep(variation > 0.001F, 1.0F / v_max(variation, v_splat(0.001F)));
+        const vfloat span = (a->moments[c] - weights * s->mean[c]) * inverse;
         vfloat misses[2][2];
         MT_UNROLL for (int k = 0; k < 4; k++) {
             const vfloat end = s->mean[c] + span * ((float)(k >> 1) - centre);
@@ -191,7 +209,7 @@ MT_INLINE void mt_quantise_ends(const mt_points *points, int channels, const mt_
     const vint alike =
         format->parity == MT_SHARED_PARITY ? v_splat_int(-1) : points->odd_only | points->even_only;
     totals[1] += v_keep(alike, v_splat(0x1p60F)), totals[2] += v_keep(alike, v_splat(0x1p60F));
-    MT_UNROLL for (int c = 0; c < channels; c++) {
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) {
         const vfloat *cost = format->parity ? totals : costs[c];
         const vint second = v_min(cost[2], cost[3]) < v_min(cost[0], cost[1]);
         const vint chosen[2] = {v_select_int(second, cost[3] < cost[2], cost[1] < cost[0]), second};
@@ -202,17 +220,17 @@ MT_INLINE void mt_quantise_ends(const mt_points *points, int channels, const mt_
     }
 }
 
-MT_INLINE mt_assignment mt_try_line(const mt_points *points, int channels,
+MT_INLINE mt_assignment mt_try_line(const mt_points *points, mt_fit_kind kind,
                                     const mt_line_format *format, const mt_line *tried, vint forced,
                                     mt_line *best) {
     vfloat ends[2][4];
-    MT_UNROLL for (int k = 0; k < 2 * channels; k++) ends[k % 2][k / 2] =
+    MT_UNROLL for (int k = 0; k < 2 * kind.channels; k++) ends[k % 2][k / 2] =
         mt_end_value(format, k / 2, tried->codes[k % 2][k / 2], tried->parities[k % 2]);
-    const mt_assignment a = mt_assign(points, channels, format, ends, true, forced);
+    const mt_assignment a = mt_assign(points, kind, format, ends, true, forced);
     const vint better = a.error < best->error;
     best->error = v_min(a.error, best->error);
     MT_UNROLL for (int e = 0; e < 2; e++) {
-        MT_UNROLL for (int c = 0; c < channels; c++) best->codes[e][c] =
+        MT_UNROLL for (int c = 0; c < kind.channels; c++) best->codes[e][c] =
             v_select_int(better, tried->codes[e][c], best->codes[e][c]);
         best->parities[e] = v_select_int(better, tried->parities[e], best->parities[e]);
         best->indices.halves[e] =
@@ -222,13 +240,14 @@ MT_INLINE mt_assignment mt_try_line(const mt_points *points, int channels,
 }
 
 /* A nearly flat block is best hit by a mixture, whose steps are finer than an end's. */
-MT_INLINE void mt_try_mixture(const mt_points *points, int channels, const mt_line_format *format,
-                              const mt_spread *s, vint flat, mt_line *best) {
+MT_INLINE void mt_try_mixture(const mt_points *points, mt_fit_kind kind,
+                              const mt_line_format *format, const mt_spread *s, vint flat,
+                              mt_line *best) {
     const float one = (float)format->weight_one,
                 weight = (float)(int)(one / (float)format->top_index + 0.5F) / one;
     const vint zero = {0};
     mt_line tried = *best;
-    for (int c = 0; c < channels; c++) {
+    for (int c = 0; c < kind.channels; c++) {
         vfloat least = v_splat(INFINITY);
         const vint top = v_splat_int((1 << format->bits[c]) - 1),
                    near = mt_end_code(format, c, s->mean[c], 0);
@@ -248,52 +267,52 @@ MT_INLINE void mt_try_mixture(const mt_points *points, int channels, const mt_li
     }
     mt_line result = *best;
     result.error = v_keep(flat, best->error); /* so that no lane depends on its neighbours */
-    mt_try_line(points, channels, format, &tried, flat, &result);
+    mt_try_line(points, kind, format, &tried, flat, &result);
     result.error = v_select(flat, result.error, best->error);
     *best = result;
 }
 
-MT_INLINE mt_line mt_fit_line(const mt_points *points, int channels, const mt_line_format *format,
-                              bool mixtures) {
-    const mt_spread s = mt_find_axis(points, channels);
+MT_INLINE mt_line mt_fit_line(const mt_points *points, mt_fit_kind kind,
+                              const mt_line_format *format, bool mixtures) {
+    const mt_spread s = mt_find_axis(points, kind);
     vfloat low = {0}, high = {0}, ends[2][4];
     for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
         vfloat along = {0};
-        MT_UNROLL for (int c = 0; c < channels; c++) along +=
+        MT_UNROLL for (int c = 0; c < kind.channels; c++) along +=
             (points->planes[c][i] - s.mean[c]) * s.axis[c];
         along *= points->members[i];
         low = v_min(low, along), high = v_max(high, along);
     }
-    MT_UNROLL for (int c = 0; c < channels; c++) ends[0][c] = s.mean[c] + s.axis[c] * low,
-                                                 ends[1][c] = s.mean[c] + s.axis[c] * high;
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) ends[0][c] = s.mean[c] + s.axis[c] * low,
+                                                      ends[1][c] = s.mean[c] + s.axis[c] * high;
     const vint none = {0};
-    mt_assignment a = mt_assign(points, channels, format, ends, false, none);
+    mt_assignment a = mt_assign(points, kind, format, ends, false, none);
     mt_line best = {.error = v_splat(INFINITY)}, tried;
     for (int round = 0; round < format->refits; round++) {
-        mt_quantise_ends(points, channels, format, &s, &a, &tried);
-        a = mt_try_line(points, channels, format, &tried, none, &best);
+        mt_quantise_ends(points, kind, format, &s, &a, &tried);
+        a = mt_try_line(points, kind, format, &tried, none, &best);
     }
     /* Apart from the loop, so that the sums for another round are not made. */
-    mt_quantise_ends(points, channels, format, &s, &a, &tried);
-    mt_try_line(points, channels, format, &tried, none, &best);
+    mt_quantise_ends(points, kind, format, &s, &a, &tried);
+    mt_try_line(points, kind, format, &tried, none, &best);
     for (int start = 0; start < format->restarts; start++) {
         /* Refits stay near the indices that they start from, so these start from other spans. */
         static const float insets[][2] = {{0.6F, 0.6F}, {0, 0.7F},    {0.7F, 0},     {-0.8F, 0},
                                           {0, -0.8F},   {0.3F, 0.3F}, {-0.5F, 0.5F}, {0.5F, -0.5F}};
         const vfloat step = (high - low) / (float)(format->top_index + 2);
-        MT_UNROLL for (int c = 0; c < channels; c++) {
+        MT_UNROLL for (int c = 0; c < kind.channels; c++) {
             ends[0][c] = s.mean[c] + s.axis[c] * (low + step * insets[start][0]);
             ends[1][c] = s.mean[c] + s.axis[c] * (high - step * insets[start][1]);
         }
-        a = mt_assign(points, channels, format, ends, false, none);
+        a = mt_assign(points, kind, format, ends, false, none);
         for (int round = 0; round < 2; round++) {
-            mt_quantise_ends(points, channels, format, &s, &a, &tried);
-            a = mt_try_line(points, channels, format, &tried, none, &best);
+            mt_quantise_ends(points, kind, format, &s, &a, &tried);
+            a = mt_try_line(points, kind, format, &tried, none, &best);
         }
     }
     const vint flat = (s.energy < best.error * 1.5F) & (best.error > 0);
     if (mixtures && v_any(flat))
-        mt_try_mixture(points, channels, format, &s, flat, &best);
+        mt_try_mixture(points, kind, format, &s, flat, &best);
     return best;
 }
 

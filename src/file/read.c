@@ -174,6 +174,19 @@ bool mt_read_slice(mt_call *call, const multum_source *source, multum_slice slic
     return done;
 }
 
+bool mt_read_layers(mt_call *call, const multum_source *source, multum_texture *texture,
+                    bool *states_transfer) {
+    opened_file file;
+    *texture = (multum_texture){0};
+    if (!open_file(call, source, &file))
+        return false;
+    multum_texture *shape = &file.contents.info.texture;
+    shape->level_count = 1, *states_transfer = file.contents.states_transfer;
+    const bool done = !file.kind->describe || mt_is_single_2d(shape) || read_levels(&file, texture);
+    mt_close_input(&file.input);
+    return done;
+}
+
 static bool decode_container(const opened_file *file, mt_decoding *decoding) {
     mt_call *call = decoding->call;
     const multum_texture *shape = &file->contents.info.texture;
@@ -181,7 +194,7 @@ static bool decode_container(const opened_file *file, mt_decoding *decoding) {
         return false;
     if (!mt_is_single_2d(shape))
         return MT_FAIL(call, UNSUPPORTED,
-                       "is an array, a cube or a 3D texture; extract one image and bake that");
+                       "is an array, a cube or a 3D texture; bake it by itself, from file to file");
     const mt_format *stored = mt_format_of(shape->format);
     const bool says_transfer = file->contents.states_transfer || shape->srgb;
     decoding->picture =

@@ -5,6 +5,7 @@
 #include "file/container/container.h"
 #include "file/path.h"
 #include "file/read.h"
+#include "texture/convert.h"
 
 #include <strings.h>
 
@@ -50,6 +51,16 @@ bool mt_check_writable(mt_call *call, const multum_write_options *options, multu
     return true;
 }
 
+/* BC5 nearly always holds normals. Red and green stay as they are. */
+static bool rebuild_z(mt_call *call, const multum_texture *decoded) {
+    const mt_image image = mt_level_image(decoded, 0);
+    mt_image normals = image;
+    const mt_recoding recoding = mt_plan_recoding((mt_recoding_request){
+        image.format, image.format, .normal = {.is_normal = true, .rebuild_z = true}});
+    return mt_allocate_image(call, &normals) && mt_convert(call, &image, &normals, &recoding) &&
+           mt_move_channel(call, (mt_channel){&normals, 2}, (mt_channel){&image, 2}, 1, 0);
+}
+
 static bool write_image(mt_output *output, const multum_texture *texture, bool exr) {
     const mt_format *format = mt_format_of(texture->format);
     const mt_sample sample = exr ? (format->sample == MT_F16 ? MT_F16 : MT_F32)
@@ -58,6 +69,8 @@ static bool write_image(mt_output *output, const multum_texture *texture, bool e
     multum_texture decoded;
     return mt_decode(output->call, texture, (multum_slice){0}, mt_plain_format(sample, channels),
                      &decoded) &&
+           (texture->format != MULTUM_FORMAT_BC5 || texture->swizzle[0] ||
+            rebuild_z(output->call, &decoded)) &&
            (exr ? mt_write_exr : mt_write_png)(output, &decoded);
 }
 

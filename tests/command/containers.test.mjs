@@ -86,6 +86,80 @@ test("three.js finds each level of our KTX 1", () => {
   );
 });
 
+test("an array, a cube or a volume is rebuilt in another container", () => {
+  for (const shape of ["--cube", "--array", "--volume"]) {
+    for (const role of ["color", "data"]) {
+      const options = ["--wrap", "clamp", "--filter", "box"];
+      const { ktx } = t.bake(...faces, shape, "--role", role, ...options);
+      t.multum("bake", "baked.ktx2", "--levels", 1, "-o", "one.ktx2");
+      t.multum("bake", "one.ktx2", "-o", "two.dds");
+      const again = t.bake("two.dds", "--role", role, ...options).ktx;
+      assert.equal(again.vkFormat, role === "color" ? 43 : 37);
+      assert.deepEqual(again.levels, ktx.levels);
+    }
+  }
+});
+
+test("ImageMagick decodes our BC1 and BC3 as we do", () => {
+  for (const [source, format] of [
+    ["0.png", "bc3"],
+    ["holes.png", "bc1"],
+  ]) {
+    t.writePng("holes.png", 24, 16, { texel: (x, y) => [9 * x, 15 * y, 99, x % 5 ? 255 : 0] });
+    t.multum(
+      "bake",
+      source,
+      "-o",
+      "ours.dds",
+      "--format",
+      format,
+      "--role",
+      "color",
+      "--transfer",
+      "linear",
+    );
+    t.assertSameImage(extracted("ours.dds"), t.readWithImageMagick("ours.dds"), 1);
+  }
+});
+
+test("the desktop target tags colour, and a BC5 normal is extracted with its z", () => {
+  t.multum("bake", "0.png", "--target", "desktop", "-o", "c.ktx2");
+  assert.equal(t.readKtx2("c.ktx2").vkFormat, 146);
+  t.multum("bake", "0.png", "--target", "desktop", "-o", "c.dds");
+  assert.equal(fs.readFileSync("c.dds").readUInt32LE(128), 99);
+  t.writePng("slope.png", 12, 12, { texel: () => [204, 128, 230, 255] });
+  const { stdout } = t.multum(
+    "bake",
+    "slope.png",
+    "--role",
+    "normal",
+    "--target",
+    "desktop",
+    "-o",
+    "n.ktx2",
+  );
+  assert.match(stdout, /bc5/);
+  assert.match(extracted("n.ktx2").values.subarray(0, 3).join(), /^204,128,2(29|30)$/);
+  const offsets = [0, 1, 2, 3].map((i) => fs.readFileSync("n.ktx2").readUInt32LE(80 + 24 * i));
+  assert.deepEqual(
+    infoOn("n.ktx2").levels.map((level) => level.bytes),
+    [144, 64, 16, 16],
+  );
+  assert.ok(
+    offsets.every((offset, i) => offset % 16 === 0 && (i === 0 || offset < offsets[i - 1])),
+  );
+  t.writePng("six.png", 6, 6);
+  t.assertRefused(
+    t.attempt("bake", "six.png", "--target", "desktop", "-o", "s.dds"),
+    1,
+    /multiples of 4.*--resize/,
+  );
+  assert.match(
+    t.multum("bake", "six.png", "--target", "desktop", "--resize", "-o", "s.dds").stdout,
+    /8x8 bc7/,
+  );
+});
+
 test("KTX 1 pads rows, and records a flip", () => {
   t.writePng("odd.png", 5, 3);
   t.multum("bake", "odd.png", "-o", "odd.ktx", "--role", "data", "--format", "r8", "--flip");

@@ -1,7 +1,7 @@
 #ifndef MT_CODEC_BC_BC_H
 #define MT_CODEC_BC_BC_H
 
-#include "multum/bake.h"
+#include "codec/goal.h"
 #include "texture/texture.h"
 
 /* `plain` has the blocks' size and their mt_decoded_format. */
@@ -9,8 +9,8 @@ bool mt_bc_decode(mt_call *call, const mt_image *blocks, const mt_image *plain);
 
 bool mt_bc_can_encode(multum_format format);
 
-/* Every image of a texture. `cutoffs` has each channel's alpha test in 255ths, or 0. */
+/* Every image of a texture. */
 bool mt_bc_encode(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
-                  multum_effort effort, const float cutoffs[4]);
+                  mt_block_goal goal);
 
 #endif

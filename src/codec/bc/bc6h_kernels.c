@@ -41,7 +41,7 @@ static void try_mode(const mt_blocks *blocks, unsigned number, const mt_partitio
     vfloat error = {0};
     for (int s = 0; s < m->subsets; s++) {
         points.members = p->members[s];
-        mt_line line = mt_fit_line(&points, 3, &format, false);
+        mt_line line = mt_fit_line(&points, (mt_fit_kind){3}, &format, false);
         mt_turn_to_anchor(&line, p->members[s], p->anchors[s], format.top_index);
         indices.halves[0] |= line.indices.halves[0], indices.halves[1] |= line.indices.halves[1];
         error += line.error;
@@ -80,7 +80,8 @@ static void encode(const mt_block_row *row) {
     } efforts[] = {[MULTUM_EFFORT_DEFAULT] = {0, 2, 1},
                    [MULTUM_EFFORT_FAST] = {0, 0, 0},
                    [MULTUM_EFFORT_BEST] = {2, 10, 4}};
-    const int refits = efforts[row->effort].refits, wanted = efforts[row->effort].partitions;
+    const int refits = efforts[row->goal.effort].refits,
+              wanted = efforts[row->goal.effort].partitions;
     mt_partitions whole, split;
     mt_lay_out_partitions(1, (vint){0}, &whole);
     for (size_t first = 0; first < row->count; first += MT_LANES) {
@@ -104,7 +105,7 @@ static void encode(const mt_block_row *row) {
             mt_rank_partitions(&moments, 2, 32, 0.015F, wanted, ranked);
             for (int i = 0; i < wanted; i++) {
                 mt_lay_out_partitions(2, ranked[i], &split);
-                for (int k = 0; k < efforts[row->effort].split_modes; k++)
+                for (int k = 0; k < efforts[row->goal.effort].split_modes; k++)
                     try_mode(&blocks, split_modes[k], &split, refits, v_splat_int(-1), &best);
             }
         }

@@ -19,6 +19,7 @@ static const effort efforts[] = {
     [MULTUM_EFFORT_BEST] = {2, 2, 0, 64, {6, 12, 6, 12, [7] = 12}, {{4, 4}, {4, 4}}}};
 
 typedef struct encoding {
+    const mt_block_goal *goal;
     const effort *effort;
     mt_blocks blocks;
     vint opaque, clear;
@@ -26,11 +27,18 @@ typedef struct encoding {
     mt_best_blocks best;
 } encoding;
 
-static mt_line fit_line(const mt_points *points, int channels, const mt_line_format *format,
-                        bool mixtures) {
-    return channels == 1   ? mt_fit_line(points, 1, format, false)
-           : channels == 3 ? mt_fit_line(points, 3, format, mixtures)
-                           : mt_fit_line(points, 4, format, false);
+static mt_line fit_line(const encoding *e, const mt_points *points, int channels,
+                        const mt_line_format *format, bool mixtures) {
+    /* In opaque blocks everything counts alike, so the plain fit gives the same. */
+    const bool weighted = (e->goal->alpha_hides || e->goal->cutoffs[3] > 0) && !v_all(e->opaque);
+#define FIT(count, mixtures)                                                     \
+    weighted ? mt_fit_line(points, (mt_fit_kind){count, true}, format, mixtures) \
+             : mt_fit_line(points, (mt_fit_kind){count}, format, mixtures)
+    if (channels == 1)
+        return FIT(1, false);
+    if (channels == 3)
+        return FIT(3, mixtures);
+    return FIT(4, false);
 }
 
 static mt_line_format format_of(const encoding *e, const mt_bc7_mode *m, int index_bits) {
@@ -63,7 +71,7 @@ static void try_lines(encoding *e, int number, const mt_partitions *p, vint lane
     for (int s = 0; s < m->subsets; s++) {
         points.members = p->members[s];
         const int fitted = v_all(e->opaque) ? 3 : channels;
-        lines[s] = fit_line(&points, fitted, &format, false);
+        lines[s] = fit_line(e, &points, fitted, &format, false);
         if (fitted < channels) /* as the fourth channel would come out */
             lines[s].codes[0][3] = lines[s].codes[1][3] = v_splat_int((1 << m->alpha) - 1);
         error += lines[s].error;
@@ -98,8 +106,9 @@ static void try_apart(encoding *e, int number, int rotation, int swapped, vint l
     formats[1].bits[0] = m->alpha;
     mt_points three = mt_points_of(&e->blocks), one = three;
     three.planes[lone] = e->blocks.planes[3], one.planes[0] = e->blocks.planes[lone];
-    mt_line lines[2] = {fit_line(&three, 3, &formats[0], number == 5),
-                        fit_line(&one, 1, &formats[1], false)};
+    one.importance[0] = three.importance[lone], three.importance[lone] = three.importance[3];
+    mt_line lines[2] = {fit_line(e, &three, 3, &formats[0], number == 5),
+                        fit_line(e, &one, 1, &formats[1], false)};
     const vfloat error = lines[0].error + lines[1].error;
     lanes &= error < e->best.error;
     if (!v_any(lanes))
@@ -167,12 +176,14 @@ static vint load_blocks(encoding *e, const mt_block_row *row, size_t first) {
         MT_UNROLL for (int c = 0; c < 3; c++) solid &=
             e->blocks.planes[c][i] == e->blocks.planes[c][0];
     }
+    if (!v_all(e->opaque))
+        mt_find_importance(e->goal, &e->blocks);
     return solid;
 }
 
 static void drain(queue *q, bool opaque, const encoding *settings) {
     encoding e;
-    e.effort = settings->effort, e.whole = settings->whole;
+    e.goal = settings->goal, e.effort = settings->effort, e.whole = settings->whole;
     load_blocks(
         &e, &(mt_block_row){.texels = {q->texels[0], q->texels[1], q->texels[2], q->texels[3]}}, 0);
     e.opaque = v_splat_int(-opaque), e.best = (mt_best_blocks){.error = q->errors};
@@ -189,7 +200,7 @@ static void drain(queue *q, bool opaque, const encoding *settings) {
 static void encode(const mt_block_row *row) {
     encoding e;
     queue queues[2] = {0};
-    e.effort = &efforts[row->effort];
+    e.goal = &row->goal, e.effort = &efforts[row->goal.effort];
     mt_lay_out_partitions(1, (vint){0}, &e.whole);
     for (size_t first = 0; first < row->count; first += MT_LANES) {
         const vint solid = load_blocks(&e, row, first);

@@ -16,7 +16,7 @@ MT_INLINE void mt_find_row_moments(const mt_points *points, int channels, mt_row
     mt_block_plane rest[4], along[2];
     mt_points flattened = *points;
     for (int axis = 0; axis < 2; axis++) {
-        const mt_spread s = mt_find_axis(&flattened, channels);
+        const mt_spread s = mt_find_axis(&flattened, (mt_fit_kind){channels});
         for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
             vfloat offsets[4], sum = {0};
             MT_UNROLL for (int c = 0; c < channels; c++) offsets[c] =

@@ -61,13 +61,13 @@ bool mt_bc_can_encode(multum_format format) {
 }
 
 bool mt_bc_encode(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
-                  multum_effort effort, const float cutoffs[4]) {
+                  mt_block_goal goal) {
     encoding job = {
         call,
         blocks->format == MULTUM_FORMAT_BC7    ? MT_KERNELS(mt_bc7_kernels, call->cpu)->encode
         : blocks->format == MULTUM_FORMAT_BC6H ? MT_KERNELS(mt_bc6h_kernels, call->cpu)->encode
                                                : MT_KERNELS(mt_s3tc_kernels, call->cpu)->encode,
-        {blocks->format, effort, cutoffs}};
+        {blocks->format, goal}};
     bool done = mt_start_stage(call, "encode", mt_texture_bytes(blocks, 0));
     for (uint32_t i = 0; i < plain->level_count; i++) {
         for (uint32_t n = 0; done && n < mt_image_count(plain, i); n++) {

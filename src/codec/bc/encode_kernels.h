@@ -2,14 +2,13 @@
 #define MT_CODEC_BC_ENCODE_KERNELS_H
 
 #include "base/cpu.h"
-#include "multum/bake.h"
+#include "codec/goal.h"
 
 /* One row of blocks. Each of its four rows of texels holds `count` whole blocks, a multiple of
  * MT_MAX_LANES, in the format's mt_decoded_format. */
 typedef struct mt_block_row {
     multum_format format;
-    multum_effort effort;
-    const float *cutoffs; /* by channel, in 255ths; 0 where there is no test */
+    mt_block_goal goal;
     const uint8_t *texels[4];
     size_t count;
     uint8_t *blocks;

@@ -1,0 +1,186 @@
+/* Quality against speed of the block encoders on one core, over the corpus, turn about with peers.
+ *
+ * Usage: bench_codecs [PLOT.svg]
+ * PEERS_LIBRARY names a shared library that exports
+ *     int peer_encode(const char *name, const void *rgba, int width, int height, void *blocks)
+ * for the names below, with half floats for bc6h; it returns 0 for a name that it lacks.
+ * MULTUM_CORPUS names the corpus, and MULTUM_CPU is avx2 or baseline. */
+#include "bench.h"
+
+#include <dlfcn.h>
+
+typedef int peer_encoder(const char *name, const void *texels, int width, int height, void *blocks);
+
+typedef struct result {
+    double decibels, log_speed; /* summed over the files */
+} result;
+
+typedef struct race {
+    multum_format format;
+    multum_effort effort;
+    const char *peer;
+    uint32_t side; /* of the crop from each file's middle: slow peers get less */
+    result ours, theirs;
+    double worst;
+    int files;
+} race;
+
+#define RACE(format, effort, peer, side) \
+    { MULTUM_FORMAT_##format, MULTUM_EFFORT_##effort, peer, side }
+
+static const char *const effort_names[] = {"default", "fast", "best"};
+
+static multum_texture crop(multum_context *context, const multum_texture *whole, uint32_t side,
+                           multum_format format) {
+    const uint32_t width = whole->width < side ? whole->width / 4 * 4 : side,
+                   height = whole->height < side ? whole->height / 4 * 4 : side;
+    const size_t pitch = multum_image_size(whole->format, whole->width, 1);
+    const multum_image middle = {
+        (const uint8_t *)whole->levels[0].data + (whole->height - height) / 2 * pitch +
+            multum_image_size(whole->format, (whole->width - width) / 2, 1),
+        (ptrdiff_t)pitch, width, height, whole->format};
+    multum_texture texture;
+    must(multum_bake(context, &middle,
+                     &(multum_bake_options){MULTUM_ROLE_DATA, format, .levels = 1}, &texture, NULL),
+         context);
+    return texture;
+}
+
+/* Of the stored channels; for BC6H, of the halves' bits, which are nearly their logarithm. */
+static double psnr(multum_context *context, const multum_texture *blocks,
+                   const multum_texture *source, size_t channels) {
+    multum_texture plain;
+    must(multum_texture_decode(context, blocks, (multum_slice){0}, source->format, &plain),
+         context);
+    const bool halves = source->format == MULTUM_FORMAT_RGBA16F;
+    const size_t count = (size_t)source->width * source->height * channels;
+    const void *a = source->levels[0].data, *b = plain.levels[0].data;
+    double error = 0;
+    for (size_t n = 0; n < count; n++) {
+        const size_t i = n / channels * 4 + n % channels;
+        const double miss = halves ? ((const uint16_t *)a)[i] - ((const uint16_t *)b)[i]
+                                   : ((const uint8_t *)a)[i] - ((const uint8_t *)b)[i];
+        error += miss * miss;
+    }
+    multum_texture_free(&plain);
+    return 10 * log10(pow(halves ? 0x7BFF : 255, 2) * (double)count / (error + 1e-9));
+}
+
+static void run(multum_context *context, race *r, const multum_texture *whole, peer_encoder *peer) {
+    enum { ROUNDS = 3, LOSSLESS = 90 };
+    const size_t channels = r->format == MULTUM_FORMAT_BC4   ? 1
+                            : r->format == MULTUM_FORMAT_BC5 ? 2
+                            : r->format == MULTUM_FORMAT_BC7 ? 4
+                                                             : 3;
+    multum_texture rgba = crop(context, whole, r->side, whole->format), blocks,
+                   own = crop(context, whole, r->side,
+                              channels < 3 ? MULTUM_FORMAT_R8 + channels - 1 : whole->format);
+    const multum_image image = {own.levels[0].data, 0, own.width, own.height, own.format};
+    const multum_bake_options options = {MULTUM_ROLE_DATA, r->format, .levels = 1,
+                                         .effort = r->effort};
+    double times[2][ROUNDS], decibels[2] = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        double start = seconds();
+        must(multum_bake(context, &image, &options, &blocks, NULL), context);
+        times[0][round] = seconds() - start;
+        decibels[0] = round ? decibels[0] : psnr(context, &blocks, &rgba, channels);
+        start = seconds();
+        const bool ran = peer && peer(r->peer, rgba.levels[0].data, (int)rgba.width,
+                                      (int)rgba.height, blocks.levels[0].data);
+        times[1][round] = ran ? seconds() - start : NAN;
+        decibels[1] = round ? decibels[1] : ran ? psnr(context, &blocks, &rgba, channels) : NAN;
+        multum_texture_free(&blocks);
+    }
+    /* A crop that either codes without loss has no PSNR to average. */
+    if (!(decibels[0] > LOSSLESS || decibels[1] > LOSSLESS)) {
+        const double texels = (double)rgba.width * rgba.height / 1e6;
+        r->ours.decibels += decibels[0],
+            r->ours.log_speed += log10(texels / median(times[0], ROUNDS));
+        r->theirs.decibels += decibels[1],
+            r->theirs.log_speed += log10(texels / median(times[1], ROUNDS));
+        r->worst =
+            r->files++ ? fmin(r->worst, decibels[0] - decibels[1]) : decibels[0] - decibels[1];
+    }
+    multum_texture_free(&rgba);
+    multum_texture_free(&own);
+}
+
+/* Each race is an arrow from the peer, on the zero line, to Multum. */
+static bool plot(const char *path, const race *races, size_t count) {
+    FILE *svg = fopen(path, "w");
+    if (!svg)
+        return false;
+    fputs("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 760 420' font-family='sans-serif' "
+          "font-size='12'>\n"
+          "<rect width='760' height='420' fill='white'/>\n<text x='250' y='412'>million texels a "
+          "second, one core</text>\n"
+          "<text x='8' y='18'>dB over the peer (hollow)</text>\n",
+          svg);
+    for (int k = -1; k <= 3; k++)
+        fprintf(svg,
+                "<path d='M%d 30V380' stroke='#ddd'/><text x='%d' y='396'>%g</text>\n"
+                "<path d='M40 %dH750' stroke='#ddd'/><text x='16' y='%d'>%g</text>\n",
+                190 + 150 * k, 182 + 150 * k, pow(10, k), 300 - 70 * k, 304 - 70 * k, k * 0.75);
+    for (const race *r = races; r < races + count; r++) {
+        const double from = 190 + 150 * r->theirs.log_speed / r->files,
+                     x = 190 + 150 * r->ours.log_speed / r->files,
+                     y = 300 - 70 / 0.75 * (r->ours.decibels - r->theirs.decibels) / r->files;
+        const int hue = 67 * (int)r->format % 360;
+        fprintf(
+            svg,
+            "<g stroke='hsl(%d,70%%,38%%)' fill='hsl(%d,70%%,38%%)'><path d='M%.0f 300L%.0f %.0f'/>"
+            "<circle cx='%.0f' cy='300' r='4' fill='white'/><circle cx='%.0f' cy='%.0f' r='4'/>"
+            "<text x='%.0f' y='%.0f' stroke='none'>%s %s</text></g>\n",
+            hue, hue, from, x, y, from, x, y, x + 7, y - 4, multum_format_name(r->format),
+            effort_names[r->effort]);
+    }
+    fputs("</svg>\n", svg);
+    return fclose(svg) == 0;
+}
+
+int main(int argc, char **argv) {
+    race races[] = {RACE(BC1, FAST, "bc1", 256),        RACE(BC1, DEFAULT, "bc1", 256),
+                    RACE(BC4, FAST, "bc4", 1024),       RACE(BC4, DEFAULT, "bc4", 1024),
+                    RACE(BC5, DEFAULT, "bc5", 1024),    RACE(BC6H, FAST, "bc6h", 1024),
+                    RACE(BC6H, DEFAULT, "bc6h", 1024),  RACE(BC7, FAST, "bc7f", 2048),
+                    RACE(BC7, DEFAULT, "bc7f-na", 512), RACE(BC7, BEST, "bc7e-best", 128)};
+    multum_context context = {.threads = 1, .cpu = chosen_cpu()};
+    void *library = getenv("PEERS_LIBRARY") ? dlopen(getenv("PEERS_LIBRARY"), RTLD_NOW) : NULL;
+    void *symbol = library ? dlsym(library, "peer_encode") : NULL;
+    peer_encoder *peer;
+    memcpy(&peer, &symbol, sizeof symbol);
+    const char *corpus = setting("MULTUM_CORPUS", "../shared/corpus");
+    char path[4096], file[256], role[16];
+    snprintf(path, sizeof path, "%s/manifest.tsv", corpus);
+    FILE *manifest = fopen(path, "r");
+    if (!manifest) {
+        printf("skipped: no corpus at %s; set MULTUM_CORPUS\n", corpus);
+        return 0;
+    }
+    while (fscanf(manifest, "%255s %15s %*[^\n]", file, role) == 2) {
+        if (strcmp(role, "role") == 0 || strcmp(role, "height") == 0)
+            continue;
+        const bool hdr = strcmp(role, "hdr") == 0;
+        const multum_bake_options as_it_is = {
+            MULTUM_ROLE_DATA, hdr ? MULTUM_FORMAT_RGBA16F : MULTUM_FORMAT_RGBA8, .levels = 1};
+        multum_texture whole;
+        snprintf(path, sizeof path, "%s/%s", corpus, file);
+        must(multum_bake_source(&context, &(multum_source){path}, &as_it_is, &whole, NULL),
+             &context);
+        for (race *r = races; r < races + COUNT(races); r++)
+            if (hdr == (r->format == MULTUM_FORMAT_BC6H))
+                run(&context, r, &whole, peer);
+        multum_texture_free(&whole);
+    }
+    fclose(manifest);
+    puts("\nformat effort  peer       crop     dB   over  worst    MT/s    peer  ratio");
+    for (const race *r = races; r < races + COUNT(races); r++) {
+        const double ours = pow(10, r->ours.log_speed / r->files),
+                     theirs = pow(10, r->theirs.log_speed / r->files);
+        printf("%-6s %-7s %-9s %5u %6.2f %+6.2f %+6.2f %7.1f %7.1f %5.1fx\n",
+               multum_format_name(r->format), effort_names[r->effort], r->peer, r->side,
+               r->ours.decibels / r->files, (r->ours.decibels - r->theirs.decibels) / r->files,
+               r->worst, ours, theirs, ours / theirs);
+    }
+    return argc > 1 && !(peer && plot(argv[1], races, COUNT(races)));
+}

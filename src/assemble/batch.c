@@ -1,0 +1,130 @@
+/* Baking files, each to a texture of its own. */
+#include "assemble/rebuild.h"
+#include "bake/options.h"
+#include "base/memory.h"
+#include "file/input.h"
+#include "file/path.h"
+#include "file/write.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+multum_status multum_bake_file(multum_context *context, const char *input, const char *output,
+                               const multum_bake_options *options, multum_bake_report *report) {
+    mt_call call;
+    multum_bake_report unwanted;
+    if (mt_begin(&call, context) && mt_require(&call, input && output, "an input and an output") &&
+        mt_check_bake_options(&call, options) && mt_check_distinct(&call, input, output))
+        mt_bake_to_file(&call, output, options, mt_bake_any_file, input,
+                        report ? report : &unwanted);
+    return mt_end(&call);
+}
+
+typedef struct pairing {
+    const char *input, *output;
+} pairing;
+
+static bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* Letter case is ignored, as it is by the file systems that the results will be copied to. */
+static int by_output(const void *a, const void *b) {
+    return strcasecmp(((const pairing *)a)->output, ((const pairing *)b)->output);
+}
+
+static int by_id(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(mt_file_id));
+}
+
+static bool check_clashes(mt_call *call, const pairing *pairs, size_t count) {
+    pairing *sorted = mt_allocate(call, count * sizeof *sorted);
+    mt_file_id *inputs = mt_allocate(call, count * sizeof *inputs), id;
+    if (!sorted || !inputs)
+        return false;
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += mt_identify_file(pairs[i].input, &inputs[found]);
+    qsort(inputs, found, sizeof *inputs, by_id);
+    qsort(memcpy(sorted, pairs, count * sizeof *sorted), count, sizeof *sorted, by_output);
+    for (size_t i = 0; i < count; i++) {
+        call->subject = sorted[i].output;
+        if (i > 0 && by_output(&sorted[i - 1], &sorted[i]) == 0)
+            return MT_FAIL(call, IO,
+                           "both %s and %s would be baked to this; rename one or bake them apart",
+                           sorted[i - 1].input, sorted[i].input);
+        if (mt_identify_file(sorted[i].output, &id) &&
+            bsearch(&id, inputs, found, sizeof id, by_id))
+            return MT_FAIL(call, IO, "this is an input file; choose another output");
+    }
+    return true;
+}
+
+static bool pair_with_folder(mt_call *call, const multum_batch *batch, pairing *pairs) {
+    static const char extension[] = ".ktx2";
+    const char *folder = batch->output;
+    const size_t length = strlen(folder);
+    call->subject = folder;
+    const multum_container named = mt_container_for(folder);
+    if (!is_folder(folder) && named && !mt_holds_an_image(named))
+        return MT_FAIL(call, ARGUMENT,
+                       "one file cannot hold several inputs; name a folder, or add --array");
+    for (size_t i = 0; i < batch->input_count; i++) {
+        const char *name = mt_file_name(batch->inputs[i]);
+        const size_t size = length + 1 + strlen(name) + sizeof extension;
+        char *output = mt_allocate(call, size);
+        if (!output)
+            return false;
+        snprintf(output, size, "%s%s%.*s%s", folder, folder[length - 1] == '/' ? "" : "/",
+                 (int)(mt_extension(name) - name), name, extension);
+        pairs[i] = (pairing){batch->inputs[i], output};
+    }
+    if (!check_clashes(call, pairs, batch->input_count))
+        return false;
+    call->subject = folder;
+    return is_folder(folder) || mkdir(folder, 0777) == 0 ||
+           mt_fail_system(call, errno, "make the folder",
+                          "check that its parent exists and may be written to");
+}
+
+static bool bake_batch(mt_call *call, const multum_batch *batch,
+                       const multum_bake_options *options) {
+    pairing *pairs = mt_allocate(call, batch->input_count * sizeof *pairs);
+    if (!pairs)
+        return false;
+    pairs[0] = (pairing){batch->inputs[0], batch->output};
+    const bool to_folder =
+        batch->input_count > 1 || is_folder(batch->output) || !*mt_file_name(batch->output);
+    if (to_folder && !pair_with_folder(call, batch, pairs))
+        return false;
+    for (size_t i = 0; i < batch->input_count; i++)
+        if (!mt_check_side_files(call, options, pairs[i].output))
+            return false;
+    multum_context each = *call->context;
+    multum_status status = MULTUM_OK;
+    for (size_t i = 0; i < batch->input_count && status != MULTUM_ERROR_CANCELLED; i++) {
+        multum_bake_report report;
+        status = multum_bake_file(&each, pairs[i].input, pairs[i].output, options, &report);
+        mt_pass_on(call, status, &each);
+        if (batch->finished)
+            batch->finished(batch->user, pairs[i].input, pairs[i].output, status ? NULL : &report,
+                            status ? each.error : NULL);
+    }
+    return mt_ok(call);
+}
+
+multum_status multum_bake_batch(multum_context *context, const multum_batch *batch,
+                                const multum_bake_options *options) {
+    mt_call call;
+    if (mt_begin(&call, context) &&
+        mt_require(&call,
+                   batch && batch->inputs && batch->input_count && batch->output && *batch->output,
+                   "inputs and an output") &&
+        mt_check_bake_options(&call, options))
+        bake_batch(&call, batch, options);
+    return mt_end(&call);
+}
