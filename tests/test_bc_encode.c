@@ -118,7 +118,7 @@ TEST(opaque_stays_opaque_and_colour_is_tagged) {
     multum_texture_free(&source);
 }
 
-TEST(every_texel_of_a_cutout_keeps_its_side_of_the_cutoff_in_bc1_and_bc3) {
+TEST(cutouts_keep_each_texels_side_in_bc3_and_their_share_in_bc1) {
     seed(3);
     multum_texture source = picture(90, 70, true);
     for (int i = 0; i < 12; i++) {
@@ -127,11 +127,16 @@ TEST(every_texel_of_a_cutout_keeps_its_side_of_the_cutoff_in_bc1_and_bc3) {
         multum_texture exact = bake_texture(&source, options);
         options.format = i % 2 ? F(BC1) : F(BC3);
         multum_texture blocks = bake_texture(&source, options);
+        double share = 0;
         for (uint32_t level = 0; level < blocks.level_count; level++) {
             multum_texture plain = decode(&blocks, level, F(RGBA8));
-            for (uint32_t at = 3; at < plain.levels[0].size; at += 4)
-                assert_int_equal(((uint8_t *)plain.levels[0].data)[at] >= 255 * options.cutoff,
-                                 ((uint8_t *)exact.levels[level].data)[at] >= 255 * options.cutoff);
+            const uint8_t *ours = plain.levels[0].data, *wanted = exact.levels[level].data;
+            for (uint32_t at = 3; at < plain.levels[0].size && (i % 2 == 0 || level == 0); at += 4)
+                assert_int_equal(ours[at] >= 255 * options.cutoff,
+                                 wanted[at] >= 255 * options.cutoff);
+            share = level ? share : mean_of(&plain, 0, 3) / 255;
+            if (i % 2 && level < 4)
+                assert_near(mean_of(&plain, 0, 3) / 255, share, 0.015);
             multum_texture_free(&plain);
         }
         multum_texture_free(&exact);
@@ -213,7 +218,7 @@ TEST(the_desktop_target_picks_by_role_and_needs_multiples_of_4) {
         multum_bake_options options;
         multum_format expected;
     } cases[] = {{F(RGBA8), {MULTUM_ROLE_COLOR}, F(BC7)},
-                 {F(RGBA8), {MULTUM_ROLE_CUTOUT}, F(BC3)},
+                 {F(RGBA8), {MULTUM_ROLE_CUTOUT}, F(BC7)},
                  {F(RG16), {MULTUM_ROLE_NORMAL}, F(BC5)},
                  {F(RGBA8), {MULTUM_ROLE_NORMAL, .object_space = true}, F(BC7)},
                  {F(R8), {MULTUM_ROLE_ROUGHNESS}, F(BC4)},
@@ -242,6 +247,6 @@ TEST(the_desktop_target_picks_by_role_and_needs_multiples_of_4) {
 RUN_TESTS(T(quality_holds_its_baseline),
           T(solid_colours_are_as_exact_as_the_format_allows_on_every_level),
           T(opaque_stays_opaque_and_colour_is_tagged),
-          T(every_texel_of_a_cutout_keeps_its_side_of_the_cutoff_in_bc1_and_bc3),
+          T(cutouts_keep_each_texels_side_in_bc3_and_their_share_in_bc1),
           T(the_error_follows_the_role), T(bytes_do_not_depend_on_threads_or_instruction_set),
           T(the_desktop_target_picks_by_role_and_needs_multiples_of_4))

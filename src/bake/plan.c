@@ -19,8 +19,6 @@ static multum_format desktop_format(multum_format lossless, bool has_alpha, cons
     if (options->role == MULTUM_ROLE_NORMAL && !options->object_space && !options->store_length &&
         !(survey && survey->edges))
         return MULTUM_FORMAT_BC5;
-    if (options->role == MULTUM_ROLE_CUTOUT && plan->is_light)
-        return MULTUM_FORMAT_BC3;
     return plan->is_light || source->channels == 4 ? MULTUM_FORMAT_BC7
            : source->channels == 2                 ? MULTUM_FORMAT_BC5
                                                    : MULTUM_FORMAT_BC4;

@@ -1,4 +1,4 @@
-// DDS and KTX 1, against three.js and ImageMagick.
+// DDS and KTX 1, and BCn in them, against three.js, ImageMagick and Pillow.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
@@ -119,6 +119,39 @@ test("ImageMagick decodes our BC1 and BC3 as we do", () => {
       "linear",
     );
     t.assertSameImage(extracted("ours.dds"), t.readWithImageMagick("ours.dds"), 1);
+  }
+});
+
+test("Pillow decodes our blocks, and scrambled ones, as we do", () => {
+  const convert =
+    "import sys; from PIL import Image; Image.open(sys.argv[1]).convert('RGBA').save('pillow.png')";
+  t.writePng("varied.png", 64, 64, {
+    texel: (x, y) => [(x * y) % 256, 4 * x, (x ^ y) * 4, x < 40 ? 255 : 4 * y],
+  });
+  for (const format of ["bc1", "bc3", "bc4", "bc5", "bc7"]) {
+    t.multum(
+      "bake",
+      "varied.png",
+      "-o",
+      "ours.dds",
+      "--format",
+      format,
+      "--role",
+      "color",
+      "--transfer",
+      "linear",
+    );
+    for (const scrambled of [false, true]) {
+      const bytes = fs.readFileSync("ours.dds");
+      // Never 0, which is BC7's reserved mode: there Pillow gives opaque black, and the specification clear.
+      for (let i = 148; scrambled && i < bytes.length; i++)
+        bytes[i] = Math.imul(i * i, 0x9e3779b1) >>> 24 || 1;
+      fs.writeFileSync("ours.dds", bytes);
+      t.tool("/usr/bin/python3", "-c", convert, "ours.dds");
+      const [ours, theirs] = [extracted("ours.dds"), t.readPng("pillow.png")];
+      if (format === "bc5") ours.values = ours.values.map((value, i) => (i % 4 === 2 ? 0 : value));
+      t.assertSameImage(ours, theirs, format === "bc7" ? 0 : 1);
+    }
   }
 });
 

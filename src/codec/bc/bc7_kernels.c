@@ -15,7 +15,7 @@ typedef struct effort {
 
 static const effort efforts[] = {
     [MULTUM_EFFORT_FAST] = {0, 0, 96, 32, {0, 1, [7] = 1}, {{1, 1}, {0, 0}}},
-    [MULTUM_EFFORT_DEFAULT] = {0, 0, 8, 64, {0, 1, 1, 1, [7] = 1}, {{1, 1}, {0, 1}}},
+    [MULTUM_EFFORT_DEFAULT] = {0, 0, 8, 64, {0, 1, 1, 1, [7] = 2}, {{1, 1}, {0, 1}}},
     [MULTUM_EFFORT_BEST] = {2, 2, 0, 64, {6, 12, 6, 12, [7] = 12}, {{4, 4}, {4, 4}}}};
 
 typedef struct encoding {
