@@ -20,9 +20,9 @@ typedef struct race {
     multum_effort effort;
     const char *peer;
     uint32_t side; /* of the crop from each file's middle: slow peers get less */
+    int files;
     result ours, theirs;
     double worst;
-    int files;
 } race;
 
 #define RACE(format, effort, peer, side) \

@@ -214,19 +214,18 @@ TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
 
 TEST(the_desktop_target_picks_by_role_and_needs_multiples_of_4) {
     static const struct {
-        multum_format source;
+        multum_format source, expected;
         multum_bake_options options;
-        multum_format expected;
-    } cases[] = {{F(RGBA8), {MULTUM_ROLE_COLOR}, F(BC7)},
-                 {F(RGBA8), {MULTUM_ROLE_CUTOUT}, F(BC7)},
-                 {F(RG16), {MULTUM_ROLE_NORMAL}, F(BC5)},
-                 {F(RGBA8), {MULTUM_ROLE_NORMAL, .object_space = true}, F(BC7)},
-                 {F(R8), {MULTUM_ROLE_ROUGHNESS}, F(BC4)},
-                 {F(RGBA8), {MULTUM_ROLE_ORM}, F(BC7)},
-                 {F(RGBA16F), {MULTUM_ROLE_HDR, .swizzle = "rgb1"}, F(BC6H)},
-                 {F(RGBA32F), {MULTUM_ROLE_HDR}, F(RGBA16F)},
-                 {F(R16), {MULTUM_ROLE_DATA}, F(R16)},
-                 {F(R8), {.channels = {MULTUM_MEANING_NEAREST}}, F(R8)}};
+    } cases[] = {{F(RGBA8), F(BC7), {MULTUM_ROLE_COLOR}},
+                 {F(RGBA8), F(BC7), {MULTUM_ROLE_CUTOUT}},
+                 {F(RG16), F(BC5), {MULTUM_ROLE_NORMAL}},
+                 {F(RGBA8), F(BC7), {MULTUM_ROLE_NORMAL, .object_space = true}},
+                 {F(R8), F(BC4), {MULTUM_ROLE_ROUGHNESS}},
+                 {F(RGBA8), F(BC7), {MULTUM_ROLE_ORM}},
+                 {F(RGBA16F), F(BC6H), {MULTUM_ROLE_HDR, .swizzle = "rgb1"}},
+                 {F(RGBA32F), F(RGBA16F), {MULTUM_ROLE_HDR}},
+                 {F(R16), F(R16), {MULTUM_ROLE_DATA}},
+                 {F(R8), F(R8), {.channels = {MULTUM_MEANING_NEAREST}}}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         multum_texture source = noise(cases[i].source, 27, 6, true), baked;
         const multum_image image = image_of(&source);

@@ -339,6 +339,11 @@ MT_INLINE vint v_round(vfloat v) {
 #endif
 }
 
+/* The same as a float. Magnitudes must be below 2^22. */
+MT_INLINE vfloat v_nearest(vfloat v) {
+    return v + 0x1.8p23F - 0x1.8p23F;
+}
+
 MT_INLINE vfloat v_floor(vfloat v) {
 #if MT_LANES == 16
     return _mm512_roundscale_ps(v, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);

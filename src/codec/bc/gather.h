@@ -3,7 +3,8 @@
 #define MT_CODEC_BC_GATHER_H
 
 #include "codec/bc/encode_kernels.h"
-#include "codec/line_fit.h"
+#include "codec/bc/line_fit.h"
+#include "codec/importance.h"
 
 typedef struct mt_blocks {
     mt_block_plane planes[4], everyone;
@@ -25,16 +26,10 @@ MT_INLINE void mt_gather_bytes(const mt_block_row *row, size_t first, int channe
     }
 }
 
-/* Hidden colour still counts a little, since bilinear lookups reach it. Under an alpha test, all
- * that is near passing shows in full, and alpha matters most where it could cross the cutoff. */
 static inline void mt_find_importance(const mt_block_goal *goal, mt_blocks *blocks) {
-    const float cutoff = goal->cutoffs[3];
     for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
-        const vfloat alpha = blocks->planes[3][i], one = v_splat(1);
-        const vfloat shown = 0.25F + 0.75F * v_min(alpha / (cutoff > 0 ? cutoff / 2 : 255), one);
-        const vint near_cutoff = (v_abs(alpha - cutoff) < 16.0F) & (alpha < 255.0F) & -(cutoff > 0);
-        blocks->color_importance[i] = goal->alpha_hides ? shown * shown : one;
-        blocks->alpha_importance[i] = v_select(near_cutoff, v_splat(32), one);
+        blocks->color_importance[i] = mt_color_importance(goal, blocks->planes[3][i]);
+        blocks->alpha_importance[i] = mt_tested_importance(goal->cutoffs[3], blocks->planes[3][i]);
     }
 }
 

@@ -1,9 +1,9 @@
 /* Fitting texels to a line of evenly spaced colours between two quantised ends, which is what every
- * block format stores. One block per lane, so nothing here crosses lanes or branches per block. */
-#ifndef MT_CODEC_LINE_FIT_H
-#define MT_CODEC_LINE_FIT_H
+ * BCn format stores. One block per lane, so nothing here crosses lanes or branches per block. */
+#ifndef MT_CODEC_BC_LINE_FIT_H
+#define MT_CODEC_BC_LINE_FIT_H
 
-#include "base/vector.h"
+#include "codec/axis.h"
 #include "codec/bc/block.h"
 
 #include <math.h>
@@ -56,10 +56,6 @@ MT_INLINE vuint mt_index_of(mt_indices indices, int texel) {
     return indices.halves[texel / 8] >> texel % 8 * 4 & 15;
 }
 
-MT_INLINE vfloat v_nearest(vfloat v) {
-    return v + 0x1.8p23F - 0x1.8p23F;
-}
-
 typedef struct mt_spread {
     vfloat counts[4], mean[4], axis[4];
     vfloat energy; /* summed squares about the mean */
@@ -83,26 +79,7 @@ MT_INLINE mt_spread mt_find_axis(const mt_points *points, mt_fit_kind kind) {
             MT_UNROLL for (int d = 0; d <= c; d++) products[c][d] += offset[c] * offset[d];
         }
     }
-    /* Power iteration, from the channel that varies most. */
-    vfloat most = v_splat(-1);
-    MT_UNROLL for (int c = 0; c < kind.channels; c++) {
-        const vint greater = products[c][c] > most;
-        most = v_max(most, products[c][c]), s.energy += products[c][c];
-        MT_UNROLL for (int d = 0; d < kind.channels; d++) s.axis[d] =
-            v_select(greater, v_splat(c == d), s.axis[d]);
-    }
-    const vfloat scale = 1.0F / v_max(s.energy, v_splat(0x1p-10F));
-    for (int round = 0; round < 3 && kind.channels > 1; round++) {
-        vfloat next[4] = {{0}};
-        MT_UNROLL for (int c = 0; c < kind.channels; c++)
-            MT_UNROLL for (int d = 0; d < kind.channels; d++) next[c] +=
-            products[c > d ? c : d][c > d ? d : c] * s.axis[d];
-        MT_UNROLL for (int c = 0; c < kind.channels; c++) s.axis[c] = next[c] * scale;
-    }
-    vfloat length = {0};
-    MT_UNROLL for (int c = 0; c < kind.channels; c++) length += s.axis[c] * s.axis[c];
-    length = 1.0F / v_sqrt(v_max(length, v_splat(0x1p-60F)));
-    MT_UNROLL for (int c = 0; c < kind.channels; c++) s.axis[c] *= length;
+    s.energy = mt_principal_axis(products, kind.channels, s.axis);
     return s;
 }
 
