@@ -14,8 +14,11 @@ static const char help[] =
     "  --role ROLE         auto (default), color, cutout, normal, roughness, orm, data or hdr\n"
     "  --format FORMAT     r8 rg8 rgba8 r16 rg16 rgba16 r16f rg16f rgba16f r32f rg32f rgba32f,\n"
     "                      bc1 bc3 bc4 bc5 bc6h bc7, or astc-WxH from 4x4 to 12x12;\n"
+    "                      astc picks the largest block that is good enough;\n"
     "                      default: lossless at the source's depth\n"
-    "  --target desktop    pick a BCn format by role; the sides must be multiples of 4\n"
+    "  --target TARGET     pick the format by role: desktop for BCn, or mobile for ASTC\n"
+    "  --astc-blocks LIST  the block sizes to pick from, such as 4x4,6x6; default: all\n"
+    "  --quality-floor DB  the PSNR that the picked block must reach; default: by role\n"
     "  --resize            stretch the picture up to the next multiples of 4\n"
     "  --filter FILTER     auto (default), fit, box, tent, mitchell, kaiser or lanczos\n"
     "  --wrap MODE[,V]     clamp, repeat or mirror; a second mode is for the vertical;\n"
@@ -38,6 +41,7 @@ static const char help[] =
     "  --widening METHOD   fit (default) or toksvig\n"
     "  --flip-green        turn a normal map between the OpenGL and Direct3D conventions\n"
     "  --object-space      its normals may point any way\n"
+    "  --keep-z            store x, y and z where ASTC and the desktop target would store two\n"
     "  --store-length      put the mean normal's length in alpha\n"
     "  --channels A,B,C,D  each of mean, srgb, roughness, gloss, min, max, coverage or nearest\n"
     "\n"
@@ -85,7 +89,10 @@ enum {
     SPACING,
     STOP_WHEN_MIXED,
     TARGET,
-    RESIZE
+    RESIZE,
+    KEEP_Z,
+    ASTC_BLOCKS,
+    QUALITY_FLOOR
 };
 
 static const struct option options[] = {VALUE("output", 'o'),
@@ -118,19 +125,39 @@ static const struct option options[] = {VALUE("output", 'o'),
                                         FLAG("stop-when-mixed", STOP_WHEN_MIXED),
                                         VALUE("target", TARGET),
                                         FLAG("resize", RESIZE),
+                                        FLAG("keep-z", KEEP_Z),
+                                        VALUE("astc-blocks", ASTC_BLOCKS),
+                                        VALUE("quality-floor", QUALITY_FLOOR),
                                         ASSEMBLY_OPTIONS,
                                         COMMON_OPTIONS};
 
 /* In the order of the library's enums. */
-static const char *const targets[] = {"none", "desktop", NULL};
+static const char *const targets[] = {"none", "desktop", "mobile", NULL};
 static const char *const widenings[] = {"fit", "toksvig", NULL};
 static const char *const alphas[] = {"auto", "straight", "premultiplied", "data", NULL};
 static const char *const transfers[] = {"auto", "srgb", "linear", "profile", NULL};
 static const char *const efforts[] = {"default", "fast", "best", NULL};
 
-static multum_format parse_format(const char *text) {
 #define LISTED(w, h) " " #w "x" #h
-    const multum_format format = multum_format_from_name(text);
+
+static uint32_t parse_astc_blocks(char *text) {
+    uint32_t blocks = 0;
+    while (text) {
+        char name[32];
+        const char *size = strsep(&text, ",");
+        snprintf(name, sizeof name, "astc-%s", size + strspn(size, " "));
+        const multum_format format = multum_format_from_name(name);
+        if (!format || format > MULTUM_FORMAT_ASTC_12X12)
+            usage_error("--astc-blocks takes some of" MULTUM_ASTC_BLOCKS(LISTED) ", not '%s'",
+                        size);
+        blocks |= MULTUM_ASTC_BIT(format);
+    }
+    return blocks;
+}
+
+static multum_format parse_format(const char *text) {
+    const multum_format format =
+        strcasecmp(text, "astc") == 0 ? MULTUM_FORMAT_ANY_ASTC : multum_format_from_name(text);
     if (!format && strncasecmp(text, "astc", 4) == 0)
         usage_error("--format astc-WxH takes one of" MULTUM_ASTC_BLOCKS(LISTED) ", not '%s'", text);
     if (!format)
@@ -201,6 +228,9 @@ static void apply_option(int option, multum_bake_options *bake) {
         bake->atlas.spacing = parse_number("--spacing", optarg, 0, MULTUM_MAX_SIDE);
         break;
     case TARGET: bake->target = (multum_target)parse_choice("--target", optarg, targets); break;
+    case KEEP_Z: bake->keep_z = true; break;
+    case ASTC_BLOCKS: bake->astc_blocks = parse_astc_blocks(optarg); break;
+    case QUALITY_FLOOR: bake->quality_floor = parse_real("--quality-floor", optarg, 1, 200); break;
     case RESIZE: bake->resize = true; break;
     case STOP_WHEN_MIXED: bake->atlas.stop_when_mixed = true; break;
     default: break;

@@ -3,6 +3,7 @@
 #include "assemble.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 const char *const role_names[] = {"auto",   "color",     "data", "hdr", "cutout",
                                   "normal", "roughness", "orm",  NULL};
@@ -38,6 +39,18 @@ static void print_meanings(const multum_bake_options *options, const multum_bake
         fputs(", object space", stdout);
 }
 
+static void print_block_choice(const multum_bake_report *report) {
+    enum { SIDE = 120 }; /* a multiple of every block's sides */
+    printf("%.2f bits a texel ",
+           8.0 * (double)multum_image_size(report->texture.format, SIDE, SIDE) / (SIDE * SIDE));
+    if (isinf(report->quality))
+        fputs("with no loss in the sample, ", stdout);
+    else
+        printf("at %.1f dB (%s %g), ", report->quality,
+               report->quality < report->quality_floor ? "no block reaches" : "floor",
+               report->quality_floor);
+}
+
 static void print_regions(const multum_bake_report *report) {
     printf("%u region%s, ", report->regions, report->regions == 1 ? "" : "s");
     if (report->last_level_apart < 0)
@@ -71,6 +84,10 @@ void print_summary(const char *input, const char *output, const multum_bake_opti
                ? "ICC profile set aside as in glTF (--transfer profile converts), "
                : "",
            report->turned_upright ? "turned upright by EXIF, " : "");
+    if (texture->swizzle[0])
+        printf("swizzle %s, ", texture->swizzle);
+    if (report->quality_floor > 0)
+        print_block_choice(report);
     if (report->regions)
         print_regions(report);
     print_size(report->file_size);

@@ -93,8 +93,12 @@ typedef enum multum_effort {
 
 typedef enum multum_target {
     MULTUM_TARGET_NONE,
-    MULTUM_TARGET_DESKTOP /* BCn, with Direct3D's rule that level 0's sides are multiples of 4 */
+    MULTUM_TARGET_DESKTOP, /* BCn, with Direct3D's rule that level 0's sides are multiples of 4 */
+    MULTUM_TARGET_MOBILE   /* MULTUM_FORMAT_ANY_ASTC */
 } multum_target;
+
+/* A block size as a member of a set, from its LDR format. */
+#define MULTUM_ASTC_BIT(format) (1U << ((format)-MULTUM_FORMAT_ASTC_4X4))
 
 typedef struct multum_bake_options {
     multum_role role;
@@ -126,6 +130,11 @@ typedef struct multum_bake_options {
 
     multum_target target; /* picks the format by role, unless one is given */
     bool resize;          /* stretch one image, not an atlas, up to the next multiples of 4 */
+    bool keep_z; /* normals keep three channels, where the desktop target and ASTC store two */
+
+    /* For MULTUM_FORMAT_ANY_ASTC. */
+    uint32_t astc_blocks; /* the MULTUM_ASTC_BITs of the sizes to choose from; 0: all */
+    float quality_floor;  /* the PSNR to reach, in dB; 0: the role's */
 } multum_bake_options;
 
 /* What a bake chose and met. Strings are constants. */
@@ -150,6 +159,9 @@ typedef struct multum_bake_report {
     bool object_space;      /* as given, or as its texels show */
     uint32_t regions;       /* of an atlas; then: */
     int last_level_apart;   /* the last level on which no two are mixed; -1 if none is */
+    /* If an ASTC block size was chosen: the PSNR of a sample, which may be infinite, and the floor
+     * that it misses only if the smallest block does. Otherwise 0. */
+    float quality, quality_floor;
 } multum_bake_report;
 
 /* Bakes texels in memory into a new texture, which you release with multum_texture_free.

@@ -80,7 +80,10 @@ typedef enum multum_format {
     MULTUM_FORMAT_EAC_R11,
     MULTUM_FORMAT_EAC_RG11,
 
-    MULTUM_FORMAT_COUNT
+    MULTUM_FORMAT_COUNT,
+
+    /* In a bake's options only: the largest ASTC block that is good enough. */
+    MULTUM_FORMAT_ANY_ASTC = 1000
 } multum_format;
 
 #undef MULTUM_ASTC_LDR_ENUMERATOR

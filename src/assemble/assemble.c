@@ -4,7 +4,7 @@
 #include "assemble/solid.h"
 #include "assemble/sources.h"
 #include "bake/atlas.h"
-#include "bake/bake.h"
+#include "bake/compress.h"
 #include "bake/files.h"
 #include "bake/levels.h"
 #include "base/memory.h"
@@ -134,7 +134,7 @@ static bool assemble(mt_call *call, const multum_assembly *assembly,
     mt_release_base(call, base);
     for (int i = 1; i < sources.roster.level_count; i++)
         mt_release(call, sources.memory[i]);
-    return mt_encode_texture(call, &base->plan, &plain, texture);
+    return mt_compress(call, &base->plan, &plain, texture, report);
 }
 
 static bool check_inputs(mt_call *call, const multum_assembly *assembly) {

@@ -2,32 +2,9 @@
 #include "bake/bake.h"
 
 #include "bake/atlas.h"
+#include "bake/compress.h"
 #include "bake/levels.h"
 #include "base/memory.h"
-#include "codec/astc/astc.h"
-#include "codec/bc/bc.h"
-
-bool mt_encode_texture(mt_call *call, const mt_plan *plan, const multum_texture *plain,
-                       multum_texture *texture) {
-    if (plain->format == plan->shape.format) {
-        *texture = *plain;
-        return true;
-    }
-    *texture = mt_shape_of(plain);
-    texture->format = plan->shape.format;
-    if (!mt_layout(call, texture) || !mt_allocate_levels(call, texture, 0))
-        return false;
-    const multum_bake_options *options = &plan->options;
-    if (mt_format_of(texture->format)->family == MT_FAMILY_ASTC)
-        return mt_astc_encode(call, plain, texture, options->effort, !plan->is_light);
-    mt_block_goal goal = {options->effort,
-                          .alpha_hides = plan->recoding.weighting == MT_WEIGHT_IN_PLANES,
-                          .rebuilds_z = options->role == MULTUM_ROLE_NORMAL};
-    for (int c = 0; c < 4; c++)
-        goal.cutoffs[c] =
-            options->channels[c] == MULTUM_MEANING_COVERAGE ? 255 * options->cutoff : 0;
-    return mt_bc_encode(call, plain, texture, goal);
-}
 
 static bool find_regions(mt_call *call, mt_base *base, mt_atlas **atlas,
                          multum_bake_report *report) {
@@ -62,7 +39,7 @@ bool mt_bake(mt_call *call, const multum_input *input, const multum_bake_options
     if (ktx2 && report->color_spread)
         ktx2->written_ahead = (mt_extent){0};
     mt_release_base(call, &base);
-    return mt_encode_texture(call, &base.plan, &plain, texture);
+    return mt_compress(call, &base.plan, &plain, texture, report);
 }
 
 static multum_status bake_to_memory(multum_context *context, const multum_input *input,

@@ -7,8 +7,4 @@
 bool mt_bake(mt_call *call, const multum_input *input, const multum_bake_options *options,
              mt_output *ktx2, multum_texture *texture, multum_bake_report *report);
 
-/* `plain` in the plan's format: itself, or a new texture of blocks with its shape. */
-bool mt_encode_texture(mt_call *call, const mt_plan *plan, const multum_texture *plain,
-                       multum_texture *texture);
-
 #endif

@@ -1,6 +1,8 @@
 #include "bake/files.h"
 
+#include "bake/options.h"
 #include "file/write.h"
+#include "texture/format.h"
 
 static bool plan_output(mt_call *call, const char *path, multum_bake_options *options,
                         multum_write_options *write) {
@@ -11,12 +13,16 @@ static bool plan_output(mt_call *call, const char *path, multum_bake_options *op
         return MT_FAIL(
             call, ARGUMENT,
             "a bake is a .ktx2, .dds, .ktx or .astc file; use `multum extract` on it for an image");
+    /* Only KTX2 can record the swizzle that ASTC's two-channel normals need. */
+    const bool any_astc = mt_wants_any_astc(options);
+    if (any_astc || mt_format_of(options->format)->family == MT_FAMILY_ASTC)
+        options->keep_z |= write->container != MULTUM_CONTAINER_KTX2;
     if (write->container != MULTUM_CONTAINER_ASTC)
         return true;
     if (options->levels > 1)
         return MT_FAIL(call, ARGUMENT, "an .astc file holds one level; write a .ktx2 for more");
     options->levels = 1;
-    return mt_check_writable(call, write, options->format);
+    return any_astc || mt_check_writable(call, write, options->format);
 }
 
 bool mt_check_not_read(mt_call *call, const multum_source *source, const char *output) {

@@ -47,7 +47,7 @@ bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
         return true;
     if ((unsigned)options->role > MULTUM_ROLE_ORM ||
         (unsigned)options->filter > MULTUM_FILTER_FIT ||
-        (unsigned)options->target > MULTUM_TARGET_DESKTOP ||
+        (unsigned)options->target > MULTUM_TARGET_MOBILE ||
         (unsigned)options->widening > MULTUM_WIDENING_TOKSVIG ||
         (unsigned)options->wrap_u > MULTUM_WRAP_MIRROR ||
         (unsigned)options->wrap_v > MULTUM_WRAP_MIRROR ||
@@ -56,12 +56,21 @@ bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
         (unsigned)options->effort > MULTUM_EFFORT_BEST)
         return MT_FAIL(call, ARGUMENT, "an option is outside its enum; start from zeroed options");
     const mt_family family = mt_format_of(options->format)->family;
-    if (options->format && family != MT_FAMILY_PLAIN && family != MT_FAMILY_ASTC &&
-        !mt_bc_can_encode(options->format))
+    if (options->format && options->format != MULTUM_FORMAT_ANY_ASTC && family != MT_FAMILY_PLAIN &&
+        family != MT_FAMILY_ASTC && !mt_bc_can_encode(options->format))
         return MT_FAIL(
             call, ARGUMENT,
             "this version cannot bake to %s; use a format such as rgba8, bc7 or astc-6x6",
             multum_format_name(options->format));
+    if (options->astc_blocks >= 2 * MULTUM_ASTC_BIT(MULTUM_FORMAT_ASTC_12X12) ||
+        !(options->quality_floor >= 0))
+        return MT_FAIL(
+            call, ARGUMENT,
+            "astc_blocks takes MULTUM_ASTC_BIT of LDR formats, and quality_floor decibels above 0");
+    if ((options->astc_blocks || options->quality_floor > 0) && !mt_wants_any_astc(options))
+        return MT_FAIL(call, ARGUMENT,
+                       "--astc-blocks and --quality-floor need --format astc, or --target mobile "
+                       "with no --format");
     if (options->resize && mt_atlas_is_given(&options->atlas))
         return MT_FAIL(call, ARGUMENT,
                        "--resize would move an atlas's regions; pack it at multiples of 4");

@@ -17,4 +17,9 @@ static inline bool mt_atlas_is_given(const multum_atlas *atlas) {
            atlas->rectangle_count;
 }
 
+static inline bool mt_wants_any_astc(const multum_bake_options *options) {
+    return options->format ? options->format == MULTUM_FORMAT_ANY_ASTC
+                           : options->target == MULTUM_TARGET_MOBILE;
+}
+
 #endif

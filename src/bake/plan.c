@@ -4,33 +4,28 @@
 #include "bake/role.h"
 #include "mip/pick.h"
 
-/* `lossless` stays where blocks would spoil what the texels are for. */
-static multum_format desktop_format(multum_format lossless, bool has_alpha, const mt_survey *survey,
-                                    const mt_plan *plan) {
-    const multum_bake_options *options = &plan->options;
-    const mt_format *source = mt_format_of(lossless);
+/* Whether blocks would spoil what the texels are for. */
+static bool must_be_exact(const multum_bake_options *options, multum_format lossless) {
     for (int c = 0; c < 4; c++)
         if (mt_meaning_picks(options->channels[c]))
-            return lossless;
-    if (options->role == MULTUM_ROLE_HDR)
-        return has_alpha ? MULTUM_FORMAT_RGBA16F : MULTUM_FORMAT_BC6H;
-    if (options->role == MULTUM_ROLE_DATA && source->sample != MT_U8)
-        return lossless;
-    if (options->role == MULTUM_ROLE_NORMAL && !options->object_space && !options->store_length &&
-        !(survey && survey->edges))
-        return MULTUM_FORMAT_BC5;
-    return plan->is_light || source->channels == 4 ? MULTUM_FORMAT_BC7
-           : source->channels == 2                 ? MULTUM_FORMAT_BC5
-                                                   : MULTUM_FORMAT_BC4;
+            return true;
+    return options->role == MULTUM_ROLE_DATA && mt_format_of(lossless)->sample != MT_U8;
 }
 
-static multum_format choose_format(const mt_picture *picture, const mt_survey *survey,
-                                   const mt_plan *plan) {
+static multum_format desktop_format(multum_format lossless, bool has_alpha, const mt_plan *plan) {
+    const int channels = mt_format_of(lossless)->channels;
+    if (plan->options.role == MULTUM_ROLE_HDR)
+        return has_alpha ? MULTUM_FORMAT_RGBA16F : MULTUM_FORMAT_BC6H;
+    if (plan->options.role == MULTUM_ROLE_NORMAL)
+        return plan->drops_z ? MULTUM_FORMAT_BC5 : MULTUM_FORMAT_BC7;
+    return plan->is_light || channels == 4 ? MULTUM_FORMAT_BC7
+           : channels == 2                 ? MULTUM_FORMAT_BC5
+                                           : MULTUM_FORMAT_BC4;
+}
+
+static multum_format choose_format(const mt_picture *picture, const mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
-    const mt_format *source = mt_format_of(picture->image.format),
-                    *asked = mt_format_of(options->format);
-    if (asked->family == MT_FAMILY_ASTC && options->role == MULTUM_ROLE_HDR)
-        return mt_astc_format(asked->block_width, asked->block_height, true);
+    const mt_format *source = mt_format_of(picture->image.format);
     const bool has_alpha = options->swizzle[0]
                                ? options->swizzle[3] != '1'
                                : source->channels == (picture->grey ? 2 : 4) && !picture->opaque;
@@ -44,7 +39,31 @@ static multum_format choose_format(const mt_picture *picture, const mt_survey *s
                        (options->role == MULTUM_ROLE_NORMAL && options->store_length) ||
                        (picture->grey && (plan->is_light || source->channels == 2));
     const multum_format lossless = mt_plain_format(source->sample, widen ? 4 : source->channels);
-    return options->target ? desktop_format(lossless, has_alpha, survey, plan) : lossless;
+    return !options->target || must_be_exact(options, lossless) ? lossless
+           : options->target == MULTUM_TARGET_MOBILE            ? MULTUM_FORMAT_ANY_ASTC
+                                                     : desktop_format(lossless, has_alpha, plan);
+}
+
+static bool plan_astc(mt_call *call, mt_plan *plan) {
+    const multum_bake_options *options = &plan->options;
+    if (plan->shape.format == MULTUM_FORMAT_ANY_ASTC) {
+        /* Coarser blocks show as facets in a highlight, and cannot hold a cutout's coverage. */
+        const bool fine =
+            options->role == MULTUM_ROLE_NORMAL || options->role == MULTUM_ROLE_CUTOUT;
+        const uint32_t up_to_6x6 = 2 * MULTUM_ASTC_BIT(MULTUM_FORMAT_ASTC_6X6) - 1,
+                       all = 2 * MULTUM_ASTC_BIT(MULTUM_FORMAT_ASTC_12X12) - 1;
+        plan->block_choices =
+            (options->astc_blocks ? options->astc_blocks : all) & (fine ? up_to_6x6 : all);
+        if (!plan->block_choices)
+            return MT_FAIL(call, ARGUMENT,
+                           "normals and cutouts get blocks of 6x6 or finer; add one to "
+                           "--astc-blocks, or name a --format");
+        plan->shape.format = MULTUM_FORMAT_ASTC_4X4 + __builtin_ctz(plan->block_choices);
+    }
+    const mt_format *format = mt_format_of(plan->shape.format);
+    if (format->family == MT_FAMILY_ASTC && options->role == MULTUM_ROLE_HDR)
+        plan->shape.format = mt_astc_format(format->block_width, format->block_height, true);
+    return true;
 }
 
 static void plan_channels(const mt_picture *picture, int channels, mt_plan *plan) {
@@ -121,7 +140,8 @@ static bool plan_levels(mt_call *call, const mt_picture *picture, mt_plan *plan)
     shape->width = mt_level_side(width, plan->first_level);
     shape->height = mt_level_side(height, plan->first_level);
     if (shape->width % 4 || shape->height % 4) {
-        if (options->target && !options->resize && mt_has_blocks(shape->format))
+        if (options->target == MULTUM_TARGET_DESKTOP && !options->resize &&
+            mt_has_blocks(shape->format))
             return MT_FAIL(call, UNSUPPORTED,
                            "Direct3D needs block-compressed sides that are multiples of 4, not "
                            "%ux%u; add --resize to stretch it",
@@ -217,7 +237,11 @@ bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
                                 role != MULTUM_ROLE_HDR);
     plan->flip = settled->flip;
     plan->shape.bottom_up = settled->flip != picture->bottom_up;
-    plan->shape.format = choose_format(picture, survey, plan);
+    plan->drops_z = role == MULTUM_ROLE_NORMAL && !settled->keep_z && !settled->object_space &&
+                    !settled->store_length && !(survey && survey->edges);
+    plan->shape.format = choose_format(picture, plan);
+    if (!plan_astc(call, plan))
+        return false;
 
     const mt_format *from = mt_format_of(picture->image.format),
                     *to = mt_format_of(mt_decoded_format(plan->shape.format));

@@ -12,7 +12,9 @@ typedef struct mt_plan {
     /* With the role, filter, wrap, cutoff and the channels' meanings settled. */
     multum_bake_options options;
     const char *role_reason;
-    bool is_light; /* colour, as opposed to numbers */
+    bool is_light;          /* colour, as opposed to numbers */
+    bool drops_z;           /* block formats may store a normal's x and y alone */
+    uint32_t block_choices; /* if any, the ASTC sizes to choose from; the shape has the first */
     mt_profile_use profile_use;
     /* The picture is first arranged into the base: its own samples, in the output's channels. */
     mt_swizzle swizzle;

@@ -35,4 +35,15 @@ MT_INLINE vfloat mt_principal_axis(vfloat products[4][4], int channels, vfloat a
     return trace;
 }
 
+/* Texels along two axes a and b, as their sums of a, b, aa, ab and bb. */
+enum { MT_MOMENTS = 5 };
+
+/* Twice what lies off their best line, and `coarseness` of what lies along it. */
+MT_INLINE vfloat mt_line_cost(const vfloat m[MT_MOMENTS], float inverse_count, float coarseness) {
+    const vfloat a = m[0] * inverse_count, b = m[1] * inverse_count;
+    const vfloat aa = m[2] - m[0] * a, ab = (m[3] - m[0] * b) * 2.0F, bb = m[4] - m[1] * b;
+    return (aa + bb) * (1 + coarseness) -
+           v_sqrt((aa - bb) * (aa - bb) + ab * ab) * (1 - coarseness);
+}
+
 #endif

@@ -1,7 +1,7 @@
 #include "codec/decode.h"
 
 #include "base/memory.h"
-#include "codec/astc/astc.h"
+#include "codec/astc/library.h"
 #include "codec/bc/bc.h"
 #include "texture/convert.h"
 

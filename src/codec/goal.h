@@ -6,9 +6,10 @@
 
 typedef struct mt_block_goal {
     multum_effort effort;
-    float cutoffs[4]; /* by channel, in 255ths; 0 where there is no test */
-    bool alpha_hides; /* colour counts as far as it shows */
-    bool rebuilds_z;  /* red and green are a unit normal's x and y */
+    float cutoffs[4];       /* by channel, in 255ths; 0 where there is no test */
+    bool alpha_hides;       /* colour counts as far as it shows */
+    bool rebuilds_z;        /* red and green are a unit normal's x and y */
+    bool separate_channels; /* masks: one channel's edges should not show in another */
 } mt_block_goal;
 
 #endif

@@ -51,7 +51,7 @@ bool mt_check_writable(mt_call *call, const multum_write_options *options, multu
     return true;
 }
 
-/* BC5 nearly always holds normals. Red and green stay as they are. */
+/* Red and green stay as they are. */
 static bool rebuild_z(mt_call *call, const multum_texture *decoded) {
     const mt_image image = mt_level_image(decoded, 0);
     mt_image normals = image;
@@ -69,8 +69,7 @@ static bool write_image(mt_output *output, const multum_texture *texture, bool e
     multum_texture decoded;
     return mt_decode(output->call, texture, (multum_slice){0}, mt_plain_format(sample, channels),
                      &decoded) &&
-           (texture->format != MULTUM_FORMAT_BC5 || texture->swizzle[0] ||
-            rebuild_z(output->call, &decoded)) &&
+           (!mt_holds_x_and_y(texture) || rebuild_z(output->call, &decoded)) &&
            (exr ? mt_write_exr : mt_write_png)(output, &decoded);
 }
 

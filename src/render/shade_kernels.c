@@ -24,7 +24,8 @@ static void sample_map(const multum_map *map, const multum_fragments *f, float *
 }
 
 static int channels_of(const multum_map *map) {
-    return mt_visible_channels(&map->texture->shape);
+    const multum_texture *shape = &map->texture->shape;
+    return mt_holds_x_and_y(shape) ? 2 : mt_visible_channels(shape);
 }
 
 static void paint_base(const mt_shading *s, const multum_fragments *f) {

@@ -7,6 +7,8 @@
 #include "multum/texture.h"
 #include "texture/format.h"
 
+#include <string.h>
+
 typedef struct mt_image {
     uint8_t *data;
     ptrdiff_t pitch; /* bytes per row of texels or of blocks */
@@ -97,6 +99,16 @@ static inline mt_image mt_level_image(const multum_texture *texture, uint32_t le
 /* The channels that a lookup sees: a swizzle makes four of any format. */
 static inline int mt_visible_channels(const multum_texture *texture) {
     return texture->swizzle[0] ? 4 : mt_format_of(texture->format)->channels;
+}
+
+/* ASTC codes grey and alpha best, so a normal's x and y are stored as those. */
+#define MT_ASTC_NORMAL_SWIZZLE "ra01"
+
+/* Whether a lookup gives two channels of blocks, which nearly always means a normal's x and y. */
+static inline bool mt_holds_x_and_y(const multum_texture *texture) {
+    return mt_format_of(texture->format)->family == MT_FAMILY_ASTC
+               ? strcmp(texture->swizzle, MT_ASTC_NORMAL_SWIZZLE) == 0
+               : texture->format == MULTUM_FORMAT_BC5 && !texture->swizzle[0];
 }
 
 static inline bool mt_is_single_2d(const multum_texture *texture) {

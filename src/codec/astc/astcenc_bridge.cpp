@@ -32,7 +32,8 @@ const char *mt_astcenc_open(const mt_astcenc_settings *settings, astcenc_context
                                         ASTCENC_PRF_HDR_RGB_LDR_A, ASTCENC_PRF_HDR};
     const float qualities[] = {ASTCENC_PRE_MEDIUM, ASTCENC_PRE_FAST, ASTCENC_PRE_THOROUGH};
     const unsigned flags =
-        settings->decode_only ? ASTCENC_FLG_DECOMPRESS_ONLY : ASTCENC_FLG_SELF_DECOMPRESS_ONLY;
+        (settings->decode_only ? ASTCENC_FLG_DECOMPRESS_ONLY : ASTCENC_FLG_SELF_DECOMPRESS_ONLY) |
+        (settings->normals ? ASTCENC_FLG_MAP_NORMAL : 0);
     astcenc_config config;
     const astcenc_error error =
         astcenc_config_init(profiles[settings->profile], settings->block_width,

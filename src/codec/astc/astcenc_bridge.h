@@ -22,6 +22,7 @@ typedef struct mt_astcenc_settings {
     multum_effort effort;
     bool decode_only;
     unsigned workers;
+    bool normals; /* grey and alpha are x and y */
 } mt_astcenc_settings;
 
 /* Tightly packed RGBA texels, half floats if `half` and bytes otherwise, and their blocks. */

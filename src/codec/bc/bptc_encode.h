@@ -5,7 +5,7 @@
 #include "codec/bc/bptc.h"
 #include "codec/bc/gather.h"
 
-enum { MT_MOMENTS = 5, MT_MOST_PARTITIONS = 12 };
+enum { MT_MOST_PARTITIONS = 12 };
 
 /* A block seen along its two main axes, as the moments of any set of texels in each of its rows. */
 typedef struct mt_row_moments {
@@ -41,14 +41,6 @@ MT_INLINE void mt_find_row_moments(const mt_points *points, int channels, mt_row
         (m->sums[0][15][k] + m->sums[1][15][k]) + (m->sums[2][15][k] + m->sums[3][15][k]);
 }
 
-/* What lies off the best line, and `coarseness` of what lies along it. */
-MT_INLINE vfloat mt_line_cost(const vfloat m[MT_MOMENTS], int count, float coarseness) {
-    const vfloat a = m[0] * (1.0F / (float)count), b = m[1] * (1.0F / (float)count);
-    const vfloat aa = m[2] - m[0] * a, ab = (m[3] - m[0] * b) * 2.0F, bb = m[4] - m[1] * b;
-    return (aa + bb) * (1 + coarseness) -
-           v_sqrt((aa - bb) * (aa - bb) + ab * ab) * (1 - coarseness);
-}
-
 /* The `wanted` most promising of the first `count` partitions, best first. */
 static inline void mt_rank_partitions(const mt_row_moments *m, int subsets, int count,
                                       float coarseness, int wanted, vint *numbers) {
@@ -72,9 +64,9 @@ static inline void mt_rank_partitions(const mt_row_moments *m, int subsets, int 
                          (m->sums[2][rows >> 16 & 15][k] + m->sums[3][rows >> 24][k]);
                 rest[k] -= own[k];
             }
-            cost += mt_line_cost(own, members, coarseness), left -= members;
+            cost += mt_line_cost(own, 1.0F / (float)members, coarseness), left -= members;
         }
-        cost = v_max(cost + mt_line_cost(rest, left, coarseness), v_splat(0)) + 1.0F;
+        cost = v_max(cost + mt_line_cost(rest, 1.0F / (float)left, coarseness), v_splat(0)) + 1.0F;
         /* The number rides in the cost's lowest bits. */
         cost = (vfloat)(((vint)cost & ~63) | number);
         for (int k = 0; k < wanted; k++) {

@@ -1,7 +1,7 @@
 /* Arm's .astc file: a 16-byte header and the blocks of one image. It does not say whether they are
  * sRGB or HDR. */
 #include "base/memory.h"
-#include "codec/astc/astc.h"
+#include "codec/astc/library.h"
 #include "file/container/container.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
-#include "codec/astc/astc.h"
+#include "codec/astc/library.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "codec/astc/astcenc_bridge.h"
 
@@ -64,8 +65,8 @@ static mt_astc_profile profile_for(multum_format format, bool srgb, bool hdr_alp
     return srgb ? MT_ASTC_SRGB : MT_ASTC_LINEAR;
 }
 
-bool mt_astc_encode(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
-                    multum_effort effort, bool hdr_alpha) {
+bool mt_astc_encode_hdr(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
+                        multum_effort effort, bool hdr_alpha) {
     coder c = {.call = call,
                .settings = {.profile = profile_for(blocks->format, blocks->srgb, hdr_alpha),
                             .effort = effort}};
@@ -84,6 +85,40 @@ bool mt_astc_encode(mt_call *call, const multum_texture *plain, const multum_tex
     }
     mt_astcenc_close(c.context);
     return mt_ok(call);
+}
+
+struct mt_astc_rival {
+    mt_astcenc_settings settings;
+    struct astcenc_context *context;
+};
+
+bool mt_astc_open_rival(mt_call *call, const multum_texture *blocks, mt_block_goal goal,
+                        mt_astc_rival **rival) {
+    const mt_format *format = mt_format_of(blocks->format);
+    if (!(*rival = mt_allocate(call, sizeof **rival)))
+        return false;
+    **rival = (mt_astc_rival){{profile_for(blocks->format, blocks->srgb, false),
+                               format->block_width, format->block_height, goal.effort, .workers = 1,
+                               .normals = goal.rebuilds_z}};
+    return check(call, mt_astcenc_open(&(*rival)->settings, &(*rival)->context));
+}
+
+void mt_astc_close_rival(mt_astc_rival *rival) {
+    if (rival && rival->context)
+        mt_astcenc_close(rival->context);
+}
+
+bool mt_astc_run_rival(mt_call *call, mt_astc_rival *rival, uint32_t *texels, int count,
+                       uint8_t *blocks, uint32_t *decoded) {
+    mt_astcenc_image strip = {
+        texels, rival->settings.block_width, rival->settings.block_height * (unsigned)count, false,
+        blocks, 16 * (size_t)count};
+    if (!check(call, mt_astcenc_encode(rival->context, &strip, 0)))
+        return false;
+    strip.texels = decoded;
+    const bool done = check(call, mt_astcenc_decode(rival->context, &strip, 0));
+    mt_astcenc_reset(rival->context, false), mt_astcenc_reset(rival->context, true);
+    return done;
 }
 
 bool mt_astc_decode(mt_call *call, const mt_image *blocks, bool srgb, const mt_image *plain) {

@@ -1,0 +1,58 @@
+#include "bake/compress.h"
+
+#include "codec/astc/choose.h"
+#include "codec/astc/encode.h"
+#include "codec/astc/library.h"
+#include "codec/bc/bc.h"
+
+#include <string.h>
+
+static mt_block_goal goal_of(const mt_plan *plan) {
+    const multum_bake_options *options = &plan->options;
+    mt_block_goal goal = {
+        options->effort, .alpha_hides = plan->recoding.weighting == MT_WEIGHT_IN_PLANES,
+        .rebuilds_z = options->role == MULTUM_ROLE_NORMAL,
+        .separate_channels = options->role == MULTUM_ROLE_ORM || options->role == MULTUM_ROLE_DATA};
+    for (int c = 0; c < 4; c++)
+        goal.cutoffs[c] =
+            options->channels[c] == MULTUM_MEANING_COVERAGE ? 255 * options->cutoff : 0;
+    return goal;
+}
+
+static bool choose_blocks(mt_call *call, const mt_plan *plan, const multum_texture *plain,
+                          mt_block_goal goal, multum_format *format, multum_bake_report *report) {
+    static const float floors[] = {
+        [MULTUM_ROLE_COLOR] = 38,  [MULTUM_ROLE_DATA] = 40,   [MULTUM_ROLE_HDR] = 46,
+        [MULTUM_ROLE_CUTOUT] = 34, [MULTUM_ROLE_NORMAL] = 38, [MULTUM_ROLE_ROUGHNESS] = 38,
+        [MULTUM_ROLE_ORM] = 38};
+    const multum_bake_options *options = &plan->options;
+    mt_astc_choice choice;
+    report->quality_floor =
+        options->quality_floor > 0 ? options->quality_floor : floors[options->role];
+    if (!mt_astc_choose(call, plain, goal, plan->block_choices, report->quality_floor, &choice))
+        return false;
+    *format = choice.format, report->quality = choice.decibels;
+    return true;
+}
+
+bool mt_compress(mt_call *call, const mt_plan *plan, const multum_texture *plain,
+                 multum_texture *texture, multum_bake_report *report) {
+    *texture = *plain;
+    if (plain->format == plan->shape.format)
+        return true;
+    *texture = mt_shape_of(plain);
+    texture->format = plan->shape.format;
+    const bool is_astc = mt_format_of(texture->format)->family == MT_FAMILY_ASTC,
+               is_hdr = plain->format == MULTUM_FORMAT_RGBA16F;
+    mt_block_goal goal = goal_of(plan);
+    if (is_astc && (goal.rebuilds_z = plan->drops_z && !is_hdr))
+        memcpy(texture->swizzle, MT_ASTC_NORMAL_SWIZZLE, sizeof texture->swizzle);
+    if ((plan->block_choices &&
+         !choose_blocks(call, plan, plain, goal, &texture->format, report)) ||
+        !mt_layout(call, texture) || !mt_allocate_levels(call, texture, 0))
+        return false;
+    report->texture = mt_shape_of(texture);
+    return !is_astc ? mt_bc_encode(call, plain, texture, goal)
+           : is_hdr ? mt_astc_encode_hdr(call, plain, texture, goal.effort, !plan->is_light)
+                    : mt_astc_encode(call, plain, texture, goal, NULL);
+}

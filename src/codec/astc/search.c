@@ -1,0 +1,214 @@
+/* Each block's recipes are predicted first, simplest first, and only the most promising are
+ * encoded. Those are sorted by grid, so that a vector is filled from all over the tile. */
+#include "codec/astc/search.h"
+
+#include "base/maths.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Errors here are means of squares per colour channel, for a block of 6x6 or more. */
+typedef struct pattern_pass {
+    int parts;
+    float from; /* the predicted error from which it is worth its time */
+    mt_astc_pattern_search search;
+} pattern_pass;
+
+typedef struct effort {
+    int modes, dual_modes, pattern_modes; /* shortlisted from each prediction */
+    float dual_from;
+    pattern_pass passes[4];
+    float promise; /* three parts are looked at only where two come within this of the best */
+    int trials;
+    float hope;   /* a recipe is tried if it is predicted under this times the best error yet */
+    float enough; /* and that error is over this */
+    mt_astc_care care;
+} effort;
+
+static const effort efforts[] = {
+    [MULTUM_EFFORT_DEFAULT] = {4,
+                               3,
+                               3,
+                               0.6F,
+                               {{2, 1, {false, 6, 2}},
+                                {3, 15, {false, 2, 1}},
+                                {2, 15, {true, 6, 2}},
+                                {3, 30, {true, 6, 2}}},
+                               1.1F,
+                               12,
+                               1.05F,
+                               0.15F,
+                               {7, 1}},
+    [MULTUM_EFFORT_FAST] = {2,
+                            2,
+                            2,
+                            5,
+                            {{2, 10, {false, 3, 1}}, {2, 50, {true, 1, 1}}, {3, 150, {true, 2, 1}}},
+                            1,
+                            4,
+                            0.9F,
+                            0.25F,
+                            {4, 1}},
+    [MULTUM_EFFORT_BEST] = {8,
+                            6,
+                            4,
+                            0,
+                            {{2, 0, {false, 16, 8}},
+                             {3, 0, {false, 12, 4}},
+                             {2, 0.3F, {true, 12, 6}},
+                             {3, 0.5F, {true, 12, 6}}},
+                            1.5F,
+                            16,
+                            1.4F,
+                            0,
+                            {16, 3}}};
+
+/* Smaller blocks have smaller errors throughout. */
+static float block_error(const mt_astc_tile *tile, float mean) {
+    const float texels = (float)tile->tables->texels, size = fminf(texels / 36, 1);
+    return 3 * texels * mean * size * size * size;
+}
+
+bool mt_astc_start_search(mt_call *call, const mt_astc_tables *tables, mt_block_goal goal,
+                          size_t count, mt_astc_search *search) {
+    const size_t recipes = count * MT_ASTC_SHORTLIST;
+    mt_astc_tile *tile = &search->tile;
+    *tile = (mt_astc_tile){tables, goal, mt_astc_model_for(tables->texels), .margin = 2.5F};
+    search->cpu = call->cpu;
+    /* In falling order of alignment. */
+    const size_t size = count * ((size_t)tables->texels * 4 + sizeof *tile->shortlists +
+                                 sizeof *tile->best + sizeof *tile->errors + 3) +
+                        (count + 2 * recipes) * sizeof *search->queue;
+    if (!(tile->scratch = mt_allocate(call, MT_ASTC_SCRATCH + size)))
+        return false;
+    memset(tile->scratch, 0, MT_ASTC_SCRATCH);
+    tile->texels = (uint32_t *)tile->scratch + MT_ASTC_SCRATCH / 4;
+    tile->shortlists = (mt_astc_shortlist *)(tile->texels + count * (size_t)tables->texels);
+    tile->best = (mt_astc_block *)(tile->shortlists + count);
+    tile->errors = (float *)(tile->best + count);
+    search->blocks = (mt_astc_recipe *)(tile->errors + count);
+    search->queue = search->blocks + count, search->sorted = search->queue + recipes;
+    tile->extents = (uint8_t(*)[2])(search->sorted + recipes);
+    search->channels = (uint8_t *)(tile->extents + count);
+    return true;
+}
+
+void mt_astc_end_search(mt_call *call, const mt_astc_search *search) {
+    mt_release(call, search->tile.scratch);
+}
+
+static int count_channels(const uint32_t *texels, int count) {
+    uint32_t varied = 0, tinted = 0, opaque = UINT32_MAX;
+    for (int i = 0; i < count; i++)
+        varied |= texels[i] ^ texels[0], tinted |= texels[i] ^ texels[i] >> 8, opaque &= texels[i];
+    return varied ? (tinted & 0xFFFF ? 3 : 1) + (opaque >> 24 != 255) : 0;
+}
+
+static int queue_of(const mt_astc_tables *tables, const mt_astc_recipe *recipe) {
+    return (recipe->dual ? 0 : recipe->parts) * MT_ASTC_GRIDS +
+           mt_astc_mode_of(tables, recipe)->grid;
+}
+
+static void encode_queue(mt_astc_search *s, int count, mt_astc_care care) {
+    enum { QUEUES = (MT_ASTC_PARTS + 1) * MT_ASTC_GRIDS };
+    const mt_astc_tables *tables = s->tile.tables;
+    int ends[QUEUES + 1] = {0};
+    for (int i = 0; i < count; i++)
+        ends[queue_of(tables, &s->queue[i]) + 1]++;
+    for (int q = 0; q < QUEUES; q++)
+        ends[q + 1] += ends[q];
+    for (int i = 0; i < count; i++)
+        s->sorted[ends[queue_of(tables, &s->queue[i])]++] = s->queue[i];
+    for (int q = 0, start = 0; q < QUEUES; start = ends[q++])
+        if (ends[q] > start)
+            MT_KERNELS(mt_astc_trial_kernels, s->cpu)
+                ->encode(&s->tile, (mt_astc_list){s->sorted + start, ends[q] - start}, care);
+}
+
+static bool looks_promising(const mt_astc_shortlist *list, int parts, float promise) {
+    for (int k = 0;
+         k < list->count && list->recipes[k].predicted <= list->recipes[0].predicted * promise; k++)
+        if (list->recipes[k].parts >= parts - 1)
+            return true;
+    return false;
+}
+
+/* Queues a recipe like this for each block that is not yet predicted to do well enough. */
+static mt_astc_list queue_unsettled(mt_astc_search *s, int count, mt_astc_recipe like, float from) {
+    mt_astc_list list = {s->queue};
+    const float enough = block_error(&s->tile, from),
+                promise = efforts[s->tile.goal.effort].promise;
+    for (int i = 0; i < count; i++) {
+        const mt_astc_shortlist *own = &s->tile.shortlists[like.block = s->blocks[i].block];
+        s->queue[list.count] = like;
+        list.count += own->recipes[0].predicted > enough &&
+                      (like.parts < 3 || looks_promising(own, like.parts, promise));
+    }
+    return list;
+}
+
+static void predict(mt_astc_search *s, int count, const effort *e) {
+    const mt_astc_tile *tile = &s->tile;
+    const struct mt_astc_predict_kernels *kernels = MT_KERNELS(mt_astc_predict_kernels, s->cpu);
+    kernels->predict(tile, (mt_astc_list){s->blocks, count}, e->modes);
+    if (tile->channels > 1)
+        kernels->predict(
+            tile,
+            queue_unsettled(s, count, (mt_astc_recipe){.parts = 1, .dual = true}, e->dual_from),
+            e->dual_modes);
+    for (const pattern_pass *pass = e->passes;
+         pass < e->passes + MT_COUNT(e->passes) && pass->parts; pass++) {
+        /* Grey texels lie on one line however they are parted. */
+        if (pass->search.by_lines && tile->channels == 1)
+            continue;
+        const mt_astc_list list =
+            queue_unsettled(s, count, (mt_astc_recipe){.parts = (uint8_t)pass->parts}, pass->from);
+        MT_KERNELS(mt_astc_partition_kernels, s->cpu)->find(tile, list, pass->search, s->sorted);
+        kernels->predict(tile, (mt_astc_list){s->sorted, list.count * pass->search.wanted},
+                         e->pattern_modes);
+    }
+}
+
+static void encode_shortlists(mt_astc_search *s, int count, const effort *e, int first, int end) {
+    const float enough = block_error(&s->tile, e->enough);
+    int queued = 0;
+    for (int i = 0; i < count; i++) {
+        const int block = s->blocks[i].block;
+        const mt_astc_shortlist *own = &s->tile.shortlists[block];
+        const float error = s->tile.errors[block],
+                    limit = fminf(error * e->hope, own->recipes[0].predicted * s->tile.margin);
+        for (int k = first;
+             k < mt_min(end, own->count) && error > enough && own->recipes[k].predicted <= limit;
+             k++)
+            s->queue[queued++] = own->recipes[k];
+    }
+    encode_queue(s, queued, e->care);
+}
+
+void mt_astc_search_tile(mt_astc_search *s, int count, const uint32_t *rivals) {
+    mt_astc_tile *tile = &s->tile;
+    for (int n = 0; n < count; n++) {
+        s->channels[n] =
+            (uint8_t)count_channels(tile->texels + n * tile->tables->texels, tile->tables->texels);
+        tile->errors[n] = s->channels[n] ? INFINITY : 0, tile->best[n].recipe.parts = 0;
+        tile->shortlists[n].count = 0;
+    }
+    for (tile->channels = 1; tile->channels <= 4; tile->channels++) {
+        int alike = 0;
+        for (int n = 0; n < count; n++)
+            if (s->channels[n] == tile->channels)
+                s->blocks[alike++] = (mt_astc_recipe){.block = (uint16_t)n, .parts = 1};
+        if (!alike)
+            continue;
+        tile->colors = tile->channels > 2 ? 3 : 1;
+        if (rivals)
+            MT_KERNELS(mt_astc_trial_kernels, s->cpu)
+                ->score(tile, (mt_astc_list){s->blocks, alike}, rivals);
+        const effort *e = &efforts[tile->goal.effort];
+        predict(s, alike, e);
+        /* The first trial's error rules many of the others out. */
+        encode_shortlists(s, alike, e, 0, 1);
+        encode_shortlists(s, alike, e, 1, e->trials);
+    }
+}

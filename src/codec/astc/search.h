@@ -1,0 +1,24 @@
+/* The search for a tile's best blocks. */
+#ifndef MT_CODEC_ASTC_SEARCH_H
+#define MT_CODEC_ASTC_SEARCH_H
+
+#include "base/call.h"
+#include "codec/astc/kernels.h"
+
+/* One worker's memory. Fill in the tile's texels and extents before each search. */
+typedef struct mt_astc_search {
+    mt_astc_tile tile;
+    multum_cpu cpu;
+    uint8_t *channels; /* by block; 0 if it is solid */
+    mt_astc_recipe *blocks, *queue, *sorted;
+} mt_astc_search;
+
+bool mt_astc_start_search(mt_call *call, const mt_astc_tables *tables, mt_block_goal goal,
+                          size_t count, mt_astc_search *search);
+void mt_astc_end_search(mt_call *call, const mt_astc_search *search);
+
+/* Sets the tile's errors, and its best blocks where they are not solid. `rivals` is NULL, or texels
+ * as another encoder's blocks decode: a best block has no parts where it did not beat them. */
+void mt_astc_search_tile(mt_astc_search *search, int count, const uint32_t *rivals);
+
+#endif
