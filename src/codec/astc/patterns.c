@@ -10,8 +10,9 @@ static uint32_t scramble(uint32_t p) {
     return p ^ p >> 17;
 }
 
-/* Each part has a sawtooth ramp, and a texel belongs to the highest. */
-static void assign_texels(const mt_astc_tables *tables, int parts, int seed, uint8_t *owners) {
+/* Each part has a sawtooth ramp, and a texel belongs to the highest. Returns the length of the
+ * borders between the parts. */
+static int assign_texels(const mt_astc_tables *tables, int parts, int seed, uint8_t *owners) {
     enum { ROW = 16 };
     const uint32_t random = scramble((uint32_t)(seed + (parts - 1) * MT_ASTC_SEEDS));
     const int shifts[2] = {parts == 3 ? 6 : 5, seed & 2 ? 4 : 5}, zoom = tables->texels < 31;
@@ -24,15 +25,22 @@ static void assign_texels(const mt_astc_tables *tables, int parts, int seed, uin
         for (int i = 0; i < ROW; i++)
             ramps[p][i] = (uint8_t)(start + across * i);
     }
+    uint8_t row[ROW + 1] = {0}, above[ROW], borders[ROW] = {0}, upright[ROW] = {0};
     for (int y = 0; y < tables->height; y++) {
-        uint8_t row[ROW];
+        memcpy(above, row, ROW);
         for (int i = 0; i < ROW; i++) {
             const uint8_t a = ramps[0][i] & 63, b = ramps[1][i] & 63, c = ramps[2][i] & 63;
             row[i] = (uint8_t)(((a < b) | (a < c)) * (1 + (b < c)));
             ramps[0][i] += down[0], ramps[1][i] += down[1], ramps[2][i] += down[2];
         }
+        for (int i = 0; i < ROW; i++)
+            borders[i] += (y > 0) & (row[i] != above[i]), upright[i] += row[i] != row[i + 1];
         memcpy(owners + y * tables->width, row, ROW);
     }
+    int length = -upright[tables->width - 1];
+    for (int i = 0; i < tables->width; i++)
+        length += borders[i] + upright[i];
+    return length;
 }
 
 /* The same for any numbering of the same parts, or 0 if one is empty. */
@@ -67,11 +75,19 @@ static uint64_t describe(const mt_astc_tables *tables, int parts, const uint8_t 
 void mt_astc_list_patterns(mt_astc_tables *tables, int parts) {
     enum { SLOTS = 2 * MT_ASTC_SEEDS };
     uint64_t seen[SLOTS] = {0};
+    /* In a large block, the many finely striped patterns cost most of the search and gain little.
+     */
+    const int longest = (tables->width + tables->height) * (parts + 1) *
+                        (tables->texels <= 36   ? 16
+                         : tables->texels <= 64 ? 5
+                                                : 4) /
+                        12;
     int count = 0;
     for (int seed = 0; seed < MT_ASTC_SEEDS; seed++) {
         uint8_t owners[MT_ASTC_TEXELS + 16];
         mt_astc_pattern pattern = {.seed = (uint16_t)seed};
-        assign_texels(tables, parts, seed, owners);
+        if (assign_texels(tables, parts, seed, owners) > longest)
+            continue;
         const uint64_t hash = describe(tables, parts, owners, &pattern);
         size_t slot = (hash >> 40) % SLOTS;
         while (seen[slot] && seen[slot] != hash)

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Errors here are means of squares per colour channel, for a block of 6x6 or more. */
+/* Errors here are means of squares per colour channel, for a block of 6x6. */
 typedef struct pattern_pass {
     int parts;
     float from; /* the predicted error from which it is worth its time */
@@ -18,7 +18,7 @@ typedef struct pattern_pass {
 typedef struct effort {
     int modes, dual_modes, pattern_modes; /* shortlisted from each prediction */
     float dual_from;
-    pattern_pass passes[4];
+    pattern_pass passes[6];
     float promise; /* three parts are looked at only where two come within this of the best */
     int trials;
     float hope;   /* a recipe is tried if it is predicted under this times the best error yet */
@@ -26,48 +26,53 @@ typedef struct effort {
     mt_astc_care care;
 } effort;
 
-static const effort efforts[] = {
-    [MULTUM_EFFORT_DEFAULT] = {4,
-                               3,
-                               3,
-                               0.6F,
-                               {{2, 1, {false, 6, 2}},
-                                {3, 15, {false, 2, 1}},
-                                {2, 15, {true, 6, 2}},
-                                {3, 30, {true, 6, 2}}},
-                               1.1F,
-                               12,
-                               1.05F,
-                               0.15F,
-                               {7, 1}},
-    [MULTUM_EFFORT_FAST] = {2,
-                            2,
-                            2,
-                            5,
-                            {{2, 10, {false, 3, 1}}, {2, 50, {true, 1, 1}}, {3, 150, {true, 2, 1}}},
-                            1,
-                            4,
-                            0.9F,
-                            0.25F,
-                            {4, 1}},
-    [MULTUM_EFFORT_BEST] = {8,
-                            6,
-                            4,
-                            0,
-                            {{2, 0, {false, 16, 8}},
-                             {3, 0, {false, 12, 4}},
-                             {2, 0.3F, {true, 12, 6}},
-                             {3, 0.5F, {true, 12, 6}}},
-                            1.5F,
-                            16,
-                            1.4F,
-                            0,
-                            {16, 3}}};
+static const effort efforts[] = {[MULTUM_EFFORT_DEFAULT] = {4,
+                                                            3,
+                                                            3,
+                                                            0.6F,
+                                                            {{2, 1, {false, 6, 2}},
+                                                             {3, 15, {false, 2, 1}},
+                                                             {2, 15, {true, 6, 2}},
+                                                             {3, 30, {true, 6, 2}},
+                                                             {2, 250, {false, 8, 8}},
+                                                             {3, 250, {false, 8, 8}}},
+                                                            1.1F,
+                                                            12,
+                                                            1.05F,
+                                                            0.15F,
+                                                            {7, 1}},
+                                 [MULTUM_EFFORT_FAST] = {2,
+                                                         2,
+                                                         2,
+                                                         5,
+                                                         {{2, 10, {false, 3, 1}},
+                                                          {2, 50, {true, 1, 1}},
+                                                          {3, 150, {true, 2, 1}},
+                                                          {2, 400, {false, 4, 4}},
+                                                          {3, 400, {false, 2, 2}}},
+                                                         1,
+                                                         4,
+                                                         0.9F,
+                                                         0.25F,
+                                                         {4, 1}},
+                                 [MULTUM_EFFORT_BEST] = {8,
+                                                         6,
+                                                         4,
+                                                         0,
+                                                         {{2, 0, {false, 16, 8}},
+                                                          {3, 0, {false, 12, 4}},
+                                                          {2, 0.3F, {true, 12, 6}},
+                                                          {3, 0.5F, {true, 12, 6}}},
+                                                         1.5F,
+                                                         16,
+                                                         1.4F,
+                                                         0,
+                                                         {16, 3}}};
 
-/* Smaller blocks have smaller errors throughout. */
+/* Errors grow with the block, and fastest among the small ones. */
 static float block_error(const mt_astc_tile *tile, float mean) {
-    const float texels = (float)tile->tables->texels, size = fminf(texels / 36, 1);
-    return 3 * texels * mean * size * size * size;
+    const float texels = (float)tile->tables->texels, size = texels / 36;
+    return 3 * texels * mean * (size < 1 ? size * size * size : sqrtf(size));
 }
 
 bool mt_astc_start_search(mt_call *call, const mt_astc_tables *tables, mt_block_goal goal,
