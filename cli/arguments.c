@@ -79,6 +79,10 @@ static size_t parse_size(const char *text) {
     return size < 0x1p62 ? (size_t)size + (size < 1) : SIZE_MAX;
 }
 
+void print_command_help(const command *self) {
+    printf("%s%s", self->help[0], self->help[1] ? self->help[1] : "");
+}
+
 int next_option(const command *self, int argc, char **argv, multum_context *context) {
     static const char *const cpus[] = {"best", "baseline", "avx2", "avx512", NULL};
     for (;;) {
@@ -89,7 +93,7 @@ int next_option(const command *self, int argc, char **argv, multum_context *cont
             break;
         case OPTION_CPU: context->cpu = (multum_cpu)parse_choice("--cpu", optarg, cpus); break;
         case OPTION_MAX_MEMORY: context->memory_limit = parse_size(optarg); break;
-        case 'h': fputs(self->help, stdout); exit(EXIT_DONE);
+        case 'h': print_command_help(self); exit(EXIT_DONE);
         case ':':
             usage_error("%s needs a value; see `multum %s --help`", argv[optind - 1], self->name);
         case '?':

@@ -34,7 +34,9 @@ static const char help[] =
     "  --ignore-orientation  do not turn the picture by its EXIF tag\n"
     "  --effort EFFORT     of block compression: fast, default or best\n"
     "  --zstd N            supercompress a KTX2 at level 1 to 22; default 0, none\n"
-    "  -q, --quiet         print only warnings and errors\n" COMMON_HELP "\n"
+    "  -q, --quiet         print only warnings and errors\n" COMMON_HELP "\n";
+
+static const char more_help[] =
     "What the texels mean:\n"
     "  --cutoff X          keep a cutout's coverage at this alpha test; default 0.5\n"
     "  --normal FILE       widen roughness by the bumps that this normal map's levels lose\n"
@@ -287,5 +289,5 @@ static int run(const command *self, int argc, char **argv, multum_context *conte
     return exit_status_for(status);
 }
 
-const command bake_command = {"bake", "make textures with mip chains from images", help, options,
-                              run};
+const command bake_command = {
+    "bake", "make textures with mip chains from images", {help, more_help}, options, run};

@@ -13,10 +13,13 @@ static inline int exit_status_for(multum_status status) {
 }
 
 typedef struct command {
-    const char *name, *summary, *help;
+    const char *name, *summary;
+    const char *help[2]; /* in parts, since C promises no string over 4095 characters */
     const struct option *options;
     int (*run)(const struct command *self, int argc, char **argv, multum_context *context);
 } command;
+
+void print_command_help(const command *self);
 
 extern const command bake_command, info_command, extract_command, render_command;
 

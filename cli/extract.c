@@ -45,4 +45,4 @@ static int run(const command *self, int argc, char **argv, multum_context *conte
     return status ? EXIT_FAILED : EXIT_DONE;
 }
 
-const command extract_command = {"extract", "decode one level to PNG or EXR", help, options, run};
+const command extract_command = {"extract", "decode one level to PNG or EXR", {help}, options, run};

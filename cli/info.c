@@ -97,4 +97,4 @@ static int run(const command *self, int argc, char **argv, multum_context *conte
     return EXIT_DONE;
 }
 
-const command info_command = {"info", "describe a texture file", help, options, run};
+const command info_command = {"info", "describe a texture file", {help}, options, run};

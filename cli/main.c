@@ -38,7 +38,7 @@ static int run(int argc, char **argv) {
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
         strcmp(argv[1], "help") == 0) {
         if (argc > 2)
-            fputs(find_command(argv[2])->help, stdout);
+            print_command_help(find_command(argv[2]));
         else
             print_help(stdout);
         return EXIT_DONE;

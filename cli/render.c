@@ -244,5 +244,8 @@ static int run(const command *self, int argc, char **argv, multum_context *conte
     return EXIT_DONE;
 }
 
-const command render_command = {
-    "render", "draw a texture or a model as a GPU would, or as it should look", help, options, run};
+const command render_command = {"render",
+                                "draw a texture or a model as a GPU would, or as it should look",
+                                {help},
+                                options,
+                                run};

@@ -120,7 +120,9 @@ static bool start_worker(const encoding *job, const mt_astc_tables *tables, mt_b
 bool mt_astc_encode(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
                     mt_block_goal goal, uint64_t *error) {
     const mt_format *format = mt_format_of(blocks->format);
-    encoding job = {call, plain, blocks, mt_texture_bytes(blocks, 0) / MT_ASTC_BLOCK_BYTES};
+    encoding job = {call, plain, blocks};
+    for (uint32_t level = 0; level < blocks->level_count; level++)
+        job.block_count += blocks_in(blocks, level);
     const int count = mt_min(mt_workers_for(call, ENCODE_COST * mt_texture_bytes(plain, 0) / 4),
                              (int)((job.block_count + FEWEST_BLOCKS - 1) / FEWEST_BLOCKS));
     const size_t most = goal.effort == MULTUM_EFFORT_BEST ? TILE_BLOCKS / 4 : TILE_BLOCKS;
