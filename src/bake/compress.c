@@ -1,18 +1,14 @@
 #include "bake/compress.h"
 
 #include "codec/astc/choose.h"
-#include "codec/astc/encode.h"
-#include "codec/astc/library.h"
-#include "codec/bc/bc.h"
-
-#include <string.h>
+#include "codec/coverage.h"
 
 static mt_block_goal goal_of(const mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
     mt_block_goal goal = {
         options->effort, .alpha_hides = plan->recoding.weighting == MT_WEIGHT_IN_PLANES,
         .rebuilds_z = options->role == MULTUM_ROLE_NORMAL,
-        .separate_channels = options->role == MULTUM_ROLE_ORM || options->role == MULTUM_ROLE_DATA};
+        .separate_channels = !plan->is_light && options->role != MULTUM_ROLE_NORMAL};
     for (int c = 0; c < 4; c++)
         goal.cutoffs[c] =
             options->channels[c] == MULTUM_MEANING_COVERAGE ? 255 * options->cutoff : 0;
@@ -52,7 +48,17 @@ bool mt_compress(mt_call *call, const mt_plan *plan, const multum_texture *plain
         !mt_layout(call, texture) || !mt_allocate_levels(call, texture, 0))
         return false;
     report->texture = mt_shape_of(texture);
-    return !is_astc ? mt_bc_encode(call, plain, texture, goal)
-           : is_hdr ? mt_astc_encode_hdr(call, plain, texture, goal.effort, !plan->is_light)
-                    : mt_astc_encode(call, plain, texture, goal, NULL);
+    const multum_bake_options *options = &plan->options;
+    const bool is_tested = mt_plan_has(plan, MULTUM_MEANING_COVERAGE) && !is_hdr &&
+                           plain->depth == 1 && plain->level_count > 1;
+    mt_encoder encoder;
+    const bool done =
+        mt_open_encoder(call, texture, goal, &encoder) &&
+        (is_tested
+             ? mt_encode_keeping_coverage(&encoder, plain, texture,
+                                          (multum_wrap[]){options->wrap_u, options->wrap_v},
+                                          options->role == MULTUM_ROLE_CUTOUT && !plan->is_light)
+             : mt_encode(&encoder, plain, texture));
+    mt_close_encoder(&encoder);
+    return done;
 }

@@ -1,8 +1,7 @@
 #include "codec/astc/choose.h"
 
 #include "base/memory.h"
-#include "codec/astc/encode.h"
-#include "codec/astc/library.h"
+#include "codec/encode.h"
 
 #include <math.h>
 #include <string.h>
@@ -62,38 +61,32 @@ static bool take_sample(mt_call *call, const multum_texture *plain, multum_forma
     return texels && mt_layout(call, taken);
 }
 
-/* Of the halves' bits, which are nearly their logarithm. */
-static bool measure_hdr(mt_call *call, const multum_texture *taken, const multum_texture *blocks,
-                        double *error) {
-    const mt_image coded = mt_level_image(blocks, 0);
-    mt_image decoded = mt_level_image(taken, 0);
-    if (!mt_astc_encode_hdr(call, taken, blocks, MULTUM_EFFORT_FAST, false) ||
-        !mt_allocate_image(call, &decoded) || !mt_astc_decode(call, &coded, false, &decoded))
-        return false;
-    const uint16_t *before = taken->levels[0].data, *after = (const uint16_t *)decoded.data;
-    *error = 0;
-    for (size_t i = 0; i < taken->levels[0].size / 2; i++) {
-        const double miss =
-            i % 4 < 3 ? ((before[i] & 0x8000 ? 0 : before[i]) - after[i]) / (double)0x7BFF : 0;
-        *error += miss * miss / 3;
+/* The mean square of the error, with white as 1. Halves' bits are nearly their logarithm. */
+static double hdr_error(const uint16_t *before, const uint16_t *after, size_t texels) {
+    double sum = 0;
+    for (size_t i = 0; i < 4 * texels; i++) {
+        const double miss = i % 4 < 3 ? (before[i] & 0x8000 ? 0 : before[i]) - after[i] : 0;
+        sum += miss * miss;
     }
-    mt_release(call, decoded.data);
-    return true;
+    return sum / (3.0 * 0x7BFF * 0x7BFF * (double)texels);
 }
 
-static bool measure_ldr(mt_call *call, const multum_texture *taken, const multum_texture *blocks,
-                        mt_block_goal goal, double *error) {
-    const uint8_t *texels = taken->levels[0].data;
-    int channels = goal.rebuilds_z ? 2 : 3;
-    for (size_t i = 3; i < taken->levels[0].size && channels == 3; i += 4)
-        channels += texels[i] != 255;
-    uint64_t squares = 0;
-    const bool done = mt_astc_encode(call, taken, blocks, goal, &squares);
-    *error = (double)squares / (255 * 255 * channels);
-    return done;
+static double ldr_error(const uint8_t *before, const uint8_t *after, size_t texels,
+                        mt_block_goal goal) {
+    double sum = 0;
+    bool has_alpha = false;
+    for (size_t i = 0; i < texels; i++, before += 4, after += 4) {
+        const int red = before[0] - after[0], green = before[1] - after[goal.rebuilds_z ? 3 : 1],
+                  blue = before[2] - after[2], alpha = before[3] - after[3];
+        const double shown = goal.alpha_hides ? before[3] / 255.0 : 1;
+        sum += goal.rebuilds_z
+                   ? red * red + green * green
+                   : (red * red + green * green + blue * blue) * shown * shown + alpha * alpha;
+        has_alpha |= before[3] < 255;
+    }
+    return sum / ((goal.rebuilds_z ? 2 : 3 + has_alpha) * 255.0 * 255 * (double)texels);
 }
 
-/* `error` is the mean square, with white as 1. */
 static bool measure(mt_call *call, const multum_texture *plain, multum_format format,
                     mt_block_goal goal, double *error) {
     multum_texture taken;
@@ -101,12 +94,23 @@ static bool measure(mt_call *call, const multum_texture *plain, multum_format fo
         return false;
     multum_texture blocks = mt_shape_of(&taken);
     blocks.format = format;
+    const mt_image before = mt_level_image(&taken, 0);
+    mt_image after = before;
     if (!mt_layout(call, &blocks) || !mt_allocate_levels(call, &blocks, 0) ||
-        !(plain->format == MULTUM_FORMAT_RGBA16F ? measure_hdr(call, &taken, &blocks, error)
-                                                 : measure_ldr(call, &taken, &blocks, goal, error)))
+        !mt_allocate_image(call, &after))
         return false;
-    *error /= taken.width * taken.height;
-    mt_release(call, blocks.levels[0].data), mt_release(call, taken.levels[0].data);
+    const mt_image coded = mt_level_image(&blocks, 0);
+    mt_encoder encoder;
+    const bool done = mt_open_encoder(call, &blocks, goal, &encoder) &&
+                      mt_try_encoding(&encoder, &before, &coded, &after);
+    mt_close_encoder(&encoder);
+    if (!done)
+        return false;
+    const size_t texels = (size_t)taken.width * taken.height;
+    *error = plain->format == MULTUM_FORMAT_RGBA16F
+                 ? hdr_error((const uint16_t *)before.data, (const uint16_t *)after.data, texels)
+                 : ldr_error(before.data, after.data, texels, goal);
+    mt_release(call, after.data), mt_release(call, coded.data), mt_release(call, before.data);
     return true;
 }
 
@@ -128,9 +132,9 @@ bool mt_astc_choose(mt_call *call, const multum_texture *plain, mt_block_goal go
             formats[at] = formats[at - 1];
         formats[at] = first + i;
     }
-    /* The measure is plain PSNR, as far as alpha shows it. Best does no worse than the default. */
-    goal = (mt_block_goal){goal.effort == MULTUM_EFFORT_FAST ? goal.effort : MULTUM_EFFORT_DEFAULT,
-                           .alpha_hides = goal.alpha_hides, .rebuilds_z = goal.rebuilds_z};
+    /* The best effort does no worse than the default, and takes far longer. */
+    if (goal.effort == MULTUM_EFFORT_BEST)
+        goal.effort = MULTUM_EFFORT_DEFAULT;
     /* Quality falls as blocks grow, so a bisection finds the last that passes. */
     while (low < high) {
         const int middle = (low + high) / 2;

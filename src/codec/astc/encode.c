@@ -6,144 +6,185 @@
 #include "codec/astc/library.h"
 #include "codec/astc/search.h"
 
-#include <string.h>
-
-/* Encoding a texel costs about as much as filtering this many. */
-enum { ENCODE_COST = 64, TILE_BLOCKS = 4096, FEWEST_BLOCKS = 256 };
+/* Encoding a texel costs about as much as filtering 64. A small tile leaves vectors half empty. */
+enum { ENCODE_COST = 64, MOST_BLOCKS = 4096, FEWEST_BLOCKS = 256 };
 
 typedef struct worker {
     mt_astc_search search;
-    uint8_t *bytes;       /* the tile's blocks */
+    uint32_t *decoded;    /* the tile's texels, as its blocks decode */
+    uint8_t *bytes;       /* its blocks */
     mt_astc_rival *rival; /* or NULL */
-    uint32_t *decoded;    /* the rival's texels */
-    uint64_t error;
 } worker;
 
-typedef struct encoding {
+struct mt_astc_encoder {
     mt_call *call;
-    const multum_texture *plain, *blocks;
-    size_t block_count;
-    int tile_count;
-    worker *workers;
-} encoding;
+    mt_astc_tables tables;
+    size_t capacity; /* of a tile */
+    const multum_texture *plain, *blocks, *decoded;
+    size_t block_count, tile_count;
+    int worker_count;
+    worker workers[];
+};
 
-/* A block's place in the texture. */
-typedef struct place {
+/* Walks through the blocks of every image, in the order in which they are stored. */
+typedef struct cursor {
     uint32_t level;
-    size_t number; /* within the level */
-} place;
+    int left, top;    /* in texels; */
+    size_t image_top; /* and the rows of the level's earlier images */
+    size_t number;    /* within the level */
+} cursor;
 
 static size_t blocks_in(const multum_texture *blocks, uint32_t level) {
     return blocks->levels[level].size / MT_ASTC_BLOCK_BYTES;
 }
 
-static place settle(const multum_texture *blocks, place at) {
-    while (at.number >= blocks_in(blocks, at.level))
-        at.number -= blocks_in(blocks, at.level++);
-    return at;
+static size_t count_blocks(const multum_texture *blocks) {
+    size_t count = 0;
+    for (uint32_t level = 0; level < blocks->level_count; level++)
+        count += blocks_in(blocks, level);
+    return count;
 }
 
-static void read_block(const multum_texture *plain, place at, const mt_astc_tile *tile,
-                       uint32_t *texels, uint8_t extent[2]) {
-    const int width = tile->tables->width, height = tile->tables->height;
-    const multum_level *level = &plain->levels[at.level];
-    const size_t columns = (size_t)mt_ceil_div((int)level->width, width),
-                 rows = (size_t)mt_ceil_div((int)level->height, height);
-    const size_t row = at.number / columns, left = at.number % columns * (size_t)width,
-                 top = row % rows * (size_t)height;
-    const uint8_t *corner = (const uint8_t *)level->data +
-                            4 * ((row / rows * level->height + top) * level->width + left);
-    extent[0] = (uint8_t)mt_min_size((size_t)width, level->width - left),
-    extent[1] = (uint8_t)mt_min_size((size_t)height, level->height - top);
-    for (int y = 0; y < height; y++) {
-        uint32_t *to = texels + y * width;
-        memcpy(to, corner + (size_t)4 * level->width * (size_t)mt_min(y, extent[1] - 1),
-               (size_t)4 * extent[0]);
-        for (int x = extent[0]; x < width; x++)
-            to[x] = to[x - 1];
+static cursor seek(const mt_astc_encoder *e, size_t number) {
+    uint32_t level = 0;
+    while (number >= blocks_in(e->blocks, level))
+        number -= blocks_in(e->blocks, level++);
+    const multum_level *sides = &e->blocks->levels[level];
+    const size_t columns = (size_t)mt_ceil_div((int)sides->width, e->tables.width),
+                 rows = (size_t)mt_ceil_div((int)sides->height, e->tables.height);
+    return (cursor){level, (int)(number % columns) * e->tables.width,
+                    (int)(number / columns % rows) * e->tables.height,
+                    number / columns / rows * sides->height, number};
+}
+
+static void advance(const mt_astc_encoder *e, cursor *at) {
+    const multum_level *sides = &e->blocks->levels[at->level];
+    if (++at->number == blocks_in(e->blocks, at->level))
+        *at = (cursor){at->level + 1};
+    else if ((at->left += e->tables.width) >= (int)sides->width)
+        at->left = 0, at->top += e->tables.height;
+    if (at->top >= (int)sides->height)
+        at->top = 0, at->image_top += sides->height;
+}
+
+static uint8_t *texel_at(const multum_texture *plain, const cursor *at, int y) {
+    const multum_level *level = &plain->levels[at->level];
+    return (uint8_t *)level->data +
+           4 * ((at->image_top + (size_t)(at->top + y)) * level->width + (size_t)at->left);
+}
+
+static void read_block(const mt_astc_encoder *e, const cursor *at, uint32_t *texels,
+                       uint8_t extent[2]) {
+    const int width = e->tables.width, height = e->tables.height;
+    const int columns = mt_min(width, (int)e->plain->levels[at->level].width - at->left),
+              rows = mt_min(height, (int)e->plain->levels[at->level].height - at->top);
+    extent[0] = (uint8_t)columns, extent[1] = (uint8_t)rows;
+    for (int y = 0; y < height; y++, texels += width) {
+        const uint8_t *from = texel_at(e->plain, at, mt_min(y, rows - 1));
+        /* Copies of a constant size, the last overlapping, are far faster than one call. */
+        for (int x = 0; x < width && columns == width; x += 4)
+            memcpy(texels + mt_min(x, width - 4), from + 4 * mt_min(x, width - 4), 16);
+        for (int x = 0; x < width && columns < width; x++)
+            memcpy(texels + x, from + 4 * mt_min(x, columns - 1), 4);
     }
-    for (int i = 0; i < width * height && tile->goal.rebuilds_z; i++)
-        texels[i] = (texels[i] & 0xFF) * 0x010101 | (texels[i] & 0xFF00) << 16;
 }
 
-static void pack_tile(worker *w, int count) {
+static void write_block(const mt_astc_encoder *e, const worker *w, int n, const cursor *at) {
     const mt_astc_tile *tile = &w->search.tile;
-    for (int n = 0; n < count; n++) {
-        uint8_t *bytes = w->bytes + n * MT_ASTC_BLOCK_BYTES;
-        if (!w->search.channels[n])
-            mt_astc_pack_solid(tile->texels[n * tile->tables->texels], bytes);
-        else if (tile->best[n].recipe.parts)
-            mt_astc_pack(tile->tables, &tile->best[n], bytes);
-        w->error += (uint64_t)(tile->errors[n] + 0.5F);
-    }
+    const bool solid = !w->search.channels[n];
+    const uint32_t *texels = (solid ? tile->texels : w->decoded) + n * e->tables.texels;
+    uint8_t *bytes =
+        (uint8_t *)e->blocks->levels[at->level].data + at->number * MT_ASTC_BLOCK_BYTES;
+    if (solid)
+        mt_astc_pack_solid(*texels, bytes);
+    else if (tile->best[n].recipe.parts)
+        mt_astc_pack(&e->tables, &tile->best[n], bytes);
+    else
+        memcpy(bytes, w->bytes + n * MT_ASTC_BLOCK_BYTES, MT_ASTC_BLOCK_BYTES);
+    for (int y = 0; e->decoded && y < tile->extents[n][1]; y++)
+        memcpy(texel_at(e->decoded, at, y), texels + y * e->tables.width,
+               (size_t)4 * tile->extents[n][0]);
 }
 
 static void encode_tile(void *argument, int index, int worker_number) {
-    const encoding *job = argument;
-    worker *w = &job->workers[worker_number];
-    const mt_astc_tile *tile = &w->search.tile;
-    const size_t first = job->block_count * (size_t)index / (size_t)job->tile_count;
-    const int count =
-        (int)(job->block_count * ((size_t)index + 1) / (size_t)job->tile_count - first);
-    place at = {0, first};
-    for (int n = 0; n < count; n++, at.number++)
-        read_block(job->plain, at = settle(job->blocks, at), tile,
-                   tile->texels + n * tile->tables->texels, tile->extents[n]);
-    if (w->rival &&
-        !mt_astc_run_rival(job->call, w->rival, tile->texels, count, w->bytes, w->decoded))
+    mt_astc_encoder *e = argument;
+    worker *w = &e->workers[worker_number];
+    mt_astc_tile *tile = &w->search.tile;
+    const size_t first = e->block_count * (size_t)index / e->tile_count;
+    const int count = (int)(e->block_count * ((size_t)index + 1) / e->tile_count - first);
+    uint32_t *texels = tile->texels;
+    cursor at = seek(e, first);
+    for (int n = 0; n < count; n++, advance(e, &at))
+        read_block(e, &at, texels + n * e->tables.texels, tile->extents[n]);
+    for (int i = 0, end = tile->goal.rebuilds_z ? count * e->tables.texels : 0; i < end; i++)
+        texels[i] = (texels[i] & 0xFF) * 0x010101 | (texels[i] & 0xFF00) << 16;
+    if (w->rival && !mt_astc_run_rival(e->call, w->rival, texels, count, w->bytes, w->decoded))
         return;
-    mt_astc_search_tile(&w->search, count, w->rival ? w->decoded : NULL);
-    pack_tile(w, count);
-    at = (place){0, first};
-    for (size_t n = 0, run; n < (size_t)count; n += run, at.number += run) {
-        at = settle(job->blocks, at);
-        run = mt_min_size((size_t)count - n, blocks_in(job->blocks, at.level) - at.number);
-        memcpy((uint8_t *)job->blocks->levels[at.level].data + at.number * MT_ASTC_BLOCK_BYTES,
-               w->bytes + n * MT_ASTC_BLOCK_BYTES, run * MT_ASTC_BLOCK_BYTES);
-    }
-    mt_advance(job->call, (size_t)count);
+    tile->decoded = w->rival || e->decoded ? w->decoded : NULL;
+    mt_astc_search_tile(&w->search, count, w->rival);
+    at = seek(e, first);
+    for (int n = 0; n < count; n++, advance(e, &at))
+        write_block(e, w, n, &at);
+    mt_advance(e->call, (size_t)count);
 }
 
-static bool start_worker(const encoding *job, const mt_astc_tables *tables, mt_block_goal goal,
-                         worker *w) {
-    const size_t capacity = job->block_count / (size_t)job->tile_count + 1;
-    const bool has_rival = goal.effort == MULTUM_EFFORT_BEST;
-    if (!mt_astc_start_search(job->call, tables, goal, capacity, &w->search) ||
-        !(w->bytes = mt_allocate(job->call,
-                                 capacity * (MT_ASTC_BLOCK_BYTES +
-                                             (has_rival ? 4 * ((size_t)tables->texels + 3) : 0)))))
-        return false;
-    w->decoded = (uint32_t *)(w->bytes + capacity * MT_ASTC_BLOCK_BYTES);
-    return !has_rival || mt_astc_open_rival(job->call, job->blocks, goal, &w->rival);
-}
-
-bool mt_astc_encode(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
-                    mt_block_goal goal, uint64_t *error) {
+static int workers_for(mt_call *call, const multum_texture *blocks) {
     const mt_format *format = mt_format_of(blocks->format);
-    encoding job = {call, plain, blocks};
-    for (uint32_t level = 0; level < blocks->level_count; level++)
-        job.block_count += blocks_in(blocks, level);
-    const int count = mt_min(mt_workers_for(call, ENCODE_COST * mt_texture_bytes(plain, 0) / 4),
-                             (int)((job.block_count + FEWEST_BLOCKS - 1) / FEWEST_BLOCKS));
-    const size_t most = goal.effort == MULTUM_EFFORT_BEST ? TILE_BLOCKS / 4 : TILE_BLOCKS;
-    job.tile_count = (int)mt_round_up((job.block_count + most - 1) / most, (size_t)count);
-    mt_astc_tables *tables = mt_allocate(call, sizeof *tables);
-    job.workers = mt_allocate(call, (size_t)count * sizeof *job.workers);
-    if (!tables || !job.workers)
+    const size_t count = count_blocks(blocks);
+    return (int)mt_min_size((size_t)mt_workers_for(call, count * ENCODE_COST * format->block_width *
+                                                             format->block_height),
+                            (count + FEWEST_BLOCKS - 1) / FEWEST_BLOCKS);
+}
+
+static bool start_worker(mt_astc_encoder *e, const multum_texture *largest, mt_block_goal goal,
+                         worker *w) {
+    const size_t texels = e->capacity * (size_t)e->tables.texels;
+    if (!mt_astc_start_search(e->call, &e->tables, goal, e->capacity, &w->search) ||
+        !(w->decoded = mt_allocate(e->call, 4 * texels + e->capacity * MT_ASTC_BLOCK_BYTES)))
         return false;
-    memset(job.workers, 0, (size_t)count * sizeof *job.workers);
-    mt_astc_make_tables(format->block_width, format->block_height, tables);
-    bool done = mt_start_stage(call, "encode", job.block_count);
-    for (int i = 0; i < count && done; i++)
-        done = start_worker(&job, tables, goal, &job.workers[i]);
-    done = done && mt_parallel_for(call, count, job.tile_count, encode_tile, &job);
-    for (const worker *w = job.workers; w < job.workers + count; w++) {
-        if (error)
-            *error = (w > job.workers ? *error : 0) + w->error;
-        mt_astc_close_rival(w->rival);
-        mt_astc_end_search(call, &w->search);
-        mt_release(call, w->bytes);
+    w->bytes = (uint8_t *)(w->decoded + texels);
+    return goal.effort != MULTUM_EFFORT_BEST ||
+           mt_astc_open_rival(e->call, largest, goal, &w->rival);
+}
+
+mt_astc_encoder *mt_astc_open_encoder(mt_call *call, const multum_texture *largest,
+                                      mt_block_goal goal) {
+    const mt_format *format = mt_format_of(largest->format);
+    const size_t count = (size_t)workers_for(call, largest);
+    mt_astc_encoder *e = mt_allocate(call, sizeof *e + count * sizeof(worker));
+    if (!e)
+        return NULL;
+    e->call = call, e->worker_count = (int)count;
+    /* Progress is reported between tiles, and the best effort is slow. */
+    e->capacity = mt_min_size((count_blocks(largest) + count - 1) / count,
+                              goal.effort == MULTUM_EFFORT_BEST ? MOST_BLOCKS / 4 : MOST_BLOCKS);
+    memset(e->workers, 0, count * sizeof(worker));
+    mt_astc_make_tables(format->block_width, format->block_height, &e->tables);
+    for (size_t i = 0; i < count; i++) {
+        if (!start_worker(e, largest, goal, &e->workers[i])) {
+            mt_astc_close_encoder(e);
+            return NULL;
+        }
     }
-    mt_release(call, job.workers), mt_release(call, tables);
-    return done;
+    return e;
+}
+
+void mt_astc_close_encoder(mt_astc_encoder *e) {
+    for (int i = 0; e && i < e->worker_count; i++) {
+        mt_astc_close_rival(e->workers[i].rival);
+        mt_astc_end_search(e->call, &e->workers[i].search);
+        mt_release(e->call, e->workers[i].decoded);
+    }
+    if (e)
+        mt_release(e->call, e);
+}
+
+bool mt_astc_encode(mt_astc_encoder *e, const multum_texture *plain, const multum_texture *blocks,
+                    const multum_texture *decoded) {
+    const int workers = mt_min(workers_for(e->call, blocks), e->worker_count);
+    e->plain = plain, e->blocks = blocks, e->decoded = decoded,
+    e->block_count = count_blocks(blocks);
+    e->tile_count = mt_round_up((e->block_count + e->capacity - 1) / e->capacity, (size_t)workers);
+    return mt_start_stage(e->call, "encode", e->block_count) &&
+           mt_parallel_for(e->call, workers, (int)e->tile_count, encode_tile, e);
 }

@@ -5,9 +5,17 @@
 #include "codec/goal.h"
 #include "texture/texture.h"
 
-/* Every image of an RGBA8 texture. If the goal rebuilds z, red is stored as grey and green as
- * alpha. `error` may be NULL, or gets the sum of squares that the goal asks to be least. */
-bool mt_astc_encode(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
-                    mt_block_goal goal, uint64_t *error);
+typedef struct mt_astc_encoder mt_astc_encoder;
+
+/* For textures in the format of `largest`, with no more blocks than it has. If the goal rebuilds z,
+ * red is stored as grey and green as alpha. NULL on failure. */
+mt_astc_encoder *mt_astc_open_encoder(mt_call *call, const multum_texture *largest,
+                                      mt_block_goal goal);
+void mt_astc_close_encoder(mt_astc_encoder *encoder);
+
+/* Every image of an RGBA8 texture. `decoded` is NULL, or has its shape and gets the stored texels.
+ */
+bool mt_astc_encode(mt_astc_encoder *encoder, const multum_texture *plain,
+                    const multum_texture *blocks, const multum_texture *decoded);
 
 #endif

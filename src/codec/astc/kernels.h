@@ -21,8 +21,9 @@ typedef struct mt_astc_tile {
     mt_block_goal goal;
     mt_astc_model model;
     int colors, channels; /* in the blocks at hand: 1 or 3, and one more with alpha */
-    float margin;     /* no recipe is kept that is predicted this many times worse than the best */
-    uint32_t *texels; /* block by block; three more may be read */
+    float margin;      /* no recipe is kept that is predicted this many times worse than the best */
+    uint32_t *texels;  /* block by block; three more may be read */
+    uint32_t *decoded; /* NULL, or likewise the texels of the best blocks */
     uint8_t (*extents)[2]; /* the width and height that lie inside the image */
     mt_astc_shortlist *shortlists;
     mt_astc_block *best;
@@ -65,8 +66,8 @@ MT_DECLARE_KERNELS(mt_astc_partition_kernels);
 struct mt_astc_trial_kernels {
     /* Encodes recipes that share a grid too, and keeps those that beat their block's best. */
     void (*encode)(const mt_astc_tile *tile, mt_astc_list list, mt_astc_care care);
-    /* Sets the blocks' errors to those of `decoded`, which is laid out as the tile's texels. */
-    void (*score)(const mt_astc_tile *tile, mt_astc_list list, const uint32_t *decoded);
+    /* Sets the blocks' errors to those of the tile's decoded texels. */
+    void (*score)(const mt_astc_tile *tile, mt_astc_list list);
 };
 MT_DECLARE_KERNELS(mt_astc_trial_kernels);
 

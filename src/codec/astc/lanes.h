@@ -74,7 +74,7 @@ static inline void mt_weigh_masks(mt_astc_lanes *b) {
         most = v_max(most, variances[c]);
     }
     for (int c = 0; c < b->channels; c++)
-        b->emphasis[c] *= v_min(v_sqrt(v_sqrt(most / variances[c])), v_splat(2));
+        b->emphasis[c] *= v_min(v_sqrt(v_sqrt(most / variances[c])), v_splat(3));
 }
 
 static inline void mt_weigh_texels(const mt_block_goal *goal, mt_astc_lanes *b) {
@@ -124,8 +124,7 @@ static inline void mt_load_lanes(const mt_astc_tile *tile, mt_astc_list list, in
     for (int c = 0; c < b->channels; c++)
         b->centre[c] =
             v_to_float((vint)(middles >> (mt_is_alpha(c, b->channels) ? 24 : 8 * c) & 255));
-    MT_BY_CHANNELS(b->channels, mt_gather_texels, b, tile->texels, mt_block_starts(b),
-                   b->texels);
+    MT_BY_CHANNELS(b->channels, mt_gather_texels, b, tile->texels, mt_block_starts(b), b->texels);
     mt_weigh_texels(&tile->goal, b);
     /* Texels past the image's edge repeat it, and hardly count. */
     if (v_any((widths < tables->width) | (heights < tables->height)))

@@ -191,7 +191,7 @@ static void encode_shortlists(mt_astc_search *s, int count, const effort *e, int
     encode_queue(s, queued, e->care);
 }
 
-void mt_astc_search_tile(mt_astc_search *s, int count, const uint32_t *rivals) {
+void mt_astc_search_tile(mt_astc_search *s, int count, bool has_rivals) {
     mt_astc_tile *tile = &s->tile;
     for (int n = 0; n < count; n++) {
         s->channels[n] =
@@ -207,9 +207,9 @@ void mt_astc_search_tile(mt_astc_search *s, int count, const uint32_t *rivals) {
         if (!alike)
             continue;
         tile->colors = tile->channels > 2 ? 3 : 1;
-        if (rivals)
+        if (has_rivals)
             MT_KERNELS(mt_astc_trial_kernels, s->cpu)
-                ->score(tile, (mt_astc_list){s->blocks, alike}, rivals);
+                ->score(tile, (mt_astc_list){s->blocks, alike});
         const effort *e = &efforts[tile->goal.effort];
         predict(s, alike, e);
         /* The first trial's error rules many of the others out. */

@@ -17,8 +17,8 @@ bool mt_astc_start_search(mt_call *call, const mt_astc_tables *tables, mt_block_
                           size_t count, mt_astc_search *search);
 void mt_astc_end_search(mt_call *call, const mt_astc_search *search);
 
-/* Sets the tile's errors, and its best blocks where they are not solid. `rivals` is NULL, or texels
- * as another encoder's blocks decode: a best block has no parts where it did not beat them. */
-void mt_astc_search_tile(mt_astc_search *search, int count, const uint32_t *rivals);
+/* Sets the tile's best blocks, where they are not solid. With rivals, its decoded texels start as
+ * those of another encoder's blocks, and a best block has no parts where it did not beat them. */
+void mt_astc_search_tile(mt_astc_search *search, int count, bool has_rivals);
 
 #endif

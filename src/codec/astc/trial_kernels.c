@@ -305,13 +305,38 @@ MT_INLINE vfloat score_line(const workspace *w, const mt_astc_line *line, const 
     return error;
 }
 
-static void keep_winners(const mt_astc_tile *tile, const workspace *w) {
+static void decode_texels(const workspace *w, vuint *texels) {
+    const mt_astc_lanes *b = &w->lanes;
+    for (int i = 0; i < b->texel_count; i++)
+        texels[i] = (vuint)v_splat_int(mt_has_alpha(b->channels) ? 0 : -(1 << 24));
+    for (int k = 0; k < w->lines.count; k++) {
+        const mt_astc_line *line = &w->lines.lines[k];
+        for (int c = 0; c < b->channels; c++) {
+            const vfloat *ends = w->ends[k - line->plane].decoded[c];
+            const uint32_t places = mt_is_alpha(c, b->channels) ? 1 << 24
+                                    : b->colors == 1            ? 0x010101
+                                                                : 1 << 8 * c;
+            for (int i = 0; i < b->texel_count; i++) {
+                const vint value =
+                    v_round(ends[0] + 0x1p-8F +
+                            (ends[1] - ends[0]) * w->infill[line->plane][i] * (1.0F / 64));
+                texels[i] |=
+                    (vuint)(value & line->active[c] & (line->part->shares[0][i] > 0)) * places;
+            }
+        }
+    }
+}
+
+static void keep_winners(const mt_astc_tile *tile, workspace *w) {
     const mt_astc_lanes *b = &w->lanes;
     vfloat error = {0};
     for (int k = 0; k < w->lines.count; k++) {
         const mt_astc_line *line = &w->lines.lines[k];
         error += MT_BY_CHANNELS(b->channels, score_line, w, line, &w->ends[k - line->plane]);
     }
+    vuint *texels = (vuint *)w->pull[0];
+    if (tile->decoded)
+        decode_texels(w, texels);
     /* Four bytes at a time go from the lanes to the blocks. */
     vint weights[MT_ASTC_WEIGHTS / 4] = {{0}}, ends[MT_ASTC_PARTS][2] = {{{0}}};
     const int count = w->grid->count * w->planes, dual = w->planes - 1;
@@ -329,6 +354,8 @@ static void keep_winners(const mt_astc_tile *tile, const workspace *w) {
             continue;
         mt_astc_block *block = &tile->best[n];
         tile->errors[n] = error[lane], block->recipe = *b->recipes[lane];
+        for (int i = 0; i < b->texel_count && tile->decoded; i++)
+            tile->decoded[n * b->texel_count + i] = texels[i][lane];
         for (int j = 0; j < count; j += 4)
             memcpy(block->weights + j, &(int32_t){weights[j / 4][lane]}, 4);
         for (int p = 0; p < w->lines.part_count; p++) {
@@ -359,13 +386,13 @@ static void encode(const mt_astc_tile *tile, mt_astc_list list, mt_astc_care car
     }
 }
 
-static void score(const mt_astc_tile *tile, mt_astc_list list, const uint32_t *decoded) {
+static void score(const mt_astc_tile *tile, mt_astc_list list) {
     workspace *w = tile->scratch;
     const mt_astc_lanes *b = &w->lanes;
     mt_texel_plane *planes = &w->lines.shares[0][0];
     for (int first = 0; first < list.count; first += MT_LANES) {
         mt_load_lanes(tile, list, first, &w->lanes);
-        MT_BY_CHANNELS(b->channels, mt_gather_texels, b, decoded, mt_block_starts(b), planes);
+        MT_BY_CHANNELS(b->channels, mt_gather_texels, b, tile->decoded, mt_block_starts(b), planes);
         vfloat error = {0};
         for (int c = 0; c < b->channels; c++) {
             for (int i = 0; i < b->texel_count; i++) {

@@ -4,7 +4,6 @@
 #include "codec/bc/block.h"
 #include "codec/bc/encode_kernels.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Encoding a texel costs about as much as filtering this many. */
@@ -55,29 +54,6 @@ static void encode_band(void *argument, int first_row, int end_row) {
     mt_advance(job->call, (size_t)(end_row - first_row) * (size_t)job->blocks.pitch);
 }
 
-/* `at_least[a]` gets the share of an RGBA8 image whose alpha is a or more. */
-static void rank_alphas(const mt_image *image, double at_least[257]) {
-    size_t counts[256] = {0};
-    for (int y = 0; y < image->height; y++)
-        for (size_t x = 0; x < (size_t)image->width; x++)
-            counts[mt_row(image, y)[4 * x + 3]]++;
-    at_least[256] = 0;
-    for (int a = 255; a >= 0; a--)
-        at_least[a] = at_least[a + 1] + (double)counts[a] / image->width / image->height;
-}
-
-/* One bit of alpha would make every texel that barely passes solid, and a fence a wall. So a level
- * is cut where it keeps level 0's share of texels. */
-static float one_bit_cutoff(double share, const mt_image *level, float cutoff) {
-    double at_least[257];
-    rank_alphas(level, at_least);
-    int best = (int)ceilf(cutoff);
-    for (int a = 1; a < 256; a++)
-        if (at_least[a] > 0 && fabs(at_least[a] - share) < fabs(at_least[best] - share))
-            best = a;
-    return (float)best;
-}
-
 bool mt_bc_can_encode(multum_format format) {
     return mt_format_of(format)->family == MT_FAMILY_BC && format != MULTUM_FORMAT_BC2 &&
            format != MULTUM_FORMAT_BC4_SNORM && format != MULTUM_FORMAT_BC5_SNORM &&
@@ -93,16 +69,7 @@ bool mt_bc_encode(mt_call *call, const multum_texture *plain, const multum_textu
                                                : MT_KERNELS(mt_s3tc_kernels, call->cpu)->encode,
         {blocks->format, goal}};
     bool done = mt_start_stage(call, "encode", mt_texture_bytes(blocks, 0));
-    const bool one_bit =
-        blocks->format == MULTUM_FORMAT_BC1A && goal.cutoffs[3] > 0 && mt_is_single_2d(plain);
-    double shares[257];
     for (uint32_t i = 0; i < plain->level_count; i++) {
-        const mt_image level = mt_level_image(plain, i);
-        if (one_bit && i == 0)
-            rank_alphas(&level, shares);
-        else if (one_bit)
-            job.settings.goal.cutoffs[3] =
-                one_bit_cutoff(shares[(int)ceilf(goal.cutoffs[3])], &level, goal.cutoffs[3]);
         for (uint32_t n = 0; done && n < mt_image_count(plain, i); n++) {
             job.plain = mt_slice_image(plain, mt_nth_slice(plain, i, n));
             job.blocks = mt_slice_image(blocks, mt_nth_slice(plain, i, n));
