@@ -62,14 +62,13 @@ static float cutoff_for(const keeper *k, float more) {
     return (low + high) / 2;
 }
 
-/* Moves `from` to the cutoff, and leaves 0 and 255 alone. */
-static void shift(const keeper *k, const mt_image *plain, float from) {
+/* Moves `from` to the cutoff, makes what lies above it steeper by `boost`, and leaves 0 and 255. */
+static void shift(const keeper *k, const mt_image *plain, float from, float boost) {
     uint8_t curve[256];
+    const float below = k->cutoff / from, above = (255 - k->cutoff) / (255 - from) * (1 + boost);
     for (int i = 0; i < 256; i++) {
-        const float value = (float)i;
-        curve[i] =
-            (uint8_t)lrintf(value < from ? value * k->cutoff / from
-                                         : 255 - (255 - value) * (255 - k->cutoff) / (255 - from));
+        const float over = (float)i - from;
+        curve[i] = (uint8_t)lrintf(fminf(k->cutoff + over * (over < 0 ? below : above), 255));
     }
     const size_t size = mt_image_bytes(plain), step = mt_format_of(plain->format)->block_size;
     memcpy(k->shifted, plain->data, size);
@@ -93,10 +92,10 @@ static bool encode_level(keeper *k, const mt_image *plain, const mt_image *block
     const int tries = mt_min(plain->width, plain->height) < SMALLEST_SIDE ? 1
                       : plain->width * plain->height > LARGE_LEVEL        ? 3
                                                                           : 8;
-    float least = INFINITY, more = 0;
+    float least = INFINITY, more = 0, boost = 0;
     for (int i = 0; i < tries && least > CLOSE_ENOUGH; i++) {
         if (i > 0)
-            shift(k, plain, cutoff_for(k, more)), source.data = k->shifted;
+            shift(k, plain, cutoff_for(k, more), boost), source.data = k->shifted;
         if (!mt_try_encoding(k->encoder, &source, &tried, &decoded))
             return false;
         draw(k, &decoded, k->tried);
@@ -108,8 +107,12 @@ static bool encode_level(keeper *k, const mt_image *plain, const mt_image *block
             swap(&k->tried, &k->drawn[1]);
             memcpy(blocks->data, tried.data, mt_image_bytes(blocks));
         }
-        /* Later steps are shorter, since by then the misses are mostly chance. */
-        more -= (misses[0] + 2 * misses[1]) / (float)(3 + i);
+        /* Higher peaks survive the blend with the level before, and widen this one as well. Later
+         * steps are shorter, since by then the misses are mostly chance. */
+        const float pace = 3 / (float)(3 + i),
+                    higher = fmaxf(boost + pace * 15 * (misses[1] - misses[0]), 0);
+        more -= pace * (misses[0] + 2 * misses[1]) / 3 + (higher - boost) * own * (1 - own) / 2;
+        boost = higher;
     }
     return true;
 }
