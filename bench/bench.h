@@ -2,12 +2,17 @@
 #ifndef MULTUM_BENCH_H
 #define MULTUM_BENCH_H
 
+#include <fcntl.h>
 #include <math.h>
 #include <multum/multum.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -43,6 +48,21 @@ static inline multum_cpu chosen_cpu(void) {
     return strcmp(cpu, "avx2") == 0       ? MULTUM_CPU_AVX2
            : strcmp(cpu, "baseline") == 0 ? MULTUM_CPU_BASELINE
                                           : MULTUM_CPU_BEST;
+}
+
+/* Whether the program ran and succeeded. What it prints goes to the file `output`. */
+static inline bool run_program(const char *const *words, const char *output, struct rusage *usage) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output, O_WRONLY | O_CREAT | O_TRUNC,
+                                     0600);
+    pid_t child;
+    int status;
+    const bool done =
+        posix_spawnp(&child, words[0], &actions, NULL, (char *const *)words, environ) == 0 &&
+        wait4(child, &status, 0, usage) > 0 && status == 0;
+    posix_spawn_file_actions_destroy(&actions);
+    return done;
 }
 
 typedef enum alpha_pattern {

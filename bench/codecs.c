@@ -4,10 +4,12 @@
  * PEERS_LIBRARY names a shared library that exports
  *     int peer_encode(const char *name, const void *rgba, int width, int height, void *blocks)
  * for the names below, with half floats for bc6h; it returns 0 for a name that it lacks.
- * MULTUM_CORPUS names the corpus, and MULTUM_CPU is avx2 or baseline. */
+ * ASTCENC names astcenc, whose own coding time is taken. MULTUM_CORPUS names the corpus, MULTUM_CPU
+ * is avx2 or baseline, and MULTUM_FORMATS keeps the formats whose names contain it. */
 #include "bench.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 
 typedef int peer_encoder(const char *name, const void *texels, int width, int height, void *blocks);
 
@@ -66,12 +68,40 @@ static double psnr(multum_context *context, const multum_texture *blocks,
     return 10 * log10(pow(halves ? 0x7BFF : 255, 2) * (double)count / (error + 1e-9));
 }
 
+/* In the current folder. Returns the seconds, or NaN if it did not run. */
+static double run_astcenc(multum_context *context, const race *r, const multum_texture *source,
+                          multum_texture *blocks) {
+    const char *words[] = {setting("ASTCENC", "astcenc"),
+                           "-cl",
+                           "in.ktx",
+                           "out.astc",
+                           multum_format_name(r->format) + strlen("astc-"),
+                           r->peer,
+                           "-j",
+                           "1",
+                           NULL};
+    double time = NAN;
+    must(multum_write_file(context, source, "in.ktx", NULL), context);
+    FILE *printed = run_program(words, "out.txt", NULL) ? fopen("out.txt", "r") : NULL;
+    if (printed) {
+        for (char line[256]; fgets(line, sizeof line, printed);)
+            if (strstr(line, "Coding time:"))
+                time = strtod(strchr(line, ':') + 1, NULL);
+        fclose(printed);
+        multum_texture_free(blocks);
+        must(multum_read(context, &(multum_source){"out.astc"}, blocks), context);
+    }
+    unlink("in.ktx"), unlink("out.astc"), unlink("out.txt");
+    return time;
+}
+
 static void run(multum_context *context, race *r, const multum_texture *whole, peer_encoder *peer) {
     enum { ROUNDS = 3, LOSSLESS = 90 };
-    const size_t channels = r->format == MULTUM_FORMAT_BC4   ? 1
-                            : r->format == MULTUM_FORMAT_BC5 ? 2
-                            : r->format == MULTUM_FORMAT_BC7 ? 4
-                                                             : 3;
+    const bool is_astc = r->format <= MULTUM_FORMAT_ASTC_12X12;
+    const size_t channels = r->format == MULTUM_FORMAT_BC4              ? 1
+                            : r->format == MULTUM_FORMAT_BC5            ? 2
+                            : r->format == MULTUM_FORMAT_BC7 || is_astc ? 4
+                                                                        : 3;
     multum_texture rgba = crop(context, whole, r->side, whole->format), blocks,
                    own = crop(context, whole, r->side,
                               channels < 3 ? MULTUM_FORMAT_R8 + channels - 1 : whole->format);
@@ -85,10 +115,15 @@ static void run(multum_context *context, race *r, const multum_texture *whole, p
         times[0][round] = seconds() - start;
         decibels[0] = round ? decibels[0] : psnr(context, &blocks, &rgba, channels);
         start = seconds();
-        const bool ran = peer && peer(r->peer, rgba.levels[0].data, (int)rgba.width,
-                                      (int)rgba.height, blocks.levels[0].data);
-        times[1][round] = ran ? seconds() - start : NAN;
-        decibels[1] = round ? decibels[1] : ran ? psnr(context, &blocks, &rgba, channels) : NAN;
+        const bool ran = !is_astc && peer &&
+                         peer(r->peer, rgba.levels[0].data, (int)rgba.width, (int)rgba.height,
+                              blocks.levels[0].data);
+        times[1][round] = is_astc ? run_astcenc(context, r, &rgba, &blocks)
+                          : ran   ? seconds() - start
+                                  : NAN;
+        decibels[1] = round             ? decibels[1]
+                      : times[1][0] > 0 ? psnr(context, &blocks, &rgba, channels)
+                                        : NAN;
         multum_texture_free(&blocks);
     }
     /* A crop that either codes without loss has no PSNR to average. */
@@ -106,10 +141,7 @@ static void run(multum_context *context, race *r, const multum_texture *whole, p
 }
 
 /* Each race is an arrow from the peer, on the zero line, to Multum. */
-static bool plot(const char *path, const race *races, size_t count) {
-    FILE *svg = fopen(path, "w");
-    if (!svg)
-        return false;
+static bool plot(FILE *svg, const race *races, size_t count) {
     fputs("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 760 420' font-family='sans-serif' "
           "font-size='12'>\n"
           "<rect width='760' height='420' fill='white'/>\n<text x='250' y='412'>million texels a "
@@ -139,23 +171,46 @@ static bool plot(const char *path, const race *races, size_t count) {
 }
 
 int main(int argc, char **argv) {
-    race races[] = {RACE(BC1, FAST, "bc1", 256),        RACE(BC1, DEFAULT, "bc1", 256),
-                    RACE(BC4, FAST, "bc4", 1024),       RACE(BC4, DEFAULT, "bc4", 1024),
-                    RACE(BC5, DEFAULT, "bc5", 1024),    RACE(BC6H, FAST, "bc6h", 1024),
-                    RACE(BC6H, DEFAULT, "bc6h", 1024),  RACE(BC7, FAST, "bc7f", 2048),
-                    RACE(BC7, DEFAULT, "bc7f-na", 512), RACE(BC7, BEST, "bc7e-best", 128)};
+    race races[] = {RACE(BC1, FAST, "bc1", 256),
+                    RACE(BC1, DEFAULT, "bc1", 256),
+                    RACE(BC4, FAST, "bc4", 1024),
+                    RACE(BC4, DEFAULT, "bc4", 1024),
+                    RACE(BC5, DEFAULT, "bc5", 1024),
+                    RACE(BC6H, FAST, "bc6h", 1024),
+                    RACE(BC6H, DEFAULT, "bc6h", 1024),
+                    RACE(BC7, FAST, "bc7f", 2048),
+                    RACE(BC7, DEFAULT, "bc7f-na", 512),
+                    RACE(BC7, BEST, "bc7e-best", 128),
+                    RACE(ASTC_4X4, FAST, "-fast", 720),
+                    RACE(ASTC_4X4, DEFAULT, "-medium", 720),
+                    RACE(ASTC_5X5, DEFAULT, "-medium", 720),
+                    RACE(ASTC_6X6, FAST, "-fast", 720),
+                    RACE(ASTC_6X6, DEFAULT, "-medium", 720),
+                    RACE(ASTC_6X6, BEST, "-thorough", 240),
+                    RACE(ASTC_8X8, DEFAULT, "-medium", 720),
+                    RACE(ASTC_12X12, FAST, "-fast", 720),
+                    RACE(ASTC_12X12, DEFAULT, "-medium", 720)};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT(races); i++)
+        if (strstr(multum_format_name(races[i].format), setting("MULTUM_FORMATS", "")))
+            races[count++] = races[i];
     multum_context context = {.threads = 1, .cpu = chosen_cpu()};
     void *library = getenv("PEERS_LIBRARY") ? dlopen(getenv("PEERS_LIBRARY"), RTLD_NOW) : NULL;
     void *symbol = library ? dlsym(library, "peer_encode") : NULL;
     peer_encoder *peer;
     memcpy(&peer, &symbol, sizeof symbol);
-    const char *corpus = setting("MULTUM_CORPUS", "../shared/corpus");
-    char path[4096], file[256], role[16];
+    char corpus[PATH_MAX], path[PATH_MAX + 256], file[256], role[16],
+        folder[] = "/tmp/multum-bench-XXXXXX";
+    FILE *svg = argc > 1 ? fopen(argv[1], "w") : NULL;
+    if (!realpath(setting("MULTUM_CORPUS", "../shared/corpus"), corpus)) {
+        puts("skipped: no corpus; set MULTUM_CORPUS");
+        return 0;
+    }
     snprintf(path, sizeof path, "%s/manifest.tsv", corpus);
     FILE *manifest = fopen(path, "r");
-    if (!manifest) {
-        printf("skipped: no corpus at %s; set MULTUM_CORPUS\n", corpus);
-        return 0;
+    if (!manifest || (argc > 1 && !svg) || !mkdtemp(folder) || chdir(folder) != 0) {
+        perror("bench_codecs");
+        exit(1);
     }
     while (fscanf(manifest, "%255s %15s %*[^\n]", file, role) == 2) {
         if (strcmp(role, "role") == 0 || strcmp(role, "height") == 0)
@@ -167,20 +222,20 @@ int main(int argc, char **argv) {
         snprintf(path, sizeof path, "%s/%s", corpus, file);
         must(multum_bake_source(&context, &(multum_source){path}, &as_it_is, &whole, NULL),
              &context);
-        for (race *r = races; r < races + COUNT(races); r++)
+        for (race *r = races; r < races + count; r++)
             if (hdr == (r->format == MULTUM_FORMAT_BC6H))
                 run(&context, r, &whole, peer);
         multum_texture_free(&whole);
     }
     fclose(manifest);
-    puts("\nformat effort  peer       crop     dB   over  worst    MT/s    peer  ratio");
-    for (const race *r = races; r < races + COUNT(races); r++) {
+    puts("\nformat     effort  peer       crop     dB   over  worst    MT/s    peer  ratio");
+    for (const race *r = races; r < races + count; r++) {
         const double ours = pow(10, r->ours.log_speed / r->files),
                      theirs = pow(10, r->theirs.log_speed / r->files);
-        printf("%-6s %-7s %-9s %5u %6.2f %+6.2f %+6.2f %7.1f %7.1f %5.1fx\n",
+        printf("%-10s %-7s %-9s %5u %6.2f %+6.2f %+6.2f %7.1f %7.1f %5.1fx\n",
                multum_format_name(r->format), effort_names[r->effort], r->peer, r->side,
                r->ours.decibels / r->files, (r->ours.decibels - r->theirs.decibels) / r->files,
                r->worst, ours, theirs, ours / theirs);
     }
-    return argc > 1 && !(peer && plot(argv[1], races, COUNT(races)));
+    return rmdir(folder) != 0 || (svg && !plot(svg, races, count));
 }

@@ -6,12 +6,7 @@
  */
 #include "bench.h"
 
-#include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { ROUNDS = 5, MAX_WORDS = 20 };
 
@@ -23,20 +18,11 @@ typedef struct contender {
 } contender;
 
 static void run(contender *c, int round) {
-    posix_spawn_file_actions_t quiet;
-    posix_spawn_file_actions_init(&quiet);
-    posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t child;
-    int status;
     struct rusage usage = {0};
     const double start = seconds();
-    c->failed =
-        c->failed ||
-        posix_spawnp(&child, c->words[0], &quiet, NULL, (char *const *)c->words, environ) != 0 ||
-        wait4(child, &status, 0, &usage) < 0 || status != 0;
+    c->failed = c->failed || !run_program(c->words, "/dev/null", &usage);
     c->times[round] = seconds() - start;
     c->peak_mib = (double)usage.ru_maxrss / 1024;
-    posix_spawn_file_actions_destroy(&quiet);
     unlink("out.ktx2"), unlink("out.tif"), unlink("out.astc");
 }
 
@@ -105,6 +91,8 @@ int main(int argc, char **argv) {
          {setting("ASTCENC", "astcenc"), "-cs", in, "out.astc", "6x6", "-medium"}},
         {"ktx create --generate-mipmap", {KTX_CREATE("ASTC_6x6_SRGB_BLOCK"), in, "out.ktx2"}}};
     race("ASTC 6x6, with a chain", astc, COUNT(astc), ROUNDS);
+    contender bc7[] = {{"multum", {multum, "bake", in, "-o", "out.ktx2", "--format", "bc7"}}};
+    race("BC7, with a chain", bc7, COUNT(bc7), ROUNDS);
     if (argc == 2) {
         generate("generated.png", 16384, CUTOUT);
         contender large[] = {

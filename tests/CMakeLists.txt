@@ -21,8 +21,9 @@ endforeach()
 
 target_link_libraries(test_mesa PRIVATE mesa_peer)
 target_link_libraries(test_bc PRIVATE mesa_peer)
+target_link_libraries(test_astc PRIVATE mesa_peer)
 # Mesa keeps its compiled shaders until the process ends. The other tests look for our own leaks.
-set_tests_properties(test_mesa test_bc PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+set_tests_properties(test_mesa test_bc test_astc PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 file(GLOB scripts CONFIGURE_DEPENDS command/*.test.mjs)
 foreach(script IN LISTS scripts)

@@ -147,3 +147,15 @@ void mesa_draw(GLuint geometry, const multum_draw *draw) {
     glBindVertexArray(geometry);
     glDrawElements(GL_TRIANGLES, (GLsizei)(3 * draw->triangle_count), GL_UNSIGNED_INT, NULL);
 }
+
+void mesa_decode(const multum_texture *blocks, GLenum gl_format, float *texels) {
+    typedef void getter(GLenum target, GLint level, GLenum layout, GLenum type, void *texels);
+    GLuint name;
+    glGenTextures(1, &name);
+    glBindTexture(GL_TEXTURE_2D, name);
+    glCompressedTexImage2D(GL_TEXTURE_2D, 0, gl_format, (GLsizei)blocks->width,
+                           (GLsizei)blocks->height, 0, (GLsizei)blocks->levels[0].size,
+                           blocks->levels[0].data);
+    ((getter *)eglGetProcAddress("glGetTexImage"))(GL_TEXTURE_2D, 0, GL_RGBA, GL_FLOAT, texels);
+    glDeleteTextures(1, &name);
+}

@@ -21,6 +21,9 @@ void mesa_uniform(GLuint program, int index, const float values[4]);
 /* A 2D texture of r8 or rgba8, with all its levels. */
 GLuint mesa_texture(const multum_texture *texture);
 
+/* Level 0 of a compressed texture, as RGBA floats. */
+void mesa_decode(const multum_texture *blocks, GLenum gl_format, float *texels);
+
 /* Binds a texture to a unit, with a sampler's state. */
 void mesa_bind(int unit, GLuint texture, const multum_sampler *sampler);
 

@@ -2,22 +2,8 @@
 #include "mesa.h"
 #include "support.h"
 
-#include <EGL/egl.h>
-
 /* Not whole blocks, so that the edges are cut. */
 enum { WIDTH = 510, HEIGHT = 253 };
-
-static void read_with_mesa(const multum_texture *blocks, GLenum gl_format, float *texels) {
-    typedef void getter(GLenum target, GLint level, GLenum layout, GLenum type, void *texels);
-    GLuint name;
-    glGenTextures(1, &name);
-    glBindTexture(GL_TEXTURE_2D, name);
-    glCompressedTexImage2D(GL_TEXTURE_2D, 0, gl_format, WIDTH, HEIGHT, 0,
-                           (GLsizei)blocks->levels[0].size, blocks->levels[0].data);
-    ((getter *)eglGetProcAddress("glGetTexImage"))(GL_TEXTURE_2D, 0, GL_RGBA, GL_FLOAT, texels);
-    assert_int_equal(glGetError(), GL_NO_ERROR);
-    glDeleteTextures(1, &name);
-}
 
 /* `steps` is the tolerance in 255ths. */
 static void compare(multum_format format, GLenum gl_format, double steps) {
@@ -35,7 +21,8 @@ static void compare(multum_format format, GLenum gl_format, double steps) {
     for (size_t i = 0; signed_ramp && i < blocks.levels[0].size; i += 8)
         if (bytes[i] == 0x81 && bytes[i + 1] == 0x80) /* the specification leaves this pair open */
             bytes[i] = 0;
-    read_with_mesa(&blocks, gl_format, expected);
+    mesa_decode(&blocks, gl_format, expected);
+    assert_int_equal(glGetError(), GL_NO_ERROR);
     assert_done(multum_texture_decode(&context, &blocks, (multum_slice){0}, MULTUM_FORMAT_RGBA32F,
                                       &decoded));
     const float *actual = decoded.levels[0].data;

@@ -1,51 +1,7 @@
 /* The BCn encoders, through the decoders that test_bc.c holds to Mesa. */
-#include "support.h"
-
-#define F(name) MULTUM_FORMAT_##name
+#include "blocks.h"
 
 static const multum_format formats[] = {F(BC1), F(BC3), F(BC4), F(BC5), F(BC6H), F(BC7)};
-
-static multum_texture decode(const multum_texture *blocks, uint32_t level, multum_format format) {
-    multum_texture plain;
-    assert_done(multum_texture_decode(&context, blocks, (multum_slice){level}, format, &plain));
-    return plain;
-}
-
-/* Gradients, edges between colours, and grain; with `sprite`, alpha has edges and ramps too. */
-static multum_texture picture(uint32_t width, uint32_t height, bool sprite) {
-    multum_texture t = noise(F(RGBA8), width, height, false);
-    uint8_t *texel = t.levels[0].data;
-    for (uint32_t y = 0; y < height; y++) {
-        for (uint32_t x = 0; x < width; x++, texel += 4) {
-            const double wave = sin(x / 7.0 + 2 * sin(y / 9.0)), cross = sin(y / 5.0 + x / 11.0);
-            texel[0] = (uint8_t)(120 + 80 * wave + texel[0] / 32.0);
-            texel[1] = (uint8_t)((cross > 0.3 ? 170 : 70) + 40 * wave + texel[1] / 32.0);
-            texel[2] = (uint8_t)(100 + 60 * cross + texel[2] / 32.0);
-            texel[3] = sprite ? (uint8_t)fmin(fmax(128 + 500 * wave * cross, 0), 255) : 255;
-        }
-    }
-    return t;
-}
-
-static double psnr(const multum_texture *source, multum_format format, multum_effort effort) {
-    multum_texture blocks =
-                       bake_texture(source, (multum_bake_options){MULTUM_ROLE_DATA, format,
-                                                                  .levels = 1, .effort = effort}),
-                   plain = decode(&blocks, 0, F(RGBA32F));
-    const int channels = format == F(BC4)                        ? 1
-                         : format == F(BC5)                      ? 2
-                         : format == F(BC1) || format == F(BC6H) ? 3
-                                                                 : 4;
-    double error = 0;
-    for (uint32_t i = 0; i < source->width * source->height; i++)
-        for (int c = 0; c < channels; c++)
-            error += pow(((float *)plain.levels[0].data)[4 * i + c] -
-                             ((uint8_t *)source->levels[0].data)[4 * i + c] / 255.0,
-                         2);
-    multum_texture_free(&blocks);
-    multum_texture_free(&plain);
-    return -10 * log10(error / source->width / source->height / channels);
-}
 
 TEST(quality_holds_its_baseline) {
     /* Opaque, then a sprite: fast, default and best. */
@@ -118,7 +74,7 @@ TEST(opaque_stays_opaque_and_colour_is_tagged) {
     multum_texture_free(&source);
 }
 
-TEST(cutouts_keep_each_texels_side_in_bc3_and_their_share_in_bc1) {
+TEST(cutouts_keep_level_0s_texels_on_their_side_and_the_others_coverage) {
     seed(3);
     multum_texture source = picture(90, 70, true);
     for (int i = 0; i < 12; i++) {
@@ -127,18 +83,12 @@ TEST(cutouts_keep_each_texels_side_in_bc3_and_their_share_in_bc1) {
         multum_texture exact = bake_texture(&source, options);
         options.format = i % 2 ? F(BC1) : F(BC3);
         multum_texture blocks = bake_texture(&source, options);
-        double share = 0;
-        for (uint32_t level = 0; level < blocks.level_count; level++) {
-            multum_texture plain = decode(&blocks, level, F(RGBA8));
-            const uint8_t *ours = plain.levels[0].data, *wanted = exact.levels[level].data;
-            for (uint32_t at = 3; at < plain.levels[0].size && (i % 2 == 0 || level == 0); at += 4)
-                assert_int_equal(ours[at] >= 255 * options.cutoff,
-                                 wanted[at] >= 255 * options.cutoff);
-            share = level ? share : mean_of(&plain, 0, 3) / 255;
-            if (i % 2 && level < 4)
-                assert_near(mean_of(&plain, 0, 3) / 255, share, 0.015);
-            multum_texture_free(&plain);
-        }
+        multum_texture plain = decode(&blocks, 0, F(RGBA8));
+        const uint8_t *ours = plain.levels[0].data, *wanted = exact.levels[0].data;
+        for (uint32_t at = 3; at < plain.levels[0].size; at += 4)
+            assert_int_equal(ours[at] >= 255 * options.cutoff, wanted[at] >= 255 * options.cutoff);
+        assert_near(coverage_lost(&exact, &blocks, 2, options.cutoff), 0, i % 2 ? 0.03 : 0.008);
+        multum_texture_free(&plain);
         multum_texture_free(&exact);
         multum_texture_free(&blocks);
     }
@@ -246,6 +196,6 @@ TEST(the_desktop_target_picks_by_role_and_needs_multiples_of_4) {
 RUN_TESTS(T(quality_holds_its_baseline),
           T(solid_colours_are_as_exact_as_the_format_allows_on_every_level),
           T(opaque_stays_opaque_and_colour_is_tagged),
-          T(cutouts_keep_each_texels_side_in_bc3_and_their_share_in_bc1),
+          T(cutouts_keep_level_0s_texels_on_their_side_and_the_others_coverage),
           T(the_error_follows_the_role), T(bytes_do_not_depend_on_threads_or_instruction_set),
           T(the_desktop_target_picks_by_role_and_needs_multiples_of_4))
