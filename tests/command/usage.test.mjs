@@ -12,7 +12,16 @@ let state = 1;
 const noise = () => [0, 0, 0].map(() => (state = (state * 48271) % 2147483647) & 255).concat(255);
 t.writePng("a.png", 64, 32, { texel: noise });
 t.writePng("slow.png", 1500, 1500, { texel: noise });
-const slowBake = ["bake", "slow.png", "-o", "kept.ktx2", "--format", "astc-4x4"];
+const slowBake = [
+  "bake",
+  "slow.png",
+  "-o",
+  "kept.ktx2",
+  "--format",
+  "astc-4x4",
+  "--effort",
+  "best",
+];
 
 function assertOutputSurvives(run, cause) {
   fs.writeFileSync("kept.ktx2", "before");
@@ -27,7 +36,8 @@ test("a bake prints one line, and nothing when quiet", () => {
 });
 
 test("each command has help with examples, and the manual names each option", () => {
-  const manual = fs.readFileSync(path.join(t.root, "docs/command.md"), "utf8");
+  const pages = fs.readdirSync(path.join(t.root, "docs")).filter((name) => name.endsWith(".md"));
+  const manual = pages.map((name) => fs.readFileSync(path.join(t.root, "docs", name))).join("");
   assert.match(t.multum("--help").stdout, /Examples/);
   assert.match(t.multum("--version").stdout, /^multum \d+\.\d+\.\d+\n$/);
   for (const [, name] of t.multum("--help").stdout.matchAll(/^ {2}(?!multum)(\w+) {2}/gm)) {
