@@ -31,6 +31,7 @@ if(MULTUM_SANITIZE)
 endif()
 
 include(cmake/dependencies.cmake)
+include(cmake/assets.cmake)
 include(cmake/library.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)

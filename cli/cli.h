@@ -6,7 +6,7 @@
 #include <multum/multum.h>
 #include <stdio.h>
 
-enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_FINDINGS = 3 };
 
 static inline int exit_status_for(multum_status status) {
     return !status ? EXIT_DONE : status == MULTUM_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;

@@ -8,7 +8,7 @@ else()
   list(FILTER sources EXCLUDE REGEX "(astc/library\\.c|astcenc_bridge\\.cpp)$")
 endif()
 
-add_library(multum_objects OBJECT ${sources})
+add_library(multum_objects OBJECT ${sources} ${asset_table})
 target_include_directories(multum_objects PRIVATE include src)
 target_include_directories(multum_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${ASSIMP_INCLUDE_DIRS})
 string(REGEX MATCH "^[0-9]+" assimp_major ${ASSIMP_VERSION})
