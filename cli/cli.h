@@ -21,7 +21,8 @@ typedef struct command {
 
 void print_command_help(const command *self);
 
-extern const command bake_command, info_command, extract_command, render_command;
+extern const command bake_command, info_command, extract_command, render_command, audit_command,
+    view_command;
 
 /* Every command's option list ends with these; its own long options count from OPTION_OWN. */
 enum { OPTION_THREADS = 256, OPTION_CPU, OPTION_MAX_MEMORY, OPTION_OWN };

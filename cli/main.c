@@ -3,8 +3,9 @@
 #include <signal.h>
 #include <string.h>
 
-static const command *const commands[] = {&bake_command, &info_command, &extract_command,
-                                          &render_command, NULL};
+static const command *const commands[] = {
+    &bake_command, &info_command, &extract_command, &render_command, &audit_command,
+    &view_command, NULL};
 
 static void print_help(FILE *stream) {
     fputs(
@@ -19,7 +20,7 @@ static void print_help(FILE *stream) {
           "  multum render photo.ktx2 -o floor.png\n"
           "\n`multum COMMAND --help` lists a command's options; `multum --version` gives the "
           "version.\n"
-          "Exit status: 0 done, 1 failed, 2 wrong usage.\n",
+          "Exit status: 0 done, 1 failed, 2 wrong usage, 3 the audit has findings.\n",
           stream);
 }
 

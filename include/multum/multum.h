@@ -10,6 +10,7 @@
 #define MULTUM_H
 
 #include "assemble.h"
+#include "audit.h"
 #include "bake.h"
 #include "context.h"
 #include "file.h"
@@ -20,5 +21,6 @@
 #include "scene.h"
 #include "stream.h"
 #include "texture.h"
+#include "view.h"
 
 #endif
