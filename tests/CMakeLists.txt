@@ -20,10 +20,13 @@ foreach(source IN LISTS programs)
 endforeach()
 
 target_link_libraries(test_mesa PRIVATE mesa_peer)
+target_link_libraries(test_mesa_shaders PRIVATE mesa_peer)
+target_compile_definitions(test_mesa_shaders PRIVATE SHADER_FOLDER="${PROJECT_SOURCE_DIR}/shaders")
 target_link_libraries(test_bc PRIVATE mesa_peer)
 target_link_libraries(test_astc PRIVATE mesa_peer)
 # Mesa keeps its compiled shaders until the process ends. The other tests look for our own leaks.
-set_tests_properties(test_mesa test_bc test_astc PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+set_tests_properties(test_mesa test_mesa_shaders test_bc test_astc
+                     PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 file(GLOB scripts CONFIGURE_DEPENDS command/*.test.mjs)
 foreach(script IN LISTS scripts)
@@ -34,4 +37,5 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # The longest start first, so that the cores finish together.
-set_tests_properties(command_corpus command_render test_mesa test_render PROPERTIES COST 100)
+set_tests_properties(command_corpus command_render command_view test_mesa test_render
+                     PROPERTIES COST 100)

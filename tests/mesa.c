@@ -53,6 +53,10 @@ void mesa_read(int width, int height, uint8_t *texels) {
 }
 
 GLuint mesa_program(const char *body) {
+    return mesa_program_using("", body);
+}
+
+GLuint mesa_program_using(const char *functions, const char *body) {
     const char *vertex[] = {
         "#version 300 es\n"
         "layout(location = 0) in vec4 p; layout(location = 1) in vec4 a0;\n"
@@ -61,13 +65,13 @@ GLuint mesa_program(const char *body) {
         "}"};
     const char *fragment[] = {"#version 300 es\nprecision highp float; uniform highp sampler2D t0, "
                               "t1, t2; uniform vec4 u[4];\n"
-                              "in vec4 v0, v1, v2; out vec4 color; void main() {",
-                              body, "}"};
+                              "in vec4 v0, v1, v2; out vec4 color;\n",
+                              functions, "void main() {", body, "}"};
     const GLuint program = glCreateProgram();
     for (int i = 0; i < 2; i++) {
         const GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
         char log[1000] = "";
-        glShaderSource(shader, 3, i ? fragment : vertex, NULL);
+        glShaderSource(shader, i ? 5 : 3, i ? fragment : vertex, NULL);
         glCompileShader(shader);
         glGetShaderInfoLog(shader, sizeof log, NULL, log);
         fputs(log, stderr);

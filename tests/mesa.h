@@ -16,6 +16,7 @@ void mesa_read(int width, int height, uint8_t *texels);
 /* The vertex shader passes on `gl_Position`, `v0`, `v1` and `v2`; `body` may use samplers t0 to t2
  * and the vec4 uniforms u[0] to u[3], and sets `color`. The program becomes current. */
 GLuint mesa_program(const char *body);
+GLuint mesa_program_using(const char *functions, const char *body);
 void mesa_uniform(GLuint program, int index, const float values[4]);
 
 /* A 2D texture of r8 or rgba8, with all its levels. */
