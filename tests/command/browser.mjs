@@ -65,7 +65,7 @@ export async function withPage(target, use, { prepare, ...options } = {}) {
     );
     if (prepare) await context.addInitScript(prepare);
     const page = await context.newPage();
-    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("pageerror", (error) => faults.push(error.stack || error.message));
     page.on("console", (message) => {
       const text = message.text();
       if (message.type() === "error" || /INVALID_[A-Z]+/.test(text)) faults.push(text);
