@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include "base/parse.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -16,35 +18,36 @@ void usage_error(const char *format, ...) {
     exit(EXIT_USAGE);
 }
 
+void *must_have(void *memory) {
+    if (!memory) {
+        print_error("out of memory reading the arguments");
+        exit(EXIT_FAILED);
+    }
+    return memory;
+}
+
+static char problem[MULTUM_ERROR_SIZE];
+
+static void insist(bool parsed) {
+    if (!parsed)
+        usage_error("%s", problem);
+}
+
 uint32_t parse_number(const char *option, const char *text, uint32_t low, uint32_t high) {
-    char *end;
-    const unsigned long long value = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || value < low || value > high)
-        usage_error("%s takes a whole number from %u to %u, not '%s'", option, low, high, text);
-    return (uint32_t)value;
+    uint32_t value;
+    insist(mt_parse_number((mt_parser){option, problem}, text, low, high, &value));
+    return value;
 }
 
 int parse_choice(const char *option, const char *text, const char *const *choices) {
-    char list[256] = "";
-    for (int i = 0; choices[i]; i++) {
-        if (strcasecmp(text, choices[i]) == 0)
-            return i;
-        const size_t length = strlen(list);
-        snprintf(list + length, sizeof list - length, "%s%s",
-                 !i               ? ""
-                 : choices[i + 1] ? ", "
-                                  : " or ",
-                 choices[i]);
-    }
-    usage_error("%s takes %s, not '%s'", option, list, text);
+    int index;
+    insist(mt_parse_choice((mt_parser){option, problem}, text, choices, &index));
+    return index;
 }
 
 float parse_real(const char *option, const char *text, float low, float high) {
-    char *end;
-    const float value = strtof(text, &end);
-    if (end == text || *end || !(value >= low && value <= high))
-        usage_error("%s takes a number from %g to %g, with a point for decimals, not '%s'", option,
-                    low, high, text);
+    float value;
+    insist(mt_parse_real((mt_parser){option, problem}, text, low, high, &value));
     return value;
 }
 
@@ -57,13 +60,7 @@ char *split_value(const char *option, char *text, const char *separators, const 
 }
 
 void parse_wrap(const char *text, const char *const *modes, multum_wrap *u, multum_wrap *v) {
-    char first[32];
-    const size_t length = strcspn(text, ",");
-    snprintf(first, sizeof first, "%.*s", (int)(length < sizeof first ? length : sizeof first - 1),
-             text);
-    *u = (multum_wrap)parse_choice("--wrap", first, modes);
-    const char *second = text + length + strspn(text + length, ", ");
-    *v = text[length] ? (multum_wrap)parse_choice("--wrap", second, modes) : *u;
+    insist(mt_parse_wrap((mt_parser){"--wrap", problem}, text, modes, u, v));
 }
 
 /* A bare number would be ambiguous between bytes and megabytes. */

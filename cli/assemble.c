@@ -4,14 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static void *must_have(void *memory) {
-    if (!memory) {
-        print_error("out of memory reading the arguments");
-        exit(EXIT_FAILED);
-    }
-    return memory;
-}
-
 static void set_arrangement(multum_assembly *assembly, multum_arrangement arrangement) {
     if (assembly->arrangement && assembly->arrangement != arrangement)
         usage_error("give only one of --cube, --volume, --pack and --roughness");

@@ -1,6 +1,8 @@
 #include "assemble.h"
+#include "project.h"
 #include "summary.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -10,6 +12,7 @@ static const char help[] =
     "Bakes PNG, JPEG, WebP, TGA, BMP, PSD, Radiance or OpenEXR images into textures with mip "
     "chains.\n"
     "OUTPUT is a .ktx2, .dds, .ktx or .astc file, or a folder for several inputs.\n"
+    "An INPUT that is a folder or a model (.gltf, .glb, .obj) is baked as a project.\n"
     "\n"
     "  --role ROLE         auto (default), color, cutout, normal, roughness, orm, data or hdr\n"
     "  --format FORMAT     r8 rg8 rgba8 r16 rg16 rgba16 r16f rg16f rgba16f r32f rg32f rgba32f,\n"
@@ -47,6 +50,14 @@ static const char more_help[] =
     "  --store-length      put the mean normal's length in alpha\n"
     "  --channels A,B,C,D  each of mean, srgb, roughness, gloss, min, max, coverage or nearest\n"
     "\n"
+    "Projects:\n"
+    "  --dry-run           print the plan and its reasons, and write nothing\n"
+    "  --force             bake what is up to date too\n"
+    "  --config FILE       settings by glob; default: multum.ini in the project's root\n"
+    "  --container KIND    ktx2 (default), dds or ktx\n"
+    "  --depfile FILE      list what the output depends on, for Make and Ninja\n"
+    "  --print-jobs        print one shell command per material, and bake nothing\n"
+    "\n"
     "Atlases:\n"
     "  --atlas FILE        regions from TexturePacker JSON, or from a model's UV islands\n"
     "  --grid COLSxROWS    regions from a grid, with --margin N and --spacing N in texels\n"
@@ -61,182 +72,59 @@ static const char more_help[] =
     "  multum bake sky.exr -o sky.ktx2 --format rgba16f --max-size 2048\n"
     "  multum bake panorama.hdr --cube -o sky.ktx2\n"
     "  multum bake --pack ao.png rough.png 0 --role orm -o orm.ktx2\n"
-    "  multum bake *.png -o baked/\n";
+    "  multum bake textures -o baked --target mobile\n";
 
-enum {
-    ROLE = OPTION_OWN,
-    FORMAT,
-    FILTER,
-    WRAP,
-    LEVELS,
-    MAX_SIZE,
-    FLIP,
-    SWIZZLE,
-    ALPHA,
-    PREMULTIPLY,
-    TRANSFER,
-    IGNORE_ORIENTATION,
-    EFFORT,
-    ZSTD,
-    CUTOFF,
-    CHANNELS,
-    FLIP_GREEN,
-    OBJECT_SPACE,
-    STORE_LENGTH,
-    NORMAL,
-    WIDENING,
-    ATLAS,
-    GRID,
-    MARGIN,
-    SPACING,
-    STOP_WHEN_MIXED,
-    TARGET,
-    RESIZE,
-    KEEP_Z,
-    ASTC_BLOCKS,
-    QUALITY_FLOOR
-};
+enum { CONTAINER = OPTION_OWN, CONFIG, DEPFILE, DRY_RUN, FORCE, PRINT_JOBS, FIRST_SETTING };
 
-static const struct option options[] = {VALUE("output", 'o'),
+#define SETTING(id, name, has_value) \
+    {name, (has_value) ? required_argument : no_argument, NULL, FIRST_SETTING + MT_SET_##id},
+static const struct option options[] = {MT_SETTINGS(SETTING) VALUE("output", 'o'),
                                         FLAG("quiet", 'q'),
-                                        VALUE("role", ROLE),
-                                        VALUE("format", FORMAT),
-                                        VALUE("filter", FILTER),
-                                        VALUE("wrap", WRAP),
-                                        VALUE("levels", LEVELS),
-                                        VALUE("max-size", MAX_SIZE),
-                                        FLAG("flip", FLIP),
-                                        VALUE("swizzle", SWIZZLE),
-                                        VALUE("alpha", ALPHA),
-                                        FLAG("premultiply", PREMULTIPLY),
-                                        VALUE("transfer", TRANSFER),
-                                        FLAG("ignore-orientation", IGNORE_ORIENTATION),
-                                        VALUE("effort", EFFORT),
-                                        VALUE("zstd", ZSTD),
-                                        VALUE("cutoff", CUTOFF),
-                                        VALUE("channels", CHANNELS),
-                                        FLAG("flip-green", FLIP_GREEN),
-                                        FLAG("object-space", OBJECT_SPACE),
-                                        FLAG("store-length", STORE_LENGTH),
-                                        VALUE("normal", NORMAL),
-                                        VALUE("widening", WIDENING),
-                                        VALUE("atlas", ATLAS),
-                                        VALUE("grid", GRID),
-                                        VALUE("margin", MARGIN),
-                                        VALUE("spacing", SPACING),
-                                        FLAG("stop-when-mixed", STOP_WHEN_MIXED),
-                                        VALUE("target", TARGET),
-                                        FLAG("resize", RESIZE),
-                                        FLAG("keep-z", KEEP_Z),
-                                        VALUE("astc-blocks", ASTC_BLOCKS),
-                                        VALUE("quality-floor", QUALITY_FLOOR),
+                                        VALUE("container", CONTAINER),
+                                        VALUE("config", CONFIG),
+                                        VALUE("depfile", DEPFILE),
+                                        FLAG("dry-run", DRY_RUN),
+                                        FLAG("force", FORCE),
+                                        FLAG("print-jobs", PRINT_JOBS),
                                         ASSEMBLY_OPTIONS,
                                         COMMON_OPTIONS};
 
-/* In the order of the library's enums. */
-static const char *const targets[] = {"none", "desktop", "mobile", NULL};
-static const char *const widenings[] = {"fit", "toksvig", NULL};
-static const char *const alphas[] = {"auto", "straight", "premultiplied", "data", NULL};
-static const char *const transfers[] = {"auto", "srgb", "linear", "profile", NULL};
-static const char *const efforts[] = {"default", "fast", "best", NULL};
+typedef struct arguments {
+    multum_bake_options bake;
+    multum_project project;
+    multum_setting *settings; /* the project's */
+    assembly_arguments several;
+    bool quiet, print_jobs, is_project;
+} arguments;
 
-#define LISTED(w, h) " " #w "x" #h
-
-static uint32_t parse_astc_blocks(char *text) {
-    uint32_t blocks = 0;
-    while (text) {
-        char name[32];
-        const char *size = strsep(&text, ",");
-        snprintf(name, sizeof name, "astc-%s", size + strspn(size, " "));
-        const multum_format format = multum_format_from_name(name);
-        if (!format || format > MULTUM_FORMAT_ASTC_12X12)
-            usage_error("--astc-blocks takes some of" MULTUM_ASTC_BLOCKS(LISTED) ", not '%s'",
-                        size);
-        blocks |= MULTUM_ASTC_BIT(format);
+static void take_option(multum_context *context, int option, arguments *a) {
+    const int setting = option - FIRST_SETTING;
+    if (setting == MT_SET_WRAP && strcasecmp(optarg, "auto") != 0)
+        take_depth_wrap(optarg, mt_wrap_names, &a->several);
+    if (setting == MT_SET_NORMAL)
+        add_normal_map(optarg, &a->several);
+    apply_assembly_option(option, &a->several);
+    if (setting >= 0 && setting < MT_SETTING_COUNT) {
+        a->settings[a->project.setting_count++] =
+            (multum_setting){mt_setting_forms[setting].name, optarg};
+        if (multum_set_option(context, &a->bake, mt_setting_forms[setting].name, optarg))
+            usage_error("%s", context->error);
     }
-    return blocks;
-}
-
-static multum_format parse_format(const char *text) {
-    const multum_format format =
-        strcasecmp(text, "astc") == 0 ? MULTUM_FORMAT_ANY_ASTC : multum_format_from_name(text);
-    if (!format && strncasecmp(text, "astc", 4) == 0)
-        usage_error("--format astc-WxH takes one of" MULTUM_ASTC_BLOCKS(LISTED) ", not '%s'", text);
-    if (!format)
-        usage_error("there is no format '%s'; see `multum bake --help`", text);
-    return format;
-}
-
-static void parse_channels(char *text, multum_meaning channels[4]) {
-    memset(channels, 0, 4 * sizeof *channels);
-    for (int c = 0; text; c++) {
-        if (c == 4)
-            usage_error("--channels takes up to four meanings, such as mean,roughness,max");
-        const char *name = strsep(&text, ",");
-        name += strspn(name, " ");
-        channels[c] = strcasecmp(name, "smoothness") == 0
-                          ? MULTUM_MEANING_GLOSS
-                          : (multum_meaning)parse_choice("--channels", name, meaning_names);
-    }
-}
-
-static void apply_option(int option, multum_bake_options *bake) {
     switch (option) {
-    case ROLE:
-        bake->role = (multum_role)parse_choice(
-            "--role", strcasecmp(optarg, "colour") ? optarg : "color", role_names);
+    case 'o': a->project.output = optarg; break;
+    case 'q': a->quiet = true; break;
+    case CONTAINER:
+        a->settings[a->project.setting_count++] = (multum_setting){"container", optarg};
         break;
-    case FORMAT: bake->format = parse_format(optarg); break;
-    case FILTER:
-        bake->filter = (multum_filter)parse_choice("--filter", optarg, filter_names);
-        break;
-    case WRAP:
-        parse_wrap(optarg, wrap_names, &bake->wrap_u, &bake->wrap_v);
-        bake->detect_wrap = false;
-        break;
-    case LEVELS: bake->levels = parse_number("--levels", optarg, 1, INT32_MAX); break;
-    case MAX_SIZE: bake->max_size = parse_number("--max-size", optarg, 1, INT32_MAX); break;
-    case FLIP: bake->flip = true; break;
-    case SWIZZLE:
-        if (strlen(optarg) != 4)
-            usage_error("--swizzle takes four of r g b a 0 1, such as bgr1, not '%s'", optarg);
-        memcpy(bake->swizzle, optarg, 4);
-        break;
-    case ALPHA: bake->alpha = (multum_alpha)parse_choice("--alpha", optarg, alphas); break;
-    case PREMULTIPLY: bake->premultiply = true; break;
-    case TRANSFER:
-        bake->transfer = (multum_transfer)parse_choice("--transfer", optarg, transfers);
-        break;
-    case IGNORE_ORIENTATION: bake->ignore_orientation = true; break;
-    case EFFORT: bake->effort = (multum_effort)parse_choice("--effort", optarg, efforts); break;
-    case ZSTD: bake->zstd = (int)parse_number("--zstd", optarg, 0, 22); break;
-    case CUTOFF: bake->cutoff = parse_real("--cutoff", optarg, 0.001F, 1); break;
-    case CHANNELS: parse_channels(optarg, bake->channels); break;
-    case FLIP_GREEN: bake->flip_green = true; break;
-    case OBJECT_SPACE: bake->object_space = true; break;
-    case STORE_LENGTH: bake->store_length = true; break;
-    case NORMAL: bake->normal.source.path = optarg; break;
-    case WIDENING:
-        bake->widening = (multum_widening)parse_choice("--widening", optarg, widenings);
-        break;
-    case ATLAS: bake->atlas.file.path = optarg; break;
-    case GRID:
-        bake->atlas.rows =
-            parse_number("--grid", split_value("--grid", optarg, "xX", "8x4"), 1, MULTUM_MAX_SIDE);
-        bake->atlas.columns = parse_number("--grid", optarg, 1, MULTUM_MAX_SIDE);
-        break;
-    case MARGIN: bake->atlas.margin = parse_number("--margin", optarg, 0, MULTUM_MAX_SIDE); break;
-    case SPACING:
-        bake->atlas.spacing = parse_number("--spacing", optarg, 0, MULTUM_MAX_SIDE);
-        break;
-    case TARGET: bake->target = (multum_target)parse_choice("--target", optarg, targets); break;
-    case KEEP_Z: bake->keep_z = true; break;
-    case ASTC_BLOCKS: bake->astc_blocks = parse_astc_blocks(optarg); break;
-    case QUALITY_FLOOR: bake->quality_floor = parse_real("--quality-floor", optarg, 1, 200); break;
-    case RESIZE: bake->resize = true; break;
-    case STOP_WHEN_MIXED: bake->atlas.stop_when_mixed = true; break;
+    case CONFIG: a->project.config = optarg; break;
+    case DEPFILE: a->project.depfile = optarg; break;
+    case DRY_RUN: a->project.dry_run = true; break;
+    case FORCE: a->project.force = true; break;
+    case PRINT_JOBS: a->print_jobs = true; break;
     default: break;
     }
+    a->is_project |=
+        option == CONTAINER || option == CONFIG || option == DRY_RUN || option == PRINT_JOBS;
 }
 
 typedef struct outcome {
@@ -258,35 +146,58 @@ static void finished(void *user, const char *input, const char *output,
     print_warnings(input, so_far->options, so_far->alone, report);
 }
 
-static int run(const command *self, int argc, char **argv, multum_context *context) {
-    multum_bake_options bake = {.detect_wrap = true};
-    assembly_arguments several = {0};
-    outcome so_far = {&bake};
-    multum_batch batch = {.finished = finished, .user = &so_far};
-    for (int option; (option = next_option(self, argc, argv, context)) != -1;) {
-        if (option == 'o')
-            batch.output = optarg;
-        so_far.quiet |= option == 'q';
-        if (option == WRAP)
-            take_depth_wrap(optarg, wrap_names, &several);
-        if (option == NORMAL)
-            add_normal_map(optarg, &several);
-        apply_assembly_option(option, &several);
-        apply_option(option, &bake);
-    }
-    if ((optind == argc && !several.has_roughness) || !batch.output || !*batch.output)
-        usage_error(
-            "bake needs an input and an output, as in `multum bake photo.png -o photo.ktx2`");
-    batch.inputs = (const char *const *)argv + optind;
-    batch.input_count = (size_t)(argc - optind);
-    so_far.alone = batch.input_count == 1 || wants_assembly(&several);
-    watch_progress(context, so_far.quiet);
-    const multum_status status = wants_assembly(&several)
-                                     ? run_assembly(context, &several, &batch, bake)
-                                     : multum_bake_batch(context, &batch, &bake);
+static multum_status write_depfile(multum_context *context, const arguments *a) {
+    const multum_project *p = &a->project;
+    const char **files = must_have(calloc(p->input_count + p->setting_count + 1, sizeof *files));
+    size_t count = 0;
+    for (size_t i = 0; i < p->input_count; i++)
+        files[count++] = p->inputs[i];
+    for (size_t i = 0; i < p->setting_count; i++)
+        if (strcmp(p->settings[i].name, "normal") == 0 || strcmp(p->settings[i].name, "atlas") == 0)
+            files[count++] = p->settings[i].value;
+    const multum_status status = multum_write_depfile(context, p->depfile, p->output, files, count);
+    free(files);
+    return status;
+}
+
+static int bake_files(multum_context *context, arguments *a) {
+    const multum_project *p = &a->project;
+    const bool assembles = wants_assembly(&a->several);
+    outcome so_far = {&a->bake, p->input_count == 1 || assembles, a->quiet};
+    const multum_batch batch = {p->inputs, p->input_count, p->output, finished, &so_far};
+    watch_progress(context, a->quiet);
+    multum_status status = assembles ? run_assembly(context, &a->several, &batch, a->bake)
+                                     : multum_bake_batch(context, &batch, &a->bake);
+    if (!status && p->depfile)
+        status = write_depfile(context, a);
     if (status && !so_far.error_shown)
         print_error(context->error);
     return exit_status_for(status);
+}
+
+static int run(const command *self, int argc, char **argv, multum_context *context) {
+    static arguments a = {
+        {.detect_wrap = true}}; /* static, since wrong usage exits from anywhere */
+    multum_project *p = &a.project;
+    p->settings = a.settings = must_have(calloc((size_t)argc, sizeof *a.settings));
+    for (int option; (option = next_option(self, argc, argv, context)) != -1;)
+        take_option(context, option, &a);
+    if ((optind == argc && !a.several.has_roughness) || !p->output || !*p->output)
+        usage_error(
+            "bake needs an input and an output, as in `multum bake photo.png -o photo.ktx2`");
+    p->inputs = (const char *const *)argv + optind;
+    p->input_count = (size_t)(argc - optind);
+    const bool assembles = wants_assembly(&a.several);
+    if (assembles && a.is_project)
+        usage_error("an array, a cube, a volume or a pack is one texture, not a project; leave out "
+                    "--dry-run, --print-jobs, --config and --container");
+    for (size_t i = 0; i < p->input_count && !assembles; i++)
+        a.is_project |= multum_is_project(p->inputs[i]);
+    /* A depfile has one target, which for a folder is the manifest. */
+    a.is_project |= p->depfile && !assembles &&
+                    (p->input_count > 1 || p->output[strlen(p->output) - 1] == '/' ||
+                     multum_is_project(p->output));
+    return a.is_project ? run_project(context, *p, a.print_jobs, a.quiet) : bake_files(context, &a);
 }
 
 const command bake_command = {

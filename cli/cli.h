@@ -19,6 +19,12 @@ typedef struct command {
     int (*run)(const struct command *self, int argc, char **argv, multum_context *context);
 } command;
 
+/* As the command was called. */
+extern const char *program_name;
+
+/* Exits if an allocation failed. */
+void *must_have(void *memory);
+
 void print_command_help(const command *self);
 
 extern const command bake_command, info_command, extract_command, render_command, audit_command,

@@ -7,6 +7,8 @@ static const command *const commands[] = {
     &bake_command, &info_command, &extract_command, &render_command, &audit_command,
     &view_command, NULL};
 
+const char *program_name;
+
 static void print_help(FILE *stream) {
     fputs(
         "Multum bakes textures that look right at every distance.\n\nUsage: multum COMMAND ...\n\n",
@@ -55,6 +57,7 @@ static int run(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a write error like any other */
+    program_name = argv[0];
     int status = run(argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_DONE) {
         print_error("cannot write to standard output");

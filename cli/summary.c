@@ -5,14 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-const char *const role_names[] = {"auto",   "color",     "data", "hdr", "cutout",
-                                  "normal", "roughness", "orm",  NULL};
-const char *const filter_names[] = {"auto",   "box",     "tent", "mitchell",
-                                    "kaiser", "lanczos", "fit",  NULL};
-const char *const wrap_names[] = {"clamp", "repeat", "mirror", NULL};
-const char *const meaning_names[] = {"auto", "mean", "srgb",     "roughness", "gloss",
-                                     "min",  "max",  "coverage", "nearest",   NULL};
-
 static bool has_meaning(const multum_bake_report *report, multum_meaning meaning) {
     for (int c = 0; c < 4; c++)
         if (report->channels[c] == meaning)
@@ -25,7 +17,7 @@ static void print_meanings(const multum_bake_options *options, const multum_bake
     for (int c = 0; c < 4; c++)
         packed |= report->role == MULTUM_ROLE_DATA && report->channels[c] > MULTUM_MEANING_MEAN;
     for (int c = 0; packed && c < 4 && report->channels[c]; c++)
-        printf("%s%s", c ? "," : ", channels ", meaning_names[report->channels[c]]);
+        printf("%s%s", c ? "," : ", channels ", mt_meaning_names[report->channels[c]]);
     if (!packed && has_meaning(report, MULTUM_MEANING_GLOSS))
         fputs(", as gloss", stdout);
     if (has_meaning(report, MULTUM_MEANING_COVERAGE))
@@ -69,16 +61,17 @@ void print_summary(const char *input, const char *output, const multum_bake_opti
     print_sides(texture);
     printf(" %s%s%s, %u level%s, role %s", multum_format_name(texture->format),
            texture->srgb ? " sRGB" : "", texture->premultiplied ? " premultiplied" : "",
-           texture->level_count, texture->level_count == 1 ? "" : "s", role_names[report->role]);
+           texture->level_count, texture->level_count == 1 ? "" : "s", mt_role_names[report->role]);
     if (report->role_reason)
         printf(" (%s)", report->role_reason);
     print_meanings(options, report);
     /* A widened map has no filter of its own. */
     if (!report->widened || report->role != MULTUM_ROLE_ROUGHNESS)
-        printf(", %s", filter_names[report->filter]);
+        printf(", %s", mt_filter_names[report->filter]);
     fputs(", ", stdout);
     if (options->detect_wrap && (report->wrap_u || report->wrap_v))
-        printf("wrap %s,%s (it tiles), ", wrap_names[report->wrap_u], wrap_names[report->wrap_v]);
+        printf("wrap %s,%s (it tiles), ", mt_wrap_names[report->wrap_u],
+               mt_wrap_names[report->wrap_v]);
     printf("%s%s%s", report->profile_converted ? "ICC profile converted to sRGB, " : "",
            report->profile_set_aside
                ? "ICC profile set aside as in glTF (--transfer profile converts), "
@@ -90,7 +83,10 @@ void print_summary(const char *input, const char *output, const multum_bake_opti
         print_block_choice(report);
     if (report->regions)
         print_regions(report);
-    print_size(report->file_size);
+    if (report->file_size)
+        print_size(report->file_size);
+    else
+        fputs("not written", stdout);
     putchar('\n');
 }
 

@@ -2,11 +2,8 @@
 #ifndef MULTUM_CLI_SUMMARY_H
 #define MULTUM_CLI_SUMMARY_H
 
+#include "bake/settings.h"
 #include "cli.h"
-
-/* In the order of the library's enums, and NULL-terminated. */
-extern const char *const role_names[], *const filter_names[], *const wrap_names[],
-                                                                  *const meaning_names[];
 
 void print_summary(const char *input, const char *output, const multum_bake_options *options,
                    const multum_bake_report *report);

@@ -11,7 +11,8 @@ static volatile sig_atomic_t interrupted_by;
 
 static struct {
     bool wanted, on_screen;
-    double drawn_at;
+    double drawn_at, started_at; /* the second is of the stage */
+    float fraction;
 } bar;
 
 static double now(void) {
@@ -24,9 +25,17 @@ static bool report(void *user, const char *stage, float fraction) {
     static const char filled[] = "##############################";
     enum { WIDTH = sizeof filled - 1 };
     (void)user;
+    if (fraction < bar.fraction || fraction == 0)
+        bar.started_at = now();
+    bar.fraction = fraction;
     if (bar.wanted && now() - bar.drawn_at >= REDRAW_SECONDS) {
         fprintf(stderr, "\r%-6s [%-*.*s] %3d%%", stage, WIDTH, (int)(fraction * WIDTH), filled,
                 (int)(fraction * 100));
+        if (fraction > 0.02F) {
+            const int left = (int)((now() - bar.started_at) * (1 - fraction) / fraction + 0.999);
+            fprintf(stderr, ", %d:%02d left", left / 60, left % 60);
+        }
+        fputs("\033[K", stderr);
         bar.on_screen = true;
         bar.drawn_at = now();
     }

@@ -137,6 +137,11 @@ typedef struct multum_bake_options {
     float quality_floor;  /* the PSNR to reach, in dB; 0: the role's */
 } multum_bake_options;
 
+/* Sets one option as `multum bake --NAME VALUE` does. A flag's value is NULL, "yes" or "no". A path
+ * is not copied. */
+MULTUM_API multum_status multum_set_option(multum_context *context, multum_bake_options *options,
+                                           const char *name, const char *value);
+
 /* What a bake chose and met. Strings are constants. */
 typedef struct multum_bake_report {
     multum_role role;

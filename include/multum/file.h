@@ -9,7 +9,8 @@ extern "C" {
 #endif
 
 /* A file on disk, or its bytes if `data` is set. With `data`, `path` is optional and only names
- * the file: in messages, and where a role is chosen by name. */
+ * the file: in messages, and where a role is chosen by name. The path "MODEL.glb#N" or
+ * "MODEL.gltf#N" is that model's embedded image N. */
 typedef struct multum_source {
     const char *path;
     const void *data;

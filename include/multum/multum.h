@@ -15,6 +15,7 @@
 #include "context.h"
 #include "file.h"
 #include "format.h"
+#include "project.h"
 #include "raster.h"
 #include "render.h"
 #include "sample.h"

@@ -2,6 +2,7 @@
 #include "assemble/rebuild.h"
 #include "bake/options.h"
 #include "base/memory.h"
+#include "file/folder.h"
 #include "file/input.h"
 #include "file/path.h"
 #include "file/write.h"
@@ -27,18 +28,9 @@ typedef struct pairing {
     const char *input, *output;
 } pairing;
 
-static bool is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 /* Letter case is ignored, as it is by the file systems that the results will be copied to. */
 static int by_output(const void *a, const void *b) {
     return strcasecmp(((const pairing *)a)->output, ((const pairing *)b)->output);
-}
-
-static int by_id(const void *a, const void *b) {
-    return memcmp(a, b, sizeof(mt_file_id));
 }
 
 static bool check_clashes(mt_call *call, const pairing *pairs, size_t count) {
@@ -49,7 +41,7 @@ static bool check_clashes(mt_call *call, const pairing *pairs, size_t count) {
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
         found += mt_identify_file(pairs[i].input, &inputs[found]);
-    qsort(inputs, found, sizeof *inputs, by_id);
+    qsort(inputs, found, sizeof *inputs, mt_compare_file_ids);
     qsort(memcpy(sorted, pairs, count * sizeof *sorted), count, sizeof *sorted, by_output);
     for (size_t i = 0; i < count; i++) {
         call->subject = sorted[i].output;
@@ -58,7 +50,7 @@ static bool check_clashes(mt_call *call, const pairing *pairs, size_t count) {
                            "both %s and %s would be baked to this; rename one or bake them apart",
                            sorted[i - 1].input, sorted[i].input);
         if (mt_identify_file(sorted[i].output, &id) &&
-            bsearch(&id, inputs, found, sizeof id, by_id))
+            bsearch(&id, inputs, found, sizeof id, mt_compare_file_ids))
             return MT_FAIL(call, IO, "this is an input file; choose another output");
     }
     return true;
@@ -70,7 +62,7 @@ static bool pair_with_folder(mt_call *call, const multum_batch *batch, pairing *
     const size_t length = strlen(folder);
     call->subject = folder;
     const multum_container named = mt_container_for(folder);
-    if (!is_folder(folder) && named && !mt_holds_an_image(named))
+    if (!mt_is_folder(folder) && named && !mt_holds_an_image(named))
         return MT_FAIL(call, ARGUMENT,
                        "one file cannot hold several inputs; name a folder, or add --array");
     for (size_t i = 0; i < batch->input_count; i++) {
@@ -86,7 +78,7 @@ static bool pair_with_folder(mt_call *call, const multum_batch *batch, pairing *
     if (!check_clashes(call, pairs, batch->input_count))
         return false;
     call->subject = folder;
-    return is_folder(folder) || mkdir(folder, 0777) == 0 ||
+    return mt_is_folder(folder) || mkdir(folder, 0777) == 0 ||
            mt_fail_system(call, errno, "make the folder",
                           "check that its parent exists and may be written to");
 }
@@ -98,7 +90,7 @@ static bool bake_batch(mt_call *call, const multum_batch *batch,
         return false;
     pairs[0] = (pairing){batch->inputs[0], batch->output};
     const bool to_folder =
-        batch->input_count > 1 || is_folder(batch->output) || !*mt_file_name(batch->output);
+        batch->input_count > 1 || mt_is_folder(batch->output) || !*mt_file_name(batch->output);
     if (to_folder && !pair_with_folder(call, batch, pairs))
         return false;
     for (size_t i = 0; i < batch->input_count; i++)

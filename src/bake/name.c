@@ -28,17 +28,22 @@ static word word_before(const char *name, const char *end, bool by_capitals) {
     return (word){start, (size_t)(end - start)};
 }
 
-/* `list` has a space after each word. One that starts with '*' may end a longer word. */
-static bool is_among(word w, const char *list) {
+/* `list` has a space after each word. One that starts with '*' may end a longer word. Returns the
+ * length that matched, or 0. */
+static size_t match_among(word w, const char *list) {
     for (const char *end; w.length && *list; list = end + 1) {
         const bool is_tail = *list == '*';
         list += is_tail, end = strchr(list, ' ');
         const size_t length = (size_t)(end - list);
         if ((is_tail ? length <= w.length : length == w.length) &&
             strncasecmp(list, w.start + w.length - length, length) == 0)
-            return true;
+            return length;
     }
-    return false;
+    return 0;
+}
+
+static bool is_among(word w, const char *list) {
+    return match_among(w, list) > 0;
 }
 
 /* The first row that fits wins. A suffix counts only after something else. */
@@ -63,21 +68,27 @@ static const struct {
      "curvature cavity thickness "},
     {MT_ENDS_OPACITY, "opacity ", "alpha mask "}};
 
-static mt_ending ending_of(const char *name, word w) {
-    for (size_t i = 0; i < MT_COUNT(endings); i++)
-        if (is_among(w, endings[i].words) || (w.start > name && is_among(w, endings[i].suffixes)))
+/* Shortens the word to its ending. */
+static mt_ending ending_of(const char *name, word *w) {
+    for (size_t i = 0; i < MT_COUNT(endings); i++) {
+        const size_t length = match_among(*w, endings[i].words);
+        if (length)
+            *w = (word){w->start + w->length - length, length};
+        if (length || (w->start > name && is_among(*w, endings[i].suffixes)))
             return endings[i].ending;
+    }
     return MT_NO_ENDING;
 }
 
-static mt_ending find_ending(const char *name, const char *end, bool by_capitals) {
+static mt_ending find_ending(const char *name, const char *end, bool by_capitals, word *found) {
     /* These say nothing, as in "brick_nor_gl_1k" and "NormalMap". */
     static const char trailers[] = "k gl dx ogl opengl open directx direct x map tex texture bit "
                                    "png jpg px lod v copy ";
     word w = word_before(name, end, by_capitals);
     while (is_among(w, trailers))
         w = word_before(name, w.start, by_capitals);
-    const mt_ending ending = ending_of(name, w);
+    *found = w;
+    const mt_ending ending = ending_of(name, found);
     const word before = word_before(name, w.start, by_capitals);
     const bool after_metal = is_among(before, "metallic metalness ");
     return ending == MT_ENDS_ROUGHNESS && after_metal                   ? MT_ENDS_ORM
@@ -98,9 +109,17 @@ mt_name mt_read_name(const char *path) {
         return result;
     const char *name = mt_file_name(path), *end = mt_extension(path);
     /* Whole runs of letters come first, so that any mix of cases reads alike. */
-    result.ending = find_ending(name, end, false);
+    word ending;
+    result.ending = find_ending(name, end, false, &ending);
     if (!result.ending)
-        result.ending = find_ending(name, end, true);
+        result.ending = find_ending(name, end, true, &ending);
+    /* Packed maps list several channels, as in "wall_occlusionRoughnessMetallic". */
+    const char *stem_end = result.ending ? ending.start : end;
+    for (word w = word_before(name, stem_end, true);
+         result.ending && is_among(w, "occlusion ao metallic metalness roughness ambient base ");
+         w = word_before(name, w.start, true))
+        stem_end = w.start;
+    result.material_length = (size_t)(stem_end - path);
     for (word w = word_before(name, end, true); w.length; w = word_before(name, w.start, true)) {
         result.has_resolution |=
             is_among(w, "k ") && w.start > name && isdigit((unsigned char)w.start[-1]);

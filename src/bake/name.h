@@ -3,6 +3,7 @@
 #define MT_BAKE_NAME_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* By the last word. The MAYBE endings are also ordinary words, as in "button_normal", "robot_arm"
  * and "stone_rough". */
@@ -13,7 +14,7 @@ typedef enum mt_ending {
     MT_ENDS_OPACITY,
     MT_ENDS_NORMAL,
     MT_MAYBE_NORMAL,
-    MT_ENDS_ROUGHNESS,
+    MT_ENDS_ROUGHNESS, /* this and the rest hold roughness or gloss */
     MT_MAYBE_ROUGHNESS,
     MT_ENDS_GLOSS,
     MT_ENDS_ORM,
@@ -24,7 +25,8 @@ typedef enum mt_ending {
 
 typedef struct mt_name {
     mt_ending ending;
-    bool has_resolution;                     /* such as "2k", as material libraries add */
+    size_t material_length; /* of the path, up to the words that say what kind of map it is */
+    bool has_resolution;    /* such as "2k", as material libraries add */
     bool suggests_cutout, suggests_blending; /* by any word */
 } mt_name;
 

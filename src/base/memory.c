@@ -58,13 +58,17 @@ static uint64_t mebibytes(uint64_t bytes) {
     return bytes / MT_MIB + (bytes % MT_MIB != 0);
 }
 
+uint64_t mt_physical_memory(void) {
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
 bool mt_check_room(mt_call *call, uint64_t size) {
     const uint64_t total = size > UINT64_MAX / 2 ? size : call->memory_used + size;
     uint64_t limit = call->context->memory_limit;
     if (!limit) {
         if (total <= 64 * MT_MIB) /* spares small jobs a system call */
             return true;
-        limit = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+        limit = mt_physical_memory();
     }
     if (total <= limit)
         return true;

@@ -11,10 +11,70 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool mt_is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool mt_is_empty_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
+}
+
+const char *mt_absolute_path(mt_call *call, const char *folder, const char *path) {
+    char current[PATH_MAX] = "";
+    if (!folder && path[0] != '/' && !getcwd(current, sizeof current)) {
+        mt_fail_system(call, errno, "find the current folder", "give absolute paths");
+        return NULL;
+    }
+    char *whole = mt_text(call, "/%s/%s",
+                          path[0] == '/' ? ""
+                          : folder       ? folder
+                                         : current,
+                          path),
+         *out = whole;
+    for (const char *at = whole; at && *(at += strspn(at, "/"));) {
+        const size_t length = strcspn(at, "/");
+        if (length == 2 && at[0] == '.' && at[1] == '.') {
+            while (out > whole && *--out != '/')
+                ;
+        } else if (length > 1 || at[0] != '.') {
+            *out++ = '/';
+            out = (char *)memmove(out, at, length) + length;
+        }
+        at += length;
+    }
+    if (whole)
+        out[out == whole] = '\0';
+    return whole;
+}
+
+bool mt_add_path(mt_call *call, mt_paths *paths, const char *path) {
+    if (!path || !MT_MAKE_ROOM(call, paths->items, paths->count))
+        return false;
+    paths->items[paths->count++] = path;
+    return true;
+}
+
+static int by_path(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void mt_sort_paths(mt_paths *paths) {
+    if (!paths->count)
+        return;
+    qsort(paths->items, paths->count, sizeof *paths->items, by_path);
+    size_t kept = 1;
+    for (size_t i = 1; i < paths->count; i++)
+        if (strcmp(paths->items[i], paths->items[kept - 1]) != 0)
+            paths->items[kept++] = paths->items[i];
+    paths->count = kept;
+}
+
+bool mt_has_path(const mt_paths *paths, const char *path) {
+    return paths->count && bsearch(&path, paths->items, paths->count, sizeof path, by_path);
 }
 
 /* The folders that the walk is inside, so that a link back into one ends it. */
@@ -23,7 +83,8 @@ typedef struct ancestor {
     const struct ancestor *parent;
 } ancestor;
 
-static bool walk(mt_call *call, const char *folder, const ancestor *parent, mt_paths *files) {
+static bool walk(mt_call *call, const char *folder, const ancestor *parent, mt_paths *files,
+                 mt_paths *folders) {
     ancestor self = {.parent = parent};
     mt_identify_file(folder, &self.id);
     for (const ancestor *a = parent; a; a = a->parent)
@@ -34,32 +95,33 @@ static bool walk(mt_call *call, const char *folder, const ancestor *parent, mt_p
         call->subject = folder;
         return mt_fail_system(call, errno, "list it", "check that it is a folder and may be read");
     }
+    mt_add_path(call, folders, folder);
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     for (const struct dirent *entry; mt_ok(call) && (entry = readdir(entries));) {
         const char *path =
             entry->d_name[0] == '.' ? NULL : mt_text(call, "%s%s%s", folder, slash, entry->d_name);
         if (path && mt_is_folder(path))
-            walk(call, path, &self, files);
-        else if (path && MT_MAKE_ROOM(call, files->items, files->count))
-            files->items[files->count++] = path;
+            walk(call, path, &self, files, folders);
+        else
+            mt_add_path(call, files, path);
     }
     closedir(entries);
     return mt_ok(call);
 }
 
-static int by_path(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
+bool mt_list_tree(mt_call *call, const char *folder, const char *skipped, mt_paths *files,
+                  mt_paths *folders) {
+    ancestor barred = {0};
+    *files = (mt_paths){0};
+    const bool done =
+        walk(call, folder, skipped && mt_identify_file(skipped, &barred.id) ? &barred : NULL, files,
+             folders);
+    mt_sort_paths(files);
+    return done;
 }
 
 bool mt_list_files(mt_call *call, const char *folder, const char *skipped, mt_paths *files) {
-    ancestor barred = {0};
-    *files = (mt_paths){0};
-    if (!walk(call, folder, skipped && mt_identify_file(skipped, &barred.id) ? &barred : NULL,
-              files))
-        return false;
-    if (files->count)
-        qsort(files->items, files->count, sizeof *files->items, by_path);
-    return true;
+    return mt_list_tree(call, folder, skipped, files, &(mt_paths){0});
 }
 
 bool mt_make_parents(mt_call *call, const char *path) {

@@ -5,6 +5,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "file/gltf.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,6 +36,12 @@ static bool open_path(mt_input *input, const char *path) {
 bool mt_open_input(mt_call *call, const multum_source *source, mt_input *input) {
     if (!mt_require(call, source && (source->path || source->data), "a path or bytes to read"))
         return false;
+    multum_source embedded;
+    if (!source->data && mt_embedded_mark(source->path)) {
+        if (!mt_read_embedded_image(call, source->path, &embedded))
+            return false;
+        source = &embedded;
+    }
     call->subject = source->path;
     *input = (mt_input){call, -1, source->data, source->size};
     if ((source->data || open_path(input, source->path)) &&

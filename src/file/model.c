@@ -2,16 +2,16 @@
  * much again to the start-up of every other command. */
 #include "file/model.h"
 
+#include "base/list.h"
 #include "base/maths.h"
 #include "base/memory.h"
-#include "file/input.h"
+#include "file/gltf.h"
 #include "file/path.h"
 
 #include <assimp/GltfMaterial.h>
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
-#include <ctype.h>
 #include <dlfcn.h>
 #include <limits.h>
 #include <math.h>
@@ -49,9 +49,7 @@ typedef struct reader {
 } reader;
 
 bool mt_is_model(const char *path) {
-    const char *extension = mt_extension(path);
-    return strcasecmp(extension, ".gltf") == 0 || strcasecmp(extension, ".glb") == 0 ||
-           strcasecmp(extension, ".obj") == 0;
+    return mt_is_gltf(path) || strcasecmp(mt_extension(path), ".obj") == 0;
 }
 
 /* An absent key leaves the values alone, or gives back the one passed. */
@@ -141,25 +139,9 @@ static uv_mapping read_uv_mapping(const reader *r, const struct aiMaterial *m,
                                  AI_MAX_NUMBER_OF_TEXTURECOORDS - 1)};
 }
 
-/* A glTF's names are URIs, and an OBJ from Windows has backslashes. */
 static const char *resolve_name(const reader *r, const char *name) {
-    const size_t folder =
-        name[0] == '/' || name[0] == '*' ? 0 : (size_t)(mt_file_name(r->path) - r->path);
-    char *path = mt_allocate(r->call, folder + strlen(name) + 1);
-    if (!path)
-        return NULL;
-    char *out = (char *)memcpy(path, r->path, folder) + folder;
-    for (; *name; name++) {
-        if (r->gltf && name[0] == '%' && isxdigit((unsigned char)name[1]) &&
-            isxdigit((unsigned char)name[2])) {
-            *out++ = (char)strtol((char[]){name[1], name[2], '\0'}, NULL, 16);
-            name += 2;
-        } else {
-            *out++ = (char)(*name == '\\' ? '/' : *name);
-        }
-    }
-    *out = '\0';
-    return path;
+    return name[0] == '*' ? mt_text(r->call, "%s", name)
+                          : mt_resolve_model_name(r->call, r->path, name);
 }
 
 static bool read_image(const reader *r, const char *name, multum_source *image) {
@@ -409,20 +391,16 @@ static bool import(reader *r, unsigned steps, bool (*read)(reader *)) {
     return mt_ok(call);
 }
 
-static bool is_gltf(const char *path) {
-    return strcasecmp(mt_extension(path), ".obj") != 0;
-}
-
 bool mt_read_model(mt_call *call, const char *path, mt_model *model) {
     *model = (mt_model){0};
-    reader r = {.call = call, .path = path, .gltf = is_gltf(path), .model = model};
+    reader r = {.call = call, .path = path, .gltf = mt_is_gltf(path), .model = model};
     return import(&r, aiProcess_GenNormals | (r.gltf ? 0 : aiProcess_JoinIdenticalVertices),
                   read_scene);
 }
 
 bool mt_read_uv_triangles(mt_call *call, const char *path, const char *image_path,
                           mt_uv_triangle **triangles, size_t *count) {
-    reader r = {.call = call, .path = path, .gltf = is_gltf(path), .image_path = image_path};
+    reader r = {.call = call, .path = path, .gltf = mt_is_gltf(path), .image_path = image_path};
     const bool done = import(&r, 0, read_uvs);
     *triangles = r.triangles, *count = r.triangle_count;
     return done;

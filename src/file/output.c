@@ -22,11 +22,19 @@ bool mt_identify_file(const char *path, mt_file_id *id) {
     return true;
 }
 
+bool mt_is_same_file(const char *a, const char *b) {
+    mt_file_id ids[2];
+    return mt_identify_file(a, &ids[0]) && mt_identify_file(b, &ids[1]) &&
+           mt_compare_file_ids(&ids[0], &ids[1]) == 0;
+}
+
+int mt_compare_file_ids(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(mt_file_id));
+}
+
 bool mt_check_distinct(mt_call *call, const char *input, const char *output) {
-    mt_file_id from, to;
     call->subject = output;
-    return !mt_identify_file(input, &from) || !mt_identify_file(output, &to) ||
-           memcmp(&from, &to, sizeof to) != 0 ||
+    return !mt_is_same_file(input, output) ||
            MT_FAIL(call, IO, "this is the input file; choose another output");
 }
 

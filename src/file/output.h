@@ -28,6 +28,11 @@ typedef struct mt_file_id {
 /* False if there is no such file. */
 bool mt_identify_file(const char *path, mt_file_id *id);
 
+bool mt_is_same_file(const char *a, const char *b);
+
+/* For qsort and bsearch. */
+int mt_compare_file_ids(const void *a, const void *b);
+
 /* Refuses an output that is the input, even through a link. */
 bool mt_check_distinct(mt_call *call, const char *input, const char *output);
 

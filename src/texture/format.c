@@ -74,14 +74,14 @@ const mt_format *mt_format_of(multum_format format) {
 }
 
 const char *multum_format_name(multum_format format) {
-    return mt_format_of(format)->name;
+    return format == MULTUM_FORMAT_ANY_ASTC ? "astc" : mt_format_of(format)->name;
 }
 
 multum_format multum_format_from_name(const char *name) {
     for (int i = 1; name && i < MULTUM_FORMAT_COUNT; i++)
         if (strcasecmp(name, formats[i].name) == 0)
             return (multum_format)i;
-    return MULTUM_FORMAT_NONE;
+    return name && strcasecmp(name, "astc") == 0 ? MULTUM_FORMAT_ANY_ASTC : MULTUM_FORMAT_NONE;
 }
 
 size_t multum_image_size(multum_format format, uint32_t width, uint32_t height) {

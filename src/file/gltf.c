@@ -1,0 +1,157 @@
+#include "file/gltf.h"
+
+#include "base/list.h"
+#include "base/memory.h"
+#include "file/path.h"
+
+#include <ctype.h>
+#include <nettle/base64.h>
+#include <stdlib.h>
+
+/* Of a GLB, with the header of its first chunk, which is the JSON. The second is buffer 0. */
+typedef struct glb_header {
+    char magic[4];
+    uint32_t version, size, json_size, json_type;
+} glb_header;
+
+enum { CHUNK_HEADER = 8 };
+
+bool mt_is_gltf(const char *path) {
+    return strcasecmp(mt_extension(path), ".gltf") == 0 ||
+           strcasecmp(mt_extension(path), ".glb") == 0;
+}
+
+/* `binary` gets where buffer 0 starts, if the file is a GLB. */
+static json_t *read_json(mt_call *call, const char *path, uint64_t *binary) {
+    mt_input input;
+    if (!mt_open_input(call, &(multum_source){path}, &input))
+        return NULL;
+    glb_header header = {0};
+    mt_read_some(&input, 0, &header, sizeof header);
+    const bool is_glb = memcmp(header.magic, "glTF", 4) == 0;
+    const uint64_t start = is_glb                                         ? sizeof header
+                           : memcmp(header.magic, "\xEF\xBB\xBF", 3) == 0 ? 3
+                                                                          : 0;
+    const uint64_t size = is_glb ? header.json_size : input.size - start;
+    *binary = is_glb ? start + size + CHUNK_HEADER : 0;
+    const char *text = (const char *)mt_view(&input, start, size);
+    mt_close_input(&input);
+    json_error_t error;
+    json_t *gltf = text ? json_loadb(text, size, JSON_DISABLE_EOF_CHECK, &error) : NULL;
+    if (text && !gltf)
+        mt_record_error(call, MULTUM_ERROR_CORRUPT,
+                        "cannot be read as glTF (line %d: %s); export it again", error.line,
+                        error.text);
+    mt_release(call, text);
+    const char *version =
+        json_string_value(json_object_get(json_object_get(gltf, "asset"), "version"));
+    if (version && version[0] == '2')
+        return gltf;
+    mt_record_error(call, MULTUM_ERROR_UNSUPPORTED, "is not glTF 2; export it as that");
+    json_decref(gltf);
+    return NULL;
+}
+
+json_t *mt_read_gltf(mt_call *call, const char *path) {
+    return read_json(call, path, &(uint64_t){0});
+}
+
+char *mt_resolve_model_name(mt_call *call, const char *model, const char *name) {
+    const int folder = name[0] == '/' ? 0 : (int)(mt_file_name(model) - model);
+    const bool is_uri = mt_is_gltf(model);
+    char *path = mt_text(call, "%.*s%s", folder, model, name);
+    if (!path)
+        return NULL;
+    char *out = path + folder;
+    for (; *name; name++) {
+        if (is_uri && name[0] == '%' && isxdigit((unsigned char)name[1]) &&
+            isxdigit((unsigned char)name[2])) {
+            *out++ = (char)strtol((char[]){name[1], name[2], '\0'}, NULL, 16);
+            name += 2;
+        } else {
+            *out++ = (char)(*name == '\\' ? '/' : *name);
+        }
+    }
+    *out = '\0';
+    return path;
+}
+
+static const char *uri_of(const json_t *object) {
+    return json_string_value(json_object_get(object, "uri"));
+}
+
+static bool is_data(const char *uri) {
+    return uri && strncmp(uri, "data:", 5) == 0;
+}
+
+const json_t *mt_gltf_item(const json_t *gltf, const char *list, const json_t *index) {
+    return json_is_integer(index)
+               ? json_array_get(json_object_get(gltf, list), (size_t)json_integer_value(index))
+               : NULL;
+}
+
+const char *mt_gltf_image_path(mt_call *call, const char *model, const json_t *gltf, size_t index) {
+    const char *uri = uri_of(json_array_get(json_object_get(gltf, "images"), index));
+    return uri && !is_data(uri) ? mt_resolve_model_name(call, model, uri)
+                                : mt_text(call, "%s#%zu", model, index);
+}
+
+const char *mt_embedded_mark(const char *path) {
+    const char *extension = mt_extension(path), *mark = strchr(extension, '#');
+    const bool of_model =
+        strncasecmp(extension, ".gltf#", 6) == 0 || strncasecmp(extension, ".glb#", 5) == 0;
+    return of_model && mark[1] && !mark[1 + strspn(mark + 1, "0123456789")] ? mark : NULL;
+}
+
+static bool decode_data(mt_call *call, const char *uri, multum_source *bytes) {
+    const char *text = strstr(uri, ";base64,");
+    if (!text)
+        return MT_FAIL(call, UNSUPPORTED, "its data is not in base64; export the model again");
+    const size_t length = strlen(text += strlen(";base64,"));
+    uint8_t *data = mt_allocate(call, BASE64_DECODE_LENGTH(length));
+    struct base64_decode_ctx decoder;
+    base64_decode_init(&decoder);
+    bytes->data = data;
+    return data && (base64_decode_update(&decoder, &bytes->size, data, length, text) ||
+                    MT_FAIL(call, CORRUPT, "its base64 data is damaged; export the model again"));
+}
+
+static bool read_view(mt_call *call, const char *model, const json_t *gltf, const json_t *view,
+                      uint64_t binary, multum_source *image) {
+    const json_t *buffer = mt_gltf_item(gltf, "buffers", json_object_get(view, "buffer"));
+    const json_int_t offset = json_integer_value(json_object_get(view, "byteOffset")),
+                     size = json_integer_value(json_object_get(view, "byteLength"));
+    const char *uri = uri_of(buffer);
+    if (!buffer || (!uri && !binary) || offset < 0 || size <= 0)
+        return MT_FAIL(call, CORRUPT,
+                       "the model has no such image; `multum bake MODEL --dry-run` lists them");
+    multum_source whole = {uri && !is_data(uri) ? mt_resolve_model_name(call, model, uri) : model};
+    mt_input input;
+    if (!whole.path || (is_data(uri) && !decode_data(call, uri, &whole)) ||
+        !mt_open_input(call, &whole, &input))
+        return false;
+    image->data =
+        mt_view(&input, (uint64_t)offset + (uri ? 0 : binary), image->size = (size_t)size);
+    mt_close_input(&input);
+    return image->data;
+}
+
+bool mt_read_embedded_image(mt_call *call, const char *path, multum_source *image) {
+    const char *mark = mt_embedded_mark(path),
+               *model = mt_text(call, "%.*s", (int)(mark - path), path);
+    uint64_t binary;
+    json_t *gltf = model ? read_json(call, model, &binary) : NULL;
+    if (!gltf)
+        return false;
+    const json_t *item =
+        json_array_get(json_object_get(gltf, "images"), strtoull(mark + 1, NULL, 10));
+    *image = (multum_source){call->subject = path};
+    const bool done =
+        is_data(uri_of(item))
+            ? decode_data(call, uri_of(item), image)
+            : read_view(call, model, gltf,
+                        mt_gltf_item(gltf, "bufferViews", json_object_get(item, "bufferView")),
+                        binary, image);
+    json_decref(gltf);
+    return done;
+}

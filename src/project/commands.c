@@ -1,0 +1,77 @@
+/* A project as shell commands, for a build farm. */
+#include "base/list.h"
+#include "base/memory.h"
+#include "file/path.h"
+#include "project/plan.h"
+#include "project/quote.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static int by_material(const void *first, const void *second) {
+    const mt_job *a = first, *b = second;
+    const int order = strcmp(a->material, b->material);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static void put_word(mt_call *call, FILE *line, const char *before, const char *text) {
+    const char *word = text ? mt_shell_word(call, text) : NULL;
+    fprintf(line, "%s%s", before, word ? word : "");
+}
+
+static void put_job(mt_call *call, FILE *line, const char *program, const mt_job *job) {
+    put_word(call, line, "mkdir -p ",
+             mt_text(call, "%.*s", (int)(mt_file_name(job->output) - job->output), job->output));
+    put_word(call, line, " && ", program);
+    put_word(call, line, " bake ", job->source);
+    put_word(call, line, " -o ", job->output);
+    for (int i = 0; i < MT_SETTING_COUNT; i++) {
+        if (job->settings.values[i])
+            fprintf(line, " --%s", mt_setting_forms[i].name);
+        if (job->settings.values[i] && mt_setting_forms[i].has_value)
+            put_word(call, line, " ", job->settings.values[i]);
+    }
+}
+
+/* One map that fails does not stop the others, but fails the line. */
+static bool list_material(mt_call *call, const multum_project *project, const char *program,
+                          const mt_job *jobs, size_t count,
+                          void (*command)(void *user, const char *line)) {
+    char *text = NULL;
+    size_t size, listed = 0;
+    FILE *line = open_memstream(&text, &size);
+    if (!line)
+        return MT_FAIL(call, MEMORY, "out of memory; free some");
+    fputs("( failed=0; ", line);
+    for (const mt_job *job = jobs; job < jobs + count; job++) {
+        if (job->reason)
+            continue;
+        put_job(call, line, program, job), listed++;
+        fputs(" || failed=1; ", line);
+    }
+    fputs("exit $failed )", line);
+    if ((fclose(line) == 0 || MT_FAIL(call, MEMORY, "out of memory; free some")) && mt_ok(call) &&
+        listed)
+        command(project->user, text);
+    free(text);
+    return mt_ok(call);
+}
+
+multum_status multum_list_jobs(multum_context *context, const multum_project *project,
+                               const char *program, void (*command)(void *user, const char *line)) {
+    mt_call call;
+    mt_project_plan plan;
+    if (!mt_begin(&call, context) ||
+        !mt_require(&call, program && command, "a program and a callback") ||
+        !mt_plan_project(&call, project, &plan))
+        return mt_end(&call);
+    mt_tell_left_out(project, &plan);
+    qsort(plan.jobs, plan.count, sizeof *plan.jobs, by_material);
+    for (size_t first = 0, end = 1; first < plan.count && mt_ok(&call); first = end++) {
+        while (end < plan.count && strcmp(plan.jobs[end].material, plan.jobs[first].material) == 0)
+            end++;
+        list_material(&call, project, program, plan.jobs + first, end - first, command);
+    }
+    mt_pass_on_failure(&call, &plan);
+    return mt_end(&call);
+}

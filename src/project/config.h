@@ -1,0 +1,27 @@
+/* multum.ini, and the order in which settings override each other. */
+#ifndef MT_PROJECT_CONFIG_H
+#define MT_PROJECT_CONFIG_H
+
+#include "project/plan.h"
+
+typedef struct mt_section {
+    const char *glob;
+    int line;
+    bool matched;
+    mt_settings settings;
+} mt_section;
+
+typedef struct mt_config {
+    const char *path;       /* NULL if there is no file */
+    mt_settings everywhere; /* the file's keys above its first section, then the project's own */
+    mt_section *sections;
+    size_t count;
+} mt_config;
+
+bool mt_read_config(mt_call *call, const multum_project *project, const char *root,
+                    mt_config *config);
+
+/* Lays the config over the settings that a job was found with. `name` is what globs match. */
+bool mt_configure_job(mt_call *call, mt_config *config, const char *name, mt_job *job);
+
+#endif
