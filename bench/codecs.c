@@ -222,6 +222,10 @@ int main(int argc, char **argv) {
         snprintf(path, sizeof path, "%s/%s", corpus, file);
         must(multum_bake_source(&context, &(multum_source){path}, &as_it_is, &whole, NULL),
              &context);
+        /* BC6H's unsigned form holds nothing negative. */
+        uint16_t *halves = whole.levels[0].data;
+        for (size_t i = 0; hdr && i < whole.levels[0].size / 2; i++)
+            halves[i] = halves[i] & 0x8000 ? 0 : halves[i];
         for (race *r = races; r < races + count; r++)
             if (hdr == (r->format == MULTUM_FORMAT_BC6H))
                 run(&context, r, &whole, peer);

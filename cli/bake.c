@@ -43,6 +43,7 @@ static const char more_help[] =
     "What the texels mean:\n"
     "  --cutoff X          keep a cutout's coverage at this alpha test; default 0.5\n"
     "  --normal FILE       widen roughness by the bumps that this normal map's levels lose\n"
+    "  --check-normal      leave that file unused unless its texels are normals\n"
     "  --widening METHOD   fit (default) or toksvig\n"
     "  --flip-green        turn a normal map between the OpenGL and Direct3D conventions\n"
     "  --object-space      its normals may point any way\n"

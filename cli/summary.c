@@ -100,7 +100,7 @@ static void warn(const char *input, const char *format, uint64_t count) {
 void print_warnings(const char *input, const multum_bake_options *options, bool alone,
                     const multum_bake_report *report) {
     const bool for_normals = options->flip_green || options->object_space || options->store_length;
-    if (alone && options->normal.source.path && !report->widened)
+    if (alone && options->normal.source.path && !options->check_normal && !report->widened)
         warn(input, "--normal was not used; say where the roughness is with --role or --channels",
              0);
     if (alone && options->cutoff > 0 && !has_meaning(report, MULTUM_MEANING_COVERAGE))

@@ -135,6 +135,8 @@ typedef struct multum_bake_options {
     /* For MULTUM_FORMAT_ANY_ASTC. */
     uint32_t astc_blocks; /* the MULTUM_ASTC_BITs of the sizes to choose from; 0: all */
     float quality_floor;  /* the PSNR to reach, in dB; 0: the role's */
+
+    bool check_normal; /* `normal` is a guess, and is left unused unless its texels are normals */
 } multum_bake_options;
 
 /* Sets one option as `multum bake --NAME VALUE` does. A flag's value is NULL, "yes" or "no". A path

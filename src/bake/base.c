@@ -181,8 +181,9 @@ bool mt_view_image(mt_call *call, const multum_image *image, mt_picture *picture
 }
 
 static bool load_normals(mt_call *call, mt_base *base) {
-    const multum_bake_options *own = &base->plan.options;
-    const multum_bake_options options = {.role = MULTUM_ROLE_NORMAL,
+    multum_bake_options *own = &base->plan.options;
+    const multum_bake_options options = {.role = own->check_normal ? MULTUM_ROLE_AUTO
+                                                                   : MULTUM_ROLE_NORMAL,
                                          .levels = 1,
                                          .ignore_orientation = own->ignore_orientation,
                                          .object_space = own->object_space};
@@ -192,6 +193,11 @@ static bool load_normals(mt_call *call, mt_base *base) {
     if (!mt_load_base(call, &own->normal, &options, NULL, &map, &unwanted))
         return false;
     call->subject = subject;
+    if (map.plan.options.role != MULTUM_ROLE_NORMAL) {
+        own->normal = (multum_input){0};
+        mt_release_base(call, &map);
+        return true;
+    }
     const bool opposed = map.plan.shape.bottom_up != base->plan.shape.bottom_up;
     base->normals = opposed ? mt_flipped(map.image) : map.image;
     base->normal_coding = map.plan.recoding.normal;
@@ -210,10 +216,11 @@ bool mt_finish_base(mt_call *call, mt_base *base, multum_bake_report *report) {
     report->texture = mt_shape_of(&base->plan.shape);
     report->wrap_u = options->wrap_u, report->wrap_v = options->wrap_v;
     memcpy(report->channels, options->channels, sizeof report->channels);
-    report->widened = mt_plan_widens(&base->plan);
     report->object_space = base->plan.recoding.normal.object_space;
     report->z_rebuilt = base->plan.recoding.normal.rebuild_z;
-    return !report->widened || load_normals(call, base);
+    const bool done = !mt_plan_widens(&base->plan) || load_normals(call, base);
+    report->widened = mt_plan_widens(&base->plan);
+    return done;
 }
 
 static bool make_plan(mt_call *call, const mt_picture *picture, const multum_bake_options *options,

@@ -47,17 +47,18 @@ static multum_format choose_format(const mt_picture *picture, const mt_plan *pla
 static bool plan_astc(mt_call *call, mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
     if (plan->shape.format == MULTUM_FORMAT_ANY_ASTC) {
-        /* Coarser blocks show as facets in a highlight, and cannot hold a cutout's coverage. */
-        const bool fine =
-            options->role == MULTUM_ROLE_NORMAL || options->role == MULTUM_ROLE_CUTOUT;
-        const uint32_t up_to_6x6 = 2 * MULTUM_ASTC_BIT(MULTUM_FORMAT_ASTC_6X6) - 1,
-                       all = 2 * MULTUM_ASTC_BIT(MULTUM_FORMAT_ASTC_12X12) - 1;
+        /* Coarser blocks show as facets in a highlight, and blur a cutout's edges. */
+        const uint32_t all = 2 * MULTUM_ASTC_BIT(MULTUM_FORMAT_ASTC_12X12) - 1,
+                       allowed = options->astc_blocks ? options->astc_blocks : all;
+        const uint32_t fine = allowed & (2 * MULTUM_ASTC_BIT(MULTUM_FORMAT_ASTC_6X6) - 1);
+        if (options->role == MULTUM_ROLE_NORMAL && !fine)
+            return MT_FAIL(
+                call, ARGUMENT,
+                "normals get blocks of 6x6 or finer; add one to --astc-blocks, or name a --format");
         plan->block_choices =
-            (options->astc_blocks ? options->astc_blocks : all) & (fine ? up_to_6x6 : all);
-        if (!plan->block_choices)
-            return MT_FAIL(call, ARGUMENT,
-                           "normals and cutouts get blocks of 6x6 or finer; add one to "
-                           "--astc-blocks, or name a --format");
+            options->role != MULTUM_ROLE_NORMAL && options->role != MULTUM_ROLE_CUTOUT ? allowed
+            : fine                                                                     ? fine
+                   : allowed & -allowed;
         plan->shape.format = MULTUM_FORMAT_ASTC_4X4 + __builtin_ctz(plan->block_choices);
     }
     const mt_format *format = mt_format_of(plan->shape.format);

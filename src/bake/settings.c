@@ -120,6 +120,7 @@ bool mt_apply_setting(mt_parser p, mt_setting setting, const char *text, multum_
         return mt_parse_number(p, text, 0, 22, &number) && (o->zstd = (int)number, true);
     case MT_SET_CUTOFF: return mt_parse_real(p, text, 0.001F, 1, &o->cutoff);
     case MT_SET_NORMAL: o->normal.source.path = text; return true;
+    case MT_SET_CHECK_NORMAL: return mt_parse_flag(p, text, &o->check_normal);
     case MT_SET_WIDENING: return CHOICE(o->widening, text, widenings);
     case MT_SET_FLIP_GREEN: return mt_parse_flag(p, text, &o->flip_green);
     case MT_SET_OBJECT_SPACE: return mt_parse_flag(p, text, &o->object_space);

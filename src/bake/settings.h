@@ -12,14 +12,16 @@ extern const char *const mt_role_names[], *const mt_filter_names[], *const mt_wr
 /* NAME, its spelling, and whether it takes a value. */
 #define MT_SETTINGS(X)                                                                             \
     X(ROLE, "role", true)                                                                          \
-    X(FORMAT, "format", true) X(TARGET, "target", true) X(ASTC_BLOCKS, "astc-blocks", true) X(     \
+    X(FORMAT, "format", true)                                                                      \
+    X(TARGET, "target", true) X(ASTC_BLOCKS, "astc-blocks", true) X(                               \
         QUALITY_FLOOR, "quality-floor", true) X(RESIZE, "resize", false) X(FILTER, "filter", true) \
         X(WRAP, "wrap", true) X(LEVELS, "levels", true) X(MAX_SIZE, "max-size", true)              \
             X(FLIP, "flip", false) X(SWIZZLE, "swizzle", true) X(ALPHA, "alpha", true)             \
-                X(PREMULTIPLY, "premultiply", false) X(TRANSFER, "transfer", true)                 \
-                    X(IGNORE_ORIENTATION, "ignore-orientation", false) X(EFFORT, "effort", true)   \
-                        X(ZSTD, "zstd", true) X(CUTOFF, "cutoff", true) X(NORMAL, "normal", true)  \
-                            X(WIDENING, "widening", true) X(FLIP_GREEN, "flip-green", false)       \
+                X(PREMULTIPLY, "premultiply", false) X(TRANSFER, "transfer", true) X(              \
+                    IGNORE_ORIENTATION, "ignore-orientation", false) X(EFFORT, "effort", true)     \
+                    X(ZSTD, "zstd", true) X(CUTOFF, "cutoff", true) X(NORMAL, "normal", true)      \
+                        X(CHECK_NORMAL, "check-normal", false) X(WIDENING, "widening", true)       \
+                            X(FLIP_GREEN, "flip-green", false)                                     \
                                 X(OBJECT_SPACE, "object-space", false) X(KEEP_Z, "keep-z", false)  \
                                     X(STORE_LENGTH, "store-length", false)                         \
                                         X(CHANNELS, "channels", true) X(ATLAS, "atlas", true)      \

@@ -45,22 +45,56 @@ static bool write_failed(const mt_output *output, int error) {
                                : "check that the folder exists and may be written to");
 }
 
-static bool create_temporary(mt_output *output) {
+enum { HANDLE_SIZE = 32 };
+
+/* The path by which a file that has no name can be given one. */
+static const char *handle_of(const mt_output *output, char handle[HANDLE_SIZE]) {
+    snprintf(handle, HANDLE_SIZE, "/proc/self/fd/%d", output->descriptor);
+    return handle;
+}
+
+/* Gives the open file a hidden name beside the output, or opens a new file of that name. */
+static bool name_temporary(mt_output *output) {
     const int folder_length = (int)(mt_file_name(output->path) - output->path);
-    /* The address tells this call from others in the process. O_EXCL settles any clash. */
+    const bool is_open = output->descriptor >= 0;
+    char handle[HANDLE_SIZE];
+    /* The address tells this call from others in the process. A clash is refused, and tried again.
+     */
     for (uintptr_t attempt = (uintptr_t)output;; attempt++) {
         const int length =
             snprintf(output->temporary_path, PATH_MAX, "%.*s.multum-%ld-%04x.tmp", folder_length,
                      output->path, (long)getpid(), (unsigned)((attempt ^ attempt >> 16) & 0xFFFF));
-        if (length >= PATH_MAX)
-            return write_failed(output, ENAMETOOLONG);
-        output->descriptor =
-            open(output->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (output->descriptor >= 0)
+        errno = ENAMETOOLONG;
+        if (length < PATH_MAX &&
+            (is_open
+                 ? linkat(AT_FDCWD, handle_of(output, handle), AT_FDCWD, output->temporary_path,
+                          AT_SYMLINK_FOLLOW)
+                 : (output->descriptor = open(output->temporary_path,
+                                              O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) >= 0)
             return true;
-        if (errno != EEXIST)
+        if (errno != EEXIST) {
+            output->temporary_path[0] = '\0';
             return write_failed(output, errno);
+        }
     }
+}
+
+/* Where the system allows, the file has no name until it is whole, so even a kill leaves nothing.
+ */
+static bool create_temporary(mt_output *output) {
+#ifdef O_TMPFILE
+    char handle[HANDLE_SIZE];
+    snprintf(output->temporary_path, PATH_MAX, "%.*s.",
+             (int)(mt_file_name(output->path) - output->path), output->path);
+    output->descriptor = open(output->temporary_path, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    output->temporary_path[0] = '\0';
+    if (output->descriptor >= 0 && access(handle_of(output, handle), F_OK) == 0)
+        return true;
+    if (output->descriptor >= 0)
+        close(output->descriptor);
+    output->descriptor = -1;
+#endif
+    return name_temporary(output);
 }
 
 bool mt_open_output(mt_call *call, const char *path, mt_output *output) {
@@ -159,10 +193,12 @@ bool mt_close_output(mt_output *output) {
     mt_call *call = output->call;
     if (!output->path)
         return mt_ok(call);
+    if (mt_ok(call) && !output->temporary_path[0])
+        name_temporary(output);
     if (close(output->descriptor) != 0 ||
         (mt_ok(call) && rename(output->temporary_path, output->path) != 0))
         write_failed(output, errno);
-    if (!mt_ok(call))
+    if (!mt_ok(call) && output->temporary_path[0])
         unlink(output->temporary_path);
     return mt_ok(call);
 }

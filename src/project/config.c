@@ -273,6 +273,10 @@ bool mt_configure_job(mt_call *call, mt_config *config, const char *name, mt_job
                                     *job->origin ? ", " : "", s->glob, s->line)))
             return false;
     }
+    /* A normal map that was named outright is no guess. */
+    if ((aimed.values[MT_SET_NORMAL] || config->everywhere.values[MT_SET_NORMAL]) &&
+        !aimed.values[MT_SET_CHECK_NORMAL])
+        job->settings.values[MT_SET_CHECK_NORMAL] = NULL;
     apply_settings(job);
     for (int i = 0; i < MT_SETTING_COUNT; i++)
         if (!aimed.values[i] && !suits(i, &job->options))

@@ -110,6 +110,7 @@ static bool add_image_jobs(mt_call *call, mt_project_plan *plan, const mt_paths 
         const char *normal = job->settings.values[MT_SET_NORMAL] =
             mt_find_normal_map(call, &normals, path);
         const char *sheet = job->settings.values[MT_SET_ATLAS] = find_sheet(call, path);
+        job->settings.values[MT_SET_CHECK_NORMAL] = normal ? "" : NULL;
         job->material = mt_material_of(call, path);
         if (normal || sheet)
             job->origin = mt_text(call, "named like %s", mt_file_name(normal ? normal : sheet));

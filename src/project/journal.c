@@ -12,8 +12,14 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+static const mt_hash nothing;
+
 static int by_key(const void *a, const void *b) {
     return memcmp(a, b, sizeof(mt_hash));
+}
+
+static int by_key_and_content(const void *a, const void *b) {
+    return memcmp(a, b, 2 * sizeof(mt_hash));
 }
 
 static bool read_records(mt_call *call, int descriptor, size_t count, mt_journal *journal) {
@@ -22,7 +28,7 @@ static bool read_records(mt_call *call, int descriptor, size_t count, mt_journal
         return false;
     const ssize_t size = read(descriptor, journal->records, count * sizeof(mt_record));
     journal->count = size > 0 ? (size_t)size / sizeof(mt_record) : 0;
-    qsort(journal->records, journal->count, sizeof(mt_record), by_key);
+    qsort(journal->records, journal->count, sizeof(mt_record), by_key_and_content);
     return true;
 }
 
@@ -60,10 +66,12 @@ void mt_remember(const mt_journal *journal, const mt_record *record) {
         return;
 }
 
-const mt_record *mt_look_up(const mt_journal *journal, mt_hash key) {
-    const mt_record *record =
-        journal->count ? bsearch(&key, journal->records, journal->count, sizeof *record, by_key)
-                       : NULL;
+const mt_record *mt_look_up(const mt_journal *journal, mt_hash key, const mt_hash *content) {
+    const mt_hash wanted[2] = {key, content ? *content : key};
+    const mt_record *record = journal->count
+                                  ? bsearch(wanted, journal->records, journal->count,
+                                            sizeof *record, content ? by_key_and_content : by_key)
+                                  : NULL;
     if (record && (record->role > MULTUM_ROLE_ORM || record->wrap_u > MULTUM_WRAP_MIRROR ||
                    record->wrap_v > MULTUM_WRAP_MIRROR))
         return NULL;
@@ -86,7 +94,7 @@ static bool hash_content(mt_call *call, const char *path, mt_hash *hash) {
     if (!mt_open_input(call, &(multum_source){path}, &input))
         return false;
     uint8_t *piece = mt_allocate(call, input.size < PIECE ? input.size : PIECE);
-    *hash = (mt_hash){0};
+    *hash = nothing;
     for (size_t at = 0, size; piece && (size = mt_read_some(&input, at, piece, PIECE)); at += size)
         *hash = hash_of(*hash, piece, size);
     mt_close_input(&input);
@@ -103,8 +111,8 @@ bool mt_hash_file(mt_call *call, const mt_journal *journal, const char *path, mt
     const int64_t signature[] = {(int64_t)s.st_dev, (int64_t)s.st_ino, s.st_size, s.st_mtime,
                                  s.st_ctime};
     mt_record record = {
-        hash_of(hash_of((mt_hash){0}, path, strlen(path)), signature, sizeof signature)};
-    const mt_record *known = mt_look_up(journal, record.key);
+        .key = hash_of(hash_of(nothing, path, strlen(path)), signature, sizeof signature)};
+    const mt_record *known = mt_look_up(journal, record.key, NULL);
     const bool settled = time(NULL) > s.st_ctime + 2;
     if (!known && !hash_content(call, path, &record.content))
         return false;
@@ -125,7 +133,7 @@ static bool add_file(mt_call *call, const mt_journal *journal, const char *path,
 }
 
 bool mt_hash_job(mt_call *call, const mt_journal *journal, const mt_job *job, mt_hash *hash) {
-    *hash = hash_of(hash_of((mt_hash){0}, MULTUM_VERSION, sizeof MULTUM_VERSION), job->name,
+    *hash = hash_of(hash_of(nothing, MULTUM_VERSION, sizeof MULTUM_VERSION), job->name,
                     strlen(job->name));
     for (int i = 0; i < MT_SETTING_COUNT; i++) {
         const char *value = job->settings.values[i];

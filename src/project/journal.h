@@ -31,7 +31,8 @@ bool mt_open_journal(mt_call *call, const char *folder, size_t live, bool writin
 void mt_close_journal(const mt_journal *journal);
 
 /* The rest may run on any thread. A failure to remember only costs a later bake. */
-const mt_record *mt_look_up(const mt_journal *journal, mt_hash key);
+const mt_record *mt_look_up(const mt_journal *journal, mt_hash key,
+                            const mt_hash *content /* or NULL for any */);
 void mt_remember(const mt_journal *journal, const mt_record *record);
 
 /* These fail the call if a file cannot be read. */

@@ -51,7 +51,7 @@ static multum_context own_context(const run *r) {
     return context;
 }
 
-static void estimate(multum_context *context, task *t) {
+static void estimate(multum_context *context, bool dry_run, task *t) {
     multum_file_info info = {0};
     multum_inspect(context, &(multum_source){t->job->source}, &info);
     const multum_texture *shape = &info.texture;
@@ -63,6 +63,8 @@ static void estimate(multum_context *context, task *t) {
                                 ? mt_format_of(options->format)->family != MT_FAMILY_PLAIN
                                 : options->target;
     t->cost = 1 + texels * (compresses ? mt_is_float(sample) ? 32 : 4 : 1);
+    if (dry_run) /* then they stay in the order of their names */
+        t->cost = 1;
     t->bytes = 8 * MT_MIB +
                texels * 4 * (size_t)mt_sample_size(sample) * (options->normal.source.path ? 5 : 3);
 }
@@ -76,20 +78,20 @@ static void check(void *argument, int index, int worker) {
     mt_hash output;
     const bool readable =
         mt_begin(&call, &context) && mt_hash_job(&call, &r->journal, t->job, &t->record->key);
-    const mt_record *known = readable ? mt_look_up(&r->journal, t->record->key) : NULL;
+    const mt_record *known = readable ? mt_look_up(&r->journal, t->record->key, NULL) : NULL;
     if (readable)
         t->stale = access(t->job->output, F_OK) != 0 ? "it is new"
                    : r->project->force               ? "it is forced"
                    : !known                          ? "its files or settings changed"
                    : !mt_hash_file(&call, &r->journal, t->job->output, &output) ||
-                           memcmp(&output, &known->content, sizeof output) != 0
+                           !(known = mt_look_up(&r->journal, t->record->key, &output))
                        ? "its output changed"
                        : NULL;
     const multum_status status = mt_end(&call);
     if (!readable) {
         fail(r, t, status, context.error);
     } else if (t->stale) {
-        estimate(&context, t);
+        estimate(&context, r->project->dry_run, t);
     } else {
         *t->record = *known;
         tell(r, t, (multum_project_item){MULTUM_OUTCOME_UP_TO_DATE});

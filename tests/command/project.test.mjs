@@ -1,0 +1,206 @@
+// Folders and models as projects: what is baked, how, and when again.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import test from "node:test";
+import { makeProject, manifestOf, png, treeOf } from "./projects.mjs";
+import * as t from "./support.mjs";
+
+const bakedBy = (...args) =>
+  [...t.multum("bake", ...args).stdout.matchAll(/^(.*) -> /gm)].map(([, name]) => name).sort();
+
+function assertBakedAs(output, source, ...options) {
+  t.multum("bake", source, "-o", "alone.ktx2", ...options);
+  assert.deepEqual(fs.readFileSync(output), fs.readFileSync("alone.ktx2"), output);
+}
+
+test("the tree is mirrored, and roughness is paired with its material's normal map", () => {
+  const root = makeProject("tree");
+  const pairs = {
+    "a/rock_rough_2k.png": "a/rock_nor_gl_2k.png",
+    "a/rock_rough_1k.png": "a/rock_nor_gl_1k.png",
+    "a/Tiles01_2K-PNG_Roughness.png": "a/Tiles01_2K-PNG_NormalDX.png",
+    "a/carOcclusionRoughnessMetallic.png": "a/CAR_NORMAL.png",
+    "b/roughness.png": "b/normal.png",
+    "b/other_roughness.png": undefined,
+    "c/roughness.png": undefined,
+  };
+  for (const [rough, normal] of Object.entries(pairs)) {
+    png(`tree/${rough}`, "grey");
+    if (normal) png(`tree/${normal}`, "normal");
+  }
+  png("tree/c/normal.png", "grey");
+  png("tree/.hidden/a.png");
+  fs.writeFileSync("tree/notes.txt", "");
+  fs.writeFileSync("tree/scan.tiff", "");
+  assert.match(t.multum("bake", root, "-o", "tree/out").stderr, /scan.tiff: skipped/);
+  const textures = manifestOf("tree/out");
+  for (const [rough, normal] of Object.entries(pairs)) assert.equal(textures[rough].normal, normal);
+  assert.deepEqual(
+    Object.keys(treeOf("tree/out")),
+    Object.keys(textures).map((name) => name.replace(".png", ".ktx2")).sort(),
+  );
+  assertBakedAs("tree/out/wall/wall_rough.ktx2", "tree/wall/wall_rough.png", "--normal", "tree/wall/wall_normal.png");
+  // An earlier output inside the tree is no source.
+  assert.deepEqual(bakedBy(root, "-o", "tree/again"), Object.keys(textures).sort());
+});
+
+test("only what changed is baked again", () => {
+  const root = makeProject("steps");
+  const again = (...options) => bakedBy(root, "-o", "steps-out", ...options);
+  const all = again();
+  assert.deepEqual(again(), []);
+  fs.utimesSync("steps/leaf.png", 5, 5);
+  fs.cpSync("steps-out", "steps-copy", { recursive: true });
+  assert.deepEqual([again(), bakedBy(root, "-o", "steps-copy")], [[], []]);
+
+  const { atime, mtime } = fs.statSync("steps/wall/wall_normal.png");
+  png("steps/wall/wall_normal.png", "normal", 2);
+  fs.utimesSync("steps/wall/wall_normal.png", atime, mtime);
+  assert.match(t.multum("bake", root, "-o", "steps-out", "--dry-run").stdout, /because its files or settings changed; settings: named like wall_normal.png/);
+  assert.deepEqual(again(), ["wall/wall_normal.png", "wall/wall_rough.png"]);
+  fs.appendFileSync("steps-out/leaf.ktx2", "!");
+  fs.rmSync("steps-out/wall/wall_albedo.ktx2");
+  assert.deepEqual(again(), ["leaf.png", "wall/wall_albedo.png"]);
+  fs.writeFileSync("steps/multum.ini", "[leaf*]\nlevels = 2\n");
+  assert.deepEqual(again(), ["leaf.png"]);
+  fs.appendFileSync("steps-out/.multum-journal", "cut off");
+  assert.deepEqual([again("--zstd", "1"), again("--zstd", "1"), again(), again("--force")], [all, [], all, all]);
+});
+
+test("a dry run gives the plan and its reasons, and writes nothing", () => {
+  const { stdout } = t.multum("bake", makeProject("dry"), "-o", "dry-out", "--target", "desktop", "--dry-run");
+  assert.match(stdout, /wall_normal.ktx2: 32x32 bc5, 6 levels, role normal \(by its name and texels\).*\n {2}because it is new/);
+  assert.match(stdout, /4 to bake, 0 up to date, 0 failed/);
+  assert.ok(!fs.existsSync("dry-out"));
+});
+
+test("multum.ini sets options by glob, however it was saved", () => {
+  const root = makeProject("ini");
+  const lines = [
+    "effort = fast",
+    "target = desktop",
+    "[wall/**/*_[ar]*.PNG]  ; the wall's colour and roughness, and a glob of well over fifty bytes",
+    "  Max_Size = 8  # small",
+    '  format: "rgba8"',
+    "[wall_rough.png]",
+    "normal = none",
+    "container = dds",
+    "[leaf.png]",
+    "skip = yes",
+    "[wal/]",
+    "flip = on",
+  ];
+  for (const text of [lines.join("\n"), `\uFEFF${lines.join("\r\n").replace("wall/", "wall\\")}\r\n`]) {
+    fs.writeFileSync("ini/multum.ini", text);
+    const { stderr } = t.multum("bake", root, "-o", "ini-out", "--target", "mobile", "--astc-blocks", "5x5");
+    assert.match(stderr, /\[wal\/\] on line 11 matches no file/);
+    assert.deepEqual(
+      Object.values(manifestOf("ini-out")).map((m) => [m.output, m.format, m.normal]),
+      [
+        ["wall/wall_albedo.ktx2", "rgba8", undefined],
+        ["wall/wall_normal.ktx2", "astc-5x5", undefined],
+        ["wall/wall_rough.dds", "rgba8", undefined],
+      ],
+    );
+    assert.equal(t.readKtx2("ini-out/wall/wall_albedo.ktx2").pixelWidth, 8);
+  }
+  for (const [text, cause] of [
+    ["\n[*]\nfromat = bc7", /multum.ini: line 3: there is no key 'fromat'; did you mean 'format'/],
+    ["cutoff = 0,5", /line 1: cutoff takes a number/],
+    ["[*]\nflip", /line 2: write it as KEY = VALUE/],
+    ["[*.png", /line 1: the section has no '\]'/],
+    [Buffer.from("\uFEFFflip = yes", "utf16le"), /save it as UTF-8/],
+  ]) {
+    fs.writeFileSync("ini/multum.ini", text);
+    t.assertRefused(t.attempt("bake", root, "-o", "never"), 2, cause);
+  }
+  assert.ok(!fs.existsSync("never"));
+});
+
+test("a bad file or a clash fails alone, and the summary lists it", () => {
+  const root = makeProject("bad");
+  fs.writeFileSync("bad/broken.png", "\x89PNG");
+  fs.writeFileSync("bad/broken.gltf", "{");
+  fs.copyFileSync("bad/leaf.png", "bad/LEAF.tga");
+  const { status, stdout, stderr } = t.attempt("bake", root, "-o", "bad-out", "-q");
+  assert.equal(status, 1);
+  assert.match(stderr, /both this and LEAF.tga would be baked to leaf.ktx2/);
+  assert.deepEqual(stdout.trim().split(/\n +/).sort(), ["3 baked, 0 up to date, 4 failed:", "LEAF.tga", "broken.gltf", "broken.png", "leaf.png"]);
+  assert.equal(Object.keys(treeOf("bad-out")).length, 3);
+});
+
+test("a glTF gives roles, pairs, cutoffs and wraps, and no name leads out of the output", () => {
+  ["color", "normal", "grey"].forEach((kind) => png(`models/${kind} map.png`, kind));
+  png("models/deep/leaf.png", "leaf");
+  const [normal, grey] = ["normal", "grey"].map((kind) => fs.readFileSync(`models/${kind} map.png`));
+  const gltf = {
+    asset: { version: "2.0" },
+    buffers: [{ byteLength: 8 + normal.length }],
+    bufferViews: [{ buffer: 0, byteOffset: 8, byteLength: normal.length }],
+    images: [{ uri: "../color%20map.png" }, { bufferView: 0 }, { uri: `data:image/png;base64,${grey.toString("base64")}` }, { uri: "leaf.png" }],
+    samplers: [{ wrapS: 33071, wrapT: 33648 }],
+    textures: [{ source: 0, sampler: 0 }, { source: 1 }, { source: 2 }, { source: 3 }],
+    materials: [
+      {
+        pbrMetallicRoughness: { baseColorTexture: { index: 0 }, metallicRoughnessTexture: { index: 2 } },
+        normalTexture: { index: 1 },
+        occlusionTexture: { index: 2 },
+        extensions: { KHR_materials_clearcoat: { clearcoatTexture: { index: 0 } } },
+      },
+      { alphaMode: "MASK", alphaCutoff: 0.2, pbrMetallicRoughness: { baseColorTexture: { index: 3 }, baseColorFactor: [1, 1, 1, 0.8] } },
+    ],
+  };
+  const words = (...values) => Buffer.from(Uint32Array.from(values).buffer);
+  const json = Buffer.from(JSON.stringify(gltf).padEnd(4096));
+  fs.writeFileSync("models/deep/m.glb", Buffer.concat([Buffer.from("glTF"), words(2, 0, 4096), Buffer.from("JSON"), json, words(8 + normal.length, 0x4e4942, 0, 0), normal]));
+  t.multum("bake", "models/deep/m.glb", "-o", "models/out");
+  const made = JSON.parse(fs.readFileSync("models/out/multum-manifest.json")).textures;
+  assert.deepEqual(
+    made.map((m) => [m.output, m.role, m.wrap.join(), m.cutoff ?? m.normal]),
+    [
+      ["__/color map.color.ktx2", "color", "clamp,mirror", undefined],
+      ["__/color map.data.ktx2", "data", "clamp,mirror", undefined],
+      ["leaf.ktx2", "cutout", "repeat,repeat", 0.25],
+      ["m/1.ktx2", "normal", "repeat,repeat", undefined],
+      ["m/2.ktx2", "orm", "repeat,repeat", "m.glb#1"],
+    ],
+  );
+  assertBakedAs("models/out/m/2.ktx2", "models/grey map.png", "--role", "orm", "--swizzle", "rgb1", "--wrap", "repeat", "--normal", "models/normal map.png");
+  t.assertRefused(t.attempt("info", "models/deep/m.glb#9"), 1, /no such image/);
+  // In a folder, the model's word on an image takes the place of its name's.
+  t.multum("bake", "models", "-o", "models-out");
+  assert.equal(manifestOf("models-out")["deep/leaf.png"].cutoff, 0.25);
+  assert.ok(!fs.existsSync("models-out/color map.ktx2"));
+});
+
+test("the bytes are the same under a memory cap, which a file over it fails alone", () => {
+  const root = makeProject("capped");
+  t.multum("bake", root, "-o", "free", "--threads", "1");
+  t.writePng("capped/large.png", 1000, 1000);
+  const { status, stderr } = t.attempt("bake", root, "-o", "tight", "--max-memory", "3M", "--threads", "3");
+  assert.equal(status, 1);
+  assert.match(stderr, /^multum: \S*large.png: needs \d+ MiB[^\n]*\n$/);
+  assert.deepEqual(treeOf("tight"), treeOf("free"));
+});
+
+for (const signal of ["SIGINT", "SIGKILL"])
+  test(`after ${signal} there are only whole files, and the next run goes on`, async () => {
+    const out = `cut-${signal}`;
+    for (let i = 0; i < 24; i++) png(`many/${i}.png`, "color", i, 96);
+    const args = ["bake", "many", "-o", out, "--format", "astc-4x4", "--threads", "2"];
+    const child = spawn(t.command, args, { stdio: "ignore" });
+    const exited = once(child, "exit");
+    const journal = () => fs.statSync(`${out}/.multum-journal`, { throwIfNoEntry: false });
+    const made = () => (journal() ? fs.readdirSync(out).filter((n) => n.endsWith("ktx2")) : []);
+    for (const until = Date.now() + 60000; made().length < 4 && Date.now() < until; );
+    child.kill(signal);
+    await exited;
+    const before = treeOf(out);
+    const baked = bakedBy(...args.slice(1));
+    assert.ok(baked.length <= 24 - Object.keys(before).length + 2);
+    const after = treeOf(out);
+    assert.equal(Object.keys(after).length, 24);
+    for (const name in before) assert.equal(before[name], after[name]);
+  });
