@@ -8,7 +8,12 @@ import { makeProject, manifestOf, png, treeOf } from "./projects.mjs";
 import * as t from "./support.mjs";
 
 const options = ["--target", "mobile"];
-const awkward = ["two words #1 $HOME: 纹理", `it's "<b>" & \`touch hit\``, "a;touch hit;=%|*\\", "-line\nbreak$(touch hit)"];
+const awkward = [
+  "two words #1 $HOME: 纹理",
+  `it's "<b>" & \`touch hit\``,
+  "a;touch hit;=%|*\\",
+  "-line\nbreak$(touch hit)",
+];
 process.env.PATH = `${t.build}:${process.env.PATH}`;
 
 function locally(root) {
@@ -33,12 +38,19 @@ test("GNU Parallel's results are a local run's, whatever the files are called", 
   assert.equal(jobs.trim().split("\n").length, 2 + awkward.length);
   assert.ok(!fs.existsSync("jobs-farm"));
   fs.mkdirSync("elsewhere");
-  const env = { ...process.env, PARALLEL_SHELL: "/bin/sh", PARALLEL_HOME: path.resolve("elsewhere") };
+  const env = {
+    ...process.env,
+    PARALLEL_SHELL: "/bin/sh",
+    PARALLEL_HOME: path.resolve("elsewhere"),
+  };
   execFileSync("parallel", ["--will-cite"], { input: jobs, cwd: "elsewhere", env });
   assert.deepEqual(treeOf("jobs-farm"), locally(root));
   assert.ok(!fs.existsSync("elsewhere/hit"));
   for (const name of awkward)
-    assert.equal(manifestOf("jobs-local")[`${name}/${name}_roughness.png`].normal, `${name}/${name}_normal.png`);
+    assert.equal(
+      manifestOf("jobs-local")[`${name}/${name}_roughness.png`].normal,
+      `${name}/${name}_normal.png`,
+    );
 
   fs.writeFileSync("jobs/leaf.png", "damaged");
   const line = jobs.split("\n").find((job) => job.includes("leaf"));
@@ -48,7 +60,8 @@ test("GNU Parallel's results are a local run's, whatever the files are called", 
 const builders = {
   ninja: [
     "build.ninja",
-    (bake) => `rule bake\n  command = ${bake}\n  depfile = ninja.d\n  deps = gcc\nbuild ninja-out/multum-manifest.json: bake\n`,
+    (bake) =>
+      `rule bake\n  command = ${bake}\n  depfile = ninja.d\n  deps = gcc\nbuild ninja-out/multum-manifest.json: bake\n`,
   ],
   make: ["Makefile", (bake) => `make-out/multum-manifest.json:\n\t${bake}\n-include make.d\n`],
 };
@@ -57,7 +70,10 @@ for (const [tool, [file, rules]] of Object.entries(builders))
     const root = makeProject(`${tool}-in`);
     const normal = `${root}/${awkward[0]}_normal.png`;
     png(normal, "normal");
-    fs.writeFileSync(file, rules(`multum bake ${root} -o ${tool}-out ${options.join(" ")} --depfile ${tool}.d`));
+    fs.writeFileSync(
+      file,
+      rules(`multum bake ${root} -o ${tool}-out ${options.join(" ")} --depfile ${tool}.d`),
+    );
     const build = () => /(\d+) baked/.exec(t.tool(tool))?.[1];
     assert.deepEqual([build(), build()], ["5", undefined]);
     change(normal, "normal", 1);
@@ -80,9 +96,14 @@ for (const [tool, [file, rules]] of Object.entries(builders))
   });
 
 test("one texture's depfile names its companions", () => {
-  const [rough, normal] = ["rough", "normal"].map((map) => `${makeProject("one")}/wall/wall_${map}.png`);
+  const [rough, normal] = ["rough", "normal"].map(
+    (map) => `${makeProject("one")}/wall/wall_${map}.png`,
+  );
   t.multum("bake", rough, "--normal", normal, "-o", "a b.ktx2", "--depfile", "one.d");
-  assert.equal(fs.readFileSync("one.d", "utf8"), `a\\ b.ktx2: \\\n  ${normal} \\\n  ${rough}\n${normal}:\n${rough}:\n`);
+  assert.equal(
+    fs.readFileSync("one.d", "utf8"),
+    `a\\ b.ktx2: \\\n  ${normal} \\\n  ${rough}\n${normal}:\n${rough}:\n`,
+  );
   t.assertRefused(t.attempt("bake", rough, "-o", "a.ktx2", "--depfile", rough), 1, /input file/);
 });
 

@@ -39,9 +39,16 @@ test("the tree is mirrored, and roughness is paired with its material's normal m
   for (const [rough, normal] of Object.entries(pairs)) assert.equal(textures[rough].normal, normal);
   assert.deepEqual(
     Object.keys(treeOf("tree/out")),
-    Object.keys(textures).map((name) => name.replace(".png", ".ktx2")).sort(),
+    Object.keys(textures)
+      .map((name) => name.replace(".png", ".ktx2"))
+      .sort(),
   );
-  assertBakedAs("tree/out/wall/wall_rough.ktx2", "tree/wall/wall_rough.png", "--normal", "tree/wall/wall_normal.png");
+  assertBakedAs(
+    "tree/out/wall/wall_rough.ktx2",
+    "tree/wall/wall_rough.png",
+    "--normal",
+    "tree/wall/wall_normal.png",
+  );
   // An earlier output inside the tree is no source.
   assert.deepEqual(bakedBy(root, "-o", "tree/again"), Object.keys(textures).sort());
 });
@@ -58,7 +65,10 @@ test("only what changed is baked again", () => {
   const { atime, mtime } = fs.statSync("steps/wall/wall_normal.png");
   png("steps/wall/wall_normal.png", "normal", 2);
   fs.utimesSync("steps/wall/wall_normal.png", atime, mtime);
-  assert.match(t.multum("bake", root, "-o", "steps-out", "--dry-run").stdout, /because its files or settings changed; settings: named like wall_normal.png/);
+  assert.match(
+    t.multum("bake", root, "-o", "steps-out", "--dry-run").stdout,
+    /because its files or settings changed; settings: named like wall_normal.png/,
+  );
   assert.deepEqual(again(), ["wall/wall_normal.png", "wall/wall_rough.png"]);
   fs.appendFileSync("steps-out/leaf.ktx2", "!");
   fs.rmSync("steps-out/wall/wall_albedo.ktx2");
@@ -66,12 +76,26 @@ test("only what changed is baked again", () => {
   fs.writeFileSync("steps/multum.ini", "[leaf*]\nlevels = 2\n");
   assert.deepEqual(again(), ["leaf.png"]);
   fs.appendFileSync("steps-out/.multum-journal", "cut off");
-  assert.deepEqual([again("--zstd", "1"), again("--zstd", "1"), again(), again("--force")], [all, [], all, all]);
+  assert.deepEqual(
+    [again("--zstd", "1"), again("--zstd", "1"), again(), again("--force")],
+    [all, [], all, all],
+  );
 });
 
 test("a dry run gives the plan and its reasons, and writes nothing", () => {
-  const { stdout } = t.multum("bake", makeProject("dry"), "-o", "dry-out", "--target", "desktop", "--dry-run");
-  assert.match(stdout, /wall_normal.ktx2: 32x32 bc5, 6 levels, role normal \(by its name and texels\).*\n {2}because it is new/);
+  const { stdout } = t.multum(
+    "bake",
+    makeProject("dry"),
+    "-o",
+    "dry-out",
+    "--target",
+    "desktop",
+    "--dry-run",
+  );
+  assert.match(
+    stdout,
+    /wall_normal.ktx2: 32x32 bc5, 6 levels, role normal \(by its name and texels\).*\n {2}because it is new/,
+  );
   assert.match(stdout, /4 to bake, 0 up to date, 0 failed/);
   assert.ok(!fs.existsSync("dry-out"));
 });
@@ -92,9 +116,21 @@ test("multum.ini sets options by glob, however it was saved", () => {
     "[wal/]",
     "flip = on",
   ];
-  for (const text of [lines.join("\n"), `\uFEFF${lines.join("\r\n").replace("wall/", "wall\\")}\r\n`]) {
+  for (const text of [
+    lines.join("\n"),
+    `\uFEFF${lines.join("\r\n").replace("wall/", "wall\\")}\r\n`,
+  ]) {
     fs.writeFileSync("ini/multum.ini", text);
-    const { stderr } = t.multum("bake", root, "-o", "ini-out", "--target", "mobile", "--astc-blocks", "5x5");
+    const { stderr } = t.multum(
+      "bake",
+      root,
+      "-o",
+      "ini-out",
+      "--target",
+      "mobile",
+      "--astc-blocks",
+      "5x5",
+    );
     assert.match(stderr, /\[wal\/\] on line 11 matches no file/);
     assert.deepEqual(
       Object.values(manifestOf("ini-out")).map((m) => [m.output, m.format, m.normal]),
@@ -127,34 +163,64 @@ test("a bad file or a clash fails alone, and the summary lists it", () => {
   const { status, stdout, stderr } = t.attempt("bake", root, "-o", "bad-out", "-q");
   assert.equal(status, 1);
   assert.match(stderr, /both this and LEAF.tga would be baked to leaf.ktx2/);
-  assert.deepEqual(stdout.trim().split(/\n +/).sort(), ["3 baked, 0 up to date, 4 failed:", "LEAF.tga", "broken.gltf", "broken.png", "leaf.png"]);
+  assert.deepEqual(stdout.trim().split(/\n +/).sort(), [
+    "3 baked, 0 up to date, 4 failed:",
+    "LEAF.tga",
+    "broken.gltf",
+    "broken.png",
+    "leaf.png",
+  ]);
   assert.equal(Object.keys(treeOf("bad-out")).length, 3);
 });
 
 test("a glTF gives roles, pairs, cutoffs and wraps, and no name leads out of the output", () => {
   ["color", "normal", "grey"].forEach((kind) => png(`models/${kind} map.png`, kind));
   png("models/deep/leaf.png", "leaf");
-  const [normal, grey] = ["normal", "grey"].map((kind) => fs.readFileSync(`models/${kind} map.png`));
+  const [normal, grey] = ["normal", "grey"].map((kind) =>
+    fs.readFileSync(`models/${kind} map.png`),
+  );
   const gltf = {
     asset: { version: "2.0" },
     buffers: [{ byteLength: 8 + normal.length }],
     bufferViews: [{ buffer: 0, byteOffset: 8, byteLength: normal.length }],
-    images: [{ uri: "../color%20map.png" }, { bufferView: 0 }, { uri: `data:image/png;base64,${grey.toString("base64")}` }, { uri: "leaf.png" }],
+    images: [
+      { uri: "../color%20map.png" },
+      { bufferView: 0 },
+      { uri: `data:image/png;base64,${grey.toString("base64")}` },
+      { uri: "leaf.png" },
+    ],
     samplers: [{ wrapS: 33071, wrapT: 33648 }],
     textures: [{ source: 0, sampler: 0 }, { source: 1 }, { source: 2 }, { source: 3 }],
     materials: [
       {
-        pbrMetallicRoughness: { baseColorTexture: { index: 0 }, metallicRoughnessTexture: { index: 2 } },
+        pbrMetallicRoughness: {
+          baseColorTexture: { index: 0 },
+          metallicRoughnessTexture: { index: 2 },
+        },
         normalTexture: { index: 1 },
         occlusionTexture: { index: 2 },
         extensions: { KHR_materials_clearcoat: { clearcoatTexture: { index: 0 } } },
       },
-      { alphaMode: "MASK", alphaCutoff: 0.2, pbrMetallicRoughness: { baseColorTexture: { index: 3 }, baseColorFactor: [1, 1, 1, 0.8] } },
+      {
+        alphaMode: "MASK",
+        alphaCutoff: 0.2,
+        pbrMetallicRoughness: { baseColorTexture: { index: 3 }, baseColorFactor: [1, 1, 1, 0.8] },
+      },
     ],
   };
   const words = (...values) => Buffer.from(Uint32Array.from(values).buffer);
   const json = Buffer.from(JSON.stringify(gltf).padEnd(4096));
-  fs.writeFileSync("models/deep/m.glb", Buffer.concat([Buffer.from("glTF"), words(2, 0, 4096), Buffer.from("JSON"), json, words(8 + normal.length, 0x4e4942, 0, 0), normal]));
+  fs.writeFileSync(
+    "models/deep/m.glb",
+    Buffer.concat([
+      Buffer.from("glTF"),
+      words(2, 0, 4096),
+      Buffer.from("JSON"),
+      json,
+      words(8 + normal.length, 0x4e4942, 0, 0),
+      normal,
+    ]),
+  );
   t.multum("bake", "models/deep/m.glb", "-o", "models/out");
   const made = JSON.parse(fs.readFileSync("models/out/multum-manifest.json")).textures;
   assert.deepEqual(
@@ -167,7 +233,18 @@ test("a glTF gives roles, pairs, cutoffs and wraps, and no name leads out of the
       ["m/2.ktx2", "orm", "repeat,repeat", "m.glb#1"],
     ],
   );
-  assertBakedAs("models/out/m/2.ktx2", "models/grey map.png", "--role", "orm", "--swizzle", "rgb1", "--wrap", "repeat", "--normal", "models/normal map.png");
+  assertBakedAs(
+    "models/out/m/2.ktx2",
+    "models/grey map.png",
+    "--role",
+    "orm",
+    "--swizzle",
+    "rgb1",
+    "--wrap",
+    "repeat",
+    "--normal",
+    "models/normal map.png",
+  );
   t.assertRefused(t.attempt("info", "models/deep/m.glb#9"), 1, /no such image/);
   // In a folder, the model's word on an image takes the place of its name's.
   t.multum("bake", "models", "-o", "models-out");
@@ -179,7 +256,16 @@ test("the bytes are the same under a memory cap, which a file over it fails alon
   const root = makeProject("capped");
   t.multum("bake", root, "-o", "free", "--threads", "1");
   t.writePng("capped/large.png", 1000, 1000);
-  const { status, stderr } = t.attempt("bake", root, "-o", "tight", "--max-memory", "3M", "--threads", "3");
+  const { status, stderr } = t.attempt(
+    "bake",
+    root,
+    "-o",
+    "tight",
+    "--max-memory",
+    "3M",
+    "--threads",
+    "3",
+  );
   assert.equal(status, 1);
   assert.match(stderr, /^multum: \S*large.png: needs \d+ MiB[^\n]*\n$/);
   assert.deepEqual(treeOf("tight"), treeOf("free"));
@@ -194,7 +280,7 @@ for (const signal of ["SIGINT", "SIGKILL"])
     const exited = once(child, "exit");
     const journal = () => fs.statSync(`${out}/.multum-journal`, { throwIfNoEntry: false });
     const made = () => (journal() ? fs.readdirSync(out).filter((n) => n.endsWith("ktx2")) : []);
-    for (const until = Date.now() + 60000; made().length < 4 && Date.now() < until; );
+    for (const until = Date.now() + 60000; made().length < 4 && Date.now() < until;);
     child.kill(signal);
     await exited;
     const before = treeOf(out);

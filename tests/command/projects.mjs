@@ -30,7 +30,10 @@ export function makeProject(root) {
 /** The manifest's textures, by source. */
 export const manifestOf = (folder) =>
   Object.fromEntries(
-    JSON.parse(fs.readFileSync(`${folder}/multum-manifest.json`)).textures.map((m) => [m.source, m]),
+    JSON.parse(fs.readFileSync(`${folder}/multum-manifest.json`)).textures.map((m) => [
+      m.source,
+      m,
+    ]),
   );
 
 /** The hash of each file under a folder, but for the manifest and the journal. */
@@ -41,5 +44,10 @@ export const treeOf = (folder) =>
       .filter((name) => !/multum-(manifest|journal)/.test(name))
       .filter((name) => fs.statSync(`${folder}/${name}`).isFile())
       .sort()
-      .map((name) => [name, createHash("sha1").update(fs.readFileSync(`${folder}/${name}`)).digest("hex")]),
+      .map((name) => [
+        name,
+        createHash("sha1")
+          .update(fs.readFileSync(`${folder}/${name}`))
+          .digest("hex"),
+      ]),
   );

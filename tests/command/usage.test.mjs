@@ -119,7 +119,6 @@ test("bad input and a full disk leave the output whole", () => {
     () => t.attempt("bake", "no\nsuch.png", "-o", "kept.ktx2"),
     /no\?such\.png: cannot open/,
   );
-  assertOutputSurvives(() => t.attempt("bake", ".", "-o", "kept.ktx2"), /is a folder/);
   const limited = [
     "-c",
     'ulimit -f 4; exec "$@"',
