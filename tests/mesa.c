@@ -63,10 +63,10 @@ GLuint mesa_program_using(const char *functions, const char *body) {
         "layout(location = 2) in vec4 a1; layout(location = 3) in vec4 a2; out vec4 v0, v1, v2;\n",
         "void main() { gl_Position = vec4(p.xy, 2.0 * p.z - p.w, p.w); v0 = a0; v1 = a1; v2 = a2;",
         "}"};
-    const char *fragment[] = {"#version 300 es\nprecision highp float; uniform highp sampler2D t0, "
-                              "t1, t2; uniform vec4 u[4];\n"
-                              "in vec4 v0, v1, v2; out vec4 color;\n",
-                              functions, "void main() {", body, "}"};
+    const char *declarations =
+        "#version 300 es\nprecision highp float; uniform highp sampler2D t0, t1, t2;\n"
+        "uniform vec4 u[4]; in vec4 v0, v1, v2; out vec4 color;\n";
+    const char *fragment[] = {declarations, functions, "void main() {", body, "}"};
     const GLuint program = glCreateProgram();
     for (int i = 0; i < 2; i++) {
         const GLuint shader = glCreateShader(i ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);

@@ -1,6 +1,6 @@
 // Ties the controls to the picture. A frame is drawn only when something has changed.
 
-/** @param {unknown} problem nothing, to clear it */
+/** @param {unknown} problem "" clears it */
 function showProblem(problem) {
   part("#problem").textContent = problem instanceof Error ? problem.message : String(problem);
   part("#problem").hidden = !problem;

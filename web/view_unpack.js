@@ -51,13 +51,18 @@ async function inflate(base64) {
 async function unpack(pieces, texelSize) {
   const parts = await Promise.all(pieces.map(inflate));
   const bytes = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  const sample = texelSize / 4;
   let start = 0;
   for (const part of parts) {
     const end = start + part.length;
     if (!texelSize) bytes.set(part, start);
-    for (let plane = 0, from = 0; plane < texelSize; plane++)
-      for (let to = start + plane, value = 0; to < end; to += texelSize)
-        bytes[to] = value = (value + part[from++]) & 255;
+    for (let plane = 0, from = 0; plane < texelSize; plane++) {
+      const isRelative = plane >= sample && plane < 3 * sample;
+      for (let to = start + plane, value = 0; to < end; to += texelSize) {
+        value = (value + part[from++]) & 255;
+        bytes[to] = value + (isRelative ? bytes[to - sample] : 0);
+      }
+    }
     start = end;
   }
   return bytes;

@@ -21,7 +21,7 @@ typedef struct multum_viewer_job {
     /* Levels with a longer side are left out, but never a texture's last. 0: the largest size that
      * keeps within MULTUM_VIEWER_USUAL_BYTES. */
     uint32_t max_size;
-    float cutoff; /* every texture with alpha starts alpha-tested at this; 0: the page guesses */
+    float cutoff; /* all but normal maps start alpha-tested at this; 0: the page guesses */
 } multum_viewer_job;
 
 typedef struct multum_viewer_report {

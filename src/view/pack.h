@@ -5,7 +5,7 @@
 #include "file/json.h"
 
 /* Appends strings to the array `pieces`. Each is base64 of a zlib stream, which holds a plane of
- * differences for each byte of a texel. A `texel_size` of 0 leaves the bytes as they are. */
+ * differences for each byte of an RGBA texel. A `texel_size` of 0 leaves the bytes as they are. */
 bool mt_pack_texels(mt_call *call, const uint8_t *bytes, size_t size, size_t texel_size,
                     json_t *pieces);
 

@@ -111,6 +111,7 @@ test("two bakes lie side by side or under a wipe, each with its own sampler if a
 test("the pointer, the wheel and the keys move the camera, and a lost context returns", () =>
   view(["a.ktx2"], async (viewer) => {
     const { mouse, keyboard } = viewer.page;
+    await viewer.page.evaluate(() => addEventListener("wheel", () => (window.scrolled = true)));
     let before = await viewer.picture();
     const moves = [
       () =>
@@ -122,7 +123,7 @@ test("the pointer, the wheel and the keys move the camera, and a lost context re
         mouse
           .up()
           .then(() => mouse.wheel(0, -120))
-          .then(() => viewer.page.waitForTimeout(100)),
+          .then(() => viewer.page.waitForFunction(() => window.scrolled)),
       () => keyboard.press("a"),
       () => keyboard.press("ArrowDown"),
     ];
@@ -134,6 +135,11 @@ test("the pointer, the wheel and the keys move the camera, and a lost context re
     }
     assert.equal(await viewer.page.inputValue("[name=yaw]"), "10");
 
+    await viewer.set({ moving: true });
+    await viewer.set({ moving: false });
+    const drifted = await viewer.picture();
+    assert.ok(shareUnlike(drifted, before, 0) > 0.1);
+
     await viewer.page.evaluate(() => {
       const gl = document.querySelector("canvas").getContext("webgl2");
       (window.loser = gl.getExtension("WEBGL_lose_context")).loseContext();
@@ -141,7 +147,7 @@ test("the pointer, the wheel and the keys move the camera, and a lost context re
     await viewer.page.getByText("The GPU was reset").waitFor();
     await viewer.page.evaluate(() => window.loser.restoreContext());
     await viewer.page.locator("#problem").waitFor({ state: "hidden" });
-    t.assertSameImage(await viewer.picture(), before);
+    t.assertSameImage(await viewer.picture(), drifted);
   }));
 
 test("normals are lit as our renderer lights them, however stored, and widen by their length", () => {
@@ -213,7 +219,7 @@ test("a page keeps within its budget, and has the same bytes on any number of th
     t.multum("view", "flat.ktx2", "-o", "b.html", "--threads", threads);
     return fs.readFileSync("b.html");
   });
-  assert.ok(pages[0].equals(pages[1]) && pages[0].length < 100000);
+  assert.ok(pages[0].equals(pages[1]) && pages[0].length < fs.statSync("flat.ktx2").size / 8);
   const { stdout } = t.multum("view", ...Array(25).fill("flat.ktx2"), "-o", "b.html");
   assert.match(stdout, /25 without the levels over 512/);
 });
