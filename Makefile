@@ -2,12 +2,13 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+SECONDS ?= 600
 MAKEFLAGS += --no-print-directory
 
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) -j $(JOBS) --target all
 
-.PHONY: all demo test bench quality pictures lint clean
+.PHONY: all demo test bench fuzz quality pictures lint clean
 
 all:
 	@$(compile)
@@ -31,6 +32,13 @@ bench:
 	@$(BUILD)/bench/bench_files $(BUILD)/multum
 	@$(BUILD)/bench/bench_render
 	@$(BUILD)/bench/bench_lookups
+
+fuzz:
+	@scripts/install-packages.sh build test fuzz
+	@CC=clang CXX=clang++ cmake -S . -B build-fuzz --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
+	    -DCMAKE_C_FLAGS="-O1 -g" -DMULTUM_SANITIZE=fuzzer-no-link,address,undefined
+	@cmake --build build-fuzz -j $(JOBS) --target fuzzers
+	@fuzz/run.sh build-fuzz $(SECONDS)
 
 quality:
 	@scripts/install-packages.sh build quality
