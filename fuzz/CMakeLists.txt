@@ -12,6 +12,13 @@ foreach(name containers blocks images sheet settings gltf)
   endif()
 endforeach()
 
+# The targets run the baseline kernels. Instrumenting the wider copies would take many minutes.
+foreach(wide multum_AVX2 multum_AVX512)
+  if(TARGET ${wide} AND MULTUM_SANITIZE MATCHES "fuzzer")
+    target_compile_options(${wide} PRIVATE -fno-sanitize=all -O0 -g0)
+  endif()
+endforeach()
+
 if(TARGET tests AND NOT MULTUM_SANITIZE MATCHES "fuzzer")
   add_dependencies(tests fuzzers)
   add_test(NAME fuzz_replay COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR} replay)

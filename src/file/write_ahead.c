@@ -9,8 +9,11 @@
 static void *write_as_ready(void *argument) {
     mt_write_ahead *ahead = argument;
     mt_extent *written = &ahead->output->written_ahead;
-    mt_prefault(ahead->region.bytes, ahead->region.size);
-    for (;;) {
+    for (size_t faulted = 0;;) {
+        /* Only so far ahead of the decoder, since the file may hold less than its header claims. */
+        const size_t wanted = mt_min_size(ahead->region.size, written->size + 32 * PIECE);
+        if (wanted >= mt_min_size(ahead->region.size, faulted + 16 * PIECE))
+            mt_prefault(ahead->region.bytes + faulted, wanted - faulted), faulted = wanted;
         pthread_mutex_lock(&ahead->lock);
         while (!ahead->stopping && ahead->ready == written->size)
             pthread_cond_wait(&ahead->changed, &ahead->lock);

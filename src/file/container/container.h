@@ -28,6 +28,7 @@ typedef struct mt_contents {
         layer_stride; /* from a layer or face to the next, if their levels lie together; else 0 */
     bool pads_rows;   /* to multiples of 4 bytes */
     /* Whether the lack of an sRGB tag means linear. Most containers hold untagged sRGB pictures. */
+    bool expands_hugely; /* a tiny level is to become a huge one */
     bool states_transfer;
 } mt_contents;
 

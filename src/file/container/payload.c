@@ -23,6 +23,12 @@ bool mt_check_readable(mt_call *call, const mt_contents *contents) {
         return MT_FAIL(
             call, UNSUPPORTED,
             "its supercompression is not zstd or zlib; write it again with one of those");
+    /* What we wrote always opens again, and a caller who names a cap has said what may be spent. */
+    if (contents->expands_hugely && !call->context->memory_limit &&
+        strncmp(info->writer, "Multum ", 7) != 0)
+        return MT_FAIL(
+            call, LIMIT,
+            "a level expands over 4096 times, to over 64 MiB; if that is right, give --max-memory");
     if (info->texture.format && contents->supercompression != MT_SUPER_BASISLZ)
         return true;
     if (!contents->states_transfer)
