@@ -1,0 +1,200 @@
+/* Auditing files: pairs, each one's audit, the order, and the outputs. */
+#include "audit/mend.h"
+#include "audit/report.h"
+#include "bake/files.h"
+#include "base/memory.h"
+#include "base/subcall.h"
+#include "file/container/dds.h"
+#include "file/path.h"
+#include "page/page.h"
+
+#include <stdlib.h>
+
+/* An .astc file has no place for an sRGB tag, nor has a DDS without the later header. */
+static bool states_curve(mt_call *call, const multum_source *file, const char *container) {
+    mt_input input;
+    mt_dds_header header = {0};
+    if (strcmp(container, "dds") != 0)
+        return strncmp(container, "ktx", 3) == 0;
+    if (mt_open_input(call, file, &input)) {
+        mt_read(&input, 0, &header, sizeof header);
+        mt_close_input(&input);
+    }
+    return header.pixel_format.fourcc == MT_FOURCC('D', 'X', '1', '0');
+}
+
+typedef struct files_job {
+    mt_pairs pairs;
+    bool wants_pictures;
+} files_job;
+
+static void audit_pair(mt_call *call, const files_job *job, mt_pair *pair) {
+    const multum_source file = {pair->entry.baked};
+    multum_context inner = *call->context;
+    multum_file_info info;
+    multum_texture baked;
+    if (!mt_pass_on(call, multum_inspect(&inner, &file, &info), &inner))
+        return;
+    call->subject = file.path;
+    if (!info.stored_sizes[0]) {
+        mt_record_error(call, MULTUM_ERROR_UNSUPPORTED,
+                        "is an image, not a baked texture; give the source first, then a .ktx2, "
+                        ".dds, .ktx or .astc file");
+        return;
+    }
+    if (job->pairs.from_folder)
+        pair->entry.skipped = mt_unfit_for_audit(&info.texture, &pair->options);
+    if (pair->entry.skipped || !mt_pass_on(call, multum_read(&inner, &file, &baked), &inner))
+        return;
+    call->memory_used += mt_texture_bytes(&baked, 0);
+    pair->has_zstd = strcmp(info.supercompression, "zstd") == 0;
+    const mt_audit_request request = {&(multum_input){.source.path = pair->entry.source},
+                                      &baked,
+                                      file.path,
+                                      states_curve(call, &file, info.container),
+                                      job->wants_pictures,
+                                      &pair->options};
+    mt_audit(call, &request, &pair->result);
+    multum_texture_free(&baked);
+}
+
+/* In a call of its own, so that only a cancel stops the other files. */
+static void run_pair(mt_call *call, void *argument, int index) {
+    const files_job *job = argument;
+    mt_pair *pair = &job->pairs.items[index];
+    multum_context context = *call->context;
+    mt_call own;
+    if (pair->entry.skipped)
+        return;
+    if (mt_begin(&own, &context)) {
+        own.memory_used = call->memory_used;
+        audit_pair(&own, job, pair);
+    }
+    pair->status = mt_end(&own);
+    memcpy(pair->error, context.error, sizeof pair->error);
+    if (pair->status == MULTUM_ERROR_CANCELLED)
+        mt_pass_on(call, pair->status, &context);
+}
+
+/* A missing shape is worse than a wrong shade that is as far over its limit. */
+static float harm_of(const multum_audit_report *report) {
+    float harm = 0;
+    for (uint32_t i = 0; i < report->finding_count; i++)
+        harm += report->findings[i].severity *
+                (report->findings[i].fault == MULTUM_FAULT_COVERAGE ? 4.0F : 1.0F);
+    return harm;
+}
+
+/* Failures, then textures by their findings and their drawn error, then what was skipped. */
+static int worst_first(const void *left, const void *right) {
+    float keys[2][3];
+    const char *names[2];
+    for (int i = 0; i < 2; i++) {
+        const mt_pair *pair = i ? right : left;
+        keys[i][0] = pair->status ? 0.0F : pair->entry.skipped ? 2.0F : 1.0F;
+        keys[i][1] = -harm_of(&pair->result.report), keys[i][2] = pair->result.report.drawn;
+        names[i] = pair->entry.baked ? pair->entry.baked : pair->entry.source;
+    }
+    for (int k = 0; k < 3; k++)
+        if (keys[0][k] != keys[1][k])
+            return keys[0][k] < keys[1][k] ? -1 : 1;
+    return strcmp(names[0], names[1]);
+}
+
+static bool finish_entries(mt_call *call, const mt_pairs *pairs) {
+    qsort(pairs->items, pairs->count, sizeof *pairs->items, worst_first);
+    for (mt_pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
+        if (pair->status)
+            pair->entry.error = pair->error;
+        else if (!pair->entry.skipped)
+            pair->entry.report = &pair->result.report;
+        if (pair->entry.report && pair->entry.report->finding_count)
+            pair->entry.mend = mt_mend_command(call, pair);
+    }
+    return mt_ok(call);
+}
+
+static bool check_page(mt_call *call, const char *page, const mt_pairs *pairs) {
+    for (const mt_pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++)
+        if (!mt_check_not_read(call, &(multum_source){pair->entry.source}, page) ||
+            !mt_check_not_read(call, &(multum_source){pair->entry.baked}, page) ||
+            !mt_check_side_files(call, &pair->options.meant, page))
+            return false;
+    call->subject = page;
+    return strcasecmp(mt_extension(page), ".html") == 0 ||
+           strcasecmp(mt_extension(page), ".htm") == 0 ||
+           MT_FAIL(call, ARGUMENT, "the report is a web page; end its name in .html");
+}
+
+static bool write_page(mt_output *output, const mt_pairs *pairs) {
+    json_t *data = mt_report_as_json(pairs, true);
+    const bool done = mt_write_page(output, "report.html", data);
+    json_decref(data);
+    return done;
+}
+
+static bool write_json(mt_call *call, const mt_pairs *pairs, multum_buffer *buffer) {
+    mt_output output;
+    if (!mt_open_output(call, NULL, &output))
+        return false;
+    json_t *data = mt_report_as_json(pairs, false);
+    if (mt_write_json(&output, data, JSON_INDENT(2) | JSON_REAL_PRECISION(8)))
+        mt_write(&output, "\n", 1);
+    json_decref(data);
+    if (!mt_close_output(&output))
+        return false;
+    buffer->data = output.memory, buffer->size = output.size;
+    mt_hand_over(call, output.memory, &buffer->memory);
+    return true;
+}
+
+static bool audit_pairs(mt_call *call, files_job *job) {
+    /* Decoding an image takes one thread, so files go side by side. */
+    const mt_subcalls items = {"audit", (int)job->pairs.count, .texels = 1 << 20,
+                               .bytes = 200 * MT_MIB, .is_serial = true};
+    call->subject = NULL;
+    return mt_run_subcalls(call, items, run_pair, job) && finish_entries(call, &job->pairs);
+}
+
+static void run_job(mt_call *call, const multum_audit_job *job, files_job *files) {
+    const mt_pairs *pairs = &files->pairs;
+    mt_output page;
+    /* Opened first, so that a wrong folder shows before the work is done. */
+    if (job->page &&
+        !(check_page(call, job->page, pairs) && mt_open_output(call, job->page, &page)))
+        return;
+    const bool audited = audit_pairs(call, files);
+    /* One file's failure leaves nothing to show, so an earlier page stays. */
+    if (audited && !pairs->from_folder && pairs->items->status)
+        mt_record_error(call, pairs->items->status, "%s", pairs->items->error);
+    call->subject = job->page;
+    if (job->page && mt_ok(call))
+        write_page(&page, pairs);
+    if (job->page)
+        mt_close_output(&page);
+    call->subject = NULL;
+    if (!mt_ok(call) || (job->json && !write_json(call, pairs, job->json)))
+        return;
+    for (size_t i = 0; job->finished && i < pairs->count; i++)
+        job->finished(job->user, &pairs->items[i].entry);
+    if (pairs->items->status)
+        mt_record_error(call, pairs->items->status, "%s", pairs->items->error);
+}
+
+multum_status multum_audit(multum_context *context, const multum_audit_job *job,
+                           const multum_audit_options *options) {
+    static const multum_audit_options defaults;
+    mt_call call;
+    files_job files = {.wants_pictures = job && job->page};
+    options = options ? options : &defaults;
+    if (job && job->json)
+        *job->json = (multum_buffer){0};
+    if (mt_begin(&call, context) &&
+        mt_require(&call, job && job->source && job->baked, "a source and a baked file") &&
+        mt_check_audit_options(&call, options) &&
+        mt_find_pairs(&call, job->source, job->baked, options, &files.pairs))
+        run_job(&call, job, &files);
+    for (size_t i = 0; i < files.pairs.count; i++)
+        json_decref(files.pairs.items[i].result.pictures);
+    return mt_end(&call);
+}

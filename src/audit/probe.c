@@ -1,0 +1,62 @@
+#include "audit/probe.h"
+
+#include "base/memory.h"
+
+mt_probe *mt_make_probes(const mt_subject *subject, int count) {
+    mt_probe *probes = mt_allocate(subject->call, (size_t)count * sizeof *probes);
+    for (int i = 0; probes && i < count; i++) {
+        memset(&probes[i], 0, sizeof *probes); /* kernels read whole vectors */
+        probes[i].subject = subject;
+        memcpy(probes[i].wrap, subject->wrap, sizeof subject->wrap);
+    }
+    return probes;
+}
+
+void mt_fetch(mt_probe *probe, const mt_audited_chain *chain, const mt_points *points, float level,
+              mt_lookup_kind kind, mt_values *values) {
+    const multum_texel_filter filter =
+        kind == MT_TEXELS ? MULTUM_TEXEL_NEAREST : MULTUM_TEXEL_LINEAR;
+    const float lod = kind >= MT_TRILINEAR_PIXELS ? 0 : fmaxf(level - (float)chain->first, 0);
+    const multum_sampler sampler = {
+        kind == MT_ANISOTROPIC_PIXELS ? MULTUM_METHOD_ANISOTROPIC : MULTUM_METHOD_ISOTROPIC,
+        filter,
+        filter,
+        kind <= MT_FILTERED && lod == floorf(lod) ? MULTUM_LEVEL_NEAREST : MULTUM_LEVEL_LINEAR,
+        .wrap = {probe->wrap[0], probe->wrap[1]},
+        .min_lod = lod};
+    multum_lookups lookups = {(size_t)points->count, {points->u, points->v}};
+    for (int axis = 0; axis < 2 && kind >= MT_TRILINEAR_PIXELS; axis++)
+        lookups.ddx[axis] = probe->ddx[axis], lookups.ddy[axis] = probe->ddy[axis];
+    const float **downwards[] = {&lookups.at[1], &lookups.ddx[1], &lookups.ddy[1]};
+    for (int k = 0; k < 3 && chain->reading.flipped && *downwards[k]; k++) {
+        for (int i = 0; i < points->count; i++)
+            probe->flipped[k][i] = (k ? 0.0F : 1.0F) - (*downwards[k])[i];
+        *downwards[k] = probe->flipped[k];
+    }
+    multum_sample_batch(chain->sampled, &sampler, &lookups,
+                        (float *[]){values->c[0], values->c[1], values->c[2], values->c[3]});
+    probe->subject->kernels->read(&chain->reading, points->count, values);
+}
+
+void mt_fetch_both(mt_probe *probe, int level, mt_lookup_kind kind) {
+    const mt_subject *s = probe->subject;
+    level += s->baked.first;
+    mt_fetch(probe, &s->baked, &probe->points, (float)level, kind, &probe->baked);
+    mt_fetch(probe, mt_chain_with(&s->source, level), &probe->points, (float)level, kind,
+             &probe->truth);
+}
+
+void mt_to_display(const mt_probe *probe, mt_values *values) {
+    const mt_subject *s = probe->subject;
+    if (s->is_hdr)
+        s->kernels->tone_map(probe->points.count, values);
+    if (s->base.plan.is_light || s->source_srgb)
+        s->kernels->encode(probe->points.count, values);
+}
+
+void mt_add_texel(mt_probe *probe, int level, int x, int y) {
+    const multum_level *sides = &probe->subject->shape.levels[level];
+    mt_points *points = &probe->points;
+    points->u[points->count] = ((float)x + 0.5F) / (float)sides->width;
+    points->v[points->count++] = ((float)y + 0.5F) / (float)sides->height;
+}
