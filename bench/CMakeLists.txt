@@ -4,9 +4,12 @@ add_executable(bench_roles roles.c)
 target_link_libraries(bench_roles PRIVATE multum::static ${CMAKE_DL_LIBS} m)
 add_executable(bench_codecs codecs.c)
 target_link_libraries(bench_codecs PRIVATE multum::static ${CMAKE_DL_LIBS} m)
+add_executable(bench_matrix matrix.c)
+target_link_libraries(bench_matrix PRIVATE multum::static ${CMAKE_DL_LIBS} m)
 add_executable(bench_files files.c)
 target_link_libraries(bench_files PRIVATE multum::static m)
-add_custom_target(benchmarks DEPENDS multum_cli bench_chain bench_roles bench_codecs bench_files)
+add_custom_target(benchmarks DEPENDS multum_cli bench_chain bench_roles bench_codecs bench_files
+                  bench_matrix)
 
 if(MESA_FOUND)
   add_executable(bench_render render.c)

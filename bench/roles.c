@@ -4,6 +4,7 @@
  * Usage: bench_roles [WORD]   runs the cases whose names hold WORD
  * MULTUM_CORPUS names the corpus, and MULTUM_CPU is avx2 or baseline. */
 #include "stb_peer.h"
+#include "tiled.h"
 
 typedef struct bench_case {
     const char *name, *file, *normal_file;
@@ -46,26 +47,10 @@ static const bench_case cases[] = {
 
 /* A texture with room for its chain. */
 static multum_texture load(multum_context *context, const bench_case *c, const char *file) {
-    char path[4096];
-    snprintf(path, sizeof path, "%s/%s", setting("MULTUM_CORPUS", "../shared/corpus"), file);
-    const multum_bake_options as_it_is = {MULTUM_ROLE_DATA, MULTUM_FORMAT_RGBA8, .levels = 1};
-    multum_texture source;
-    if (multum_bake_source(context, &(multum_source){path}, &as_it_is, &source, NULL)) {
-        printf("skipped: %s\n", context->error);
-        exit(0);
-    }
-    multum_texture texture = {MULTUM_FORMAT_RGBA8, c->width ? c->width : source.width,
-                              c->height ? c->height : source.height,
-                              .srgb = c->options.role == ROLE(COLOR) ||
-                                      c->options.role == ROLE(CUTOUT)};
-    must(multum_texture_allocate(context, &texture), context);
-    const uint32_t *from = source.levels[0].data, shift = c->width == 64 ? 80 : 0;
-    uint32_t *to = texture.levels[0].data;
-    for (uint32_t y = 0; y < texture.height; y++)
-        for (uint32_t x = 0; x < texture.width; x++)
-            *to++ = from[(y + shift) % source.height * source.width + (x + shift) % source.width];
-    multum_texture_free(&source);
-    return texture;
+    return load_tiled(context, file,
+                      (multum_texture){MULTUM_FORMAT_RGBA8, c->width, c->height,
+                                       .srgb = c->options.role == ROLE(COLOR) ||
+                                               c->options.role == ROLE(CUTOUT)});
 }
 
 static void run_case(const bench_case *c, const stb *peer, multum_context *context) {

@@ -9,6 +9,7 @@ sources() {
 
 sources '*.c' '*.h' '*.cpp' | xargs -0 clang-format --dry-run --Werror
 sources '*.sh' .ci/run | xargs -0 shellcheck
+scripts/layers.sh
 npm run --silent --prefix tests/command lint
 sources '*.c' '*.cpp' | xargs -0 -n 1 -P "$2" clang-tidy -p "$1" --quiet 2>&1 | { grep -vF ' generated.' || true; }
 echo "Lint is clean"

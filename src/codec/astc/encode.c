@@ -159,7 +159,7 @@ mt_astc_encoder *mt_astc_open_encoder(mt_call *call, const multum_texture *large
     e->capacity = mt_min_size((count_blocks(largest) + count - 1) / count,
                               goal.effort == MULTUM_EFFORT_BEST ? MOST_BLOCKS / 4 : MOST_BLOCKS);
     memset(e->workers, 0, count * sizeof(worker));
-    mt_astc_make_tables(format->block_width, format->block_height, &e->tables);
+    mt_astc_make_tables(call->cpu, format->block_width, format->block_height, &e->tables);
     for (size_t i = 0; i < count; i++) {
         if (!start_worker(e, largest, goal, &e->workers[i])) {
             mt_astc_close_encoder(e);

@@ -133,7 +133,7 @@ static void list_mixtures(mt_astc_tables *tables, int parts) {
     }
 }
 
-void mt_astc_make_tables(int width, int height, mt_astc_tables *tables) {
+void mt_astc_make_tables(multum_cpu cpu, int width, int height, mt_astc_tables *tables) {
     tables->width = width, tables->height = height, tables->texels = width * height;
     tables->grid_count = tables->mode_counts[0] = tables->mode_counts[1] = 0;
     mt_astc_list_ranges(&tables->ranges);
@@ -148,7 +148,7 @@ void mt_astc_make_tables(int width, int height, mt_astc_tables *tables) {
         tables->mixture_counts[parts - 1] = 0;
         list_mixtures(tables, parts);
         if (parts > 1)
-            mt_astc_list_patterns(tables, parts);
+            MT_KERNELS(mt_astc_pattern_kernels, cpu)->list(tables, parts);
     }
     memset(tables->end_ranges, 0, sizeof tables->end_ranges);
     for (int pairs = 1; pairs <= 9; pairs++) {

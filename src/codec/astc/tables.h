@@ -3,6 +3,7 @@
 #ifndef MT_CODEC_ASTC_TABLES_H
 #define MT_CODEC_ASTC_TABLES_H
 
+#include "base/cpu.h"
 #include "codec/astc/range.h"
 
 #include <stdbool.h>
@@ -79,10 +80,12 @@ typedef struct mt_astc_tables {
     uint8_t end_ranges[10][128];          /* by pairs and the bits that they have; 0: too few */
 } mt_astc_tables;
 
-void mt_astc_make_tables(int width, int height, mt_astc_tables *tables);
+void mt_astc_make_tables(multum_cpu cpu, int width, int height, mt_astc_tables *tables);
 
-/* In patterns.c. */
-void mt_astc_list_patterns(mt_astc_tables *tables, int parts);
+struct mt_astc_pattern_kernels {
+    void (*list)(mt_astc_tables *tables, int parts);
+};
+MT_DECLARE_KERNELS(mt_astc_pattern_kernels);
 
 /* What the header leaves for weights and ends. */
 static inline int mt_astc_payload_bits(int parts, bool mixed, bool dual) {
