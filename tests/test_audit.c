@@ -216,6 +216,19 @@ TEST(a_wide_filter_bleeds_across_an_atlas) {
            "bleed");
 }
 
+TEST(refilled_gutters_are_no_fault) {
+    paint(tiles);
+    const multum_rectangle islands[] = {{3, 5, 50, 100}, {70, 9, 40, 41}};
+    multum_bake_options meant = {ROLE(COLOR),
+                                 .atlas = {.rectangles = islands, .rectangle_count = 2}};
+    assert_near(
+        expect_set(baked_with(meant), meant, 0).levels[0].figures[MULTUM_FIGURE_COMPRESSION], 0,
+        0.01);
+    paint(discs);
+ meant.role = MULTUM_ROLE_CUTOUT;
+    expect_set(baked_with(meant), meant, 0);
+}
+
 TEST(clamping_a_tiling_texture_leaves_a_seam) {
     paint(waves);
     multum_bake_options meant = {ROLE(COLOR), .filter = MULTUM_FILTER_TENT};
@@ -376,10 +389,10 @@ RUN_TESTS(T(filtering_srgb_values_darkens), T(data_filtered_as_light_drifts),
           T(hidden_colour_makes_a_halo), T(a_fence_vanishes), T(averaged_normals_are_short),
           T(point_sampled_normals_stray), T(unwidened_roughness_is_lost),
           T(blocks_mix_packed_channels), T(alpha_weights_packed_channels),
-          T(a_wide_filter_bleeds_across_an_atlas), T(clamping_a_tiling_texture_leaves_a_seam),
-          T(repeating_a_clamped_texture_leaves_a_seam), T(coarse_blocks_show),
-          T(the_srgb_tag_is_wrong_either_way), T(a_chain_is_short_unless_an_atlas_needs_that),
-          T(floats_waste_memory_on_bytes), T(another_picture_is_a_mismatch),
-          T(ways_of_storing_are_no_fault_even_untagged),
+          T(a_wide_filter_bleeds_across_an_atlas), T(refilled_gutters_are_no_fault),
+          T(clamping_a_tiling_texture_leaves_a_seam), T(repeating_a_clamped_texture_leaves_a_seam),
+          T(coarse_blocks_show), T(the_srgb_tag_is_wrong_either_way),
+          T(a_chain_is_short_unless_an_atlas_needs_that), T(floats_waste_memory_on_bytes),
+          T(another_picture_is_a_mismatch), T(ways_of_storing_are_no_fault_even_untagged),
           T(figures_do_not_depend_on_the_processor_or_threads),
           T(small_and_odd_textures_of_every_format_are_clean), T(each_allocation_may_fail))

@@ -88,21 +88,15 @@ void mt_measure_seams(const mt_measuring *m) {
 
 enum { RIM_TEXELS = 256, GRID = 16, SEARCH_STEPS = 1024 };
 
-static uint32_t region_at(const mt_subject *s, float u, float v) {
-    const int width = s->region_sides[0], height = s->region_sides[1];
-    return s->regions[mt_clamp((int)(v * (float)height), 0, height - 1) * width +
-                      mt_clamp((int)(u * (float)width), 0, width - 1)];
-}
-
 /* Walks from a random place to the first border of a region. Returns that region, or 0. */
 static uint32_t find_rim(const mt_subject *s, int index, float at[2]) {
     const int axis = index % 2;
     const float step = (index % 4 < 2 ? 1.0F : -1.0F) / (float)s->region_sides[axis];
     at[0] = mt_chance(index, 8), at[1] = mt_chance(index, 9);
-    uint32_t here = region_at(s, at[0], at[1]);
+    uint32_t here = mt_region_at(s, at[0], at[1]);
     for (int i = 0; i < SEARCH_STEPS && at[axis] + step > 0 && at[axis] + step < 1; i++) {
         at[axis] += step;
-        const uint32_t next = region_at(s, at[0], at[1]);
+        const uint32_t next = mt_region_at(s, at[0], at[1]);
         if (next != here) {
             at[axis] -= here ? step : 0;
             return here ? here : next;
@@ -128,7 +122,7 @@ static bool split_texel(const mt_measuring *m, uint32_t region) {
     double sums[2][4] = {{0}}, weights[2] = {0};
     int counts[2] = {0};
     for (int i = 0; i < grid->count; i++) {
-        const bool outside = region_at(s, grid->u[i], grid->v[i]) != region;
+        const bool outside = mt_region_at(s, grid->u[i], grid->v[i]) != region;
         const bool in_texel =
             (i % GRID + GRID / 4) / (GRID / 2) == 1 && (i / GRID + GRID / 4) / (GRID / 2) == 1;
         if (!outside && !in_texel)

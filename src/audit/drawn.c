@@ -15,7 +15,12 @@ static void scatter_pixels(const mt_measuring *m) {
         const float side = exp2f((float)m->level + ((float)i + 0.5F) / (float)count),
                     turn = 6.2831853F * mt_chance(n, 2), x = side * cosf(turn),
                     y = side * sinf(turn);
-        probe->points.u[i] = mt_chance(n, 3), probe->points.v[i] = mt_chance(n, 4);
+        for (int attempt = 0; attempt < 32; attempt++) {
+            const float u = mt_chance(n, 100 + attempt), v = mt_chance(n, 200 + attempt);
+            probe->points.u[i] = u, probe->points.v[i] = v;
+            if (!probe->subject->regions || mt_region_at(probe->subject, u, v))
+                break;
+        }
         probe->ddx[0][i] = x / (float)shape->width, probe->ddx[1][i] = y / (float)shape->height;
         probe->ddy[0][i] = -y / (float)shape->width, probe->ddy[1][i] = x / (float)shape->height;
     }
@@ -57,18 +62,20 @@ static void share_passing(mt_probe *probe, const mt_audited_chain *chain, int le
                           float *shares) {
     const mt_subject *s = probe->subject;
     const float *tested = probe->values.c[s->tested], cutoff = s->base.plan.options.cutoff;
-    int passed[3] = {0};
+    int passed[3] = {0}, all = 0;
     for (int first = 0; first < MOST_COLUMNS * MOST_COLUMNS; first += MT_POINTS) {
         scatter_points(&probe->points, MOST_COLUMNS, first);
+        mt_leave_out_gutters(probe, -1, 1);
+        all += probe->points.count;
         for (int k = 0; k < count; k++) {
             mt_fetch(probe, chain, &probe->points, (float)level + (float)k / 3, MT_FILTERED,
                      &probe->values);
-            for (int i = 0; i < MT_POINTS; i++)
+            for (int i = 0; i < probe->points.count; i++)
                 passed[k] += tested[i] >= cutoff;
         }
     }
     for (int k = 0; k < count; k++)
-        shares[k] = 100.0F * (float)passed[k] / (MOST_COLUMNS * MOST_COLUMNS);
+        shares[k] = 100.0F * (float)passed[k] / (float)mt_max(all, 1);
 }
 
 float mt_source_coverage(mt_probe *probe) {
@@ -93,6 +100,7 @@ void mt_measure_halo(const mt_measuring *m) {
     const mt_subject *s = probe->subject;
     const int level = m->level + s->baked.first;
     scatter_points(&probe->points, mt_min(4 * mt_max(m->width, m->height), 90), 0);
+    mt_leave_out_gutters(probe, m->level, 1);
     /* On level 0 a halo comes of the GPU's filter, which reads hidden texels. Below that it is in
      * the texels, and the same filter would add a little to the best of chains. */
     const mt_lookup_kind kind = level ? MT_TEXELS : MT_FILTERED;

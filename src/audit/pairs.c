@@ -3,6 +3,7 @@
 #include "bake/settings.h"
 #include "base/list.h"
 #include "base/memory.h"
+#include "file/gltf.h"
 #include "file/model.h"
 #include "file/path.h"
 #include "file/write.h"
@@ -83,11 +84,9 @@ static bool add_listed(mt_call *call, json_t *item, const char *root, const char
         (output && !read_options(call, item, root, &own.meant)))
         return false;
     overrule(&options->meant, &own.meant);
-    const multum_audit_entry entry = {
-        join(call, root, source), output ? join(call, baked, output) : NULL,
-        .skipped = !output                          ? "the project could not bake it"
-                   : json_object_get(item, "image") ? "its source is embedded in a model"
-                                                    : NULL};
+    const multum_audit_entry entry = {join(call, root, source),
+                                      output ? join(call, baked, output) : NULL,
+                                      .skipped = output ? NULL : "the project could not bake it"};
     return add_pair(call, pairs, entry, &own);
 }
 
@@ -211,7 +210,7 @@ bool mt_find_pairs(mt_call *call, const char *source, const char *baked,
     mt_file_id id;
     const char *manifest = join(call, baked, MULTUM_MANIFEST);
     const bool has_manifest = manifest && pairs->from_folder && mt_identify_file(manifest, &id);
-    call->subject = mt_identify_file(source, &id) ? baked : source;
+    call->subject = mt_identify_file(source, &id) || mt_embedded_mark(source) ? baked : source;
     if (!mt_identify_file(call->subject, &id))
         return MT_FAIL(call, IO, "there is no such file or folder; check the name");
     if (mt_is_folder(source) != pairs->from_folder && !(has_manifest && mt_is_model(source)))

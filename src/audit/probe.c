@@ -60,3 +60,32 @@ void mt_add_texel(mt_probe *probe, int level, int x, int y) {
     points->u[points->count] = ((float)x + 0.5F) / (float)sides->width;
     points->v[points->count++] = ((float)y + 0.5F) / (float)sides->height;
 }
+
+static bool is_inside(const mt_subject *s, float u, float v, const float reach[2]) {
+    const uint32_t region = mt_region_at(s, u, v);
+    bool inside = region > 0;
+    for (int i = 0; i < 9 && inside; i++) {
+        const int across = i % 3 - 1, down = i / 3 - 1;
+        inside =
+            mt_region_at(s, u + (float)across * reach[0], v + (float)down * reach[1]) == region;
+    }
+    return inside;
+}
+
+void mt_leave_out_gutters(mt_probe *probe, int level, int run) {
+    const mt_subject *s = probe->subject;
+    mt_points *points = &probe->points;
+    if (!s->regions)
+        return;
+    const float reach[2] = {level < 0 ? 0 : 0.49F / (float)s->shape.levels[level].width,
+                            level < 0 ? 0 : 0.49F / (float)s->shape.levels[level].height};
+    int kept = 0;
+    for (int first = 0; first < points->count; first += run) {
+        bool inside = true;
+        for (int i = first; i < first + run && inside; i++)
+            inside = is_inside(s, points->u[i], points->v[i], reach);
+        for (int i = first; i < first + run && inside; i++)
+            points->u[kept] = points->u[i], points->v[kept++] = points->v[i];
+    }
+    points->count = kept;
+}

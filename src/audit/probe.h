@@ -50,6 +50,10 @@ void mt_to_display(const mt_probe *probe, mt_values *values);
 /* Texel (x, y) of a baked level becomes the next point. */
 void mt_add_texel(mt_probe *probe, int level, int x, int y);
 
+/* Nothing is drawn from an atlas's gutters, and a bake rewrites them. This drops each run of `run`
+ * points unless their texels on a baked level lie inside regions; or on level -1, the points. */
+void mt_leave_out_gutters(mt_probe *probe, int level, int run);
+
 /* From 0 to 1, and always the same for the same arguments. */
 static inline float mt_chance(int index, int purpose) {
     uint32_t bits = (uint32_t)index * 0x9E3779B9U + (uint32_t)purpose * 0x632BE5ABU + 1;

@@ -1,6 +1,6 @@
 #include "audit/reading.h"
 
-enum { SIDE = 32, COUNT = SIDE * SIDE };
+enum { SIDE = 32 };
 
 /* Each departure from what the file says must divide the squared error by this. */
 static const double DOUBT = 3;
@@ -15,7 +15,7 @@ static double weight_of(const mt_probe *probe, int i, int c) {
 static double distance(const mt_probe *probe, const mt_values *values) {
     double sum = 0, weight = 1e-9;
     for (int c = 0; c < 4; c++) {
-        for (int i = 0; i < COUNT; i++) {
+        for (int i = 0; i < probe->points.count; i++) {
             const double w = weight_of(probe, i, c), miss = values->c[c][i] - probe->truth.c[c][i];
             sum += w * miss * miss, weight += w;
         }
@@ -26,9 +26,9 @@ static double distance(const mt_probe *probe, const mt_values *values) {
 static double variance(mt_probe *probe) {
     for (int c = 0; c < 4; c++) {
         double sum = 0, weight = 1e-9;
-        for (int i = 0; i < COUNT; i++)
+        for (int i = 0; i < probe->points.count; i++)
             sum += weight_of(probe, i, c) * probe->truth.c[c][i], weight += weight_of(probe, i, c);
-        for (int i = 0; i < COUNT; i++)
+        for (int i = 0; i < probe->points.count; i++)
             probe->other.c[c][i] = (float)(sum / weight);
     }
     return distance(probe, &probe->other);
@@ -41,6 +41,7 @@ static mt_reading as_stated(const mt_subject *s, bool premultiplied) {
         .flipped = shape->bottom_up != s->base.plan.shape.bottom_up,
         .moves_channels = channels == 1 && s->base.plan.is_light,
         .from = {0, 0, 0, 3},
+        .is_opacity = s->weighted,
         .is_signed = s->is_normal && shape->format == MULTUM_FORMAT_BC5_SNORM,
         .rebuild_z =
             s->is_normal && (channels < 3 || (shape->swizzle[0] && shape->swizzle[2] < 'A') ||
@@ -76,12 +77,13 @@ static int depart(const mt_subject *s, int choice, mt_reading *r) {
 
 float mt_settle_reading(mt_subject *s, mt_probe *probe, bool premultiplied) {
     probe->points.count = 0;
-    for (int i = 0; i < COUNT; i++) {
+    for (int i = 0; i < SIDE * SIDE; i++) {
         const int column = i % SIDE, row = i / SIDE;
         mt_add_texel(probe, 0,
                      (int)(((float)column + mt_chance(i, 0)) / SIDE * (float)s->shape.width),
                      (int)(((float)row + mt_chance(i, 1)) / SIDE * (float)s->shape.height));
     }
+    mt_leave_out_gutters(probe, 0, 1);
     mt_fetch_both(probe, 0, MT_TEXELS);
     mt_to_display(probe, &probe->truth);
     double best_score = INFINITY, best_error = 0;
@@ -101,7 +103,7 @@ float mt_settle_reading(mt_subject *s, mt_probe *probe, bool premultiplied) {
     /* Some encoders leave z empty, and only x and y were compared. */
     mt_fetch(probe, &s->baked, &probe->points, 0, MT_TEXELS, &probe->baked);
     bool has_z = false;
-    for (int i = 0; i < COUNT; i++)
+    for (int i = 0; i < probe->points.count; i++)
         has_z |= probe->baked.c[2][i] > 0.05F;
     s->baked.reading.rebuild_z |= s->is_normal && !has_z;
     /* Blocks may leave this much on a source that is nearly flat. */

@@ -113,6 +113,7 @@ static bool make_truth(mt_subject *s) {
         request.weighting = MT_WEIGHT_NONE;
     s->source.image.reading = reading_of(plan->recoding.normal, image);
     s->source.image.reading.product = s->weighted ? MT_TIMES_LIGHT : MT_STRAIGHT;
+    s->source.image.reading.is_opacity = s->weighted;
     s->source.means.reading = s->source.image.reading;
     return (!alpha_empty || make_means(s, image, request, false, &s->source.means, &seen)) &&
            lay_out_image(s, image, request, &s->source.image);

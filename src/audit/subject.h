@@ -58,6 +58,13 @@ void mt_close_subject(mt_subject *subject);
 /* The options that say what a source holds, without those that say how to store it. */
 multum_bake_options mt_meaning_only(const multum_bake_options *options);
 
+/* For an atlas; 0 in a gutter. */
+static inline uint32_t mt_region_at(const mt_subject *s, float u, float v) {
+    const int width = s->region_sides[0], height = s->region_sides[1];
+    return s->regions[mt_clamp((int)(v * (float)height), 0, height - 1) * width +
+                      mt_clamp((int)(u * (float)width), 0, width - 1)];
+}
+
 /* Whether a channel of a baked level should hold the mean of the source's. */
 static inline bool mt_holds_mean(const mt_subject *s, int level, int c) {
     const multum_meaning meaning = s->base.plan.options.channels[c];

@@ -216,6 +216,9 @@ void mt_measure_texels(mt_measuring *m) {
     mt_probe *probe = m->probe;
     const mt_subject *s = probe->subject;
     choose_patches(m);
+    mt_leave_out_gutters(probe, m->level, PATCH);
+    if (s->regions && probe->points.count < 8 * PATCH)
+        return;
     mt_fetch_both(probe, m->level, MT_TEXELS);
     float means[4][3];
     const int opaque = s->is_normal ? 0 : take_means(m, means);

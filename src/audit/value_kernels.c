@@ -30,6 +30,8 @@ static void read_values(const mt_reading *given, int count, mt_values *values) {
         for (int c = 0; c < 3 && r.product; c++)
             v[c] /= v_max(v[3], v_splat(0x1p-16F));
         recurve(r.product == MT_TIMES_SRGB ? MT_DECODE_SRGB : MT_KEEP_CURVE, v);
+        if (r.is_opacity)
+            v[3] = v_clamp(v[3], 0, 1);
         for (int c = 0; c < 4; c++)
             v_store(values->c[c] + i, v[c]);
     }

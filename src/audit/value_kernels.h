@@ -22,6 +22,7 @@ typedef struct mt_reading {
     uint8_t from[4];
     bool is_signed, flip_green, rebuild_z;
     mt_product product; /* with alpha */
+    bool is_opacity;    /* so alpha is held to 0..1, which floats may leave */
 } mt_reading;
 
 typedef enum mt_look {

@@ -45,8 +45,17 @@ test("default bakes have no findings, on the files that come nearest to a limit"
     ["color/photo_cat.png", ["--target", "desktop", "--resize"]],
     ["cutout/tree_branch.png", []],
     ["hdr/Carrots.exr", []],
+    ["formats/ktx2/valid_R16G16B16A16_SFLOAT_2D_MIP.ktx2", []],
   ]) {
     const baked = bakeTo(inCorpus(name), "own.ktx2", ...baking, ...meant);
     assert.deepEqual(audit(inCorpus(name), baked, ...meant).textures[0].findings, [], name);
   }
+});
+
+test("a model's embedded images are audited", () => {
+  const model = inCorpus("scenes/portal/portal.glb");
+  t.multum("bake", model, "-o", "portal");
+  const { textures, findings, skipped } = audit(model, "portal");
+  assert.deepEqual([textures.length, findings, skipped], [4, 0, []]);
+  assert.equal(audit(textures[0].source, textures[0].baked).textures[0].bytes, textures[0].bytes);
 });
