@@ -225,7 +225,7 @@ TEST(refilled_gutters_are_no_fault) {
         expect_set(baked_with(meant), meant, 0).levels[0].figures[MULTUM_FIGURE_COMPRESSION], 0,
         0.01);
     paint(discs);
- meant.role = MULTUM_ROLE_CUTOUT;
+    meant.role = MULTUM_ROLE_CUTOUT;
     expect_set(baked_with(meant), meant, 0);
 }
 
