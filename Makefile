@@ -2,13 +2,14 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PLATFORMS ?= clang aarch64 aarch64-clang windows
 SECONDS ?= 600
 MAKEFLAGS += --no-print-directory
 
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) -j $(JOBS) --target all
 
-.PHONY: all demo test bench fuzz quality pictures lint clean
+.PHONY: all demo test portable hashes deb bench fuzz quality pictures lint clean
 
 all:
 	@$(compile)
@@ -19,9 +20,27 @@ demo:
 	@scripts/demo.sh $(BUILD)
 
 test:
-	@scripts/install-packages.sh build test mesa
+	@scripts/install-packages.sh build test mesa deb
 	@$(compile) tests
 	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error
+
+portable:
+	@scripts/install-packages.sh portable
+	@set -e; for platform in $(PLATFORMS); do \
+	    echo "The core on $$platform"; \
+	    cmake -S . -B build-portable/$$platform --log-level=WARNING -DMULTUM_FILES=OFF \
+	        -DMULTUM_WERROR=ON -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/toolchains/$$platform.cmake; \
+	    cmake --build build-portable/$$platform -j $(JOBS) --target all hashes; \
+	    ctest --test-dir build-portable/$$platform --output-on-failure --no-tests=error; \
+	done
+
+hashes:
+	@$(compile) hashes
+	@$(BUILD)/tests/portable/hashes >$(BUILD)/hashes.txt && cp $(BUILD)/hashes.txt tests/portable/
+
+deb:
+	@scripts/install-packages.sh build deb
+	@$(compile) package
 
 bench:
 	@scripts/install-packages.sh build bench mesa oiio

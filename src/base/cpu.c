@@ -4,7 +4,7 @@ bool multum_cpu_supported(multum_cpu cpu) {
     switch (cpu) {
     case MULTUM_CPU_BEST:
     case MULTUM_CPU_BASELINE: return true;
-#if defined(__x86_64__)
+#ifdef MT_WIDE_KERNELS
     /* Every processor with AVX2 also has F16C, which older compilers cannot ask about. */
     case MULTUM_CPU_AVX2: return __builtin_cpu_supports("avx2");
     case MULTUM_CPU_AVX512:

@@ -12,7 +12,8 @@
 
 multum_cpu mt_best_cpu(void);
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(MT_BASELINE_ONLY)
+#define MT_WIDE_KERNELS
 #define MT_DECLARE_KERNELS(name) \
     extern const struct name name##_baseline, name##_avx2, name##_avx512
 #define MT_KERNELS(name, cpu)                    \

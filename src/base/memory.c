@@ -4,8 +4,13 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <sys/mman.h>
 #include <unistd.h>
+#endif
 
 /* Stands just before each block's data. */
 typedef struct multum_memory {
@@ -59,7 +64,12 @@ static uint64_t mebibytes(uint64_t bytes) {
 }
 
 uint64_t mt_physical_memory(void) {
+#ifdef _WIN32
+    MEMORYSTATUSEX status = {.dwLength = sizeof status};
+    return GlobalMemoryStatusEx(&status) ? status.ullTotalPhys : SIZE_MAX;
+#else
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+#endif
 }
 
 bool mt_check_room(mt_call *call, uint64_t size) {

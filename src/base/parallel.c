@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -18,7 +19,11 @@ static int available_cores(void) {
     if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         return CPU_COUNT(&allowed);
 #endif
+#ifdef _WIN32
+    return pthread_num_processors_np();
+#else
     return (int)sysconf(_SC_NPROCESSORS_ONLN);
+#endif
 }
 
 int mt_thread_count(mt_call *call) {
@@ -52,27 +57,53 @@ static void drain(void *argument, size_t worker) {
     }
 }
 
-static void run_on_own_threads(mt_call *call, queue *items, size_t workers) {
 #ifdef MT_WITH_PTHREADPOOL
+static void run_on_own_threads(mt_call *call, queue *items, size_t workers) {
     if (pthreadpool_get_threads_count(call->pool) < workers) {
         mt_stop_threads(call);
         call->pool = pthreadpool_create(workers); /* NULL runs the work on this thread */
     }
     /* Idle workers sleep: spinning would take the cores from zstd and from other processes. */
     pthreadpool_parallelize_1d(call->pool, drain, items, workers, PTHREADPOOL_FLAG_YIELD_WORKERS);
-#else
-    (void)call, (void)workers;
-    drain(items, 0);
-#endif
 }
 
 void mt_stop_threads(mt_call *call) {
-#ifdef MT_WITH_PTHREADPOOL
     if (call->pool)
         pthreadpool_destroy(call->pool);
-#endif
     call->pool = NULL;
 }
+#else
+typedef struct helper {
+    pthread_t thread;
+    queue *items;
+    size_t worker;
+} helper;
+
+static void *help(void *argument) {
+    const helper *self = argument;
+    drain(self->items, self->worker);
+    return NULL;
+}
+
+/* A thread that fails to start leaves its share to the others. */
+static void run_on_own_threads(mt_call *call, queue *items, size_t workers) {
+    (void)call;
+    helper helpers[MULTUM_MAX_THREADS];
+    size_t count = 1;
+    for (; count < workers; count++) {
+        helpers[count] = (helper){.items = items, .worker = count};
+        if (pthread_create(&helpers[count].thread, NULL, help, &helpers[count]))
+            break;
+    }
+    drain(items, 0);
+    while (--count)
+        pthread_join(helpers[count].thread, NULL);
+}
+
+void mt_stop_threads(mt_call *call) {
+    (void)call;
+}
+#endif
 
 bool mt_parallel_for(mt_call *call, int workers, int count, mt_item *item, void *job) {
     queue items = {call, item, job, count, 0};

@@ -36,8 +36,10 @@
 #endif
 #endif
 
-#ifdef MT_X86
+#if MT_LANES > 4
 #include <immintrin.h>
+#elif defined(MT_X86)
+#include <emmintrin.h> /* much quicker to compile */
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #else

@@ -1,0 +1,66 @@
+/* Takes the place of this folder in a core build: what src/bake asks of files. */
+#include "file/container/container.h"
+#include "file/model.h"
+#include "file/read.h"
+#include "file/sheet.h"
+#include "file/write_ahead.h"
+
+static bool refuse(mt_call *call, const char *path) {
+    call->subject = path;
+    return MT_FAIL(call, UNSUPPORTED,
+                   "this build reads no files; give texels and rectangles in memory, or build "
+                   "with MULTUM_FILES=ON");
+}
+
+bool mt_read_picture(mt_decoding *decoding, const multum_source *source) {
+    return refuse(decoding->call, source->path);
+}
+
+bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet) {
+    (void)sheet;
+    return refuse(call, source->path);
+}
+
+bool mt_is_model(const char *path) {
+    (void)path;
+    return false;
+}
+
+bool mt_read_uv_triangles(mt_call *call, const char *path, const char *image_path,
+                          mt_uv_triangle **triangles, size_t *count) {
+    (void)image_path;
+    *triangles = NULL, *count = 0;
+    return refuse(call, path);
+}
+
+/* Texels from memory have no inks, profile or orientation. */
+
+bool mt_convert_to_rgb(mt_call *call, mt_picture *picture, mt_profile_use use, bool *differs) {
+    (void)call, (void)picture, (void)use;
+    *differs = false;
+    return true;
+}
+
+bool mt_turn_upright(mt_call *call, mt_picture *picture) {
+    (void)call, (void)picture;
+    return true;
+}
+
+/* With no decoder, nothing is written ahead. */
+
+uint64_t mt_ktx2_level_0_offset(const multum_texture *texture) {
+    (void)texture;
+    return 0;
+}
+
+void mt_start_write_ahead(mt_write_ahead *ahead, mt_output *output, mt_extent region) {
+    (void)ahead, (void)output, (void)region;
+}
+
+void mt_feed_write_ahead(mt_write_ahead *ahead, size_t size) {
+    (void)ahead, (void)size;
+}
+
+void mt_stop_write_ahead(mt_write_ahead *ahead) {
+    (void)ahead;
+}
