@@ -33,6 +33,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wvla
                     -Wno-missing-field-initializers $<$<BOOL:${MULTUM_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
+if(CMAKE_C_COMPILER_ID MATCHES "Clang") # MT_UNROLL is a hint, and some loops do not take it.
+  add_compile_options(-Wno-pass-failed)
+endif()
 if(MINGW) # GCC would check formats against Microsoft's printf, which _GNU_SOURCE replaces.
   add_compile_options(-Wno-format)
 endif()
