@@ -17,7 +17,7 @@ for target in "${targets[@]}"; do
     if [[ $seconds = replay ]]; then
         "$build/fuzz/fuzz_$name" "$TMPDIR/seeds/$name"/* "$here/findings/$name"-*
     else
-        mkdir -p "$build/corpus/$name"
+        mkdir -p "$build/corpus/$name" "$here/findings"
         "$build/fuzz/fuzz_$name" "$build/corpus/$name" "$TMPDIR/seeds/$name" -max_total_time="$seconds" \
             -max_len=4096 -timeout=10 -artifact_prefix="$here/findings/$name-"
     fi

@@ -113,15 +113,6 @@ static bool is_texture(const char *path) {
     return container && !mt_holds_an_image(container);
 }
 
-static bool is_image(const char *path) {
-    static const char *const endings[] = {".png", ".jpg", ".jpeg", ".webp", ".tga",
-                                          ".bmp", ".psd", ".hdr",  ".exr"};
-    for (size_t i = 0; i < MT_COUNT(endings); i++)
-        if (strcasecmp(mt_extension(path), endings[i]) == 0)
-            return true;
-    return false;
-}
-
 static bool list_kind(mt_call *call, const char *folder, bool (*wanted)(const char *path),
                       mt_paths *files) {
     if (!mt_list_files(call, folder, NULL, files))
@@ -186,7 +177,7 @@ static bool pair_by_name(mt_call *call, const char *source, const char *baked,
                          const multum_audit_options *options, mt_pairs *pairs) {
     mt_paths images, textures;
     mt_normal_maps maps;
-    if (!list_kind(call, source, is_image, &images) ||
+    if (!list_kind(call, source, mt_is_image_name, &images) ||
         !list_kind(call, baked, is_texture, &textures) ||
         !mt_list_normal_maps(call, &images, &maps))
         return false;

@@ -17,6 +17,18 @@ static inline const char *mt_extension(const char *path) {
     return dot ? dot : name + strlen(name);
 }
 
+/* `list` has a space after each extension. */
+static inline bool mt_has_extension(const char *path, const char *list) {
+    const char *extension = mt_extension(path),
+               *found = *extension ? strcasestr(list, extension) : NULL;
+    return found && found[strlen(extension)] == ' ';
+}
+
+/* Of the source images that a folder's walk takes. */
+static inline bool mt_is_image_name(const char *path) {
+    return mt_has_extension(path, ".png .jpg .jpeg .webp .tga .bmp .psd .hdr .exr ");
+}
+
 /* Whether two paths, which may be from Windows, name one file but for folder, case and extension.
  */
 static inline bool mt_have_same_stem(const char *a, const char *b) {

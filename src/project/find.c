@@ -47,12 +47,6 @@ bool mt_place_project(mt_call *call, const multum_project *project, mt_project_p
     return mt_ok(call);
 }
 
-static bool has_extension(const char *path, const char *list) {
-    const char *extension = mt_extension(path),
-               *found = *extension ? strcasestr(list, extension) : NULL;
-    return found && found[strlen(extension)] == ' ';
-}
-
 /* Sorts a folder's files into images and models. What an earlier run wrote is not a source. */
 static bool list_folder(mt_call *call, mt_project_plan *plan, const char *folder, mt_paths *images,
                         mt_paths *models) {
@@ -73,10 +67,10 @@ static bool list_folder(mt_call *call, mt_project_plan *plan, const char *folder
         mt_job *skipped = NULL;
         if (mt_is_model(path))
             mt_add_path(call, models, path);
-        else if (has_extension(path, ".png .jpg .jpeg .webp .tga .bmp .psd .hdr .exr ") ||
-                 (!baked && has_extension(path, ".dds .ktx .ktx2 .astc ")))
+        else if (mt_is_image_name(path) ||
+                 (!baked && mt_has_extension(path, ".dds .ktx .ktx2 .astc ")))
             mt_add_path(call, images, path);
-        else if (has_extension(path, ".tif .tiff .gif .avif .heic .jxl .svg .basis .fbx ") &&
+        else if (mt_has_extension(path, ".tif .tiff .gif .avif .heic .jxl .svg .basis .fbx ") &&
                  (skipped = mt_add_job(call, plan, path)))
             skipped->reason = "this kind of file is not read";
     }
