@@ -49,6 +49,7 @@ bench:
 	@$(BUILD)/bench/bench_roles
 	@$(BUILD)/bench/bench_codecs
 	@$(BUILD)/bench/bench_files $(BUILD)/multum
+	@$(BUILD)/bench/bench_matrix $(BUILD)/multum
 	@$(BUILD)/bench/bench_render
 	@$(BUILD)/bench/bench_lookups
 

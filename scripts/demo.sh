@@ -24,4 +24,16 @@ show multum bake fence.png -o fence.ktx2
 show multum bake dents_normal.png -o dents_normal.ktx2
 show multum bake --roughness 0.2 --normal dents_normal.png -o dents_roughness.ktx2
 show multum bake tiles.png -o tiles.ktx2 --grid 2x2 --margin 16 --spacing 32
+
+# A project, and beside it the same files with their stored values averaged, as a plain tool would.
+mkdir -p art plain
+cp bricks.png fence.png flower.png dents_normal.png art/
+show multum bake art -o baked --target mobile
+show multum bake art/*.png -o plain/ --role data --filter box -q
+show multum audit art plain -o report.html || (($? == 3))
+show multum view baked/*.ktx2 plain/fence.ktx2 sky.ktx2 -o viewer.html
+
+echo
 echo "The samples, their baked textures and the pictures are in $PWD"
+echo "The audit of the plain chains: $PWD/report.html"
+echo "The viewer: $PWD/viewer.html"
