@@ -68,6 +68,7 @@ quality:
 pictures: demo
 	@cp $(BUILD)/demo/samplers.png docs/
 	@scripts/faults.sh $(BUILD)
+	@awk -f scripts/plot.awk docs/performance.md >docs/codecs.svg
 
 lint:
 	@scripts/install-packages.sh build test mesa oiio lint

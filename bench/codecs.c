@@ -1,6 +1,6 @@
 /* Quality against speed of the block encoders on one core, over the corpus, turn about with peers.
  *
- * Usage: bench_codecs [PLOT.svg]
+ * Usage: bench_codecs
  * PEERS_LIBRARY names a shared library that exports
  *     int peer_encode(const char *name, const void *rgba, int width, int height, void *blocks)
  * for the names below, with half floats for bc6h; it returns 0 for a name that it lacks.
@@ -140,37 +140,7 @@ static void run(multum_context *context, race *r, const multum_texture *whole, p
     multum_texture_free(&own);
 }
 
-/* Each race is an arrow from the peer, on the zero line, to Multum. */
-static bool plot(FILE *svg, const race *races, size_t count) {
-    fputs("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 760 420' font-family='sans-serif' "
-          "font-size='12'>\n"
-          "<rect width='760' height='420' fill='white'/>\n<text x='250' y='412'>million texels a "
-          "second, one core</text>\n"
-          "<text x='8' y='18'>dB over the peer (hollow)</text>\n",
-          svg);
-    for (int k = -1; k <= 3; k++)
-        fprintf(svg,
-                "<path d='M%d 30V380' stroke='#ddd'/><text x='%d' y='396'>%g</text>\n"
-                "<path d='M40 %dH750' stroke='#ddd'/><text x='16' y='%d'>%g</text>\n",
-                190 + 150 * k, 182 + 150 * k, pow(10, k), 300 - 70 * k, 304 - 70 * k, k * 0.75);
-    for (const race *r = races; r < races + count; r++) {
-        const double from = 190 + 150 * r->theirs.log_speed / r->files,
-                     x = 190 + 150 * r->ours.log_speed / r->files,
-                     y = 300 - 70 / 0.75 * (r->ours.decibels - r->theirs.decibels) / r->files;
-        const int hue = 67 * (int)r->format % 360;
-        fprintf(
-            svg,
-            "<g stroke='hsl(%d,70%%,38%%)' fill='hsl(%d,70%%,38%%)'><path d='M%.0f 300L%.0f %.0f'/>"
-            "<circle cx='%.0f' cy='300' r='4' fill='white'/><circle cx='%.0f' cy='%.0f' r='4'/>"
-            "<text x='%.0f' y='%.0f' stroke='none'>%s %s</text></g>\n",
-            hue, hue, from, x, y, from, x, y, x + 7, y - 4, multum_format_name(r->format),
-            effort_names[r->effort]);
-    }
-    fputs("</svg>\n", svg);
-    return fclose(svg) == 0;
-}
-
-int main(int argc, char **argv) {
+int main(void) {
     race races[] = {RACE(BC1, FAST, "bc1", 256),
                     RACE(BC1, DEFAULT, "bc1", 256),
                     RACE(BC4, FAST, "bc4", 1024),
@@ -201,14 +171,13 @@ int main(int argc, char **argv) {
     memcpy(&peer, &symbol, sizeof symbol);
     char corpus[PATH_MAX], path[PATH_MAX + 256], file[256], role[16],
         folder[] = "/tmp/multum-bench-XXXXXX";
-    FILE *svg = argc > 1 ? fopen(argv[1], "w") : NULL;
     if (!realpath(setting("MULTUM_CORPUS", "../shared/corpus"), corpus)) {
         puts("skipped: no corpus; set MULTUM_CORPUS");
         return 0;
     }
     snprintf(path, sizeof path, "%s/manifest.tsv", corpus);
     FILE *manifest = fopen(path, "r");
-    if (!manifest || (argc > 1 && !svg) || !mkdtemp(folder) || chdir(folder) != 0) {
+    if (!manifest || !mkdtemp(folder) || chdir(folder) != 0) {
         perror("bench_codecs");
         exit(1);
     }
@@ -241,5 +210,5 @@ int main(int argc, char **argv) {
                r->ours.decibels / r->files, (r->ours.decibels - r->theirs.decibels) / r->files,
                r->worst, ours, theirs, ours / theirs);
     }
-    return rmdir(folder) != 0 || (svg && !plot(svg, races, count));
+    return rmdir(folder) != 0;
 }
