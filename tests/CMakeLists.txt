@@ -37,5 +37,5 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # The longest start first, so that the cores finish together.
-set_tests_properties(command_corpus command_render command_view test_mesa test_render
-                     PROPERTIES COST 100)
+set_tests_properties(command_corpus command_install_fetched command_render command_view test_mesa
+                     test_render PROPERTIES COST 100)

@@ -40,7 +40,7 @@ static vfloat scale_for(const vfloat *values, int count) {
     return 32000.0F / size;
 }
 
-static void sum_groups(workspace *w, int table, mt_texel_plane values[2], const vfloat scales[2]) {
+static void sum_groups(workspace *w, int table, mt_texel_plane *values, const vfloat scales[2]) {
     vuint total = {0};
     for (int i = 0; i < w->lanes.texel_count; i++) {
         const vuint both = (vuint)v_round(values[0][i] * scales[0]) +
