@@ -6,10 +6,11 @@ PLATFORMS ?= clang aarch64 aarch64-clang windows
 SECONDS ?= 600
 MAKEFLAGS += --no-print-directory
 
+CHECKING = -DCMAKE_BUILD_TYPE=None -DMULTUM_WIDE_KERNELS=OFF
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) -j $(JOBS) --target all
 
-.PHONY: all demo test portable hashes deb bench fuzz quality pictures lint clean
+.PHONY: all demo test coverage races portable hashes deb bench fuzz quality pictures lint clean
 
 all:
 	@$(compile)
@@ -22,7 +23,18 @@ demo:
 test:
 	@scripts/install-packages.sh build test mesa deb
 	@$(compile) tests
-	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error
+	@cd $(BUILD) && ctest -j $(JOBS) --output-on-failure --no-tests=error $(TESTS)
+
+coverage:
+	@scripts/install-packages.sh coverage
+	@$(MAKE) test BUILD=build-coverage CMAKE_FLAGS="$(CHECKING) -DMULTUM_INSTALL=OFF \
+	    -DCMAKE_C_FLAGS='-O1 --coverage' -DCMAKE_CXX_FLAGS=--coverage"
+	@gcovr build-coverage --filter src/ --sort-uncovered --fail-under-line 95
+
+# pthreadpool is not instrumented, so its synchronisation would go unseen. Nor is Mesa.
+races:
+	@$(MAKE) test BUILD=build-races TESTS="-E 'mesa|_bc$$$$|_astc$$$$|examples'" \
+	    CMAKE_FLAGS="$(CHECKING) -DCMAKE_C_FLAGS=-O1 -DMULTUM_SANITIZE=thread -DMULTUM_THREAD_POOL=OFF"
 
 portable:
 	@scripts/install-packages.sh portable
@@ -56,7 +68,7 @@ bench:
 fuzz:
 	@scripts/install-packages.sh build test fuzz
 	@CC=clang CXX=clang++ cmake -S . -B build-fuzz --log-level=WARNING -DCMAKE_BUILD_TYPE=None \
-	    -DCMAKE_C_FLAGS="-O1 -g" -DMULTUM_SANITIZE=fuzzer-no-link,address,undefined
+	    -DCMAKE_C_FLAGS="-O1 -g" -DMULTUM_WIDE_KERNELS=OFF -DMULTUM_SANITIZE=fuzzer-no-link,address,undefined
 	@cmake --build build-fuzz -j $(JOBS) --target fuzzers
 	@fuzz/run.sh build-fuzz $(SECONDS)
 

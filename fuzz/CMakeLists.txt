@@ -12,13 +12,6 @@ foreach(name containers blocks images sheet settings gltf)
   endif()
 endforeach()
 
-# The targets run the baseline kernels. Instrumenting the wider copies would take many minutes.
-foreach(wide multum_AVX2 multum_AVX512)
-  if(TARGET ${wide} AND MULTUM_SANITIZE MATCHES "fuzzer")
-    target_compile_options(${wide} PRIVATE -fno-sanitize=all -O0 -g0)
-  endif()
-endforeach()
-
 # stb_image casts out of range where a PSD's colour contradicts its alpha, which only picks a colour.
 if(MULTUM_SANITIZE MATCHES "fuzzer")
   set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/file/image/stb.c DIRECTORY ${PROJECT_SOURCE_DIR}

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* The cap is low, so that each run is quick. */
 static inline multum_context small_context(void) {
-    return (multum_context){.memory_limit = 6 << 20, .threads = 1, .cpu = MULTUM_CPU_BASELINE};
+    return (multum_context){.memory_limit = 6 << 20, .threads = 1};
 }
 
 /* Whether a call succeeded. A failure must come with one line of explanation. */

@@ -88,6 +88,7 @@ const claims = {
   "a.psd": () => patched(converted("a.psd"), "writeUInt32BE", SIDE, 14, 18),
   "a.hdr": radiance,
   "a.exr": exr,
+  "attribute.exr": () => fs.readFileSync(`${t.root}/fuzz/findings/images-exr-huge-type`),
   "lossy.webp": () => webp("writeUInt16LE", SIDE, [26, 28], "-quality", "80"),
   "lossless.webp": () =>
     webp("writeUInt32LE", (SIDE << 14) | SIDE, [21], "-define", "webp:lossless=true"),
