@@ -10,24 +10,41 @@ extern const char *const mt_role_names[], *const mt_filter_names[], *const mt_wr
                                                                         *const mt_meaning_names[];
 
 /* NAME, its spelling, and whether it takes a value. */
-#define MT_SETTINGS(X)                                                                             \
-    X(ROLE, "role", true)                                                                          \
-    X(FORMAT, "format", true)                                                                      \
-    X(TARGET, "target", true) X(ASTC_BLOCKS, "astc-blocks", true) X(                               \
-        QUALITY_FLOOR, "quality-floor", true) X(RESIZE, "resize", false) X(FILTER, "filter", true) \
-        X(WRAP, "wrap", true) X(LEVELS, "levels", true) X(MAX_SIZE, "max-size", true)              \
-            X(FLIP, "flip", false) X(SWIZZLE, "swizzle", true) X(ALPHA, "alpha", true)             \
-                X(PREMULTIPLY, "premultiply", false) X(TRANSFER, "transfer", true) X(              \
-                    IGNORE_ORIENTATION, "ignore-orientation", false) X(EFFORT, "effort", true)     \
-                    X(ZSTD, "zstd", true) X(CUTOFF, "cutoff", true) X(NORMAL, "normal", true)      \
-                        X(CHECK_NORMAL, "check-normal", false) X(WIDENING, "widening", true)       \
-                            X(FLIP_GREEN, "flip-green", false)                                     \
-                                X(OBJECT_SPACE, "object-space", false) X(KEEP_Z, "keep-z", false)  \
-                                    X(STORE_LENGTH, "store-length", false)                         \
-                                        X(CHANNELS, "channels", true) X(ATLAS, "atlas", true)      \
-                                            X(GRID, "grid", true) X(MARGIN, "margin", true)        \
-                                                X(SPACING, "spacing", true)                        \
-                                                    X(STOP_WHEN_MIXED, "stop-when-mixed", false)
+/* clang-format off */
+#define MT_SETTINGS(X) \
+    X(ROLE, "role", true) \
+    X(FORMAT, "format", true) \
+    X(TARGET, "target", true) \
+    X(ASTC_BLOCKS, "astc-blocks", true) \
+    X(QUALITY_FLOOR, "quality-floor", true) \
+    X(RESIZE, "resize", false) \
+    X(FILTER, "filter", true) \
+    X(WRAP, "wrap", true) \
+    X(LEVELS, "levels", true) \
+    X(MAX_SIZE, "max-size", true) \
+    X(FLIP, "flip", false) \
+    X(SWIZZLE, "swizzle", true) \
+    X(ALPHA, "alpha", true) \
+    X(PREMULTIPLY, "premultiply", false) \
+    X(TRANSFER, "transfer", true) \
+    X(IGNORE_ORIENTATION, "ignore-orientation", false) \
+    X(EFFORT, "effort", true) \
+    X(ZSTD, "zstd", true) \
+    X(CUTOFF, "cutoff", true) \
+    X(NORMAL, "normal", true) \
+    X(CHECK_NORMAL, "check-normal", false) \
+    X(WIDENING, "widening", true) \
+    X(FLIP_GREEN, "flip-green", false) \
+    X(OBJECT_SPACE, "object-space", false) \
+    X(KEEP_Z, "keep-z", false) \
+    X(STORE_LENGTH, "store-length", false) \
+    X(CHANNELS, "channels", true) \
+    X(ATLAS, "atlas", true) \
+    X(GRID, "grid", true) \
+    X(MARGIN, "margin", true) \
+    X(SPACING, "spacing", true) \
+    X(STOP_WHEN_MIXED, "stop-when-mixed", false)
+/* clang-format on */
 
 #define MT_SETTING_ENUMERATOR(id, name, has_value) MT_SET_##id,
 typedef enum mt_setting { MT_SETTINGS(MT_SETTING_ENUMERATOR) MT_SETTING_COUNT } mt_setting;

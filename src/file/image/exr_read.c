@@ -6,7 +6,6 @@
 #include "file/image/exr_bridge.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct reader {
@@ -211,17 +210,13 @@ static bool read_exr(reader *r) {
     return same_window || place_in_display_window(r, display);
 }
 
-/* OpenEXR 3.1 clears memory for some attributes before it checks that the file is as long. */
-static void *allocate_for_header(size_t size) {
-    return size <= 32 * MT_MIB ? malloc(size) : NULL;
-}
-
 void mt_decode_exr(mt_decoding *decoding) {
     reader r = {.decoding = decoding};
     exr_context_initializer_t settings = mt_exr_settings(decoding->input);
     settings.read_fn = read_bytes;
     settings.size_fn = file_size;
-    settings.alloc_fn = allocate_for_header, settings.free_fn = free;
+    /* Otherwise it skips a bad attribute, whose size the C++ reader would then allocate. */
+    settings.flags |= EXR_CONTEXT_FLAG_STRICT_HEADER;
     if (!check(&r, exr_start_read(&r.exr, "input", &settings)))
         return;
     read_exr(&r);
