@@ -181,7 +181,7 @@ void mt_astc_close_encoder(mt_astc_encoder *e) {
 
 bool mt_astc_encode(mt_astc_encoder *e, const multum_texture *plain, const multum_texture *blocks,
                     const multum_texture *decoded) {
-    const int workers = mt_min(workers_for(e->call, blocks), e->worker_count);
+    const int workers = mt_clamp(workers_for(e->call, blocks), 1, mt_max(e->worker_count, 1));
     e->plain = plain, e->blocks = blocks, e->decoded = decoded,
     e->block_count = count_blocks(blocks);
     e->tile_count = mt_round_up((e->block_count + e->capacity - 1) / e->capacity, (size_t)workers);
