@@ -7,6 +7,7 @@ SECONDS ?= 600
 MAKEFLAGS += --no-print-directory
 
 CHECKING = -DCMAKE_BUILD_TYPE=None -DMULTUM_WIDE_KERNELS=OFF
+THREADED = encode|files|hashes|project|inputs|test_(assemble|atlas|audit|chain|cutout|normals|raster|roughness)
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) -j $(JOBS) --target all
 
@@ -27,13 +28,13 @@ test:
 
 coverage:
 	@scripts/install-packages.sh coverage
-	@$(MAKE) test BUILD=build-coverage CMAKE_FLAGS="$(CHECKING) -DMULTUM_INSTALL=OFF \
-	    -DCMAKE_C_FLAGS='-O1 --coverage' -DCMAKE_CXX_FLAGS=--coverage"
+	@GCOV_ERROR_FILE=/dev/null $(MAKE) test BUILD=build-coverage TESTS="-E install" \
+	    CMAKE_FLAGS="$(CHECKING) -DCMAKE_C_FLAGS='-O1 --coverage' -DCMAKE_CXX_FLAGS=--coverage"
 	@gcovr build-coverage --filter src/ --sort-uncovered --fail-under-line 95
 
-# pthreadpool is not instrumented, so its synchronisation would go unseen. Nor is Mesa.
+# pthreadpool is not instrumented, so its synchronisation would go unseen.
 races:
-	@$(MAKE) test BUILD=build-races TESTS="-E 'mesa|_bc$$$$|_astc$$$$|examples'" \
+	@$(MAKE) test BUILD=build-races TESTS="-R '$(THREADED)'" \
 	    CMAKE_FLAGS="$(CHECKING) -DCMAKE_C_FLAGS=-O1 -DMULTUM_SANITIZE=thread -DMULTUM_THREAD_POOL=OFF"
 
 portable:

@@ -252,6 +252,25 @@ test("a glTF gives roles, pairs, cutoffs and wraps, and no name leads out of the
   assert.ok(!fs.existsSync("models-out/color map.ktx2"));
 });
 
+test("an OBJ's material gives roles and pairs", () => {
+  png("obj/maps/a.png", "leaf");
+  png("obj/maps/b.png", "normal");
+  png("obj/maps/c.png", "grey");
+  const maps = ["map_Kd maps\\a.png", "map_d maps/a.png", "norm maps/b.png", "map_Pr maps/c.png"];
+  fs.writeFileSync("obj/m.mtl", `newmtl m\n${maps.join("\n")}\n`);
+  fs.writeFileSync("obj/m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n");
+  t.multum("bake", "obj/m.obj", "-o", "obj-out", "--depfile", "obj.d");
+  assert.deepEqual(
+    Object.values(manifestOf("obj-out")).map((m) => [m.output, m.role, m.normal]),
+    [
+      ["maps/a.ktx2", "cutout", undefined],
+      ["maps/b.ktx2", "normal", undefined],
+      ["maps/c.ktx2", "roughness", "maps/b.png"],
+    ],
+  );
+  assert.match(fs.readFileSync("obj.d", "utf8"), /m\.mtl/);
+});
+
 test("the bytes are the same under a memory cap, which a file over it fails alone", () => {
   const root = makeProject("capped");
   t.multum("bake", root, "-o", "free", "--threads", "1");
