@@ -68,7 +68,7 @@ static double processor_seconds(void) {
 }
 
 static int rounds_for(int size) {
-    return size < 2 ? MOST_ROUNDS : size == 2 ? 3 : 1;
+    return size < 2 ? MOST_ROUNDS : 3;
 }
 
 static multum_texture load(multum_context *context, const char *file, multum_format format,
