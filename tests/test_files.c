@@ -132,6 +132,21 @@ TEST(large_zstd_levels_do_not_depend_on_threads) {
     multum_texture_free(&read);
 }
 
+TEST(a_blank_texture_that_we_wrote_opens_whatever_writer_it_names) {
+    multum_texture blank = {MULTUM_FORMAT_RGBA8, 4096, 4100, .level_count = 1}, read;
+    assert_done(multum_texture_allocate(&context, &blank));
+    memset(blank.levels[0].data, 200, blank.levels[0].size);
+    multum_buffer file = write_as(&blank, MULTUM_CONTAINER_KTX2, 1);
+    assert_true(blank.levels[0].size / file.size > 4096);
+    *(char *)memmem(file.data, file.size, "Multum", 6) = 'X';
+    const multum_source source = source_of(&file, NULL);
+    assert_done(multum_read(&context, &source, &read));
+    assert_true(memcmp(read.levels[0].data, blank.levels[0].data, blank.levels[0].size) == 0);
+    multum_buffer_free(&file);
+    multum_texture_free(&blank);
+    multum_texture_free(&read);
+}
+
 static const multum_write_options kinds[] = {{MULTUM_CONTAINER_KTX2, 0}, {MULTUM_CONTAINER_KTX2, 3},
                                              {MULTUM_CONTAINER_ASTC, 0}, {MULTUM_CONTAINER_DDS, 0},
                                              {MULTUM_CONTAINER_KTX1, 0}, {MULTUM_CONTAINER_PNG, 0},
@@ -290,6 +305,7 @@ TEST(progress_rises_and_any_report_may_cancel) {
 
 RUN_TESTS(T(any_shape_survives_ktx2), T(any_shape_survives_dds_and_ktx1_and_blocks_survive_ktx2),
           T(images_survive_png_and_exr), T(large_zstd_levels_do_not_depend_on_threads),
+          T(a_blank_texture_that_we_wrote_opens_whatever_writer_it_names),
           T(a_file_cut_at_any_length_is_refused_by_name),
           T(a_damaged_header_is_read_or_refused_within_the_cap),
           T(each_allocation_may_fail_and_nothing_leaks),

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "codec/decode.h"
-#include "file/container/container.h"
+#include "file/container/supercompression.h"
 #include "file/path.h"
 
 #include <stdio.h>
@@ -137,7 +137,9 @@ static bool read_image(const opened_file *file, bool header_only, multum_texture
 static bool read_levels(const opened_file *file, multum_texture *texture) {
     mt_call *call = file->input.call;
     *texture = file->contents.info.texture;
-    bool done = mt_check_readable(call, &file->contents) && mt_allocate_levels(call, texture, 0) &&
+    bool done = mt_check_readable(call, &file->contents) &&
+                mt_check_expansion(&file->input, &file->contents, 0, texture->level_count) &&
+                mt_allocate_levels(call, texture, 0) &&
                 mt_start_stage(call, "read", mt_texture_bytes(texture, 0));
     for (uint32_t i = 0; done && i < texture->level_count; i++)
         done = mt_read_level(&file->input, &file->contents, i, texture->levels[i].data) &&
@@ -151,7 +153,8 @@ static bool read_slice(const opened_file *file, multum_slice slice, multum_textu
         return read_image(file, false, texture) && mt_check_slice(call, texture, slice);
     *texture = file->contents.info.texture;
     if (!mt_check_readable(call, &file->contents) || !mt_check_decodable(call, texture->format) ||
-        !mt_check_slice(call, texture, slice))
+        !mt_check_slice(call, texture, slice) ||
+        !mt_check_expansion(&file->input, &file->contents, slice.level, 1))
         return false;
     multum_level *level = &texture->levels[slice.level];
     level->data = mt_allocate(call, level->size);

@@ -46,19 +46,33 @@ function exr() {
   return patched(bytes, "writeInt32LE", SIDE - 1, ...windows, ...windows.map((at) => at + 4));
 }
 
-/** Another tool's KTX2 of some size, whose one level is a gibibyte of zeros. */
-function bomb(side) {
+/** A KTX2 that names Multum as its writer, with one level of some side. */
+function supercompressed(side, stored, scheme = 2) {
   const bytes = patched(baked("a.ktx2", "--zstd", "1"), "writeUInt32LE", side, 20, 24);
-  bytes.write("Others", bytes.indexOf("Multum"));
-  const block = (last) => Buffer.from([2 | last, 0, 0x10, 0]); // 128 KiB of one byte
-  const frame = Buffer.concat([
-    Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0x38]),
-    ...Array(8191).fill(block(0)),
-    block(1),
-  ]);
-  bytes.writeBigUInt64LE(BigInt(frame.length), 88);
+  bytes.writeUInt32LE(scheme, 44);
+  bytes.writeBigUInt64LE(BigInt(stored.length), 88);
   bytes.writeBigUInt64LE(BigInt(4 * side * side), 96);
-  return Buffer.concat([bytes.subarray(0, bytes.readUInt32LE(80)), frame]);
+  return Buffer.concat([bytes.subarray(0, bytes.readUInt32LE(80)), stored]);
+}
+
+/** A zstd frame of zeros. With a size, its header states that and it ends in a wrong checksum. */
+function zeros(mebibytes, size) {
+  const block = (last) => Buffer.from([2 | last, 0, 0x10, 0]); // 128 KiB of one byte
+  return Buffer.concat([
+    Buffer.from([0x28, 0xb5, 0x2f, 0xfd, size ? 0x84 : 0, 0x38]),
+    Buffer.from(Uint32Array.from(size ? [size] : []).buffer),
+    ...Array(8 * mebibytes - 1).fill(block(0)),
+    block(1),
+    Buffer.alloc(size ? 4 : 0),
+  ]);
+}
+
+/** 80 MiB of zeros, in a zlib stream that has no end. */
+function endlessZlib() {
+  const blocks = zlib.deflateRawSync(Buffer.alloc(1 << 20), {
+    finishFlush: zlib.constants.Z_FULL_FLUSH,
+  });
+  return Buffer.concat([Buffer.from([0x78, 0x9c]), ...Array(80).fill(blocks)]);
 }
 
 const radiance = () =>
@@ -95,8 +109,11 @@ const claims = {
   "size.ktx2": () => patched(baked("a.ktx2"), "writeUInt32LE", SIDE, 20, 24),
   "zstd.ktx2": () => patched(baked("a.ktx2", "--zstd", "1"), "writeUInt32LE", SIDE, 20, 24),
   "layers.ktx2": () => patched(baked("a.ktx2"), "writeUInt32LE", 1 << 30, 32),
-  "overflowing.ktx2": () => bomb(16),
-  "expanding.ktx2": () => bomb(16384),
+  "overflowing.ktx2": () => supercompressed(16, zeros(1024)),
+  "expanding.ktx2": () => supercompressed(16384, zeros(1024)),
+  "short.ktx2": () => supercompressed(5120, Buffer.concat([zeros(99), Buffer.alloc(1 << 16)])),
+  "checksum.ktx2": () => supercompressed(5120, zeros(100, 100 << 20)),
+  "zlib.ktx2": () => supercompressed(4352, endlessZlib(), 3),
   "size.dds": () => patched(baked("a.dds"), "writeUInt32LE", SIDE, 12, 16),
   "layers.dds": () => patched(baked("a.dds"), "writeUInt32LE", 1 << 30, 140),
   "size.ktx": () => patched(baked("a.ktx"), "writeUInt32LE", SIDE, 36, 40),
@@ -124,3 +141,13 @@ for (const [name, make] of Object.entries(claims))
       assert.ok(sanitised || peak < 64, `${command} took ${peak} MiB`);
     }
   });
+
+test("another tool's nearly empty levels open, and a blank one does with a cap", () => {
+  const level = Buffer.alloc(4 * 3000 * 3000, 7);
+  fs.writeFileSync("honest.ktx2", supercompressed(3000, zlib.deflateSync(level, { level: 1 }), 3));
+  t.multum("extract", "honest.ktx2", "-o", "out.png");
+  fs.writeFileSync("blank.ktx2", supercompressed(5120, zeros(100)));
+  const words = ["bake", "blank.ktx2", "-o", "out.ktx2", "--levels", "1", "--zstd", "1"];
+  t.assertRefused(t.attempt(...words), 1, /expands over 4096 times.*--max-memory/);
+  assert.match(t.multum(...words, "--max-memory", "1G").stdout, /5120x5120/);
+});

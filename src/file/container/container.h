@@ -28,7 +28,6 @@ typedef struct mt_contents {
         layer_stride; /* from a layer or face to the next, if their levels lie together; else 0 */
     bool pads_rows;   /* to multiples of 4 bytes */
     /* Whether the lack of an sRGB tag means linear. Most containers hold untagged sRGB pictures. */
-    bool expands_hugely; /* a tiny level is to become a huge one */
     bool states_transfer;
 } mt_contents;
 
@@ -70,8 +69,5 @@ bool mt_write_astc(mt_output *output, const multum_texture *texture);
 
 /* Where mt_write_ktx2 will put level 0, without zstd. */
 uint64_t mt_ktx2_level_0_offset(const multum_texture *texture);
-
-/* Appends one zstd frame. */
-bool mt_write_zstd(mt_output *output, const void *bytes, size_t size, int level);
 
 #endif

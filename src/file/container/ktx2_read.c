@@ -8,9 +8,6 @@
  */
 enum { ZSTD_MAX_RATIO = 32768, ZLIB_MAX_RATIO = 1032 };
 
-/* Hardly any real texture is both this large and this empty. */
-enum { BOMB_SIZE = 1 << 26, BOMB_RATIO = 4096 };
-
 static void name_format(multum_file_info *info, int model) {
     const char *name = model == MT_DF_MODEL_ETC1S           ? "basis-etc1s"
                        : model == MT_DF_MODEL_UASTC         ? "basis-uastc"
@@ -71,7 +68,6 @@ static bool read_level_index(const mt_input *input, mt_contents *contents) {
                            "level %u needs %zu bytes, but the file has %" PRIu64
                            " for it; write the file again",
                            i, *size, index[i].stored_size);
-        contents->expands_hugely |= *size > BOMB_SIZE && *size / BOMB_RATIO > index[i].stored_size;
     }
     return true;
 }

@@ -1,5 +1,7 @@
 #include "file/container/ktx2.h"
 
+#include "file/container/supercompression.h"
+
 #include <string.h>
 
 /* Everything before the first level: the header, the level index, the descriptor and the pairs. */
