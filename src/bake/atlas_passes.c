@@ -9,7 +9,6 @@
 #include "base/subcall.h"
 #include "mip/atlas/gutter.h"
 #include "mip/atlas/stand_ins.h"
-#include "texture/stack.h"
 
 /* Crops go on past the last level apart while together they are at most this many atlases. */
 enum { CROPS_PER_ATLAS = 3 };
@@ -69,10 +68,6 @@ static bool run_on_whole(const mt_levels *levels, const mt_regions *regions) {
            run_on(levels->call, &given, &base, levels->pyramid);
 }
 
-static mt_image crop_box(mt_image image, mt_box box) {
-    return mt_crop(image, box.left, box.top, mt_box_width(box), mt_box_height(box));
-}
-
 /* A box of level `from`, in an image of another size over it. */
 static mt_box scale_box(mt_box box, const mt_region_level *from, const mt_image *to) {
     return (mt_box){box.left * to->width / from->width, box.top * to->height / from->height,
@@ -112,7 +107,7 @@ static bool exchange_levels(mt_call *call, const passes *job, const mt_piece *pi
         const mt_box box = scale_box(crop, last, whole), own = scale_box(piece->box, last, whole);
         mt_image *part = &pyramid->levels[i];
         if (!back) {
-            *part = crop_box(*whole, box);
+            *part = mt_crop_to(*whole, box);
             if (!mt_allocate_image(call, part))
                 return false;
             memset(part->data, 0, mt_image_bytes(part));
@@ -142,9 +137,9 @@ static void run_on_crop(mt_call *call, void *argument, int index) {
         .wrap_u = mt_box_width(crop) == last->width ? whole->wrap_u : MULTUM_WRAP_CLAMP,
         .wrap_v = mt_box_height(crop) == last->height ? whole->wrap_v : MULTUM_WRAP_CLAMP};
     mt_base given = job->base;
-    given.image = crop_box(given.image, box);
+    given.image = mt_crop_to(given.image, box);
     if (given.normals.data)
-        given.normals = crop_box(given.normals, scale_box(crop, last, &given.normals));
+        given.normals = mt_crop_to(given.normals, scale_box(crop, last, &given.normals));
     mt_base base = given;
     mt_bitmap covered;
     if (!mt_allocate_bitmap(call, given.image.width, given.image.height, &covered))

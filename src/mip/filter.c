@@ -61,7 +61,7 @@ mt_axis mt_plan_axis(const mt_filter *filter, int side, multum_wrap wrap) {
     if (filter->fitted) {
         /* It cuts an odd side into cells itself, meeting the odd texel at up to two seams each way.
          * At a clamped edge it reflects, so that no light flows out. */
-        const int seams = side % 2 && side > 1 ? 2 : 0;
+        const int seams = mt_halves_unevenly(side) ? 2 : 0;
         return (mt_axis){.from = side,
                          .to = mt_max(side / 2, 1),
                          .wrap = wrap == MULTUM_WRAP_REPEAT && side > 1 ? wrap : MULTUM_WRAP_MIRROR,

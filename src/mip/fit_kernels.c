@@ -185,7 +185,7 @@ MT_INLINE void flow_rightwards(const mt_fit_job *job, part kind, bool is_long, s
 }
 
 static bool has_cells(const mt_axis *axis) {
-    return axis->from % 2 && axis->from > 1;
+    return mt_halves_unevenly(axis->from);
 }
 
 /* Cell j of an odd side lies over two texels, the first of them this far from the first tap of

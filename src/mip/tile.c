@@ -48,12 +48,6 @@ static bool halves_by_box(const mt_pass *pass, int i) {
            pass->y[i].from > 1;
 }
 
-/* An odd number of cache lines, so that planes and rows do not compete for one cache set. */
-static size_t plane_stride(int width) {
-    return (mt_round_up((size_t)width + MT_HALVE_PADDING, MT_MAX_LANES) / MT_MAX_LANES | 1) *
-           MT_MAX_LANES;
-}
-
 /* Sizes the rings for the widest tile, and places them if there is memory. Returns the floats used.
  */
 static size_t lay_out_rings(tile *t, float *memory) {
@@ -69,7 +63,7 @@ static size_t lay_out_rings(tile *t, float *memory) {
                                                        : pass->y[i].taps + MT_BATCH_EXTRA_ROWS;
         const int made_ahead = i > 0 && !halves_by_box(pass, i - 1) ? MT_BATCH_ROWS - 1 : 0;
         current->ring_rows = i == 0 && halves_by_box(pass, 0) ? 0 : rows_read + made_ahead;
-        current->stride = plane_stride(width);
+        current->stride = mt_plane_stride(width + MT_HALVE_PADDING);
         if (i > 0 && current->stride > t->scratch.stride)
             t->scratch.stride = current->stride;
         current->ring = memory ? memory + used : NULL;

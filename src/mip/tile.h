@@ -19,9 +19,8 @@ typedef struct mt_pass {
     int tile_width, tile_height; /* in texels of the last level */
 } mt_pass;
 
-/* A pass that took alpha for opaque stops as soon as it finds otherwise. */
 static inline bool mt_pass_is_void(const mt_pass *pass, unsigned findings) {
-    return pass->load.planes == 3 && !pass->ignores_alpha && findings & MT_SAW_TRANSLUCENT;
+    return !pass->ignores_alpha && mt_mistook_alpha(&pass->load, findings);
 }
 
 size_t mt_tile_scratch_floats(const mt_pass *pass);

@@ -56,6 +56,11 @@ static inline multum_format mt_planes_format(mt_coding coding) {
 /* What loads met. Alpha is watched if it weights, and with 3 planes, for TRANSLUCENT alone. */
 enum { MT_SAW_OUT_OF_RANGE = 1, MT_SAW_HIDDEN = 2, MT_SAW_TRANSLUCENT = 4, MT_SAW_VISIBLE = 8 };
 
+/* Whether a load took alpha for opaque and found otherwise. What was made from it is void. */
+static inline bool mt_mistook_alpha(const mt_coding *load, unsigned findings) {
+    return load->planes == 3 && findings & MT_SAW_TRANSLUCENT;
+}
+
 /* The plane value of white after MT_CURVE_SRGB_8BIT: the curve's linear toe then has slope 1. */
 #define MT_SRGB_8BIT_WHITE (255.0F * 12.92F)
 

@@ -12,6 +12,12 @@ typedef struct mt_planes {
     size_t stride; /* floats from one plane to the next */
 } mt_planes;
 
+/* For planes of at least `floats`: an odd number of cache lines, so that planes and rows do not
+ * compete for one cache set. */
+static inline size_t mt_plane_stride(int floats) {
+    return ((size_t)(floats + MT_MAX_LANES - 1) / MT_MAX_LANES | 1) * MT_MAX_LANES;
+}
+
 typedef struct mt_float_counts {
     uint64_t not_finite, out_of_range;
 } mt_float_counts;

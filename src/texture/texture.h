@@ -47,6 +47,10 @@ static inline uint32_t mt_level_side(uint32_t side, uint32_t level) {
     return side >> level ? side >> level : 1;
 }
 
+static inline bool mt_halves_unevenly(int side) {
+    return side > 1 && side % 2;
+}
+
 /* The texel that index `i` reads on an axis of `size` texels. */
 static inline int mt_wrap_index(int i, int size, multum_wrap wrap) {
     if (i >= 0 && i < size)

@@ -6,54 +6,14 @@
 #define MT_MIP_ATLAS_REGIONS_H
 
 #include "mip/atlas/bitmap.h"
+#include "mip/box.h"
 #include "mip/filter.h"
-#include "mip/highlight/cascade.h"
 
 enum { MT_MAX_REGIONS = 1 << 20 };
 
 /* A window holds what a piece is filtered from: two texels for each of its own, the filter's
  * reach, and a few more on an odd side. */
 enum { MT_WINDOW_SIDE = 128, MT_PIECE_SIDE = (MT_WINDOW_SIDE - 5) / 2 - MT_MAX_RADIUS };
-
-typedef struct mt_box {
-    int left, top, right, bottom;
-} mt_box;
-
-static inline int mt_box_width(mt_box box) {
-    return box.right - box.left;
-}
-
-static inline int mt_box_height(mt_box box) {
-    return box.bottom - box.top;
-}
-
-static inline size_t mt_box_area(mt_box box) {
-    return (size_t)mt_box_width(box) * (size_t)mt_box_height(box);
-}
-
-static inline bool mt_box_is_empty(mt_box box) {
-    return box.right <= box.left || box.bottom <= box.top;
-}
-
-static inline mt_box mt_box_overlap(mt_box a, mt_box b) {
-    return (mt_box){mt_max(a.left, b.left), mt_max(a.top, b.top), mt_min(a.right, b.right),
-                    mt_min(a.bottom, b.bottom)};
-}
-
-/* `a` may be empty. */
-static inline mt_box mt_box_around(mt_box a, mt_box b) {
-    return mt_box_is_empty(a) ? b
-                              : (mt_box){mt_min(a.left, b.left), mt_min(a.top, b.top),
-                                         mt_max(a.right, b.right), mt_max(a.bottom, b.bottom)};
-}
-
-static inline mt_box mt_box_moved(mt_box box, int x, int y) {
-    return (mt_box){box.left + x, box.top + y, box.right + x, box.bottom + y};
-}
-
-static inline mt_box mt_box_grown(mt_box box, int by) {
-    return (mt_box){box.left - by, box.top - by, box.right + by, box.bottom + by};
-}
 
 typedef struct mt_part {
     mt_box box;

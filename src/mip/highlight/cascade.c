@@ -44,11 +44,9 @@ typedef struct band {
 
 static shape shape_of(const mt_cascade *cascade, int level) {
     const int width = (int)mt_level_side((uint32_t)cascade->width, (uint32_t)level);
-    /* An odd number of cache lines, so that planes do not compete for one cache set. */
-    const size_t lines =
-        (size_t)mt_ceil_div(MT_CASCADE_LEFT + width + MT_CASCADE_RIGHT, MT_MAX_LANES) | 1;
-    return (shape){width, (int)mt_level_side((uint32_t)cascade->height, (uint32_t)level),
-                   lines * MT_MAX_LANES, lines * MT_MAX_LANES * (size_t)cascade->planes};
+    const size_t stride = mt_plane_stride(MT_CASCADE_LEFT + width + MT_CASCADE_RIGHT);
+    return (shape){width, (int)mt_level_side((uint32_t)cascade->height, (uint32_t)level), stride,
+                   stride * (size_t)cascade->planes};
 }
 
 static int first_made_level(const pass *p) {

@@ -54,8 +54,4 @@ struct mt_cascade {
 
 bool mt_run_cascade(mt_call *call, mt_cascade *cascade);
 
-static inline bool mt_halves_unevenly(int side) {
-    return side > 1 && side % 2;
-}
-
 #endif

@@ -132,7 +132,7 @@ static bool cut_window(mt_call *call, cube_pass *pass, int face, area a, mt_chai
 }
 
 static bool is_void(const cube_pass *pass) {
-    return pass->chain.recoding.load.planes == 3 && pass->findings & MT_SAW_TRANSLUCENT;
+    return mt_mistook_alpha(&pass->chain.recoding.load, pass->findings);
 }
 
 /* `outputs` are the targets, and then the carry. */

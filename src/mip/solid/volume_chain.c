@@ -44,8 +44,8 @@ static float weight_of(const mt_axis *axis, int output, int k) {
 }
 
 static bool is_void(const volume_pass *pass) {
-    return pass->chain.recoding.load.planes == 3 && !pass->chain.ignores_alpha &&
-           pass->findings & MT_SAW_TRANSLUCENT;
+    return !pass->chain.ignores_alpha &&
+           mt_mistook_alpha(&pass->chain.recoding.load, pass->findings);
 }
 
 static bool halve_slice(mt_call *call, volume_pass *pass, int z, mt_image planes) {
