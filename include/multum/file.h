@@ -40,8 +40,8 @@ typedef enum multum_container {
     MULTUM_CONTAINER_AUTO, /* by the path's extension; KTX2 in memory */
     MULTUM_CONTAINER_KTX2,
     MULTUM_CONTAINER_ASTC, /* level 0 of a 2D ASTC texture */
-    MULTUM_CONTAINER_PNG,  /* the first image, decoded; 16 bits where the texture has over 8 */
-    MULTUM_CONTAINER_EXR,  /* the first image, decoded to linear half or float */
+    MULTUM_CONTAINER_PNG,  /* the first image, upright; 16 bits where the texture has over 8 */
+    MULTUM_CONTAINER_EXR,  /* the first image, upright, in linear half or float */
     MULTUM_CONTAINER_DDS,
     MULTUM_CONTAINER_KTX1
 } multum_container;

@@ -89,7 +89,8 @@ typedef struct multum_scene_options {
 } multum_scene_options;
 
 /* Loads a glTF, GLB or OBJ model, or puts an image or a baked texture on the floor or the sphere.
- * A source image is baked with the defaults for its role; a baked file is drawn as it is. */
+ * A source image is baked with the defaults for its role; a baked file is drawn as it is, and
+ * upright if it records a flip. */
 MULTUM_API multum_status multum_scene_load(multum_context *context, const char *path,
                                            const multum_scene_options *options,
                                            multum_scene *scene);

@@ -8,6 +8,7 @@
 #include "file/path.h"
 #include "multum/bake.h"
 #include "preview/shapes.h"
+#include "preview/upright.h"
 #include "texture/format.h"
 
 #include <limits.h>
@@ -111,6 +112,8 @@ static bool load_map(loader *l, multum_material *m, int index, const multum_sour
         multum_status status = read_or_bake(&context, source, entry, &texture);
         /* Those errors name the image. These do not, and an embedded image's name is no help. */
         l->call->subject = source->data ? l->call->subject : status ? NULL : source->path;
+        if (!status)
+            status = mt_make_upright(&context, &texture);
         if (!status)
             status = multum_sampled_create(
                 &context, &texture, &(multum_sampled_options){l->options.ripmaps}, &entry->texture);

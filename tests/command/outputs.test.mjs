@@ -126,6 +126,20 @@ test("a flip and premultiplied alpha are recorded", () => {
   assert.equal(JSON.parse(t.multum("info", "baked.ktx2", "--json").stdout).premultiplied, true);
 });
 
+test("a recorded flip is undone by extract", () => {
+  for (const [file, image, read] of [
+    ["flip.ktx2", "out.png", t.readPng],
+    ["flip.ktx", "out.exr", t.readExr],
+  ]) {
+    const [plain, flipped] = [[], ["--flip"]].map((options) => {
+      t.multum("bake", "source.png", "-o", file, ...options);
+      t.multum("extract", file, "-o", image);
+      return read(image);
+    });
+    t.assertSameImage(flipped, plain);
+  }
+});
+
 test("a texture baked again is the same texture", () => {
   for (const role of ["color", "data"]) {
     t.multum("bake", "source.png", "-o", "first.ktx2", "--role", role);

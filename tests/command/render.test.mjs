@@ -169,6 +169,21 @@ test("an embedded image is drawn, and images can be swapped for baked ones", () 
   );
 });
 
+test("a texture that records a flip is drawn upright, whatever its material's other maps do", () => {
+  t.multum("bake", "four colours.png", "-o", "flip.ktx", "--flip");
+  assert.deepEqual(quarters(gltf(), "--swap", "four colours=flip.ktx"), [red, green, blue, white]);
+  // Each block is one normal, so it is coded alike either way up.
+  const lean = (x, y) => [x < 8 ? 80 : 170, y < 4 ? 60 : 180, 230, 255];
+  t.writePng("lean.png", 16, 16, { texel: lean });
+  const [plain, flipped] = [[], ["--flip"]].map((options) => {
+    const how = ["--role", "normal", "--format", "astc-4x4", "--levels", "1", ...options];
+    t.multum("bake", "lean.png", "-o", "lean.ktx2", ...how);
+    t.multum("render", "checks.png", "-o", "out.png", "--size", "48x32", "--normal", "lean.ktx2");
+    return t.readPng("out.png");
+  });
+  t.assertSameImage(flipped, plain, 1);
+});
+
 test("an OBJ from Windows finds its picture", () => {
   fs.mkdirSync("maps");
   fs.copyFileSync("four colours.png", "maps/four.png");

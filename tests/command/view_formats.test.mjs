@@ -21,18 +21,13 @@ t.writePng("bumps_normal.png", 24, 24, {
 });
 
 /** The flat view, which fits the canvas's width, shows `extract`'s texels. */
-async function assertShowsLevel(
-  viewer,
-  file,
-  level,
-  { aspect, flip, from = [0, 1, 2], where = [] },
-) {
+async function assertShowsLevel(viewer, file, level, { aspect, from = [0, 1, 2], where = [] }) {
   t.multum("extract", file, "--level", level, ...where, "-o", "level.png");
   const { width, height, values, one } = t.readPng("level.png");
   const picture = await viewer.picture();
   for (let y = 0; y < height; y++) {
     for (let x = 0; x < width; x++) {
-      const at = 4 * ((flip ? height - 1 - y : y) * width + x);
+      const at = 4 * (y * width + x);
       const expected = from.map((c) => (c === null ? 0 : (255 * values[at + c]) / one));
       const shown = colorAt(picture, (x + 0.5) / width, 0.5 + ((y + 0.5) / height - 0.5) / aspect);
       assertColor(shown, expected, 2, `${file}, level ${level}, texel ${x},${y}`);
@@ -48,7 +43,7 @@ const cases = [
   [bake("a.png", "data.ktx2", "--role data --format rgba16"), wide],
   [bake("a.png", "half.ktx2", "--format rgba16f --zstd 1"), wide],
   [bake("a.png", "float.ktx2", "--format rgba32f"), wide],
-  [bake("a.png", "flip.ktx2", "--flip --format bc7"), { ...wide, flip: true }, true],
+  [bake("a.png", "flip.ktx2", "--flip --format bc7"), wide, true],
   [bake("a.png", "bc1.dds", "--format bc1"), wide, true],
   [bake("a.png", "bc6h.ktx2", "--format bc6h"), wide, true],
   [bake("a.png", "astc.ktx", "--format astc-6x5"), wide, true],

@@ -51,7 +51,7 @@ static bool write_chunk(mt_call *call, exr_context_t exr, const mt_image *image,
 
 bool mt_write_exr(mt_output *output, const multum_texture *texture) {
     mt_call *call = output->call;
-    const mt_image image = mt_level_image(texture, 0);
+    const mt_image image = mt_top_first(texture);
     const char *names = mt_format_of(image.format)->channels == 1 ? "Y" : "RGBA";
     exr_context_initializer_t settings = mt_exr_settings(output);
     settings.write_fn = write_bytes;

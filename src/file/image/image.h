@@ -76,6 +76,12 @@ typedef enum mt_profile_use {
  * that is not ignored would change anything: one that describes sRGB leaves the values exact. */
 bool mt_convert_to_rgb(mt_call *call, mt_picture *picture, mt_profile_use use, bool *differs);
 
+/* Image files hold the top row first. */
+static inline mt_image mt_top_first(const multum_texture *texture) {
+    const mt_image image = mt_level_image(texture, 0);
+    return texture->bottom_up ? mt_flipped(image) : image;
+}
+
 /* Both take one level of a plain format with one or four channels: integers, or floats. */
 bool mt_write_png(mt_output *output, const multum_texture *texture);
 bool mt_write_exr(mt_output *output, const multum_texture *texture);

@@ -122,7 +122,7 @@ static void flush_nothing(png_structp png) {
 static void write_rows(mt_call *call, const multum_texture *texture, png_structp png,
                        png_infop info) {
     const mt_format *format = mt_format_of(texture->format);
-    const mt_image image = mt_level_image(texture, 0);
+    const mt_image image = mt_top_first(texture);
     png_set_IHDR(png, info, texture->width, texture->height, 8 * mt_sample_size(format->sample),
                  format->channels == 1 ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB_ALPHA,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
