@@ -2,6 +2,7 @@
 
 #include "base/list.h"
 #include "base/memory.h"
+#include "file/json.h"
 #include "file/path.h"
 
 #include <ctype.h>
@@ -29,15 +30,13 @@ static json_t *read_json(mt_call *call, const char *path, uint64_t *binary) {
     glb_header header = {0};
     mt_read_some(&input, 0, &header, sizeof header);
     const bool is_glb = memcmp(header.magic, "glTF", 4) == 0;
-    const uint64_t start = is_glb                                         ? sizeof header
-                           : memcmp(header.magic, "\xEF\xBB\xBF", 3) == 0 ? 3
-                                                                          : 0;
-    const uint64_t size = is_glb ? header.json_size : input.size - start;
+    const uint64_t start = is_glb ? sizeof header : 0,
+                   size = is_glb ? header.json_size : input.size;
     *binary = is_glb ? start + size + CHUNK_HEADER : 0;
     const char *text = (const char *)mt_view(&input, start, size);
     mt_close_input(&input);
     json_error_t error;
-    json_t *gltf = text ? json_loadb(text, size, JSON_DISABLE_EOF_CHECK, &error) : NULL;
+    json_t *gltf = text ? mt_parse_json(text, size, JSON_DISABLE_EOF_CHECK, &error) : NULL;
     if (text && !gltf)
         mt_record_error(call, MULTUM_ERROR_CORRUPT,
                         "cannot be read as glTF (line %d: %s); export it again", error.line,

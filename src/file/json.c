@@ -4,6 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+json_t *mt_parse_json(const char *text, size_t size, size_t flags, json_error_t *error) {
+    const size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    return json_loadb(text + mark, size - mark, flags, error);
+}
+
 json_t *mt_json_text(const char *text) {
     json_t *value = json_string(text);
     char *mended = value ? NULL : strdup(text);

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "file/input.h"
+#include "file/json.h"
 #include "file/path.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -19,10 +19,9 @@ typedef struct reader {
 } reader;
 
 static json_t *parse(mt_call *call, const char *text, size_t size) {
-    const size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     json_error_t error;
-    json_t *root = json_loadb(text + mark, size - mark,
-                              JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &error);
+    json_t *root =
+        mt_parse_json(text, size, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, &error);
     if (root)
         return root;
     const enum json_error_code code = json_error_code(&error);
@@ -168,19 +167,45 @@ static bool read_frames(reader *r, json_t *frames) {
     return sheet->triangles && visit_frames(r, frames, add_polygon);
 }
 
-bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet) {
+static const char *view_text(mt_call *call, const multum_source *source, size_t *size) {
     mt_input input;
     if (!mt_open_input(call, source, &input))
-        return false;
+        return NULL;
     const uint8_t *text = NULL;
     if (input.size <= MAX_MEBIBYTES * MT_MIB)
-        text = mt_view(&input, 0, input.size);
+        text = mt_view(&input, 0, *size = input.size);
     else
         mt_record_error(call, MULTUM_ERROR_LIMIT,
                         "it is over the %d MiB that an atlas's JSON may have; split the sheet",
                         MAX_MEBIBYTES);
     mt_close_input(&input);
-    json_t *root = text ? parse(call, (const char *)text, (size_t)input.size) : NULL;
+    return (const char *)text;
+}
+
+static bool lacks_box(reader *r, const char *name, json_t *frame) {
+    (void)r, (void)name;
+    return !json_is_object(json_object_get(frame, "frame"));
+}
+
+bool mt_is_sheet_of(const char *path, const char *image_path) {
+    mt_call call;
+    mt_begin(&call, NULL);
+    size_t size = 0;
+    const char *text = view_text(&call, &(multum_source){path}, &size);
+    json_t *root = text ? parse(&call, text, size) : NULL;
+    reader r = {&call, &(mt_sheet){image_path}};
+    const bool is_sheet =
+        root ? !visit_frames(&r, json_object_get(find_page(&r, root), "frames"), lacks_box)
+             : text && memmem(text, size, "\"frames\"", 8) && memmem(text, size, "\"frame\"", 7);
+    json_decref(root);
+    mt_end(&call);
+    return is_sheet;
+}
+
+bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet) {
+    size_t size = 0;
+    const char *text = view_text(call, source, &size);
+    json_t *root = text ? parse(call, text, size) : NULL;
     mt_release(call, text);
     reader r = {call, sheet};
     json_t *page = root ? find_page(&r, root) : NULL;

@@ -15,6 +15,10 @@ typedef struct mt_sheet {
     size_t triangle_count;
 } mt_sheet;
 
+/* Whether a file is meant as an image's sheet, though it may be damaged. Games keep other JSON
+ * beside their images too. */
+bool mt_is_sheet_of(const char *path, const char *image_path);
+
 /* Fills in the frames and triangles, which start zeroed. */
 bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet);
 

@@ -1,10 +1,10 @@
 #include "project/find.h"
 
 #include "base/list.h"
-#include "file/gltf.h"
 #include "file/input.h"
 #include "file/model.h"
 #include "file/path.h"
+#include "file/sheet.h"
 #include "file/write.h"
 #include "project/materials.h"
 #include "project/models.h"
@@ -77,13 +77,9 @@ static bool list_folder(mt_call *call, mt_project_plan *plan, const char *folder
     return mt_ok(call);
 }
 
-/* A sprite sheet's JSON has the image's name, and frames. */
 static const char *find_sheet(mt_call *call, const char *image) {
     const char *path = mt_text(call, "%.*s.json", (int)(mt_extension(image) - image), image);
-    json_t *sheet = path ? json_load_file(path, 0, NULL) : NULL;
-    const bool has_frames = json_object_get(sheet, "frames");
-    json_decref(sheet);
-    return has_frames ? path : NULL;
+    return path && mt_is_sheet_of(path, image) ? path : NULL;
 }
 
 static bool add_image_jobs(mt_call *call, mt_project_plan *plan, const mt_paths *images) {

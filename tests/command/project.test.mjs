@@ -53,6 +53,25 @@ test("the tree is mirrored, and roughness is paired with its material's normal m
   assert.deepEqual(bakedBy(root, "-o", "tree/again"), Object.keys(textures).sort());
 });
 
+test("a sheet beside an image is its atlas however it was saved, and other JSON is not", () => {
+  const frames = [{ frame: { x: 0, y: 0, w: 16, h: 16 } }];
+  const texts = {
+    marked: `\uFEFF${JSON.stringify({ frames })}`,
+    phaser: JSON.stringify({ textures: [{ image: "phaser.png", frames }] }),
+    animation: JSON.stringify({ frames: [0, 1, 2] }),
+    damaged: JSON.stringify({ frames }).replace("]", ",]"),
+  };
+  for (const [name, text] of Object.entries(texts)) {
+    png(`sheets/${name}.png`);
+    fs.writeFileSync(`sheets/${name}.json`, text);
+  }
+  t.assertRefused(t.attempt("bake", "sheets", "-o", "sheets-out"), 1, /damaged.json: .*line 1/);
+  assert.deepEqual(
+    Object.values(manifestOf("sheets-out")).map((m) => m.atlas),
+    [undefined, "marked.json", "phaser.json"],
+  );
+});
+
 test("only what changed is baked again", () => {
   const root = makeProject("steps");
   const again = (...options) => bakedBy(root, "-o", "steps-out", ...options);
