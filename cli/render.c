@@ -29,7 +29,7 @@ static const char help[] =
     "  --shading MODE      auto, unlit or ggx\n"
     "  --alpha MODE        auto, opaque, test or blend\n"
     "  --cutoff X          of the alpha test, which it turns on\n"
-    "  --textures FOLDER   use FOLDER/NAME.ktx2 for a model's image NAME\n"
+    "  --textures FOLDER   draw a model with a project's outputs, or with FOLDER/NAME.ktx2\n"
     "  --swap NAME=FILE    use FILE for one of a model's images; may be repeated\n"
     "Camera:\n"
     "  --height X   --distance X   --pitch DEGREES   --yaw DEGREES   --fov DEGREES\n"

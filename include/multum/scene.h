@@ -83,7 +83,8 @@ typedef struct multum_scene_options {
     const char *normal_map, *roughness_map; /* files; either makes the material lit */
 
     /* Models. */
-    const char *texture_folder; /* NAME.ktx2 in it replaces an image called NAME.ext */
+    /* Replaces each image by what the manifest of a project in it lists, or else by NAME.ktx2. */
+    const char *texture_folder;
     const multum_swap *swaps;
     size_t swap_count;
 } multum_scene_options;

@@ -5,14 +5,13 @@
 #include "base/memory.h"
 #include "file/model.h"
 #include "file/output.h"
-#include "file/path.h"
 #include "multum/bake.h"
 #include "preview/shapes.h"
+#include "preview/swap.h"
 #include "preview/upright.h"
 #include "texture/format.h"
 
-#include <limits.h>
-#include <stdio.h>
+#include <string.h>
 
 /* One image, as one role and wrap need it. */
 typedef struct loaded {
@@ -199,32 +198,6 @@ static bool load_shape(loader *l, const char *path, multum_scene *scene) {
     return true;
 }
 
-static bool is_called(const char *path, const char *name) {
-    const char *file = mt_file_name(path);
-    const size_t stem = (size_t)(mt_extension(file) - file);
-    return strcmp(file, name) == 0 || (strlen(name) == stem && strncmp(file, name, stem) == 0);
-}
-
-/* `used` has a flag per swap, and a last one for the folder. */
-static multum_source swapped(const multum_scene_options *o, multum_source image,
-                             char buffer[PATH_MAX], bool *used) {
-    for (size_t i = 0; i < o->swap_count; i++) {
-        if (is_called(image.path, o->swaps[i].name)) {
-            used[i] = true;
-            return (multum_source){.path = o->swaps[i].path};
-        }
-    }
-    if (!o->texture_folder)
-        return image;
-    const char *file = mt_file_name(image.path);
-    snprintf(buffer, PATH_MAX, "%s/%.*s.ktx2", o->texture_folder, (int)(mt_extension(file) - file),
-             file);
-    if (!mt_identify_file(buffer, &(mt_file_id){0}))
-        return image;
-    used[o->swap_count] = true;
-    return (multum_source){.path = buffer};
-}
-
 static bool load_model(loader *l, const char *path, multum_scene *scene) {
     const multum_scene_options *o = &l->options;
     if (o->normal_map || o->roughness_map || o->tiling > 0 || o->has_wrap)
@@ -232,32 +205,19 @@ static bool load_model(loader *l, const char *path, multum_scene *scene) {
             l->call, ARGUMENT,
             "a model has its own maps, wrap modes and tiling; use --swap to replace an image");
     mt_model model;
-    bool *used = mt_allocate(l->call, o->swap_count + 1);
-    if (!used || !mt_read_model(l->call, path, &model))
+    if (!mt_read_model(l->call, path, &model))
         return false;
-    memset(used, 0, o->swap_count + 1);
+    for (size_t i = 0; i < model.material_count; i++)
+        override_opacity(o, &model.materials[i].material);
+    if (!mt_swap_images(l->call, path, o, &model))
+        return false;
     for (mt_model_material *m = model.materials; m < model.materials + model.material_count; m++) {
-        override_opacity(o, &m->material);
-        char buffers[MT_MAPS][PATH_MAX];
-        multum_source images[MT_MAPS];
         for (int i = 0; m->used && i < MT_MAPS; i++) {
-            images[i] =
-                m->images[i].path ? swapped(o, m->images[i], buffers[i], used) : m->images[i];
-            if (images[i].path && !load_map(l, &m->material, i, images, false))
+            if (m->images[i].path && !load_map(l, &m->material, i, m->images, false))
                 return false;
             l->call->subject = path;
         }
     }
-    for (size_t i = 0; i < o->swap_count; i++)
-        if (!used[i])
-            return MT_FAIL(l->call, ARGUMENT,
-                           "it draws no image called '%s'; give an image's file name, or *0, *1 "
-                           "... if embedded",
-                           o->swaps[i].name);
-    if (o->texture_folder && !used[o->swap_count])
-        return MT_FAIL(l->call, IO,
-                       "%s has no NAME.ktx2 for any of its images; bake them there first",
-                       o->texture_folder);
     for (size_t i = model.mesh_count; i-- > 0;)
         keep_mesh(l, &model.meshes[i]);
     mt_hand_over(l->call, model.meshes, &l->storage->memory);

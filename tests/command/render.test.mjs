@@ -169,6 +169,40 @@ test("an embedded image is drawn, and images can be swapped for baked ones", () 
   );
 });
 
+test("a project's outputs are found by its manifest", () => {
+  const swapped = [blue, green, red, white];
+  fs.mkdirSync("game/maps/maps", { recursive: true });
+  fs.copyFileSync("four colours.png", "game/maps/four.png");
+  fs.copyFileSync("checks.png", "game/maps/maps/four.png");
+  const from = (uri) => gltf((json) => (json.images[0].uri = uri));
+  t.multum("bake", "game/maps", "-o", "by-folder", "--swizzle", "bgra", "--container", "dds");
+  assert.deepEqual(quarters(from("game/maps/four.png"), "--textures", "by-folder"), swapped);
+
+  // Embedded after an image that nothing uses, and baked for two materials, of which one is drawn.
+  const model = gltf((json) => {
+    const embed = (file) => ({ uri: `data:image/png;base64,${fs.readFileSync(file, "base64")}` });
+    json.images = [embed("checks.png"), embed("four colours.png")];
+    json.textures[0].source = 1;
+    json.materials.push(structuredClone(json.materials[0]));
+    json.materials[0].alphaMode = "MASK";
+  });
+  t.multum("bake", model, "-o", "by-model");
+  t.multum("bake", "four colours.png", "-o", "by-model/square/1.cutout.ktx2", "--swizzle", "bgra");
+  assert.deepEqual(quarters(model, "--textures", "by-model"), swapped);
+  assert.deepEqual(quarters(model, "--textures", "by-model", "--alpha", "opaque"), [
+    red,
+    green,
+    blue,
+    white,
+  ]);
+  fs.writeFileSync("by-model/multum-manifest.json", "{}");
+  t.assertRefused(
+    t.attempt("render", model, "-o", "out.png", "--textures", "by-model"),
+    1,
+    /not a manifest/,
+  );
+});
+
 test("a texture that records a flip is drawn upright, whatever its material's other maps do", () => {
   t.multum("bake", "four colours.png", "-o", "flip.ktx", "--flip");
   assert.deepEqual(quarters(gltf(), "--swap", "four colours=flip.ktx"), [red, green, blue, white]);
