@@ -49,19 +49,18 @@ typedef struct errors {
     double strip; /* over its leftmost 1/16 */
 } errors;
 
-static errors errors_down_to(const chain *c, int last_side) {
-    int last = 0;
-    while (c->widths[last + 1] >= last_side && c->heights[last + 1] >= last_side)
-        last++;
+static errors errors_within(const chain *c, multum_rectangle part, int last) {
     static double gained[MULTUM_MAX_LEVELS * BLENDS][BLOCKS * BLOCKS + 1];
     memset(gained, 0, sizeof gained);
     for (int i = 0; i < SAMPLES; i++) {
         const double u = (i + 0.5) / SAMPLES, v = fmod(i * 0.6180339887498949, 1);
-        double finer = bilinear(c, 0, u, v);
+        const double s = (part.x + u * part.width) / c->widths[0],
+                     t = (part.y + v * part.height) / c->heights[0];
+        double finer = bilinear(c, 0, s, t);
         const int passed = finer >= c->cutoff,
                   block = (int)(u * BLOCKS) * BLOCKS + (int)(v * BLOCKS);
         for (int level = 0; level < last; level++) {
-            const double coarser = bilinear(c, level + 1, u, v);
+            const double coarser = bilinear(c, level + 1, s, t);
             for (int k = 0; k < BLENDS; k++) {
                 const int gain =
                     (finer + (coarser - finer) * (k + 1) / BLENDS >= c->cutoff) - passed;
@@ -82,6 +81,13 @@ static errors errors_down_to(const chain *c, int last_side) {
         worst.strip = fmax(worst.strip, fabs(gained[lod][BLOCKS * BLOCKS]));
     }
     return worst;
+}
+
+static errors errors_down_to(const chain *c, int last_side) {
+    int last = 0;
+    while (c->widths[last + 1] >= last_side && c->heights[last + 1] >= last_side)
+        last++;
+    return errors_within(c, (multum_rectangle){0, 0, c->widths[0], c->heights[0]}, last);
 }
 
 static double points_of_texels(const chain *c, int level) {
@@ -212,6 +218,42 @@ TEST(sparse_and_dense_parts_each_keep_their_own_coverage) {
     free_chain(&c);
 }
 
+/* Wire loses area between levels where slits gain it, and so do the streaks in a gutter. */
+static bool wire_beside_slits(double x, double y) {
+    return fence(x, y) == (x < 160);
+}
+
+TEST(each_region_of_an_atlas_keeps_its_own_coverage) {
+    static const multum_rectangle regions[] = {{16, 16, 128, 128}, {176, 24, 128, 120}};
+    for (uint32_t odd = 0; odd < 2; odd++) {
+        multum_texture source = picture(wire_beside_slits, 320 + 3 * odd, 160 + odd);
+        multum_texture baked = bake_texture(
+            &source, (multum_bake_options){.role = MULTUM_ROLE_CUTOUT,
+                                           .atlas = {.rectangles = regions, .rectangle_count = 2}});
+        chain c = chain_of(&baked, 3, MULTUM_WRAP_CLAMP, 0.5);
+        for (int i = 0; i < 2; i++)
+            assert_near(errors_within(&c, regions[i], 3).drift, 0, odd ? 1.5 : 0.5);
+        free_chain(&c), multum_texture_free(&source), multum_texture_free(&baked);
+    }
+}
+
+TEST(a_cell_of_a_grid_does_not_depend_on_its_neighbours) {
+    multum_texture baked[2];
+    for (int i = 0; i < 2; i++) {
+        seed(50);
+        multum_texture source = picture(i ? wire_beside_slits : fence, 320, 64);
+        baked[i] = bake_texture(&source, (multum_bake_options){.role = MULTUM_ROLE_CUTOUT,
+                                                               .atlas = {.columns = 2, .rows = 1}});
+        multum_texture_free(&source);
+    }
+    for (uint32_t level = 1; level <= 4; level++)
+        for (uint32_t y = 0; y < 64U >> level; y++)
+            for (uint32_t x = 0; x < 160U >> level; x++)
+                assert_near(sample_at(&baked[0], level, x, y, 3),
+                            sample_at(&baked[1], level, x, y, 3), 0);
+    multum_texture_free(&baked[0]), multum_texture_free(&baked[1]);
+}
+
 TEST(a_seam_keeps_its_place) {
     for (uint32_t width = 200; width <= 600; width += 400) {
         chain c = bake_cutout(wall_at_the_seam, width, 128, MULTUM_WRAP_REPEAT, 0.2F);
@@ -320,8 +362,13 @@ TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
         const uint32_t width = sizes[i / 3][0], height = sizes[i / 3][1];
         multum_texture source =
             i % 2 ? picture(fence, width, height) : noise(MULTUM_FORMAT_RGBA8, width, height, true);
-        const multum_bake_options options = {
+        multum_bake_options options = {
             .role = MULTUM_ROLE_CUTOUT, .wrap_u = i % 3, .wrap_v = (i + 1) % 3, .flip = true};
+        /* These touch, so that the levels have texels which both cover. */
+        const multum_rectangle regions[] = {{0, 0, width / 3, height},
+                                            {width / 3, 0, width / 2, height / 2 + 1}};
+        if (i % 3 == 1 && width > 2)
+            options.atlas = (multum_atlas){.rectangles = regions, .rectangle_count = 2};
         multum_texture expected = bake_texture(&source, options);
         for (multum_cpu cpu = MULTUM_CPU_BASELINE; cpu <= MULTUM_CPU_AVX512; cpu++) {
             context.cpu = multum_cpu_supported(cpu) ? cpu : MULTUM_CPU_BEST, context.threads = cpu;
@@ -337,7 +384,9 @@ TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
 RUN_TESTS(T(small_leaves_keep_their_coverage_as_drawn_and_in_texels),
           T(leaves_keep_their_coverage_at_any_cutoff_size_and_wrap),
           T(a_fence_does_not_fade_on_or_between_levels),
-          T(sparse_and_dense_parts_each_keep_their_own_coverage), T(a_seam_keeps_its_place),
+          T(sparse_and_dense_parts_each_keep_their_own_coverage),
+          T(each_region_of_an_atlas_keeps_its_own_coverage),
+          T(a_cell_of_a_grid_does_not_depend_on_its_neighbours), T(a_seam_keeps_its_place),
           T(a_wire_of_one_texel_stays_whole), T(solid_parts_stay_solid_and_empty_parts_empty),
           T(a_value_at_the_cutoff_passes_and_one_below_it_fails),
           T(any_channel_of_any_format_keeps_coverage_and_leaves_the_others_alone),

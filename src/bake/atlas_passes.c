@@ -1,5 +1,5 @@
-/* The passes first run on the whole atlas, which settles coverage and the texels that are mixed.
- * Then they run on each piece of a region, cropped so that nothing else is in sight. A crop cannot
+/* The passes first run on the whole atlas, which settles the texels that are mixed, and coverage,
+ * which heeds the regions itself. Then the others run on each piece of a region, cropped so that nothing else is in sight. A crop cannot
  * halve as an odd side does, so there the regions take turns on the whole instead, those that are
  * far enough apart together. */
 #include "bake/atlas_passes.h"
@@ -63,9 +63,11 @@ static bool run_on_whole(const mt_levels *levels, const mt_regions *regions) {
     if (is_filled)
         given.image = levels->level_0;
     mt_base base = given;
+    mt_pyramid pyramid = levels->pyramid;
+    pyramid.regions = regions;
     return (is_filled || fill_copy(levels->call, covered, wraps, &base.image)) &&
            fill_copy(levels->call, covered, wraps, &base.normals) &&
-           run_on(levels->call, &given, &base, levels->pyramid);
+           run_on(levels->call, &given, &base, pyramid);
 }
 
 /* A box of level `from`, in an image of another size over it. */

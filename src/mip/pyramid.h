@@ -10,6 +10,7 @@ typedef struct mt_pyramid {
     mt_image levels[MULTUM_MAX_LEVELS];
     int count;
     multum_wrap wrap_u, wrap_v;
+    const struct mt_regions *regions; /* of an atlas whose gutters are filled, or NULL */
 } mt_pyramid;
 
 #endif

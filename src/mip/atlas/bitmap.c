@@ -5,16 +5,15 @@
 #include <string.h>
 
 bool mt_allocate_bitmap(mt_call *call, int width, int height, mt_bitmap *bitmap) {
-    const size_t stride = (size_t)mt_ceil_div(width, 64) + 1;
-    *bitmap = (mt_bitmap){mt_allocate(call, stride * (size_t)height * sizeof(uint64_t)), stride,
-                          width, height};
+    *bitmap = mt_bitmap_shape(width, height);
+    bitmap->words = mt_allocate(call, mt_bitmap_words(bitmap) * sizeof(uint64_t));
     if (bitmap->words)
         mt_clear_bitmap(bitmap);
     return bitmap->words;
 }
 
 void mt_clear_bitmap(const mt_bitmap *bitmap) {
-    memset(bitmap->words, 0, bitmap->stride * (size_t)bitmap->height * sizeof(uint64_t));
+    memset(bitmap->words, 0, mt_bitmap_words(bitmap) * sizeof(uint64_t));
 }
 
 void mt_set_run(const mt_bitmap *bitmap, int left, int right, int y) {

@@ -11,6 +11,15 @@ typedef struct mt_bitmap {
     int width, height;
 } mt_bitmap;
 
+/* Without words. */
+static inline mt_bitmap mt_bitmap_shape(int width, int height) {
+    return (mt_bitmap){NULL, (size_t)mt_ceil_div(width, 64) + 1, width, height};
+}
+
+static inline size_t mt_bitmap_words(const mt_bitmap *bitmap) {
+    return bitmap->stride * (size_t)bitmap->height;
+}
+
 /* Cleared. */
 bool mt_allocate_bitmap(mt_call *call, int width, int height, mt_bitmap *bitmap);
 

@@ -11,7 +11,7 @@ static int count_bits(uint64_t bits) {
 
 bool mt_start_blend(mt_call *call, const mt_bitmap *which, uint32_t region_count,
                     multum_format floats, mt_blend *blend) {
-    const size_t words = which ? which->stride * (size_t)which->height : 0;
+    const size_t words = which ? mt_bitmap_words(which) : 0;
     *blend = (mt_blend){which,
                         mt_allocate(call, words * sizeof *blend->ranks),
                         {.width = (int)region_count, .height = 1, .format = floats}};

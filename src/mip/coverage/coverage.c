@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "mip/atlas/gutter.h"
 #include "mip/chain.h"
 #include "mip/coverage/kernels.h"
 #include "mip/coverage/solve.h"
@@ -20,8 +21,10 @@ typedef struct solving {
     mt_cutoff cutoff;
     mt_image targets[MULTUM_MAX_LEVELS];
     int level, workers;
+    mt_zones zones;
     float *scratch;
-    size_t scratch_floats;
+    mt_coverage_cell *cells;
+    size_t scratch_floats, cell_count; /* for each worker */
 } solving;
 
 /* Levels hold 8-bit values in every format, so that converting them changes nothing. They keep
@@ -41,19 +44,36 @@ static int texels_of(const mt_image *image) {
 static void solve_tile(void *argument, int index, int worker) {
     const solving *job = argument;
     const mt_image *image = &job->pyramid->levels[job->level], *target = &job->targets[job->level];
-    mt_coverage_tile tile = {.cpu = job->call->cpu, .cutoff = job->cutoff};
-    mt_place_coverage_tile(&tile, job->pyramid, job->level, index,
+    mt_coverage_tile tile = {job->call->cpu, &job->zones.list[index], .cutoff = job->cutoff,
+                             .cells = job->cells + (size_t)worker * job->cell_count};
+    mt_place_coverage_tile(&tile, job->pyramid, job->level,
                            job->scratch + (size_t)worker * job->scratch_floats);
-    mt_load_finer_heights(&tile, job->pyramid, (mt_channel){image - 1, job->channel});
+    mt_load_finer_heights(&tile, (mt_channel){image - 1, job->channel});
     if (job->level == 1) {
         MT_KERNELS(mt_coverage_draw_kernels, tile.cpu)->draw_target(&tile);
         mt_store_coverage_plane(&tile, tile.target, 0, (mt_channel){target, 0});
     } else {
-        mt_load_coverage_target(&tile, job->pyramid, target);
+        mt_load_coverage_target(&tile, target);
     }
     mt_solve_coverage(&tile, job->level, texels_of(image));
     mt_store_coverage_plane(&tile, tile.best, job->cutoff.value, (mt_channel){image, job->channel});
-    mt_advance(job->call, (size_t)mt_own_texels(&tile));
+    mt_advance(job->call, (size_t)tile.zone->texels);
+}
+
+/* The next level reads this one's gutters. */
+static bool fill_gutters(const solving *job, const mt_image *image) {
+    const mt_pyramid *pyramid = job->pyramid;
+    return !pyramid->regions || job->level >= pyramid->regions->level_count ||
+           mt_fill_gutters(job->call, image, &pyramid->regions->levels[job->level].covered, NULL,
+                           mt_wraps_of(pyramid->wrap_u, pyramid->wrap_v));
+}
+
+static bool solve_level(solving *job) {
+    const bool done = mt_find_zones(job->call, job->pyramid, job->level, &job->zones) &&
+                      mt_parallel_for(job->call, job->workers, job->zones.count, solve_tile, job);
+    mt_release_zones(job->call, &job->zones);
+    return done && fill_gutters(job, &job->pyramid->levels[job->level]) &&
+           (job->level > 1 || fill_gutters(job, &job->targets[1]));
 }
 
 static bool solve_levels(solving *job, int first, int end) {
@@ -63,8 +83,7 @@ static bool solve_levels(solving *job, int first, int end) {
         work += (size_t)texels_of(&levels[i]);
     bool going = mt_start_stage(job->call, "coverage", work);
     for (job->level = first; going && job->level < end; job->level++)
-        going = mt_parallel_for(job->call, job->workers,
-                                mt_coverage_tile_count(&levels[job->level]), solve_tile, job);
+        going = solve_level(job);
     return going;
 }
 
@@ -91,16 +110,21 @@ bool mt_keep_coverage(mt_call *call, const mt_pyramid *pyramid, int channel, flo
         if (!mt_allocate_image(call, &job.targets[i]))
             return false;
     }
-    job.workers = mt_min(mt_workers_for(call, 16 * (uint64_t)texels_of(&levels[1])),
-                         mt_coverage_tile_count(&levels[1]));
+    /* A texel costs many of plain filtering, but a worker needs a tile. */
+    job.workers =
+        mt_min(mt_workers_for(call, 16 * (uint64_t)texels_of(&levels[1])),
+               mt_ceil_div(texels_of(&levels[1]), MT_COVERAGE_WIDTH * MT_COVERAGE_HEIGHT));
     job.scratch_floats = mt_coverage_tile_floats(&levels[1]);
+    job.cell_count = mt_coverage_tile_cells(&levels[1]);
     const size_t size = (size_t)job.workers * job.scratch_floats * sizeof(float);
     job.scratch = mt_allocate(call, size);
-    if (!job.scratch)
+    job.cells = mt_allocate(call, (size_t)job.workers * job.cell_count * sizeof *job.cells);
+    if (!job.scratch || !job.cells)
         return false;
     memset(job.scratch, 0, size);
     const bool done = solve_levels(&job, 1, 2) &&
                       (count == 2 || (halve_targets(&job) && solve_levels(&job, 2, count)));
+    mt_release(call, job.cells);
     mt_release(call, job.scratch);
     for (int i = count; i-- > 1;)
         mt_release(call, job.targets[i].data);

@@ -44,7 +44,7 @@ static void solve_amounts(const mt_coverage_tile *tile, const mt_coverage_sums *
     for (int i = 0; i < count; i++) {
         for (int j = 0; j < count; j++)
             rows[i][j] = sums->response[i][j];
-        rows[i][i] += 0.002 * rows[i][i] + 0.0002 * mt_own_texels(tile);
+        rows[i][i] += 0.002 * rows[i][i] + 0.0002 * tile->zone->texels;
         rows[i][count] = 1.25 * sums->lacks[i];
     }
     for (int i = 0; i < count; i++) {
@@ -62,7 +62,7 @@ static float drift_of(const mt_coverage_tile *tile, const mt_coverage_sums *sums
     float worst = 0;
     for (int i = 0; i < tile->blends; i++)
         worst = fmaxf(worst, fabsf(sums->lacks[i]));
-    return worst / (float)mt_own_texels(tile);
+    return worst / (float)tile->zone->texels;
 }
 
 static void keep_as_best(mt_coverage_tile *tile) {
@@ -80,7 +80,7 @@ static float descend(mt_coverage_tile *tile, effort plan, float best_cost) {
         MT_KERNELS(mt_coverage_draw_kernels, tile->cpu)->draw(tile);
         steps->measure(tile, &sums);
         const float drift = drift_of(tile, &sums);
-        const float cost = drift * drift + 0.01F * sums.squared_error / (float)mt_own_texels(tile);
+        const float cost = drift * drift + 0.01F * sums.squared_error / (float)tile->zone->texels;
         if (cost < best_cost)
             keep_as_best(tile), best_cost = cost;
         if (step == plan.most_steps || (step >= plan.least_steps && drift < SETTLED_DRIFT))
@@ -192,13 +192,15 @@ void mt_solve_coverage(mt_coverage_tile *tile, int level, int texels) {
         return;
     }
     const effort plan = effort_for(level, texels);
+    const bool is_small = texels <= SMALL_LEVEL && texels_of(tile) == texels;
     tile->blends = plan.blends;
+    mt_mark_own_texels(tile);
     MT_KERNELS(mt_coverage_step_kernels, tile->cpu)->guess(tile);
-    if (texels <= SMALL_LEVEL)
+    if (is_small)
         hold_extremes(tile);
     const float cost = descend(tile, plan, INFINITY);
     /* The count is kept only where that costs the filtered lookups about half a texel or less. */
     const float spare_drift = SETTLED_DRIFT + 0.5F / (float)texels;
-    if (texels <= SMALL_LEVEL && hold_count(tile))
+    if (is_small && hold_count(tile))
         descend(tile, plan, cost + spare_drift * spare_drift);
 }

@@ -48,9 +48,7 @@ static float value_of(const total *sum) {
 }
 
 MT_INLINE vint is_own(const tile *t, int x, int y) {
-    const vint place = v_lane_numbers() + x;
-    const bool own_row = y >= t->y.own_start && y < t->y.own_end;
-    return (place >= t->x.own_start) & (place < (own_row ? t->x.own_end : 0));
+    return v_load(t->own + y * t->stride + x) > 0;
 }
 
 /* The target with a little even noise, so that equal texels do not all cross the cutoff at once.
@@ -69,7 +67,7 @@ MT_INLINE float break_ties(const tile *t, float *plane) {
         }
     }
     mt_fill_margins(t, plane);
-    return value_of(&area) / (float)mt_own_texels(t);
+    return value_of(&area) / (float)t->zone->texels;
 }
 
 /* Whether the middle of 3x3 targets is the crest of a wire: above its neighbours `across`, of which

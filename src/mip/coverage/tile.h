@@ -4,7 +4,7 @@
 #ifndef MT_MIP_COVERAGE_TILE_H
 #define MT_MIP_COVERAGE_TILE_H
 
-#include "mip/pyramid.h"
+#include "mip/coverage/zones.h"
 #include "texture/convert.h"
 
 /* The most blends with the finer level that are drawn. The last one is the level alone. */
@@ -18,8 +18,9 @@ typedef struct mt_cutoff {
 /* One axis of a tile. Its texels are at places 1 to `size`, with margins around them. */
 typedef struct mt_coverage_span {
     int start, size;        /* in the level; the tiles of a repeating one reach outside it */
-    int own_start, own_end; /* the places that are kept; the others overlap the next tiles */
+    int own_start, own_end; /* the places of the zone's box; the others overlap the next tiles */
     multum_wrap wrap;       /* at the tile's ends */
+    multum_wrap view_wrap;  /* at the ends of the zone's view */
     float slip;             /* how much more than two finer texels a texel spans */
 } mt_coverage_span;
 
@@ -30,6 +31,7 @@ typedef struct mt_coverage_cell {
 
 typedef struct mt_coverage_tile {
     multum_cpu cpu;
+    const mt_zone *zone;
     mt_coverage_span x, y;
     ptrdiff_t stride;
     mt_cutoff cutoff;
@@ -38,6 +40,7 @@ typedef struct mt_coverage_tile {
     float *target; /* the share of each texel's area that should pass */
     mt_coverage_cell *cells; /* those that are neither empty nor solid */
     int cell_count;
+    float *own; /* 1 on the zone's texels, and 0 elsewhere */
     float *heights, *lowest, *highest;
     float *rounded, *best; /* heights as they would be stored: the latest, and the best so far */
     /* These two have MT_COVERAGE_BLENDS floats for each texel. */
@@ -48,23 +51,18 @@ typedef struct mt_coverage_tile {
     mt_planes row; /* of an image, on its way in or out */
 } mt_coverage_tile;
 
-static inline int mt_own_texels(const mt_coverage_tile *tile) {
-    return (tile->x.own_end - tile->x.own_start) * (tile->y.own_end - tile->y.own_start);
-}
-
-int mt_coverage_tile_count(const mt_image *level);
-
 /* Enough for a tile of this level, or of any after it. */
 size_t mt_coverage_tile_floats(const mt_image *level);
+size_t mt_coverage_tile_cells(const mt_image *level);
 
-/* Sets the spans and the planes. `memory` must hold finite values. */
-void mt_place_coverage_tile(mt_coverage_tile *tile, const mt_pyramid *pyramid, int level, int index,
+/* Sets the spans of the tile's zone, and the planes. `memory` must hold finite values. */
+void mt_place_coverage_tile(mt_coverage_tile *tile, const mt_pyramid *pyramid, int level,
                             float *memory);
 
-void mt_load_finer_heights(const mt_coverage_tile *tile, const mt_pyramid *pyramid,
-                           mt_channel from);
-void mt_load_coverage_target(const mt_coverage_tile *tile, const mt_pyramid *pyramid,
-                             const mt_image *target);
+void mt_load_finer_heights(const mt_coverage_tile *tile, mt_channel from);
+void mt_load_coverage_target(const mt_coverage_tile *tile, const mt_image *target);
+
+void mt_mark_own_texels(const mt_coverage_tile *tile);
 
 /* Writes a plane's own texels, plus `offset`. */
 void mt_store_coverage_plane(const mt_coverage_tile *tile, const float *plane, float offset,
