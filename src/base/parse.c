@@ -24,12 +24,41 @@ bool mt_parse_number(mt_parser p, const char *text, uint32_t low, uint32_t high,
            mt_refuse_value(p, "a whole number from %u to %u, not '%s'", low, high, text);
 }
 
+/* The C library reads and writes the decimal mark of the host program's locale. Not every platform
+ * lets a call choose another, so the mark is exchanged in the text. */
+static void find_decimal_mark(char mark[MT_ITEM_SIZE]) {
+    const int length = snprintf(mark, MT_ITEM_SIZE, "%.1f", 0.5) - 2;
+    memmove(mark, mark + 1, (size_t)length);
+    mark[length] = '\0';
+}
+
+/* False if the result is cut short. */
+static bool exchange(const char *text, const char *from, const char *to, char *result,
+                     size_t size) {
+    const char *at = strstr(text, from);
+    const int length =
+        at ? snprintf(result, size, "%.*s%s%s", (int)(at - text), text, to, at + strlen(from))
+           : snprintf(result, size, "%s", text);
+    return (size_t)length < size;
+}
+
+const char *mt_spell_real(double value, char text[MT_ITEM_SIZE]) {
+    char mark[MT_ITEM_SIZE], local[MT_ITEM_SIZE];
+    find_decimal_mark(mark);
+    snprintf(local, sizeof local, "%g", value);
+    exchange(local, mark, ".", text, MT_ITEM_SIZE);
+    return text;
+}
+
 bool mt_parse_real(mt_parser p, const char *text, float low, float high, float *value) {
-    char *end;
-    *value = strtof(text, &end);
-    return (end > text && !*end && *value >= low && *value <= high) ||
-           mt_refuse_value(p, "a number from %g to %g, with a point for decimals, not '%s'", low,
-                           high, text);
+    char mark[MT_ITEM_SIZE], local[256], *end, from[MT_ITEM_SIZE], to[MT_ITEM_SIZE];
+    find_decimal_mark(mark);
+    const bool has_other_mark = strcmp(mark, ".") != 0 && strstr(text, mark),
+               fits = exchange(text, ".", mark, local, sizeof local);
+    *value = strtof(local, &end);
+    return (fits && !has_other_mark && end > local && !*end && *value >= low && *value <= high) ||
+           mt_refuse_value(p, "a number from %s to %s, with a point for decimals, not '%s'",
+                           mt_spell_real(low, from), mt_spell_real(high, to), text);
 }
 
 bool mt_parse_choice(mt_parser p, const char *text, const char *const *choices, int *index) {

@@ -80,7 +80,8 @@ static void set_base_color(const model *m, const json_t *factor, const char **va
         (given ? json_number_value(given) : 0.5) / (opacity ? json_number_value(opacity) : 1);
     if (mode && strcmp(mode, "MASK") == 0 && cutoff >= 0.001)
         values[MT_SET_ROLE] = "cutout",
-        values[MT_SET_CUTOFF] = mt_text(m->call, "%g", fmin(cutoff, 1));
+        values[MT_SET_CUTOFF] =
+            mt_text(m->call, "%s", mt_spell_real(fmin(cutoff, 1), (char[MT_ITEM_SIZE]){0}));
     if (values[MT_SET_CUTOFF] || (mode && strcmp(mode, "BLEND") == 0))
         values[MT_SET_ALPHA] = NULL;
 }

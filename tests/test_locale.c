@@ -1,0 +1,82 @@
+/* A host program whose locale has a comma for decimals, as a German one does. */
+#include "support.h"
+
+#include <ftw.h>
+#include <locale.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char folder[] = "/tmp/multum-test-XXXXXX";
+
+static void save(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    assert_true(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+/* Made here, since few machines have such a locale installed. */
+static int enter_locale(void **state) {
+    (void)state;
+    assert_true(mkdtemp(folder) && chdir(folder) == 0);
+    save("ascii", "<code_set_name> ANSI_X3.4-1968\nCHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n");
+    save("rules",
+         "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n");
+    char *words[] = {"localedef", "-c",      "--quiet", "-f", "./ascii",
+                     "-i",        "./rules", "./comma", NULL};
+    pid_t child;
+    assert_int_equal(posix_spawnp(&child, words[0], NULL, NULL, words, environ), 0);
+    waitpid(child, NULL, 0);
+    setenv("LOCPATH", folder, 1);
+    assert_non_null(setlocale(LC_NUMERIC, "comma"));
+    assert_string_equal(localeconv()->decimal_point, ",");
+    return 0;
+}
+
+static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static int leave_locale(void **state) {
+    (void)state;
+    setlocale(LC_NUMERIC, "C");
+    return nftw(folder, remove_file, 4, FTW_DEPTH);
+}
+
+TEST(options_take_a_point) {
+    multum_bake_options options = {0};
+    assert_done(multum_set_option(&context, &options, "cutoff", "0.25"));
+    assert_true(options.cutoff == 0.25F);
+    assert_refused(multum_set_option(&context, &options, "cutoff", "0,25"), MULTUM_ERROR_ARGUMENT,
+                   "from 0.001 to 1");
+}
+
+static void keep_job(void *user, const char *line) {
+    snprintf(user, MULTUM_ERROR_SIZE, "%s", line);
+}
+
+TEST(jobs_and_the_manifest_give_a_point) {
+    multum_texture leaf = noise(MULTUM_FORMAT_RGBA8, 8, 8, true);
+    assert_done(multum_write_file(&context, &leaf, "leaf.png", NULL));
+    multum_texture_free(&leaf);
+    save("leaf.gltf",
+         "{\"asset\":{\"version\":\"2.0\"},\"images\":[{\"uri\":\"leaf.png\"}],"
+         "\"textures\":[{\"source\":0}],\"materials\":[{\"alphaMode\":\"MASK\","
+         "\"alphaCutoff\":0.25,\"pbrMetallicRoughness\":{\"baseColorTexture\":{\"index\":0}}}]}");
+    char text[MULTUM_ERROR_SIZE] = "";
+    const multum_project project = {(const char *[]){"leaf.gltf"}, 1, "out", .user = text};
+    assert_done(multum_list_jobs(&context, &project, "multum", keep_job));
+    assert_non_null(strstr(text, "--cutoff 0.25"));
+    assert_done(multum_bake_project(&context, &project));
+    FILE *manifest = fopen("out/" MULTUM_MANIFEST, "r");
+    assert_non_null(manifest);
+    text[fread(text, 1, sizeof text - 1, manifest)] = '\0';
+    fclose(manifest);
+    assert_non_null(strstr(text, "\"cutoff\": 0.25,"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {T(options_take_a_point),
+                                       T(jobs_and_the_manifest_give_a_point)};
+    return cmocka_run_group_tests(tests, enter_locale, leave_locale) != 0;
+}
