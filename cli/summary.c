@@ -69,9 +69,9 @@ void print_summary(const char *input, const char *output, const multum_bake_opti
     if (!report->widened || report->role != MULTUM_ROLE_ROUGHNESS)
         printf(", %s", mt_filter_names[report->filter]);
     fputs(", ", stdout);
-    if (options->detect_wrap && (report->wrap_u || report->wrap_v))
-        printf("wrap %s,%s (it tiles), ", mt_wrap_names[report->wrap_u],
-               mt_wrap_names[report->wrap_v]);
+    if (report->wrap_u || report->wrap_v)
+        printf("wrap %s,%s%s, ", mt_wrap_names[report->wrap_u], mt_wrap_names[report->wrap_v],
+               options->detect_wrap ? " (it tiles)" : "");
     printf("%s%s%s", report->profile_converted ? "ICC profile converted to sRGB, " : "",
            report->profile_set_aside
                ? "ICC profile set aside as in glTF (--transfer profile converts), "

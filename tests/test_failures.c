@@ -144,6 +144,7 @@ static int set_up(void **state) {
     assert_true((*state = mkdtemp(folder)) && chdir(folder) == 0 && mkdir("in", 0700) == 0);
     assert_done(multum_write_memory(&context, &baked, &(multum_write_options){.zstd = 1}, &file));
     assert_done(multum_write_file(&context, &grey, "in/a_roughness.png", NULL));
+    assert_done(multum_write_file(&context, &grey, "in/a_height.png", NULL));
     assert_done(multum_write_file(&context, &flat, "in/a_normal.png", NULL));
     save("in/multum.ini", "[*rough*]\nfilter = box\n");
     save("in/m.gltf",

@@ -2,8 +2,8 @@
 #include "base/list.h"
 #include "base/memory.h"
 #include "file/path.h"
-#include "project/plan.h"
 #include "project/quote.h"
+#include "project/wraps.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,13 +57,21 @@ static bool list_material(mt_call *call, const multum_project *project, const ch
     return mt_ok(call);
 }
 
+static bool settle_wraps(mt_call *call, mt_project_plan *plan) {
+    mt_journal journal;
+    const bool done = mt_open_journal(call, plan->output, plan->count, false, &journal) &&
+                      mt_agree_on_wraps(call, &journal, plan);
+    mt_close_journal(&journal);
+    return done;
+}
+
 multum_status multum_list_jobs(multum_context *context, const multum_project *project,
                                const char *program, void (*command)(void *user, const char *line)) {
     mt_call call;
     mt_project_plan plan;
     if (!mt_begin(&call, context) ||
         !mt_require(&call, program && command, "a program and a callback") ||
-        !mt_plan_project(&call, project, &plan))
+        !mt_plan_project(&call, project, &plan) || !settle_wraps(&call, &plan))
         return mt_end(&call);
     mt_tell_left_out(project, &plan);
     qsort(plan.jobs, plan.count, sizeof *plan.jobs, by_material);

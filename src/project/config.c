@@ -252,7 +252,7 @@ static bool suits(int setting, const multum_bake_options *o) {
     }
 }
 
-static void apply_settings(mt_job *job) {
+void mt_apply_job_settings(mt_job *job) {
     char unused[MULTUM_ERROR_SIZE]; /* each was checked as it was read */
     job->options = (multum_bake_options){.detect_wrap = true};
     for (int i = 0; i < MT_SETTING_COUNT; i++)
@@ -277,10 +277,10 @@ bool mt_configure_job(mt_call *call, mt_config *config, const char *name, mt_job
     if ((aimed.values[MT_SET_NORMAL] || config->everywhere.values[MT_SET_NORMAL]) &&
         !aimed.values[MT_SET_CHECK_NORMAL])
         job->settings.values[MT_SET_CHECK_NORMAL] = NULL;
-    apply_settings(job);
+    mt_apply_job_settings(job);
     for (int i = 0; i < MT_SETTING_COUNT; i++)
         if (!aimed.values[i] && !suits(i, &job->options))
             job->settings.values[i] = NULL;
-    apply_settings(job);
+    mt_apply_job_settings(job);
     return true;
 }

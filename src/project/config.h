@@ -24,4 +24,7 @@ bool mt_read_config(mt_call *call, const multum_project *project, const char *ro
 /* Lays the config over the settings that a job was found with. `name` is what globs match. */
 bool mt_configure_job(mt_call *call, mt_config *config, const char *name, mt_job *job);
 
+/* Makes a job's options from its settings. */
+void mt_apply_job_settings(mt_job *job);
+
 #endif

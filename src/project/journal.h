@@ -10,7 +10,8 @@ typedef struct mt_hash {
     uint64_t halves[2];
 } mt_hash;
 
-/* Of a job, keyed by all that it depends on; or of a file, keyed by its size and times. */
+/* Of a job, keyed by all that it depends on; of a file, keyed by its size and times; or of how an
+ * image tiles, keyed as a job with no output. */
 typedef struct mt_record {
     mt_hash key, content; /* the second is of the job's output, or of the file */
     uint32_t format;

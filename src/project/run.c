@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "file/write.h"
 #include "project/manifest.h"
+#include "project/wraps.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -246,7 +247,7 @@ static bool bake_project(mt_call *call, const multum_project *project) {
         if (!r.plan.jobs[i].reason)
             r.tasks[count++] = (task){&r.plan.jobs[i], &records[i]};
     mt_tell_left_out(project, &r.plan);
-    if (run_tasks(&r, count) &&
+    if (mt_agree_on_wraps(call, &r.journal, &r.plan) && run_tasks(&r, count) &&
         (project->dry_run || mt_write_manifest(call, project, &r.plan, records)))
         mt_pass_on_failure(call, &r.plan);
     mt_close_journal(&r.journal);

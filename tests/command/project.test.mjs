@@ -48,6 +48,8 @@ test("the tree is mirrored, and roughness is paired with its material's normal m
     "tree/wall/wall_rough.png",
     "--normal",
     "tree/wall/wall_normal.png",
+    "--wrap",
+    textures["wall/wall_normal.png"].wrap.join(),
   );
   // An earlier output inside the tree is no source.
   assert.deepEqual(bakedBy(root, "-o", "tree/again"), Object.keys(textures).sort());
@@ -72,6 +74,33 @@ test("a sheet beside an image is its atlas however it was saved, and other JSON 
   );
 });
 
+test("a material's maps share the wrap that any of them shows, and follow when it changes", () => {
+  fs.mkdirSync("tiling");
+  const paint = (name, shade) =>
+    t.writePng(`tiling/${name}.png`, 32, 32, {
+      texel: (x, y) => [0, 0, 0].fill(shade(x, y)).concat(255),
+    });
+  const wave = (at) => Math.round(50 * Math.sin(((at + 5) * Math.PI) / 16));
+  paint("rock_albedo", (x, y) => 60 + wave(x) + 4 * y);
+  paint("rock_height", (x, y) => 60 + wave(y) + 4 * x);
+  paint("rock_metallic", () => 9);
+  paint("rock_ao", () => 200);
+  paint("sand_metallic", () => 9);
+  fs.writeFileSync("tiling/multum.ini", "[*_ao.png]\nwrap = mirror\n");
+  const again = () => bakedBy("tiling", "-o", "tiling-out");
+  const wraps = () => Object.values(manifestOf("tiling-out")).map((m) => m.wrap.join());
+  const both = "repeat,repeat";
+  again();
+  assert.deepEqual(wraps(), [both, "mirror,mirror", both, both, "clamp,clamp"]);
+  const jobs = t.multum("bake", "tiling", "-o", "farm", "--print-jobs").stdout;
+  assert.match(jobs, /rock_metallic.ktx2 --wrap repeat,repeat/);
+  paint("rock_height", (x, y) => 61 + wave(y) + 4 * x);
+  assert.deepEqual(again(), ["rock_height.png"]);
+  fs.rmSync("tiling/rock_height.png");
+  assert.deepEqual(again(), ["rock_albedo.png", "rock_metallic.png"]);
+  assert.deepEqual(wraps(), ["repeat,clamp", "mirror,mirror", "repeat,clamp", "clamp,clamp"]);
+});
+
 test("only what changed is baked again", () => {
   const root = makeProject("steps");
   const again = (...options) => bakedBy(root, "-o", "steps-out", ...options);
@@ -82,7 +111,7 @@ test("only what changed is baked again", () => {
   assert.deepEqual([again(), bakedBy(root, "-o", "steps-copy")], [[], []]);
 
   const { atime, mtime } = fs.statSync("steps/wall/wall_normal.png");
-  png("steps/wall/wall_normal.png", "normal", 2);
+  png("steps/wall/wall_normal.png", "normal", 5);
   fs.utimesSync("steps/wall/wall_normal.png", atime, mtime);
   assert.match(
     t.multum("bake", root, "-o", "steps-out", "--dry-run").stdout,

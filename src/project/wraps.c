@@ -1,0 +1,154 @@
+/* A plain or noisy map shows nothing either way, so one that tiles outweighs any that do not. Maps
+ * are looked at until both axes repeat, the smallest file first, and the journal keeps what each
+ * showed. */
+#include "project/wraps.h"
+
+#include "bake/base.h"
+#include "bake/name.h"
+#include "bake/options.h"
+#include "base/memory.h"
+#include "base/subcall.h"
+#include "file/path.h"
+#include "project/config.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+typedef struct map {
+    mt_job *job;
+    uint64_t file_size;
+    mt_hash key;
+    bool is_unseen; /* it can be read, and the journal does not know it */
+} map;
+
+typedef struct material {
+    map *maps, *end;
+    bool repeats[2];
+    uint64_t most_bytes; /* of an unseen map, decoded */
+} material;
+
+typedef struct survey {
+    const mt_journal *journal;
+    material *materials;
+    int count;
+} survey;
+
+static bool is_settled(const material *m) {
+    return m->repeats[0] && m->repeats[1];
+}
+
+static void count_in(material *m, const mt_record *seen) {
+    m->repeats[0] |= seen->wrap_u == MULTUM_WRAP_REPEAT;
+    m->repeats[1] |= seen->wrap_v == MULTUM_WRAP_REPEAT;
+}
+
+/* A map that cannot be read has no say, and its own bake reports why. */
+static void pass_on_if_fatal(mt_call *call, multum_status status, const multum_context *context) {
+    if (status == MULTUM_ERROR_MEMORY || status == MULTUM_ERROR_CANCELLED)
+        mt_pass_on(call, status, context);
+}
+
+static void recall(mt_call *call, void *argument, int index) {
+    const survey *s = argument;
+    material *m = &s->materials[index];
+    for (map *one = m->maps; one < m->end && !is_settled(m) && mt_ok(call); one++) {
+        /* It has no output, so its key is not that of any bake. */
+        mt_job look = {one->job->source, .name = ""};
+        look.settings.values[MT_SET_IGNORE_ORIENTATION] =
+            one->job->settings.values[MT_SET_IGNORE_ORIENTATION];
+        multum_context context = *call->context;
+        mt_call hashing;
+        const bool readable =
+            mt_begin(&hashing, &context) && mt_hash_job(&hashing, s->journal, &look, &one->key);
+        multum_status status = mt_end(&hashing);
+        const mt_record *seen = readable ? mt_look_up(s->journal, one->key, NULL) : NULL;
+        multum_file_info info = {0};
+        if (seen)
+            count_in(m, seen);
+        else if (readable)
+            status = multum_inspect(&context, &(multum_source){look.source}, &info);
+        pass_on_if_fatal(call, status, &context);
+        one->is_unseen = !seen && !status;
+        if (one->is_unseen && info.texture.levels[0].size > m->most_bytes)
+            m->most_bytes = info.texture.levels[0].size;
+    }
+}
+
+static void look_at_unseen(mt_call *call, void *argument, int index) {
+    const survey *s = argument;
+    material *m = &s->materials[index];
+    for (const map *one = m->maps; one < m->end && !is_settled(m) && mt_ok(call); one++) {
+        if (!one->is_unseen)
+            continue;
+        const multum_bake_options options = {.levels = 1,
+                                             .detect_wrap = true,
+                                             .ignore_orientation =
+                                                 one->job->options.ignore_orientation};
+        multum_context context = *call->context;
+        mt_call looking;
+        mt_base base;
+        multum_bake_report report;
+        if (mt_begin(&looking, &context) &&
+            mt_load_base(&looking, &(multum_input){.source.path = one->job->source}, &options, NULL,
+                         &base, &report)) {
+            const mt_record seen = {one->key, .wrap_u = report.wrap_u, .wrap_v = report.wrap_v};
+            mt_remember(s->journal, &seen);
+            count_in(m, &seen);
+        }
+        pass_on_if_fatal(call, mt_end(&looking), &context);
+    }
+}
+
+static int by_material_and_size(const void *first, const void *second) {
+    const map *a = first, *b = second;
+    const int order = strcmp(a->job->material, b->job->material);
+    return order                          ? order
+           : a->file_size != b->file_size ? (a->file_size < b->file_size ? -1 : 1)
+                                          : strcmp(a->job->name, b->job->name);
+}
+
+static bool list_materials(mt_call *call, const mt_project_plan *plan, survey *s) {
+    map *maps = mt_allocate(call, plan->count * sizeof *maps), *end = maps;
+    s->materials = mt_allocate(call, plan->count / 2 * sizeof *s->materials);
+    if (!mt_ok(call))
+        return false;
+    for (mt_job *job = plan->jobs; job < plan->jobs + plan->count; job++) {
+        struct stat status;
+        if (!job->reason && job->options.detect_wrap && !mt_atlas_is_given(&job->options.atlas) &&
+            mt_is_image_name(job->source) && stat(job->source, &status) == 0)
+            *end++ = (map){job, (uint64_t)status.st_size};
+    }
+    qsort(maps, (size_t)(end - maps), sizeof *maps, by_material_and_size);
+    for (map *first = maps, *next = maps; first < end; first = next) {
+        /* "tile_1_11" and "tile_11_1" read alike, but neither is named as a map. */
+        bool is_named = false;
+        for (; next < end && strcmp(next->job->material, first->job->material) == 0; next++)
+            is_named |= mt_read_name(next->job->source).ending != MT_NO_ENDING;
+        if (is_named && next - first > 1)
+            s->materials[s->count++] = (material){first, next};
+    }
+    return true;
+}
+
+bool mt_agree_on_wraps(mt_call *call, const mt_journal *journal, mt_project_plan *plan) {
+    static const char *const settings[2][2] = {{"clamp,clamp", "clamp,repeat"},
+                                               {"repeat,clamp", "repeat,repeat"}};
+    survey s = {journal};
+    if (!list_materials(call, plan, &s) || !s.count)
+        return mt_ok(call);
+    mt_subcalls each = {"read", s.count, .texels = 1 << 16, .is_serial = true};
+    if (!mt_run_subcalls(call, each, recall, &s))
+        return false;
+    for (const material *m = s.materials; m < s.materials + s.count; m++)
+        if (!is_settled(m) && 2 * m->most_bytes > each.bytes)
+            each.texels = each.bytes = 2 * m->most_bytes;
+    if (each.bytes && !mt_run_subcalls(call, each, look_at_unseen, &s))
+        return false;
+    for (const material *m = s.materials; m < s.materials + s.count; m++) {
+        for (const map *one = m->maps; one < m->end; one++) {
+            one->job->settings.values[MT_SET_WRAP] = settings[m->repeats[0]][m->repeats[1]];
+            mt_apply_job_settings(one->job);
+        }
+    }
+    return true;
+}
