@@ -136,13 +136,3 @@ multum_status run_assembly(multum_context *context, assembly_arguments *argument
     free(arguments->normals);
     return status;
 }
-
-void print_sides(const multum_texture *texture) {
-    if (texture->layers > 1)
-        printf("%u layers of ", texture->layers);
-    printf("%ux%u", texture->width, texture->height);
-    if (texture->depth > 1)
-        printf("x%u", texture->depth);
-    if (texture->faces > 1)
-        fputs(" cube", stdout);
-}

@@ -56,7 +56,4 @@ bool wants_assembly(const assembly_arguments *arguments);
 multum_status run_assembly(multum_context *context, assembly_arguments *arguments,
                            const multum_batch *batch, multum_bake_options options);
 
-/* Such as "3 layers of 64x64 cube". */
-void print_sides(const multum_texture *texture);
-
 #endif

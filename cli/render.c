@@ -1,8 +1,5 @@
 #include "cli.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 static const char help[] =
     "Usage: multum render INPUT -o OUT.png [options]\n"
     "\n"
@@ -119,6 +116,12 @@ static multum_render_sampler parse_sampler(const char *text) {
     return (multum_render_sampler)parse_choice("--sampler", text, names);
 }
 
+/* The library takes 0 for its default, so a 0 that was typed becomes too little to show. */
+static float keep_zero(float value) {
+    static const float next_to_nothing = 0x1p-100F;
+    return value != 0 ? value : next_to_nothing;
+}
+
 static void apply_picture_option(int option, multum_render_options *o) {
     switch (option) {
     case SAMPLER: o->sampler = parse_sampler(optarg); break;
@@ -130,9 +133,7 @@ static void apply_picture_option(int option, multum_render_options *o) {
         o->width = parse_number("--size", optarg, 1, MULTUM_MAX_FRAME_SIDE);
         break;
     case VIEW: o->view = (multum_view)parse_choice("--view", optarg, views); break;
-    case STRENGTH:
-        o->strength = parse_real("--strength", optarg, 0, 1) + 1e-30F;
-        break; /* 0 would be the default */
+    case STRENGTH: o->strength = keep_zero(parse_real("--strength", optarg, 0, 1)); break;
     case AFFINE: o->affine = true; break;
     case PSNR: o->measure = true; break;
     case PROBE:
@@ -215,13 +216,11 @@ static int run(const command *self, int argc, char **argv, multum_context *conte
         case FRAMES:
             job.motion.frames = parse_number("--frames", optarg, 1, MULTUM_MAX_FRAMES);
             break;
-        case SPEED:
-            job.motion.speed = parse_real("--speed", optarg, -90, 90) + 1e-30F;
-            break; /* 0 would be the default */
+        case SPEED: job.motion.speed = keep_zero(parse_real("--speed", optarg, -90, 90)); break;
         case TAA: job.motion.taa = true; break;
         default:
-            apply_picture_option(option, &job.options),
-                apply_scene_option(option, &job.scene, swaps);
+            apply_picture_option(option, &job.options);
+            apply_scene_option(option, &job.scene, swaps);
             break;
         }
     }

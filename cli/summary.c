@@ -1,7 +1,5 @@
 #include "summary.h"
 
-#include "assemble.h"
-
 #include <inttypes.h>
 #include <math.h>
 
@@ -49,6 +47,17 @@ static void print_regions(const multum_bake_report *report) {
         fputs("mixed on every level, ", stdout);
     else
         printf("apart through level %d, ", report->last_level_apart);
+}
+
+/* Such as "3 layers of 64x64 cube". */
+static void print_sides(const multum_texture *texture) {
+    if (texture->layers > 1)
+        printf("%u layers of ", texture->layers);
+    printf("%ux%u", texture->width, texture->height);
+    if (texture->depth > 1)
+        printf("x%u", texture->depth);
+    if (texture->faces > 1)
+        fputs(" cube", stdout);
 }
 
 void print_summary(const char *input, const char *output, const multum_bake_options *options,

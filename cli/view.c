@@ -46,11 +46,7 @@ static int run(const command *self, int argc, char **argv, multum_context *conte
     if (optind == argc || !job.output)
         usage_error("view needs files and an output, as in `multum view photo.ktx2 -o photo.html`");
     job.input_count = (size_t)(argc - optind);
-    multum_source *inputs = calloc(job.input_count, sizeof *inputs);
-    if (!inputs) {
-        print_error(multum_status_text(MULTUM_ERROR_MEMORY));
-        return EXIT_FAILED;
-    }
+    multum_source *inputs = must_have(calloc(job.input_count, sizeof *inputs));
     for (size_t i = 0; i < job.input_count; i++)
         inputs[i].path = argv[(size_t)optind + i];
     job.inputs = inputs;

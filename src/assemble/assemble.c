@@ -1,6 +1,7 @@
 /* The pipeline for several inputs: sources -> given levels -> the rest, layer by layer -> blocks.
  */
-#include "assemble/rebuild.h"
+#include "assemble/assemble.h"
+
 #include "assemble/solid.h"
 #include "assemble/sources.h"
 #include "bake/atlas.h"

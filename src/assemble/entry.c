@@ -12,15 +12,6 @@ typedef struct listing {
     bool ignore_orientation;
 } listing;
 
-static bool stop_at_header(mt_decoding *decoding, uint64_t working_memory) {
-    (void)decoding, (void)working_memory;
-    return false;
-}
-
-static bool admit(mt_decoding *decoding, uint64_t working_memory) {
-    return mt_check_room(decoding->call, mt_image_bytes(&decoding->picture.image) + working_memory);
-}
-
 static bool read_input(const mt_entry *entry, mt_decoding *decoding) {
     const multum_input *input = entry->input;
     decoding->call->subject = mt_entry_name(entry);
@@ -35,7 +26,7 @@ static bool read_input(const mt_entry *entry, mt_decoding *decoding) {
 static void read_header(mt_call *call, void *argument, int index) {
     const listing *list = argument;
     mt_entry *entry = &list->entries[index];
-    mt_decoding decoding = {.call = call, .admit = stop_at_header};
+    mt_decoding decoding = {.call = call, .admit = mt_stop_at_header};
     if (!mt_input_is_given(entry->input) || !read_input(entry, &decoding))
         return;
     mt_picture *header = &entry->header;
@@ -64,7 +55,7 @@ mt_entry *mt_list_entries(mt_call *call, const multum_input *inputs, int count,
 }
 
 bool mt_read_entry(mt_call *call, const mt_entry *entry, mt_reading *reading, mt_picture *picture) {
-    mt_decoding decoding = {.call = call, .admit = admit};
+    mt_decoding decoding = {.call = call, .admit = mt_admit_if_room};
     bool differs;
     if (!read_input(entry, &decoding))
         return false;

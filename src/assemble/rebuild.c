@@ -1,5 +1,6 @@
 #include "assemble/rebuild.h"
 
+#include "assemble/assemble.h"
 #include "bake/bake.h"
 #include "base/memory.h"
 #include "codec/decode.h"

@@ -100,18 +100,10 @@ static bool decode_image(const opened_file *file, mt_decoding *decoding) {
     return mt_ok(decoding->call);
 }
 
-static bool admit_alone(mt_decoding *decoding, uint64_t working_memory) {
-    return mt_check_room(decoding->call, mt_image_bytes(&decoding->picture.image) + working_memory);
-}
-
-static bool stop_at_header(mt_decoding *decoding, uint64_t working_memory) {
-    (void)decoding, (void)working_memory;
-    return false;
-}
-
 static bool read_image(const opened_file *file, bool header_only, multum_texture *texture) {
     mt_call *call = file->input.call;
-    mt_decoding decoding = {.call = call, .admit = header_only ? stop_at_header : admit_alone};
+    mt_decoding decoding = {.call = call,
+                            .admit = header_only ? mt_stop_at_header : mt_admit_if_room};
     mt_picture *picture = &decoding.picture;
     bool converted;
     if (!decode_image(file, &decoding) ||

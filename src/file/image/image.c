@@ -16,6 +16,15 @@ bool mt_admit(mt_decoding *decoding, int64_t width, int64_t height, multum_forma
            mt_start_stage(decoding->call, "read", (size_t)height);
 }
 
+bool mt_admit_if_room(mt_decoding *decoding, uint64_t working_memory) {
+    return mt_check_room(decoding->call, mt_image_bytes(&decoding->picture.image) + working_memory);
+}
+
+bool mt_stop_at_header(mt_decoding *decoding, uint64_t working_memory) {
+    (void)decoding, (void)working_memory;
+    return false;
+}
+
 bool mt_rows_decoded(mt_decoding *decoding, int first_row, int end_row) {
     if (decoding->rows_ready)
         decoding->rows_ready(decoding, end_row);

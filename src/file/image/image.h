@@ -41,6 +41,10 @@ typedef struct mt_decoding {
     void *user;
 } mt_decoding;
 
+/* For `admit`: go on if the picture fits under the memory cap, or never. */
+bool mt_admit_if_room(mt_decoding *decoding, uint64_t working_memory);
+bool mt_stop_at_header(mt_decoding *decoding, uint64_t working_memory);
+
 /* Decoders leave their outcome in the call's status. Each calls mt_admit once it knows the header,
  * and goes on only if that returns true. */
 void mt_decode_png(mt_decoding *decoding);
