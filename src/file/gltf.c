@@ -89,6 +89,23 @@ const json_t *mt_gltf_item(const json_t *gltf, const char *list, const json_t *i
                : NULL;
 }
 
+bool mt_add_gltf_buffers(mt_call *call, const char *model, const json_t *gltf, mt_paths *files) {
+    const json_t *buffers = json_object_get(gltf, "buffers");
+    for (size_t i = 0; i < json_array_size(buffers); i++) {
+        const char *uri = uri_of(json_array_get(buffers, i));
+        if (uri && !is_data(uri))
+            mt_add_path(call, files, mt_resolve_model_name(call, model, uri));
+    }
+    return mt_ok(call);
+}
+
+bool mt_add_buffers_of(mt_call *call, const char *path, mt_paths *files) {
+    json_t *gltf = mt_is_gltf(path) ? mt_read_gltf(call, path) : NULL;
+    const bool done = mt_add_gltf_buffers(call, path, gltf, files);
+    json_decref(gltf);
+    return done;
+}
+
 const char *mt_gltf_image_path(mt_call *call, const char *model, const json_t *gltf, size_t index) {
     const char *uri = uri_of(json_array_get(json_object_get(gltf, "images"), index));
     return uri && !is_data(uri) ? mt_resolve_model_name(call, model, uri)

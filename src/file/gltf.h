@@ -3,6 +3,7 @@
 #ifndef MT_FILE_GLTF_H
 #define MT_FILE_GLTF_H
 
+#include "file/folder.h"
 #include "file/input.h"
 
 #include <jansson.h>
@@ -17,6 +18,11 @@ const json_t *mt_gltf_item(const json_t *gltf, const char *list, const json_t *i
 
 /* The file that a model names: a glTF's names are URIs, and those from Windows have backslashes. */
 char *mt_resolve_model_name(mt_call *call, const char *model, const char *name);
+
+/* Adds the other files that hold a model's meshes and embedded images. The second reads the model,
+ * and adds none for a file of another kind. */
+bool mt_add_gltf_buffers(mt_call *call, const char *model, const json_t *gltf, mt_paths *files);
+bool mt_add_buffers_of(mt_call *call, const char *path, mt_paths *files);
 
 /* An image's own file, or "MODEL#INDEX" for one that is embedded. NULL on failure. */
 const char *mt_gltf_image_path(mt_call *call, const char *model, const json_t *gltf, size_t index);

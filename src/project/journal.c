@@ -2,7 +2,7 @@
 
 #include "base/list.h"
 #include "base/memory.h"
-#include "file/input.h"
+#include "file/gltf.h"
 #include "file/path.h"
 
 #include <fcntl.h>
@@ -145,5 +145,11 @@ bool mt_hash_job(mt_call *call, const mt_journal *journal, const mt_job *job, mt
         else if (!add_file(call, journal, value, hash))
             return false;
     }
-    return add_file(call, journal, job->source, hash);
+    /* A glTF that is an atlas keeps its UVs in other files. */
+    const char *atlas = job->settings.values[MT_SET_ATLAS];
+    mt_paths buffers = {0};
+    bool done = !atlas || mt_add_buffers_of(call, atlas, &buffers);
+    for (size_t i = 0; done && i < buffers.count; i++)
+        done = add_file(call, journal, buffers.items[i], hash);
+    return done && add_file(call, journal, job->source, hash);
 }

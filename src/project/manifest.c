@@ -47,6 +47,8 @@ static bool write_depfile(mt_call *call, const multum_project *project, mt_proje
                              job->settings.values[MT_SET_ATLAS]};
         for (int i = 0; i < 3 && (job->status || !job->reason); i++)
             mt_add_path(call, &files, own[i]);
+        if (!job->reason && job->settings.values[MT_SET_ATLAS])
+            mt_add_buffers_of(call, job->settings.values[MT_SET_ATLAS], &files);
     }
     /* The target is spelt as the build file has it. */
     const char *folder = project->output,

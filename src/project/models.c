@@ -133,19 +133,12 @@ static void add_slots(const model *m, json_t *owner) {
 }
 
 static void add_gltf_jobs(model *m, json_t *gltf) {
-    size_t index;
     json_t *item;
     m->gltf = gltf;
     json_array_foreach(json_object_get(gltf, "materials"), m->material_index, item)
         m->material = item,
         add_slots(m, item);
-    /* Embedded images may lie in any of these. */
-    json_array_foreach(json_object_get(gltf, "buffers"), index, item) {
-        const char *uri = json_string_value(json_object_get(item, "uri"));
-        if (uri && strncmp(uri, "data:", 5) != 0)
-            mt_add_path(m->call, &m->plan->dependencies,
-                        mt_resolve_model_name(m->call, m->path, uri));
-    }
+    mt_add_gltf_buffers(m->call, m->path, gltf, &m->plan->dependencies);
 }
 
 static void add_obj_jobs(model *m, const mt_model *obj) {

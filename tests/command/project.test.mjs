@@ -130,6 +130,33 @@ test("only what changed is baked again", () => {
   );
 });
 
+test("an atlas from a glTF is stale when its UVs change, though they lie in another file", () => {
+  png("unwrapped/skin.png");
+  const view = (byteOffset, type) => ({
+    bufferView: 0,
+    byteOffset,
+    componentType: 5126,
+    count: 3,
+    type,
+  });
+  const gltf = {
+    asset: { version: "2.0" },
+    scenes: [{ nodes: [0] }],
+    nodes: [{ mesh: 0 }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0, TEXCOORD_0: 1 } }] }],
+    accessors: [view(0, "VEC3"), view(36, "VEC2")],
+    bufferViews: [{ buffer: 0, byteLength: 60 }],
+    buffers: [{ uri: "mesh.bin", byteLength: 60 }],
+  };
+  fs.writeFileSync("mesh.gltf", JSON.stringify(gltf));
+  const again = (u) => {
+    fs.writeFileSync("mesh.bin", Float32Array.of(0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, u, 0, 0, 1));
+    return bakedBy("unwrapped", "-o", "unwrapped-out", "--atlas", "mesh.gltf", "--depfile", "uv.d");
+  };
+  assert.deepEqual([again(1), again(1), again(0.5)], [["skin.png"], [], ["skin.png"]]);
+  assert.match(fs.readFileSync("uv.d", "utf8"), /mesh\.bin/);
+});
+
 test("a dry run gives the plan and its reasons, and writes nothing", () => {
   const { stdout } = t.multum(
     "bake",
