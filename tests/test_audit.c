@@ -364,6 +364,67 @@ TEST(small_and_odd_textures_of_every_format_are_clean) {
     }
 }
 
+/* The means of level 1 are worked out for each lookup, and those after it are stored. */
+TEST(a_box_filtered_level_differs_only_by_rounding) {
+    static const uint32_t sides[][2] = {{40, 24}, {41, 23}, {1, 67}};
+    seed(4);
+    for (uint32_t i = 0; i < 2 * COUNT(sides); i++) {
+        const uint32_t *side = sides[i / 2], longest = side[0] > side[1] ? side[0] : side[1];
+        multum_texture image = noise(MULTUM_FORMAT_RGBA8, side[0], side[1], true),
+                       texture = bake_texture(
+                           &image, (multum_bake_options){ROLE(DATA), .filter = MULTUM_FILTER_BOX,
+                                                         .max_size = longest >> (1 + i % 2)});
+        multum_audit_report report;
+        assert_done(multum_audit_texture(&context, &(multum_input){image_of(&image)}, &texture,
+                                         &(multum_audit_options){{ROLE(DATA)}}, &report));
+        assert_near(report.levels[0].figures[MULTUM_FIGURE_COMPRESSION], sqrt(1.0 / 12), 0.05);
+        multum_texture_free(&image), multum_texture_free(&texture);
+    }
+}
+
+TEST(figures_do_not_depend_on_how_rows_and_channels_lie) {
+    paint(speckles);
+    const multum_bake_options meant = {ROLE(COLOR), REPEATING};
+    multum_texture texture = baked_with(meant);
+    const multum_audit_report plain = audit(&texture, meant);
+    /* The source's rows backwards in memory, and the texture's too, with blue first. */
+    static uint8_t turned[SIDE][SIDE][4];
+    for (int y = 0; y < SIDE; y++)
+        memcpy(turned[y], source[SIDE - 1 - y], sizeof turned[y]);
+    multum_texture other = {MULTUM_FORMAT_BGRA8, SIDE, SIDE, .srgb = true, .bottom_up = true};
+    assert_done(multum_texture_allocate(&context, &other));
+    for (uint32_t level = 0, side = SIDE; side; level++, side /= 2)
+        for (uint32_t i = 0; i < 4 * side * side; i++)
+            texel_of(&other, level, i / 4 % side,
+                     side - 1 - i / 4 / side)[i % 2 ? i % 4 : 2 - i % 4] =
+                texel_of(&texture, level, 0, 0)[i];
+    const multum_input input = {{turned[SIDE - 1], -4 * SIDE, SIDE, SIDE, MULTUM_FORMAT_RGBA8}};
+    multum_audit_report report;
+    assert_done(
+        multum_audit_texture(&context, &input, &other, &(multum_audit_options){meant}, &report));
+    assert_memory_equal(plain.levels, report.levels, sizeof plain.levels);
+    multum_texture_free(&texture), multum_texture_free(&other);
+}
+
+TEST(an_audit_holds_under_three_bytes_a_texel_of_its_own) {
+    size_t peaks[2];
+    seed(5);
+    for (uint32_t i = 0; i < 2; i++) {
+        multum_texture image = noise(MULTUM_FORMAT_RGBA8, 256, 128 << i, true),
+                       texture =
+                           bake_texture(&image, (multum_bake_options){ROLE(COLOR), .levels = 2});
+        ledger memory = {.calls_until_failure = -1};
+        multum_context own = {ledger_allocator(&memory), .threads = 1};
+        const multum_audit_options options = {{ROLE(COLOR), .atlas = {.columns = 2, .rows = 2}}};
+        multum_audit_report report;
+        assert_done(multum_audit_texture(&own, &(multum_input){image_of(&image)}, &texture,
+                                         &options, &report));
+        peaks[i] = memory.peak;
+        multum_texture_free(&image), multum_texture_free(&texture);
+    }
+    assert_in_range(peaks[1] - peaks[0], 1, 3 * 256 * 128);
+}
+
 TEST(each_allocation_may_fail) {
     seed(3);
     multum_texture image = noise(MULTUM_FORMAT_RGBA8, 6, 6, true),
@@ -395,4 +456,7 @@ RUN_TESTS(T(filtering_srgb_values_darkens), T(data_filtered_as_light_drifts),
           T(a_chain_is_short_unless_an_atlas_needs_that), T(floats_waste_memory_on_bytes),
           T(another_picture_is_a_mismatch), T(ways_of_storing_are_no_fault_even_untagged),
           T(figures_do_not_depend_on_the_processor_or_threads),
-          T(small_and_odd_textures_of_every_format_are_clean), T(each_allocation_may_fail))
+          T(small_and_odd_textures_of_every_format_are_clean),
+          T(a_box_filtered_level_differs_only_by_rounding),
+          T(figures_do_not_depend_on_how_rows_and_channels_lie),
+          T(an_audit_holds_under_three_bytes_a_texel_of_its_own), T(each_allocation_may_fail))

@@ -40,6 +40,7 @@ static bool pick_image(mt_call *call, const mt_audit_request *request, multum_te
 typedef struct measuring_job {
     mt_probe *probes;
     mt_measuring levels[MULTUM_MAX_LEVELS];
+    mt_rims rims;
 } measuring_job;
 
 static void measure_level(void *argument, int level, int worker) {
@@ -57,7 +58,7 @@ static void measure_level(void *argument, int level, int worker) {
     if (s->tested >= 0)
         mt_measure_coverage(m);
     if (filtered && s->regions)
-        mt_measure_bleed(m);
+        mt_measure_bleed(m, &job->rims);
     else if (filtered && !s->is_face)
         mt_measure_seams(m);
     mt_advance(s->call, 1);
@@ -87,7 +88,8 @@ static bool examine(mt_subject *s, const mt_audit_request *request, mt_audited *
     measuring_job job = {mt_make_probes(s, workers)};
     if (!job.probes || !mt_start_stage(call, "measure", (size_t)count))
         return false;
-    const float strangeness = mt_settle_reading(s, job.probes, request->options->meant.premultiply);
+    const bool premultiplied = request->options->meant.premultiply;
+    const float strangeness = mt_settle_reading(s, job.probes, premultiplied);
     s->wrong_tag = s->baked.reading.curve && request->states_curve;
     *report = (multum_audit_report){
         s->base.plan.options.role, s->wrap[0], s->wrap[1], mt_shape_of(request->baked),
@@ -98,14 +100,16 @@ static bool examine(mt_subject *s, const mt_audit_request *request, mt_audited *
                                        .height = (int)s->shape.levels[i].height,
                                        .out = &report->levels[i],
                                        .coverage = report->coverage};
+    if (s->regions)
+        mt_find_rims(s->regions, &job.rims);
     if (!mt_parallel_for(call, workers, count, measure_level, &job))
         return false;
     sum_up(report);
     mt_find_faults(s, strangeness, job.levels, report);
-    if (strangeness < 1) {
+    if (strangeness < 1)
         mt_take_notes(s, report);
-        result->reading = s->baked.reading;
-    }
+    /* Another picture shows nothing of how the texture is stored, so the file is believed. */
+    result->reading = strangeness < 1 ? s->baked.reading : mt_stated_reading(s, premultiplied);
     result->is_smaller = s->baked.first > 0, result->is_stretched = s->stretched;
     result->widens = s->rough >= 0;
     memcpy(result->channels, s->base.plan.options.channels, sizeof result->channels);
@@ -122,12 +126,10 @@ bool mt_audit(mt_call *call, const mt_audit_request *request, mt_audited *result
     multum_audit_options options = *request->options;
     const bool is_face = request->baked->faces > 1;
     options.meant.detect_wrap &= !is_face;
-    bool done =
-        mt_open_subject(call, request->source, &image, request->states_curve, &options, &subject);
+    if (!mt_open_subject(call, request->source, &image, request->states_curve, &options, &subject))
+        return false;
     subject.is_face = is_face;
-    done = done && examine(&subject, request, result);
-    mt_close_subject(&subject);
-    return done;
+    return examine(&subject, request, result);
 }
 
 multum_status multum_audit_texture(multum_context *context, const multum_input *source,

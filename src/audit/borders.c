@@ -86,23 +86,16 @@ void mt_measure_seams(const mt_measuring *m) {
             measure_seam(m, axis);
 }
 
-enum { RIM_TEXELS = 256, GRID = 16, SEARCH_STEPS = 1024 };
+enum { GRID = 16, MOST_WALKS = 1024 };
 
-/* Walks from a random place to the first border of a region. Returns that region, or 0. */
-static uint32_t find_rim(const mt_subject *s, int index, float at[2]) {
-    const int axis = index % 2;
-    const float step = (index % 4 < 2 ? 1.0F : -1.0F) / (float)s->region_sides[axis];
-    at[0] = mt_chance(index, 8), at[1] = mt_chance(index, 9);
-    uint32_t here = mt_region_at(s, at[0], at[1]);
-    for (int i = 0; i < SEARCH_STEPS && at[axis] + step > 0 && at[axis] + step < 1; i++) {
-        at[axis] += step;
-        const uint32_t next = mt_region_at(s, at[0], at[1]);
-        if (next != here) {
-            at[axis] -= here ? step : 0;
-            return here ? here : next;
-        }
+void mt_find_rims(const mt_region_map *regions, mt_rims *rims) {
+    rims->count = 0;
+    for (int i = 0; i < MOST_WALKS && rims->count < MT_MOST_RIMS; i++) {
+        mt_rim *rim = &rims->items[rims->count];
+        rim->at[0] = mt_chance(i, 8), rim->at[1] = mt_chance(i, 9);
+        rim->region = mt_walk_to_rim(regions, i % 2, i % 4 < 2 ? 1 : -1, rim->at);
+        rims->count += rim->region > 0;
     }
-    return 0;
 }
 
 /* The source's means under the last point's texel and half a texel around it: of the region's own
@@ -118,11 +111,11 @@ static bool split_texel(const mt_measuring *m, uint32_t region) {
         grid->u[i] = probe->points.u[n] + ((float)(2 * column + 1) / GRID - 1) / (float)m->width;
         grid->v[i] = probe->points.v[n] + ((float)(2 * row + 1) / GRID - 1) / (float)m->height;
     }
-    mt_fetch(probe, &s->source.image, grid, 0, MT_TEXELS, &probe->values);
+    mt_fetch(probe, &s->source, grid, 0, MT_TEXELS, &probe->values);
     double sums[2][4] = {{0}}, weights[2] = {0};
     int counts[2] = {0};
     for (int i = 0; i < grid->count; i++) {
-        const bool outside = mt_region_at(s, grid->u[i], grid->v[i]) != region;
+        const bool outside = mt_region_at(s->regions, grid->u[i], grid->v[i]) != region;
         const bool in_texel =
             (i % GRID + GRID / 4) / (GRID / 2) == 1 && (i / GRID + GRID / 4) / (GRID / 2) == 1;
         if (!outside && !in_texel)
@@ -139,19 +132,15 @@ static bool split_texel(const mt_measuring *m, uint32_t region) {
     return counts[0] >= GRID && counts[1] > 0;
 }
 
-void mt_measure_bleed(const mt_measuring *m) {
+void mt_measure_bleed(const mt_measuring *m, const mt_rims *rims) {
     mt_probe *probe = m->probe;
     const mt_subject *s = probe->subject;
     const int level = m->level + s->baked.first;
     probe->points.count = 0;
-    for (int i = 0; i < 4 * RIM_TEXELS && probe->points.count < RIM_TEXELS; i++) {
-        float at[2];
-        const uint32_t region = find_rim(s, i, at);
-        if (!region)
-            continue;
-        mt_add_texel(probe, m->level, (int)(at[0] * (float)m->width),
-                     (int)(at[1] * (float)m->height));
-        probe->points.count -= !split_texel(m, region);
+    for (const mt_rim *rim = rims->items; rim < rims->items + rims->count; rim++) {
+        mt_add_texel(probe, m->level, (int)(rim->at[0] * (float)m->width),
+                     (int)(rim->at[1] * (float)m->height));
+        probe->points.count -= !split_texel(m, rim->region);
     }
     mt_fetch(probe, &s->baked, &probe->points, (float)level, MT_TEXELS, &probe->baked);
     mt_to_display(probe, &probe->baked), mt_to_display(probe, &probe->truth);
@@ -167,5 +156,5 @@ void mt_measure_bleed(const mt_measuring *m) {
     }
     /* Past the last level apart no bake can keep the regions from mixing. */
     mt_set_figure(m, MULTUM_FIGURE_BLEED, fmax(mt_trace_steps(trace), 0),
-                  level <= s->last_apart && mt_is_judged(m), 4);
+                  level <= s->regions->last_apart && mt_is_judged(m), 4);
 }

@@ -14,13 +14,13 @@ static void shade(mt_probe *probe, mt_look look, float weight, mt_values *sum) {
     const mt_subject *s = probe->subject;
     const multum_bake_options *options = &s->base.plan.options;
     const int channel = mt_max(look == MT_LOOK_HIGHLIGHT ? s->rough : s->tested, 0);
-    const mt_shading shading = {look,
-                                channel,
-                                options->cutoff,
-                                options->channels[channel] == MULTUM_MEANING_GLOSS,
-                                &probe->values,
-                                look == MT_LOOK_LIT ? &probe->values : &probe->normals,
-                                &probe->towards};
+    const mt_look_inputs shading = {look,
+                                    channel,
+                                    options->cutoff,
+                                    options->channels[channel] == MULTUM_MEANING_GLOSS,
+                                    &probe->values,
+                                    look == MT_LOOK_LIT ? &probe->values : &probe->normals,
+                                    &probe->towards};
     s->kernels->shade(&shading, probe->points.count, weight, sum);
 }
 
@@ -44,48 +44,39 @@ static void draw_reference(mt_probe *probe, const mt_drawing *d) {
                            probe->moved.u);
         s->kernels->offset(probe->points.v, probe->ddx[1], probe->ddy[1], across, down, count,
                            probe->moved.v);
-        mt_fetch(probe, mt_chain_with(&s->source, level), &probe->moved, (float)level, MT_FILTERED,
-                 &probe->values);
+        mt_fetch(probe, &s->source, &probe->moved, (float)level, MT_FILTERED, &probe->values);
         if (d->look == MT_LOOK_HIGHLIGHT)
-            mt_fetch(probe, &s->normals.image, &probe->moved, 0, MT_FILTERED, &probe->normals);
+            mt_fetch(probe, &s->normals, &probe->moved, 0, MT_FILTERED, &probe->normals);
         shade(probe, d->look, 1 / (float)(n * n), &probe->truth);
     }
 }
 
-/* Only the roughness is on trial, so its normals are the source's means. */
-static void look_up_normals(mt_probe *probe, const mt_drawing *d) {
-    const mt_subject *s = probe->subject;
-    const mt_truth *normals = s->is_normal ? &s->source : &s->normals;
-    const float finer = log2f((float)normals->image.sampled->shape.width /
-                              (float)s->source.image.sampled->shape.width);
-    const mt_audited_chain *chain = mt_chain_with(normals, d->level + (int)lroundf(finer));
-    mt_fetch(probe, chain, &probe->points, 0, d->kind, &probe->normals);
-}
-
-static void scatter_light(mt_probe *probe, mt_look look) {
+static void scatter_light(mt_probe *probe, mt_look look, int first) {
     /* A deviation of 0.2 for half vectors; a matt surface shows its bumps in a lower light. */
     const float spread = look == MT_LOOK_LIT ? 1.5F : 0.49F;
     for (int c = 0; c < 3; c++)
         for (int i = 0; i < probe->points.count; i++)
-            probe->towards.c[c][i] = 2 * probe->normals.c[c][i] - 1 +
-                                     spread * (mt_chance(i, 10 + c) - mt_chance(i, 13 + c));
+            probe->towards.c[c][i] =
+                2 * probe->normals.c[c][i] - 1 +
+                spread * (mt_chance(first + i, 10 + c) - mt_chance(first + i, 13 + c));
 }
 
 void mt_draw(mt_probe *probe, const mt_drawing *d) {
     const mt_subject *s = probe->subject;
     const int count = probe->points.count;
+    /* Only the roughness is on trial, so its normals are the source's means. */
     if (d->look >= MT_LOOK_LIT)
-        look_up_normals(probe, d);
+        mt_fetch(probe, s->is_normal ? &s->source : &s->normals, &probe->points, 0, d->kind,
+                 &probe->normals);
     if (d->look >= MT_LOOK_LIT && d->scatters_light)
-        scatter_light(probe, d->look);
+        scatter_light(probe, d->look, d->first_pixel);
     mt_audited_chain as_drawn = s->baked;
     if (s->wrong_tag)
         as_drawn.reading.curve = MT_KEEP_CURVE;
     mt_fetch(probe, &as_drawn, &probe->points, 0, d->kind, &probe->values);
     if (d->look == MT_LOOK_BLENDED && s->tested >= 0) {
         /* A cutout's alpha is not an opacity, so its colour is blended by the source's. */
-        mt_fetch(probe, mt_chain_with(&s->source, d->level), &probe->points, 0, d->kind,
-                 &probe->other);
+        mt_fetch(probe, &s->source, &probe->points, 0, d->kind, &probe->other);
         memcpy(probe->values.c[3], probe->other.c[3], (size_t)count * sizeof(float));
     }
     clear(count, &probe->baked);

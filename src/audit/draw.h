@@ -13,6 +13,7 @@ typedef struct mt_drawing {
     int level;           /* of the source, whose texels are about as wide as the pixels */
     int samples;         /* of the reference, along each side of a pixel */
     bool scatters_light; /* around each pixel's mean normal; otherwise the probe says where it is */
+    int first_pixel;     /* the number of the probe's first, which seeds that light */
 } mt_drawing;
 
 /* Fills the probe's `baked` and `truth` with its pixels, on the display's scale. */

@@ -4,21 +4,24 @@
 
 enum { FEWEST_PIXELS = 128, MOST_PIXELS = 2048, MOST_SAMPLES = 12, MOST_COLUMNS = 256 };
 
-/* Square pixels at random places and turns, from this level's size to the next's. */
-static void scatter_pixels(const mt_measuring *m) {
+/* Few enough that their texels stay in the cache from one sample of the reference to the next. */
+enum { PIXELS_AT_ONCE = 128 };
+
+/* Those from `first` on of `count` square pixels at random places and turns, from this level's size
+ * to the next's. */
+static void scatter_pixels(const mt_measuring *m, int first, int count) {
     mt_probe *probe = m->probe;
     const multum_texture *shape = &probe->subject->shape;
-    const int count = probe->points.count =
-        mt_clamp(m->width * m->height, FEWEST_PIXELS, MOST_PIXELS);
-    for (int i = 0; i < count; i++) {
-        const int n = m->level * MOST_PIXELS + i;
-        const float side = exp2f((float)m->level + ((float)i + 0.5F) / (float)count),
+    probe->points.count = mt_min(count - first, PIXELS_AT_ONCE);
+    for (int i = 0; i < probe->points.count; i++) {
+        const int n = m->level * MOST_PIXELS + first + i;
+        const float side = exp2f((float)m->level + ((float)(first + i) + 0.5F) / (float)count),
                     turn = 6.2831853F * mt_chance(n, 2), x = side * cosf(turn),
                     y = side * sinf(turn);
         for (int attempt = 0; attempt < 32; attempt++) {
             const float u = mt_chance(n, 100 + attempt), v = mt_chance(n, 200 + attempt);
             probe->points.u[i] = u, probe->points.v[i] = v;
-            if (!probe->subject->regions || mt_region_at(probe->subject, u, v))
+            if (!probe->subject->regions || mt_region_at(probe->subject->regions, u, v))
                 break;
         }
         probe->ddx[0][i] = x / (float)shape->width, probe->ddx[1][i] = y / (float)shape->height;
@@ -30,30 +33,34 @@ void mt_measure_drawn(const mt_measuring *m) {
     mt_probe *probe = m->probe;
     const mt_subject *s = probe->subject;
     const mt_look look = mt_look_of(s);
-    const int level = m->level + s->baked.first;
-    scatter_pixels(m);
-    mt_draw(probe,
-            &(mt_drawing){look == MT_LOOK_TESTED ? MT_LOOK_BLENDED : look, MT_TRILINEAR_PIXELS,
-                          level, mt_min((2 << level) + 2, MOST_SAMPLES), true});
-    const int channels = look == MT_LOOK_PLAIN ? s->channels : 3;
+    const int level = m->level + s->baked.first, channels = look == MT_LOOK_PLAIN ? s->channels : 3,
+              count = mt_clamp(m->width * m->height, FEWEST_PIXELS, MOST_PIXELS);
+    mt_drawing drawing = {look == MT_LOOK_TESTED ? MT_LOOK_BLENDED : look, MT_TRILINEAR_PIXELS,
+                          level, mt_min((2 << level) + 2, MOST_SAMPLES), .scatters_light = true};
     double sum = 0;
-    for (int c = 0; c < channels; c++) {
-        for (int i = 0; i < probe->points.count; i++) {
-            const double miss = probe->baked.c[c][i] - probe->truth.c[c][i];
-            sum += miss * miss;
+    for (; drawing.first_pixel < count; drawing.first_pixel += PIXELS_AT_ONCE) {
+        scatter_pixels(m, drawing.first_pixel, count);
+        mt_draw(probe, &drawing);
+        for (int c = 0; c < channels; c++) {
+            for (int i = 0; i < probe->points.count; i++) {
+                const double miss = probe->baked.c[c][i] - probe->truth.c[c][i];
+                sum += miss * miss;
+            }
         }
     }
-    const double decibels = -10 * log10(sum / (channels * probe->points.count) + 1e-12);
+    const double decibels = -10 * log10(sum / (channels * count) + 1e-12);
     mt_set_figure(m, MULTUM_FIGURE_DRAWN, fmin(decibels, 99), false, 0);
 }
 
 /* The points from `first` on of a jittered square grid, as many as fit. */
 static void scatter_points(mt_points *points, int columns, int first) {
     points->count = mt_min(columns * columns - first, MT_POINTS);
-    for (int i = 0; i < points->count; i++) {
-        const int n = first + i, column = n % columns, row = n / columns;
+    for (int i = 0, column = first % columns, row = first / columns; i < points->count; i++) {
+        const int n = first + i;
         points->u[i] = ((float)column + mt_chance(n, 5)) / (float)columns;
         points->v[i] = ((float)row + mt_chance(n, 6)) / (float)columns;
+        if (++column == columns)
+            column = 0, row++;
     }
 }
 
@@ -61,18 +68,19 @@ static void scatter_points(mt_points *points, int columns, int first) {
 static void share_passing(mt_probe *probe, const mt_audited_chain *chain, int level, int count,
                           float *shares) {
     const mt_subject *s = probe->subject;
-    const float *tested = probe->values.c[s->tested], cutoff = s->base.plan.options.cutoff;
+    const float *tested = probe->values.c[s->tested], *next = probe->other.c[s->tested],
+                cutoff = s->base.plan.options.cutoff;
     int passed[3] = {0}, all = 0;
     for (int first = 0; first < MOST_COLUMNS * MOST_COLUMNS; first += MT_POINTS) {
         scatter_points(&probe->points, MOST_COLUMNS, first);
         mt_leave_out_gutters(probe, -1, 1);
         all += probe->points.count;
-        for (int k = 0; k < count; k++) {
-            mt_fetch(probe, chain, &probe->points, (float)level + (float)k / 3, MT_FILTERED,
-                     &probe->values);
-            for (int i = 0; i < probe->points.count; i++)
-                passed[k] += tested[i] >= cutoff;
-        }
+        mt_fetch(probe, chain, &probe->points, (float)level, MT_FILTERED, &probe->values);
+        if (count > 1)
+            mt_fetch(probe, chain, &probe->points, (float)level + 1, MT_FILTERED, &probe->other);
+        for (int k = 0; k < count; k++)
+            passed[k] += s->kernels->count_passing(tested, k ? next : tested, (float)k / 3, cutoff,
+                                                   probe->points.count);
     }
     for (int k = 0; k < count; k++)
         shares[k] = 100.0F * (float)passed[k] / (float)mt_max(all, 1);
@@ -80,7 +88,7 @@ static void share_passing(mt_probe *probe, const mt_audited_chain *chain, int le
 
 float mt_source_coverage(mt_probe *probe) {
     float share;
-    share_passing(probe, &probe->subject->source.image, 0, 1, &share);
+    share_passing(probe, &probe->subject->source, 0, 1, &share);
     return share;
 }
 

@@ -135,7 +135,7 @@ static void judge_chain(const mt_subject *s, multum_audit_report *report) {
     const multum_level *level = &s->shape.levels[last];
     const int side = mt_max((int)level->width, (int)level->height);
     /* Many tools stop at one block, and an atlas may stop before its regions mix. */
-    if (side > 12 && !(s->regions && (int)last + s->baked.first >= s->last_apart))
+    if (side > 12 && !(s->regions && (int)last + s->baked.first >= s->regions->last_apart))
         add_finding(report,
                     (multum_finding){MULTUM_FAULT_SHORT_CHAIN, last, log2f((float)side) - 2.5F},
                     "It shimmers in the distance: the chain ends at %ux%u, after %u of %u levels.",
@@ -187,7 +187,7 @@ void mt_take_notes(const mt_subject *s, multum_audit_report *report) {
         s->stretched ? "the source was stretched to its size" : NULL,
         s->baked.first > 0 ? "it is smaller than the source" : NULL,
         unwidened ? "lost roughness is measured only with --normal" : NULL,
-        s->regions && s->last_apart + 1 < s->baked.first + (int)s->shape.level_count
+        s->regions && s->regions->last_apart + 1 < s->baked.first + (int)s->shape.level_count
             ? "its last levels cannot keep the regions apart, and are not judged for bleed"
             : NULL,
         s->is_face ? "the seams of a cube are not measured" : NULL};

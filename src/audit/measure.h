@@ -38,6 +38,19 @@ void mt_measure_texels(mt_measuring *m);
 
 /* borders.c */
 void mt_measure_seams(const mt_measuring *m);
-void mt_measure_bleed(const mt_measuring *m);
+
+/* Places just inside the borders of an atlas's regions. */
+enum { MT_MOST_RIMS = 256 };
+typedef struct mt_rim {
+    float at[2];
+    uint32_t region;
+} mt_rim;
+typedef struct mt_rims {
+    mt_rim items[MT_MOST_RIMS];
+    int count;
+} mt_rims;
+
+void mt_find_rims(const mt_region_map *regions, mt_rims *rims);
+void mt_measure_bleed(const mt_measuring *m, const mt_rims *rims);
 
 #endif

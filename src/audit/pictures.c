@@ -62,7 +62,7 @@ static void draw_floor_row(void *argument, int y, int worker) {
                   (float[]){-across * step / under_horizon, depth / under_horizon * aspect},
                   look == MT_LOOK_LIT ? LOW_LIGHT : half);
     }
-    const float texels = step * (float)s->source.image.sampled->shape.width;
+    const float texels = step * (float)s->base.image.width;
     /* Anisotropic filtering would thin a cutout whatever its levels hold. */
     mt_draw(probe, &(mt_drawing){look, s->tested >= 0 ? MT_TRILINEAR_PIXELS : MT_ANISOTROPIC_PIXELS,
                                  mt_max((int)log2f(texels), 0),

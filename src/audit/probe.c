@@ -12,29 +12,16 @@ mt_probe *mt_make_probes(const mt_subject *subject, int count) {
     return probes;
 }
 
-void mt_fetch(mt_probe *probe, const mt_audited_chain *chain, const mt_points *points, float level,
-              mt_lookup_kind kind, mt_values *values) {
-    const multum_texel_filter filter =
-        kind == MT_TEXELS ? MULTUM_TEXEL_NEAREST : MULTUM_TEXEL_LINEAR;
-    const float lod = kind >= MT_TRILINEAR_PIXELS ? 0 : fmaxf(level - (float)chain->first, 0);
-    const multum_sampler sampler = {
-        kind == MT_ANISOTROPIC_PIXELS ? MULTUM_METHOD_ANISOTROPIC : MULTUM_METHOD_ISOTROPIC,
-        filter,
-        filter,
-        kind <= MT_FILTERED && lod == floorf(lod) ? MULTUM_LEVEL_NEAREST : MULTUM_LEVEL_LINEAR,
-        .wrap = {probe->wrap[0], probe->wrap[1]},
-        .min_lod = lod};
-    multum_lookups lookups = {(size_t)points->count, {points->u, points->v}};
-    for (int axis = 0; axis < 2 && kind >= MT_TRILINEAR_PIXELS; axis++)
-        lookups.ddx[axis] = probe->ddx[axis], lookups.ddy[axis] = probe->ddy[axis];
-    const float **downwards[] = {&lookups.at[1], &lookups.ddx[1], &lookups.ddy[1]};
-    for (int k = 0; k < 3 && chain->reading.flipped && *downwards[k]; k++) {
-        for (int i = 0; i < points->count; i++)
-            probe->flipped[k][i] = (k ? 0.0F : 1.0F) - (*downwards[k])[i];
-        *downwards[k] = probe->flipped[k];
-    }
-    multum_sample_batch(chain->sampled, &sampler, &lookups,
-                        (float *[]){values->c[0], values->c[1], values->c[2], values->c[3]});
+void mt_fetch(const mt_probe *probe, const mt_audited_chain *chain, const mt_points *points,
+              float level, mt_lookup_kind kind, mt_values *values) {
+    const mt_lookups lookups = {kind,
+                                points->count,
+                                {points->u, points->v},
+                                {probe->ddx[0], probe->ddx[1]},
+                                {probe->ddy[0], probe->ddy[1]},
+                                level - (float)chain->first,
+                                {probe->wrap[0], probe->wrap[1]}};
+    probe->subject->lookups->look_up(chain, &lookups, values);
     probe->subject->kernels->read(&chain->reading, points->count, values);
 }
 
@@ -42,8 +29,7 @@ void mt_fetch_both(mt_probe *probe, int level, mt_lookup_kind kind) {
     const mt_subject *s = probe->subject;
     level += s->baked.first;
     mt_fetch(probe, &s->baked, &probe->points, (float)level, kind, &probe->baked);
-    mt_fetch(probe, mt_chain_with(&s->source, level), &probe->points, (float)level, kind,
-             &probe->truth);
+    mt_fetch(probe, &s->source, &probe->points, (float)level, kind, &probe->truth);
 }
 
 void mt_to_display(const mt_probe *probe, mt_values *values) {
@@ -62,12 +48,12 @@ void mt_add_texel(mt_probe *probe, int level, int x, int y) {
 }
 
 static bool is_inside(const mt_subject *s, float u, float v, const float reach[2]) {
-    const uint32_t region = mt_region_at(s, u, v);
+    const uint32_t region = mt_region_at(s->regions, u, v);
     bool inside = region > 0;
-    for (int i = 0; i < 9 && inside; i++) {
+    for (int i = 0; i < 9 && inside && reach[0] > 0; i++) {
         const int across = i % 3 - 1, down = i / 3 - 1;
-        inside =
-            mt_region_at(s, u + (float)across * reach[0], v + (float)down * reach[1]) == region;
+        inside = mt_region_at(s->regions, u + (float)across * reach[0],
+                              v + (float)down * reach[1]) == region;
     }
     return inside;
 }

@@ -18,28 +18,16 @@ typedef struct mt_probe {
     mt_points points;
     float ddx[2][MT_POINTS], ddy[2][MT_POINTS]; /* where the points are pixels */
     mt_values baked, truth, other;              /* for the measures' own use */
-    /* Scratch for drawing and for lookups. */
+    /* Scratch for drawing. */
     mt_points moved;
     mt_values values, normals, towards;
-    float flipped[3][MT_POINTS];
 } mt_probe;
 
 mt_probe *mt_make_probes(const mt_subject *subject, int count);
 
-typedef enum mt_lookup_kind {
-    MT_TEXELS,
-    MT_FILTERED,
-    MT_TRILINEAR_PIXELS, /* this and the next take the level from the probe's derivatives */
-    MT_ANISOTROPIC_PIXELS
-} mt_lookup_kind;
-
-/* `level` counts from the source. */
-void mt_fetch(mt_probe *probe, const mt_audited_chain *chain, const mt_points *points, float level,
-              mt_lookup_kind kind, mt_values *values);
-
-static inline const mt_audited_chain *mt_chain_with(const mt_truth *truth, int level) {
-    return level > 0 && truth->means.sampled ? &truth->means : &truth->image;
-}
+/* `level` counts from the source. Pixels take theirs from the probe's derivatives. */
+void mt_fetch(const mt_probe *probe, const mt_audited_chain *chain, const mt_points *points,
+              float level, mt_lookup_kind kind, mt_values *values);
 
 /* The baked level and the source's means of that size, at the probe's points. */
 void mt_fetch_both(mt_probe *probe, int level, mt_lookup_kind kind);

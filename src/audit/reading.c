@@ -34,7 +34,7 @@ static double variance(mt_probe *probe) {
     return distance(probe, &probe->other);
 }
 
-static mt_reading as_stated(const mt_subject *s, bool premultiplied) {
+mt_reading mt_stated_reading(const mt_subject *s, bool premultiplied) {
     const multum_texture *shape = &s->shape;
     const int channels = mt_visible_channels(shape);
     return (mt_reading){
@@ -45,7 +45,7 @@ static mt_reading as_stated(const mt_subject *s, bool premultiplied) {
         .is_signed = s->is_normal && shape->format == MULTUM_FORMAT_BC5_SNORM,
         .rebuild_z =
             s->is_normal && (channels < 3 || (shape->swizzle[0] && shape->swizzle[2] < 'A') ||
-                             s->source.image.reading.rebuild_z),
+                             s->source.reading.rebuild_z),
         .product =
             s->weighted && (premultiplied || shape->premultiplied) ? MT_TIMES_LIGHT : MT_STRAIGHT};
 }
@@ -89,7 +89,7 @@ float mt_settle_reading(mt_subject *s, mt_probe *probe, bool premultiplied) {
     double best_score = INFINITY, best_error = 0;
     for (int choice = 0; choice < CHOICES; choice++) {
         mt_audited_chain trial = s->baked;
-        trial.reading = as_stated(s, premultiplied);
+        trial.reading = mt_stated_reading(s, premultiplied);
         const int departures = depart(s, choice, &trial.reading);
         if (departures < 0)
             continue;

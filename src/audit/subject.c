@@ -1,8 +1,6 @@
 #include "audit/subject.h"
 
-#include "bake/atlas_parts.h"
 #include "base/memory.h"
-#include "mip/chain.h"
 #include "mip/resize.h"
 
 multum_bake_options mt_meaning_only(const multum_bake_options *options) {
@@ -21,75 +19,6 @@ multum_bake_options mt_meaning_only(const multum_bake_options *options) {
     return bake;
 }
 
-static bool lay_out(mt_subject *s, const multum_texture *texture, mt_audited_chain *chain) {
-    multum_sampled *sampled = &s->owned[s->owned_count];
-    if (!mt_plan_sampled(s->call, texture, false, sampled))
-        return false;
-    s->owned_count++;
-    chain->sampled = sampled;
-    while (sampled->first_resident > 0)
-        if (!mt_add_level(s->call, sampled, texture->levels[sampled->first_resident - 1].data))
-            return false;
-    s->call->memory_used += multum_sampled_size(sampled); /* it still counts against the cap */
-    return true;
-}
-
-void mt_close_subject(mt_subject *subject) {
-    for (int i = 0; i < subject->owned_count; i++)
-        multum_sampled_free(&subject->owned[i]);
-}
-
-/* The image's box chain from level 1. `seen` gets its MT_SAW_ bits. */
-static bool make_means(mt_subject *s, const mt_image *image, mt_recoding_request request, bool srgb,
-                       mt_audited_chain *means, unsigned *seen) {
-    multum_texture texture = {request.to, mt_level_side((uint32_t)image->width, 1),
-                              mt_level_side((uint32_t)image->height, 1), .srgb = srgb};
-    if (image->width == 1 && image->height == 1)
-        return true;
-    if (!mt_layout(s->call, &texture) || !mt_allocate_levels(s->call, &texture, 0))
-        return false;
-    mt_image targets[MULTUM_MAX_LEVELS];
-    for (uint32_t i = 0; i < texture.level_count; i++)
-        targets[i] = mt_level_image(&texture, i);
-    const mt_chain chain = {*image, mt_plan_recoding(request),
-                            mt_filter_of(MULTUM_FILTER_BOX, false),
-                            .count = (int)texture.level_count, .targets = targets};
-    means->first = 1;
-    const bool done = mt_make_chain(s->call, &chain, seen) && lay_out(s, &texture, means);
-    mt_release(s->call, texture.levels[0].data);
-    return done;
-}
-
-static mt_recoding_request to_deep_linear(const mt_image *image, bool srgb) {
-    const mt_format *format = mt_format_of(image->format);
-    return (mt_recoding_request){
-        image->format,
-        mt_plain_format(mt_is_float(format->sample) ? MT_F32 : MT_U16, format->channels),
-        .from_srgb = srgb, .guarded = true};
-}
-
-static bool lay_out_image(mt_subject *s, const mt_image *image, mt_recoding_request request,
-                          mt_audited_chain *chain) {
-    const bool converts = request.weighting || image->pitch < 0 ||
-                          (uint64_t)(image->pitch * image->height) != mt_image_bytes(image);
-    const mt_recoding recoding = mt_plan_recoding(request);
-    mt_image plain = *image;
-    if (converts) {
-        plain.format = request.to;
-        if (!mt_allocate_image(s->call, &plain) || !mt_convert(s->call, image, &plain, &recoding))
-            return false;
-    }
-    multum_texture texture = {plain.format,
-                              (uint32_t)plain.width,
-                              (uint32_t)plain.height,
-                              .level_count = 1,
-                              .srgb = request.from_srgb && !converts,
-                              .levels = {{plain.data}}};
-    const bool done = mt_layout(s->call, &texture) && lay_out(s, &texture, chain);
-    mt_release(s->call, converts ? plain.data : NULL);
-    return done;
-}
-
 static mt_reading reading_of(mt_normal_coding normal, const mt_image *image) {
     return (mt_reading){.is_signed =
                             normal.is_signed && mt_is_float(mt_format_of(image->format)->sample),
@@ -99,95 +28,79 @@ static mt_reading reading_of(mt_normal_coding normal, const mt_image *image) {
 static bool make_truth(mt_subject *s) {
     const mt_plan *plan = &s->base.plan;
     const mt_image *image = &s->base.image;
-    mt_recoding_request request = to_deep_linear(image, s->source_srgb);
-    request.srgb_channels = s->source_srgb ? 0 : plan->recoding.srgb_channels;
-    request.weighting = plan->recoding.weighting ? MT_WEIGHT_MULTIPLY : MT_WEIGHT_NONE;
-    unsigned seen = 0;
-    if (!make_means(s, image, request, false, &s->source.means, &seen))
+    mt_averaging how = {s->source_srgb, s->source_srgb ? 0 : plan->recoding.srgb_channels,
+                        .opaque = image->width > 1 || image->height > 1};
+    unsigned seen;
+    /* Most alpha channels are opaque, and the others soon show it. */
+    if (!mt_make_means(s->call, image, how, &s->source, &seen))
         return false;
-    s->weighted = request.weighting && seen & MT_SAW_TRANSLUCENT && seen & MT_SAW_VISIBLE;
-    const bool alpha_empty = request.weighting && !(seen & MT_SAW_VISIBLE);
-    if (plan->opaque || (request.weighting && !s->weighted))
+    s->is_opaque = how.opaque && !(seen & MT_SAW_TRANSLUCENT);
+    how.opaque = false, how.weighted = plan->recoding.weighting;
+    if (!s->is_opaque && !mt_make_means(s->call, image, how, &s->source, &seen))
+        return false;
+    s->weighted = how.weighted && !s->is_opaque && seen & MT_SAW_VISIBLE;
+    if (plan->opaque || (how.weighted && !s->weighted))
         s->channels = mt_min(s->channels, 3);
-    if (!s->weighted)
-        request.weighting = MT_WEIGHT_NONE;
-    s->source.image.reading = reading_of(plan->recoding.normal, image);
-    s->source.image.reading.product = s->weighted ? MT_TIMES_LIGHT : MT_STRAIGHT;
-    s->source.image.reading.is_opacity = s->weighted;
-    s->source.means.reading = s->source.image.reading;
-    return (!alpha_empty || make_means(s, image, request, false, &s->source.means, &seen)) &&
-           lay_out_image(s, image, request, &s->source.image);
+    /* An alpha that is 0 everywhere is unused. */
+    if (how.weighted && !s->is_opaque && !s->weighted) {
+        how.weighted = false;
+        if (!mt_make_means(s->call, image, how, &s->source, &seen))
+            return false;
+    }
+    s->source.reading = reading_of(plan->recoding.normal, image);
+    s->source.reading.product = s->weighted ? MT_TIMES_LIGHT : MT_STRAIGHT;
+    s->source.reading.is_opacity = s->weighted;
+    return true;
 }
 
 static bool make_faulty_chains(mt_subject *s) {
     const mt_image *image = &s->base.image;
-    const bool is_light = s->base.plan.is_light, srgb = s->source_srgb;
-    const mt_recoding_request in_gamma = {image->format, image->format, .guarded = true,
-                                          .weighting =
-                                              s->weighted ? MT_WEIGHT_IN_PLANES : MT_WEIGHT_NONE},
-                              misweighted = {image->format,
-                                             image->format,
-                                             srgb,
-                                             srgb,
-                                             .weighting =
-                                                 is_light ? MT_WEIGHT_NONE : MT_WEIGHT_IN_PLANES,
-                                             .guarded = true};
-    const bool has_alpha = is_light ? s->weighted : s->channels == 4 && !s->is_normal;
-    unsigned seen = 0;
-    return (!srgb || make_means(s, image, in_gamma, true, &s->in_gamma, &seen)) &&
-           (!has_alpha || make_means(s, image, misweighted, srgb, &s->misweighted, &seen));
-}
-
-static multum_image public_image(const mt_image *image) {
-    return (multum_image){image->data, image->pitch, (uint32_t)image->width,
-                          (uint32_t)image->height, image->format};
+    const bool is_light = s->base.plan.is_light,
+               has_alpha = is_light ? s->weighted : s->channels == 4 && !s->is_normal;
+    const mt_averaging in_gamma = {.weighted = s->weighted, .opaque = s->is_opaque},
+                       misweighted = {s->source_srgb, .weighted = !is_light};
+    unsigned seen;
+    if ((s->source_srgb && !mt_make_means(s->call, image, in_gamma, &s->in_gamma, &seen)) ||
+        (has_alpha && !s->is_opaque &&
+         !mt_make_means(s->call, image, misweighted, &s->misweighted, &seen)))
+        return false;
+    if (has_alpha && s->is_opaque)
+        s->misweighted = s->source;
+    s->in_gamma.reading =
+        (mt_reading){.curve = MT_DECODE_SRGB, .product = s->weighted ? MT_TIMES_SRGB : MT_STRAIGHT};
+    s->misweighted.reading = (mt_reading){.product = is_light ? MT_STRAIGHT : MT_TIMES_LIGHT};
+    return true;
 }
 
 /* No formula says how much widening is right: Toksvig's asks far too much of a pane with bevels.
  * So the measure is what a bake would add. */
-static bool make_highlight_chains(mt_subject *s) {
-    const mt_image *normals = &s->base.normals;
-    const multum_image image = public_image(&s->base.image);
-    multum_bake_options options = {.role = MULTUM_ROLE_DATA,
-                                   .wrap_u = s->wrap[0],
-                                   .wrap_v = s->wrap[1],
-                                   .object_space = s->base.normal_coding.object_space,
-                                   .normal.image = public_image(normals)};
-    options.channels[s->rough] = s->base.plan.options.channels[s->rough];
+static bool make_widened_chain(mt_subject *s) {
+    const mt_image *image = &s->base.image, *normals = &s->base.normals;
+    const multum_bake_options options = {
+        .role = MULTUM_ROLE_DATA,
+        .channels = {s->base.plan.options.channels[s->rough]},
+        .wrap_u = s->wrap[0],
+        .wrap_v = s->wrap[1],
+        .object_space = s->base.normal_coding.object_space,
+        .normal.image = {normals->data, normals->pitch, (uint32_t)normals->width,
+                         (uint32_t)normals->height, normals->format}};
+    multum_texture widened = {mt_plain_format(mt_format_of(image->format)->sample, 1),
+                              (uint32_t)image->width, (uint32_t)image->height};
+    if (!mt_layout(s->call, &widened) || !mt_allocate_levels(s->call, &widened, 0))
+        return false;
+    const mt_image level_0 = mt_level_image(&widened, 0);
     multum_context inner = *s->call->context;
-    multum_texture widened;
-    unsigned seen = 0;
-    s->normals.image.reading = s->normals.means.reading =
-        reading_of(s->base.normal_coding, normals);
-    const bool done =
-        mt_pass_on(s->call, multum_bake(&inner, &image, &options, &widened, NULL), &inner) &&
-        lay_out(s, &widened, &s->widened);
-    multum_texture_free(&widened);
-    const mt_recoding_request request = to_deep_linear(normals, false);
-    return done && lay_out_image(s, normals, request, &s->normals.image) &&
-           make_means(s, normals, request, false, &s->normals.means, &seen);
+    return mt_move_channel(s->call, (mt_channel){image, s->rough}, (mt_channel){&level_0}, 1, 0) &&
+           mt_pass_on(s->call, multum_generate_levels(&inner, &widened, &options, NULL), &inner) &&
+           mt_view_chain(s->call, &widened, &s->widened);
 }
 
-static bool map_regions(mt_subject *s) {
-    const int width = s->base.image.width, height = s->base.image.height;
-    const size_t size = (size_t)width * (size_t)height * sizeof *s->regions;
-    mt_parts parts;
-    mt_bitmap rim;
-    mt_regions regions;
-    if (!mt_find_parts(s->call, &s->base, &parts, &rim) ||
-        !mt_make_regions(s->call, &parts, width, height, &regions))
+static bool make_highlight_chains(mt_subject *s) {
+    unsigned seen;
+    if (!make_widened_chain(s) ||
+        !mt_make_means(s->call, &s->base.normals, (mt_averaging){0}, &s->normals, &seen))
         return false;
-    s->last_apart = regions.last_apart;
-    mt_release_regions(s->call, &regions);
-    s->regions = mt_allocate(s->call, size);
-    if (!s->regions)
-        return false;
-    memset(s->regions, 0, size);
-    s->region_sides[0] = width, s->region_sides[1] = height;
-    for (const mt_part *part = parts.parts; part < parts.parts + parts.count; part++)
-        for (int y = part->box.top; y < part->box.bottom; y++)
-            for (int x = part->box.left; x < part->box.right; x++)
-                s->regions[y * width + x] = part->region + 1;
+    s->normals.reading = reading_of(s->base.normal_coding, &s->base.normals);
     return true;
 }
 
@@ -237,8 +150,12 @@ static void note_meanings(mt_subject *s) {
 
 bool mt_open_subject(mt_call *call, const multum_input *source, const multum_texture *baked,
                      bool states_curve, const multum_audit_options *options, mt_subject *s) {
-    *s = (mt_subject){call, MT_KERNELS(mt_value_kernels, call->cpu), .shape = mt_shape_of(baked),
-                      .tested = -1, .rough = -1};
+    *s = (mt_subject){call,
+                      MT_KERNELS(mt_value_kernels, call->cpu),
+                      MT_KERNELS(mt_lookup_kernels, call->cpu),
+                      .shape = mt_shape_of(baked),
+                      .tested = -1,
+                      .rough = -1};
     const multum_bake_options bake = mt_meaning_only(&options->meant);
     multum_bake_report loaded;
     if (!mt_load_base(call, source, &bake, NULL, &s->base, &loaded))
@@ -257,10 +174,11 @@ bool mt_open_subject(mt_call *call, const multum_input *source, const multum_tex
     tagged.srgb |=
         !states_curve && s->source_srgb && !mt_is_float(mt_format_of(baked->format)->sample);
     s->shape.srgb = tagged.srgb;
-    if ((mt_atlas_is_given(&bake.atlas) && !map_regions(s)) || !match_sizes(s) || !make_truth(s))
+    if (mt_atlas_is_given(&bake.atlas))
+        s->regions = mt_map_regions(call, &s->base);
+    if (!mt_ok(call) || !match_sizes(s) || !make_truth(s))
         return false;
     note_meanings(s);
-    const bool done = make_faulty_chains(s) && (s->rough < 0 || make_highlight_chains(s));
-    mt_release_base(call, &s->base);
-    return done && lay_out(s, &tagged, &s->baked);
+    return make_faulty_chains(s) && (s->rough < 0 || make_highlight_chains(s)) &&
+           mt_view_chain(call, &tagged, &s->baked);
 }

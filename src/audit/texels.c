@@ -63,7 +63,7 @@ static int take_means(const mt_measuring *m, float means[4][3]) {
     mt_probe *probe = m->probe;
     const mt_subject *s = probe->subject;
     const int level = m->level + s->baked.first, count = probe->points.count;
-    const bool has_model = s->in_gamma.sampled && level > 0;
+    const bool has_model = s->in_gamma.count && level > 0;
     if (has_model)
         mt_fetch(probe, &s->in_gamma, &probe->points, (float)level, MT_TEXELS, &probe->other);
     const mt_values *each[] = {&probe->truth, &probe->baked,
@@ -123,7 +123,7 @@ static void measure_normals(const mt_measuring *m) {
     mt_probe *probe = m->probe;
     const mt_subject *s = probe->subject;
     const int count = probe->points.count;
-    mt_fetch(probe, &s->source.image, &probe->points, 0, MT_TEXELS, &probe->other);
+    mt_fetch(probe, &s->source, &probe->points, 0, MT_TEXELS, &probe->other);
     double length = 0, source_length = 0, angle = 0, spread = 0;
     for (int i = 0; i < count; i++) {
         double baked[3], mean[3], one[3], towards_baked = 0, towards_one = 0;
@@ -156,8 +156,8 @@ static void measure_roughness(const mt_measuring *m) {
     const double step = (s->base.plan.options.channels[c] == MULTUM_MEANING_GLOSS ? -255.0 : 255.0);
     double wanted = 0, lost = 0;
     for (int i = 0; i < count; i++) {
-        wanted += (probe->other.c[c][i] - probe->truth.c[c][i]) * step / count;
-        lost += (probe->other.c[c][i] - probe->baked.c[c][i]) * step / count;
+        wanted += (probe->other.c[0][i] - probe->truth.c[c][i]) * step / count;
+        lost += (probe->other.c[0][i] - probe->baked.c[c][i]) * step / count;
     }
     mt_set_figure(m, MULTUM_FIGURE_ROUGHNESS, fmax(lost, 0), mt_is_judged(m),
                   fmax(4, 0.7 * wanted));
@@ -195,7 +195,7 @@ static void measure_crosstalk(mt_measuring *m) {
     if (!m->by_alpha) {
         for (int p = 0; p < probe->points.count; p += PATCH)
             trace_shared_lines(probe, p, traces);
-    } else if (s->misweighted.sampled) {
+    } else if (s->misweighted.count) {
         mt_fetch(probe, &s->misweighted, &probe->points, (float)level, MT_TEXELS, &probe->other);
         mt_to_display(probe, &probe->other);
         for (int c = 0; c < 3; c++)

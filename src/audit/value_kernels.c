@@ -37,7 +37,7 @@ static void read_values(const mt_reading *given, int count, mt_values *values) {
     }
 }
 
-MT_INLINE vfloat facing(const mt_shading *s, int i) {
+MT_INLINE vfloat facing(const mt_look_inputs *s, int i) {
     vfloat normal[3], towards[3];
     for (int c = 0; c < 3; c++)
         normal[c] = v_load(s->normals->c[c] + i) - 0.5F, towards[c] = v_load(s->towards->c[c] + i);
@@ -52,9 +52,9 @@ MT_INLINE vfloat lobe(vfloat roughness, vfloat cosine) {
     return alpha2 * cosine / (3.14159265F * root * root);
 }
 
-static void shade(const mt_shading *given, int count, float weight, mt_values *sum) {
+static void shade(const mt_look_inputs *given, int count, float weight, mt_values *sum) {
     static const float grey = 0.18F;
-    const mt_shading s = *given;
+    const mt_look_inputs s = *given;
     for (int i = 0; i < count; i += MT_LANES) {
         vfloat v[4];
         for (int c = 0; c < 4; c++)
@@ -97,5 +97,16 @@ static void offset(const float *at, const float *across, const float *down, floa
         v_store(moved + i, v_load(at + i) + s * v_load(across + i) + t * v_load(down + i));
 }
 
-const struct mt_value_kernels MT_PER_ISA(mt_value_kernels) = {read_values, shade, tone_map, encode,
-                                                              offset};
+static int count_passing(const float *one, const float *other, float blend, float cutoff,
+                         int count) {
+    int passing = 0;
+    for (int i = 0; i < count; i += MT_LANES) {
+        const vfloat value = v_load(one + i) + (v_load(other + i) - v_load(one + i)) * blend;
+        passing +=
+            __builtin_popcount(v_mask_bits((value >= cutoff) & (v_lane_numbers() < count - i)));
+    }
+    return passing;
+}
+
+const struct mt_value_kernels MT_PER_ISA(mt_value_kernels) = {read_values, shade,  tone_map,
+                                                              encode,      offset, count_passing};

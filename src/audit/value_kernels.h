@@ -16,7 +16,7 @@ typedef enum mt_product { MT_STRAIGHT, MT_TIMES_LIGHT, MT_TIMES_SRGB } mt_produc
 
 /* The steps from a lookup's result to values, in order. */
 typedef struct mt_reading {
-    bool flipped; /* the caller of the lookup sees to this */
+    bool flipped; /* the lookup sees to this */
     mt_recurve curve;
     bool moves_channels;
     uint8_t from[4];
@@ -34,25 +34,28 @@ typedef enum mt_look {
     MT_LOOK_HIGHLIGHT /* GGX's lobe for the normals and a channel's roughness */
 } mt_look;
 
-typedef struct mt_shading {
+typedef struct mt_look_inputs {
     mt_look look;
     int channel; /* that is tested, or holds roughness */
     float cutoff;
     bool gloss;
     const mt_values *values, *normals;
     const mt_values *towards; /* the light, or the half vector; of any length */
-} mt_shading;
+} mt_look_inputs;
 
 struct mt_value_kernels {
     void (*read)(const mt_reading *reading, int count, mt_values *values);
     /* Adds `weight` times the shaded values to `sum`. */
-    void (*shade)(const mt_shading *shading, int count, float weight, mt_values *sum);
+    void (*shade)(const mt_look_inputs *shading, int count, float weight, mt_values *sum);
     /* Both change the first three channels: to x / (1 + x), and to sRGB. */
     void (*tone_map)(int count, mt_values *values);
     void (*encode)(int count, mt_values *values);
     /* at + s * across + t * down. */
     void (*offset)(const float *at, const float *across, const float *down, float s, float t,
                    int count, float *moved);
+    /* How many reach the cutoff, `blend` of the way from `one` to `other`. */
+    int (*count_passing)(const float *one, const float *other, float blend, float cutoff,
+                         int count);
 };
 MT_DECLARE_KERNELS(mt_value_kernels);
 

@@ -174,7 +174,8 @@ bool mt_draw_frame(mt_call *call, const mt_frame *frame, const multum_texture *t
     const multum_render_options *o = &frame->options;
     const size_t count = frame->scene->mesh_count;
     const mt_camera camera = mt_place_camera(frame->scene, &o->camera, o->width, o->height);
-    mt_probe probe = {(float)o->probe_x + 0.5F, (float)o->probe_y + 0.5F, INFINITY, frame->report};
+    mt_probed_pixel probe = {(float)o->probe_x + 0.5F, (float)o->probe_y + 0.5F, INFINITY,
+                             frame->report};
     item *items = mt_allocate(call, count * sizeof *items);
     multum_draw *draws = mt_allocate(call, count * sizeof *draws);
     if (!items || !draws)

@@ -166,7 +166,7 @@ static void tint(const mt_shading *s, const multum_map *map, const multum_fragme
 }
 
 static void probe(const mt_shading *s, const multum_map *map, const multum_fragments *f) {
-    mt_probe *p = s->probe;
+    mt_probed_pixel *p = s->probe;
     for (size_t i = 0; i < f->count; i++) {
         if (f->x[i] != p->x || f->y[i] != p->y || !f->covered[i] || f->depth[i] >= p->depth)
             continue;

@@ -10,10 +10,10 @@
 enum { MT_UV = 0, MT_COLOR = 2, MT_POSITION = 6, MT_NORMAL = 9, MT_VARYINGS = 12 };
 
 /* The nearest surface at one pixel. Only that pixel's worker writes it. */
-typedef struct mt_probe {
+typedef struct mt_probed_pixel {
     float x, y, depth;
     multum_render_report *report;
-} mt_probe;
+} mt_probed_pixel;
 
 typedef struct mt_shading {
     multum_material material; /* with the samplers that this picture uses */
@@ -21,7 +21,7 @@ typedef struct mt_shading {
     float eye[3], sun[3];
     multum_view view;
     float strength;
-    mt_probe *probe; /* or NULL */
+    mt_probed_pixel *probe; /* or NULL */
 } mt_shading;
 
 struct mt_shade_kernels {

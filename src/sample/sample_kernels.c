@@ -154,7 +154,7 @@ enum { WHOLE = 1 << 14 };
 
 MT_INLINE void add_tap(const batch *b, mt_queue *q, int owner, const mt_surface *surface,
                        vint origin, const place *p, vint nearest, vint weight) {
-    mt_pair pairs[3];
+    mt_texel_pair pairs[3];
     MT_UNROLL for (int axis = 0; axis < 3; axis++) {
         /* A cube's frame continues it, just as a repeating texture's does. */
         const multum_wrap wrap = b->kind == MT_CUBE ? MULTUM_WRAP_REPEAT : wrap_of(b, axis);

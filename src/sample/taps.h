@@ -37,13 +37,13 @@ MT_INLINE vfloat mt_fold(vfloat u, multum_wrap wrap) {
 
 /* Texels `index` and `index + 1` along one axis, and how far the point lies towards the second. The
  * masks say which of them are not border. */
-typedef struct mt_pair {
+typedef struct mt_texel_pair {
     vint index, fraction, first_inside, second_inside;
-} mt_pair;
+} mt_texel_pair;
 
 /* `u` is folded. `nearest` is a mask, looked at only if `any_nearest`. */
-MT_INLINE mt_pair mt_address(vfloat u, vfloat span, multum_wrap wrap, bool any_nearest,
-                             vint nearest) {
+MT_INLINE mt_texel_pair mt_address(vfloat u, vfloat span, multum_wrap wrap, bool any_nearest,
+                                   vint nearest) {
     /* Counted from the centre of the frame's texel. */
     vfloat x = u * span + MT_ONE / 2.0F;
     if (any_nearest) {
@@ -53,8 +53,8 @@ MT_INLINE mt_pair mt_address(vfloat u, vfloat span, multum_wrap wrap, bool any_n
     if (wrap != MULTUM_WRAP_REPEAT && wrap != MULTUM_WRAP_BORDER)
         x = v_min(v_max(x, v_splat(MT_ONE)), span);
     const vint fixed = v_round(x);
-    mt_pair pair = {fixed >> MT_FRACTION_BITS, fixed & (MT_ONE - 1), v_splat_int(-1),
-                    v_splat_int(-1)};
+    mt_texel_pair pair = {fixed >> MT_FRACTION_BITS, fixed & (MT_ONE - 1), v_splat_int(-1),
+                          v_splat_int(-1)};
     if (wrap == MULTUM_WRAP_BORDER) {
         const vint last = v_round(span) >> MT_FRACTION_BITS,
                    near = (pair.index >= 0) & (pair.index <= last);
@@ -76,8 +76,8 @@ typedef struct mt_tap {
     vint left, right; /* the weights of the upper and the lower texel, as 16-bit pairs */
 } mt_tap;
 
-MT_INLINE void mt_make_tap(const mt_surface *surface, uint32_t texel_size, vint origin, mt_pair x,
-                           mt_pair y, vint weight, mt_tap *tap) {
+MT_INLINE void mt_make_tap(const mt_surface *surface, uint32_t texel_size, vint origin,
+                           mt_texel_pair x, mt_texel_pair y, vint weight, mt_tap *tap) {
     const vint lower = v_scale_words(weight, y.fraction),
                rows = ((weight - lower) & y.first_inside) | (lower & y.second_inside) << 16;
     const vint right = v_scale_words(rows, x.fraction | x.fraction << 16);

@@ -82,6 +82,13 @@ test("a mend clears the findings, and keeps how the texture is stored", () => {
   }
 });
 
+test("the mend of another picture keeps the row order that its file records", () => {
+  const texture = only("wall.png", bakeTo("wall_rough.png", "m.ktx2", "--role", "color", "--flip"));
+  assert.deepEqual(faultsOf(texture), ["mismatch"]);
+  runMend(texture);
+  assert.equal(t.readKtx2("m.ktx2").keyValue.KTXorientation, "ru");
+});
+
 test("an .astc file has a short chain but no tag to get wrong", () => {
   const texture = only("wall.png", bakeTo("wall.png", "one.astc", "--format", "astc-4x4"));
   assert.deepEqual(faultsOf(texture), ["short_chain"]);

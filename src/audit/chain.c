@@ -1,0 +1,74 @@
+#include "audit/chain.h"
+
+#include "base/memory.h"
+#include "codec/decode.h"
+#include "mip/chain.h"
+
+/* Level 1 would be three quarters of the memory, and is quickly worked out for each lookup. */
+enum { FIRST_STORED_MEANS = 2 };
+
+static mt_coding coding_of(multum_format format, mt_averaging how) {
+    format = mt_decoded_format(format);
+    const mt_recoding recoding = mt_plan_recoding(
+        (mt_recoding_request){format, format, how.srgb, .srgb_channels = how.srgb_channels,
+                              how.weighted ? MT_WEIGHT_MULTIPLY : MT_WEIGHT_NONE, .guarded = true});
+    const float one = mt_sample_one(recoding.store.sample);
+    mt_coding coding = recoding.load;
+    coding.planes = how.opaque ? mt_min(coding.planes, 3) : coding.planes;
+    coding.color_scale = recoding.store.color_scale / one;
+    coding.alpha_scale = recoding.store.alpha_scale / one;
+    return coding;
+}
+
+bool mt_view_chain(mt_call *call, const multum_texture *texture, mt_audited_chain *chain) {
+    const mt_coding coding = coding_of(texture->format, (mt_averaging){texture->srgb});
+    mt_swizzle swizzle;
+    if (!mt_texture_swizzle(call, texture, &swizzle))
+        return false;
+    chain->count = (int)texture->level_count;
+    chain->swizzle = mt_compose_swizzles(mt_native_swizzle(coding.planes), swizzle);
+    for (uint32_t i = 0; i < texture->level_count; i++) {
+        const mt_image stored = mt_level_image(texture, i);
+        chain->levels[i] = (mt_audited_level){stored, coding};
+        if (mt_has_blocks(stored.format) &&
+            !mt_decode_blocks(call, &stored, texture->srgb, &chain->levels[i].image))
+            return false;
+    }
+    return true;
+}
+
+/* The means hold what lookups give, so they are read as they are. */
+static mt_coding storing_of(multum_format format, const mt_coding *load) {
+    mt_coding store = coding_of(format, (mt_averaging){.opaque = load->planes == 3});
+    const float one = mt_sample_one(store.sample);
+    store.color_scale = load->color_scale * one, store.alpha_scale = load->alpha_scale * one;
+    return store;
+}
+
+bool mt_make_means(mt_call *call, const mt_image *image, mt_averaging how, mt_audited_chain *chain,
+                   unsigned *seen) {
+    const mt_coding load = coding_of(image->format, how);
+    const mt_sample deep = mt_is_float(load.sample) ? MT_F32 : MT_U16;
+    multum_texture means = {mt_plain_format(deep, load.channels), (uint32_t)image->width,
+                            (uint32_t)image->height};
+    mt_release(call, chain->levels[FIRST_STORED_MEANS].image.data);
+    if (!mt_layout(call, &means) || (means.level_count > FIRST_STORED_MEANS &&
+                                     !mt_allocate_levels(call, &means, FIRST_STORED_MEANS)))
+        return false;
+    *chain = (mt_audited_chain){{{*image, load}, {*image, load, .halves = true}},
+                                (int)means.level_count,
+                                .swizzle = mt_native_swizzle(load.planes)};
+    const mt_coding stored = coding_of(means.format, (mt_averaging){.opaque = how.opaque});
+    mt_image targets[MULTUM_MAX_LEVELS] = {{0}};
+    for (uint32_t i = FIRST_STORED_MEANS; i < means.level_count; i++) {
+        targets[i - 1] = mt_level_image(&means, i);
+        chain->levels[i] = (mt_audited_level){targets[i - 1], stored};
+    }
+    const mt_chain box = {*image,
+                          {load, storing_of(means.format, &load)},
+                          mt_filter_of(MULTUM_FILTER_BOX, false),
+                          .count = chain->count - 1,
+                          .targets = targets};
+    *seen = 0;
+    return !box.count || mt_make_chain(call, &box, seen);
+}

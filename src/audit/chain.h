@@ -1,0 +1,38 @@
+/* Chains that are read where they lie. An audit makes a few million lookups however large the
+ * texture is, so laying out its texels for the sampler would cost far more than it saves. */
+#ifndef MT_AUDIT_CHAIN_H
+#define MT_AUDIT_CHAIN_H
+
+#include "audit/value_kernels.h"
+#include "texture/convert.h"
+
+typedef struct mt_audited_level {
+    mt_image image;   /* plain or packed */
+    mt_coding coding; /* loads it; its scales then make white 1 */
+    bool halves;      /* the level is not stored: each texel is a mean of the image's */
+} mt_audited_level;
+
+typedef struct mt_audited_chain {
+    mt_audited_level levels[MULTUM_MAX_LEVELS];
+    int count; /* 0 if the chain is not there */
+    int first; /* the source's level that it starts with */
+    mt_swizzle swizzle;
+    mt_reading reading;
+} mt_audited_chain;
+
+/* Refers to the texture's levels; blocks are decoded into memory that the call owns. */
+bool mt_view_chain(mt_call *call, const multum_texture *texture, mt_audited_chain *chain);
+
+typedef struct mt_averaging {
+    bool srgb;              /* decode the curve first */
+    unsigned srgb_channels; /* or that of these channels alone */
+    bool weighted;          /* lookups give colour times alpha */
+    bool opaque;            /* give up, with MT_SAW_TRANSLUCENT, unless alpha is 1 everywhere */
+} mt_averaging;
+
+/* Refers to the image, and adds its exact means on each level. `seen` gets its MT_SAW_ bits, unless
+ * it is 1x1. `chain` is zeroed, or holds earlier means, which this releases. */
+bool mt_make_means(mt_call *call, const mt_image *image, mt_averaging how, mt_audited_chain *chain,
+                   unsigned *seen);
+
+#endif
