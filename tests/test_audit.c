@@ -425,6 +425,27 @@ TEST(an_audit_holds_under_three_bytes_a_texel_of_its_own) {
     assert_in_range(peaks[1] - peaks[0], 1, 3 * 256 * 128);
 }
 
+/* Only some blocks of so large a level are decoded, and which depends on the order of its rows. */
+TEST(a_large_level_of_blocks_has_the_figures_of_its_texels) {
+    seed(6);
+    multum_texture image = noise(MULTUM_FORMAT_R8, 1030, 1022, false), decoded,
+                   blocks =
+                       bake_texture(&image, (multum_bake_options){ROLE(DATA), MULTUM_FORMAT_BC4,
+                                                                  .levels = 1, .flip = true});
+    blocks.bottom_up = false;
+    assert_done(
+        multum_texture_decode(&context, &blocks, (multum_slice){0}, MULTUM_FORMAT_R8, &decoded));
+    multum_audit_report reports[2];
+    for (int i = 0; i < 2; i++)
+        assert_done(multum_audit_texture(&context, &(multum_input){image_of(&image)},
+                                         i ? &decoded : &blocks,
+                                         &(multum_audit_options){{ROLE(DATA)}}, &reports[i]));
+    assert_noted(reports[0], "rows");
+    assert_memory_equal(reports[0].levels[0].figures, reports[1].levels[0].figures,
+                        sizeof reports[0].levels[0].figures);
+    multum_texture_free(&image), multum_texture_free(&blocks), multum_texture_free(&decoded);
+}
+
 TEST(each_allocation_may_fail) {
     seed(3);
     multum_texture image = noise(MULTUM_FORMAT_RGBA8, 6, 6, true),
@@ -459,4 +480,5 @@ RUN_TESTS(T(filtering_srgb_values_darkens), T(data_filtered_as_light_drifts),
           T(small_and_odd_textures_of_every_format_are_clean),
           T(a_box_filtered_level_differs_only_by_rounding),
           T(figures_do_not_depend_on_how_rows_and_channels_lie),
-          T(an_audit_holds_under_three_bytes_a_texel_of_its_own), T(each_allocation_may_fail))
+          T(an_audit_holds_under_three_bytes_a_texel_of_its_own),
+          T(a_large_level_of_blocks_has_the_figures_of_its_texels), T(each_allocation_may_fail))

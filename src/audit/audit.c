@@ -49,6 +49,7 @@ static void measure_level(void *argument, int level, int worker) {
     m->probe = &job->probes[worker];
     const mt_subject *s = m->probe->subject;
     const bool filtered = level + s->baked.first > 0;
+    m->like_gamma = false;
     for (int f = 0; f < MULTUM_FIGURE_COUNT; f++)
         mt_set_figure(m, (multum_figure)f, NAN, false, 0);
     mt_measure_drawn(m);
@@ -62,6 +63,19 @@ static void measure_level(void *argument, int level, int worker) {
     else if (filtered && !s->is_face)
         mt_measure_seams(m);
     mt_advance(s->call, 1);
+}
+
+/* The first round also finds which blocks of the large levels are wanted. A level's lookups may
+ * reach the level before it. */
+static bool measure_levels(const mt_subject *s, int workers, measuring_job *job) {
+    int count = s->baked.count;
+    do {
+        if (!mt_start_stage(s->call, "measure", (size_t)count) ||
+            !mt_parallel_for(s->call, workers, count, measure_level, job))
+            return false;
+        count = mt_min(mt_sparse_level_count(&s->baked) + 1, count);
+    } while (mt_supply_missed_blocks(s->call, &s->baked));
+    return mt_ok(s->call);
 }
 
 static void sum_up(multum_audit_report *report) {
@@ -86,10 +100,13 @@ static bool examine(mt_subject *s, const mt_audit_request *request, mt_audited *
               workers = mt_min(
                   mt_workers_for(call, 16 * (uint64_t)s->shape.width * s->shape.height), count);
     measuring_job job = {mt_make_probes(s, workers)};
-    if (!job.probes || !mt_start_stage(call, "measure", (size_t)count))
+    if (!job.probes)
         return false;
     const bool premultiplied = request->options->meant.premultiply;
-    const float strangeness = mt_settle_reading(s, job.probes, premultiplied);
+    float strangeness;
+    do
+        strangeness = mt_settle_reading(s, job.probes, premultiplied);
+    while (mt_supply_missed_blocks(call, &s->baked));
     s->wrong_tag = s->baked.reading.curve && request->states_curve;
     *report = (multum_audit_report){
         s->base.plan.options.role, s->wrap[0], s->wrap[1], mt_shape_of(request->baked),
@@ -102,7 +119,7 @@ static bool examine(mt_subject *s, const mt_audit_request *request, mt_audited *
                                        .coverage = report->coverage};
     if (s->regions)
         mt_find_rims(s->regions, &job.rims);
-    if (!mt_parallel_for(call, workers, count, measure_level, &job))
+    if (!measure_levels(s, workers, &job))
         return false;
     sum_up(report);
     mt_find_faults(s, strangeness, job.levels, report);

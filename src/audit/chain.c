@@ -7,6 +7,9 @@
 /* Level 1 would be three quarters of the memory, and is quickly worked out for each lookup. */
 enum { FIRST_STORED_MEANS = 2 };
 
+/* Below this, decoding a whole level is quicker than finding out which blocks are wanted. */
+enum { FEWEST_SPARSE_TEXELS = 1 << 20 };
+
 static mt_coding coding_of(multum_format format, mt_averaging how) {
     format = mt_decoded_format(format);
     const mt_recoding recoding = mt_plan_recoding(
@@ -29,12 +32,33 @@ bool mt_view_chain(mt_call *call, const multum_texture *texture, mt_audited_chai
     chain->swizzle = mt_compose_swizzles(mt_native_swizzle(coding.planes), swizzle);
     for (uint32_t i = 0; i < texture->level_count; i++) {
         const mt_image stored = mt_level_image(texture, i);
-        chain->levels[i] = (mt_audited_level){stored, coding};
-        if (mt_has_blocks(stored.format) &&
-            !mt_decode_blocks(call, &stored, texture->srgb, &chain->levels[i].image))
-            return false;
+        mt_audited_level *level = &chain->levels[i];
+        *level = (mt_audited_level){stored, coding};
+        if (!mt_has_blocks(stored.format))
+            continue;
+        level->image =
+            (mt_image){.width = stored.width, stored.height, mt_decoded_format(stored.format)};
+        if (stored.width * stored.height >= FEWEST_SPARSE_TEXELS)
+            level->sparse = mt_make_sparse(call, &stored, texture->srgb);
+        else if (mt_ok(call))
+            mt_decode_blocks(call, &stored, texture->srgb, &level->image);
     }
-    return true;
+    return mt_ok(call);
+}
+
+int mt_sparse_level_count(const mt_audited_chain *chain) {
+    int count = 0;
+    while (count < chain->count && chain->levels[count].sparse)
+        count++;
+    return count;
+}
+
+bool mt_supply_missed_blocks(mt_call *call, const mt_audited_chain *chain) {
+    bool supplied = false;
+    for (int i = 0; i < mt_sparse_level_count(chain) && mt_ok(call); i++)
+        if (chain->levels[i].sparse->lacks_blocks)
+            supplied = mt_decode_wanted(call, chain->levels[i].sparse);
+    return supplied && mt_ok(call);
 }
 
 /* The means hold what lookups give, so they are read as they are. */

@@ -3,13 +3,15 @@
 #ifndef MT_AUDIT_CHAIN_H
 #define MT_AUDIT_CHAIN_H
 
+#include "audit/sparse.h"
 #include "audit/value_kernels.h"
 #include "texture/convert.h"
 
 typedef struct mt_audited_level {
-    mt_image image;   /* plain or packed */
-    mt_coding coding; /* loads it; its scales then make white 1 */
-    bool halves;      /* the level is not stored: each texel is a mean of the image's */
+    mt_image image;          /* plain or packed */
+    mt_coding coding;        /* loads it; its scales then make white 1 */
+    bool halves;             /* the level is not stored: each texel is a mean of the image's */
+    mt_sparse_level *sparse; /* if set, it has the texels, and the image only their shape */
 } mt_audited_level;
 
 typedef struct mt_audited_chain {
@@ -22,6 +24,13 @@ typedef struct mt_audited_chain {
 
 /* Refers to the texture's levels; blocks are decoded into memory that the call owns. */
 bool mt_view_chain(mt_call *call, const multum_texture *texture, mt_audited_chain *chain);
+
+/* How many levels, from the first, decode their blocks only when asked. */
+int mt_sparse_level_count(const mt_audited_chain *chain);
+
+/* Decodes the blocks that lookups have missed. Returns true if there were any, so that those
+ * lookups must be made again, and false if there were none or the call has failed. */
+bool mt_supply_missed_blocks(mt_call *call, const mt_audited_chain *chain);
 
 typedef struct mt_averaging {
     bool srgb;              /* decode the curve first */

@@ -48,16 +48,35 @@ static void gather(const mt_image *image, size_t size, const pairs *x, const pai
     }
 }
 
+/* Asks only for the texels that have weight. */
+static void gather_sparse(mt_sparse_level *level, const pairs *x, const pairs *y, uint8_t *row) {
+    const size_t size = level->texel_size;
+    memset(row, 0, (size_t)CORNERS * RUN * size);
+    for (size_t k = 0; k < CORNERS; k++) {
+        for (size_t i = 0; i < VECTORS; i++) {
+            unsigned lanes = v_mask_bits(x->weights[k % 2][i] * y->weights[k / 2][i] > 0);
+            for (; lanes; lanes &= lanes - 1) {
+                const size_t n = i * MT_LANES + (size_t)__builtin_ctz(lanes);
+                memcpy(row + (k * RUN + n) * size,
+                       mt_sparse_texel(level, x->texels[k % 2].lanes[n], y->texels[k / 2].lanes[n]),
+                       size);
+            }
+        }
+    }
+}
+
 static void add_corners(run *r, const mt_audited_level *level, const pairs *x, const pairs *y) {
     const struct mt_texel_kernels *texels = &MT_PER_ISA(mt_texel_kernels);
     const mt_format *format = mt_format_of(level->image.format);
-    const mt_image image = r->flipped ? mt_flipped(level->image) : level->image;
     _Alignas(64) uint8_t stored[STRIDE * MT_MAX_TEXEL_SIZE], unpacked[STRIDE * MT_MAX_TEXEL_SIZE];
     _Alignas(64) float planes[4][STRIDE];
     const size_t count = (size_t)CORNERS * RUN;
-    gather(&image, format->block_size, x, y, stored);
+    if (level->sparse)
+        gather_sparse(level->sparse, x, y, stored);
+    else
+        gather(&level->image, format->block_size, x, y, stored);
     if (format->family == MT_FAMILY_PACKED)
-        texels->unpack(image.format, stored, count, unpacked);
+        texels->unpack(level->image.format, stored, count, unpacked);
     texels->load(&level->coding, format->family == MT_FAMILY_PACKED ? unpacked : stored, count, 0,
                  (mt_planes){planes[0], STRIDE});
     for (int c = 0; c < level->coding.planes; c++) {
@@ -103,6 +122,8 @@ static void locate(const run *r, int axis, int side, const vfloat *offset, pairs
         /* The sampler's frame is not there, so what lies beyond an edge is found at the other. */
         out->texels[0].vectors[i] = pair.index - 1 + (side & (pair.index < 1));
         out->texels[1].vectors[i] = pair.index & (pair.index < side);
+        for (int k = 0; k < 2 && axis && r->flipped; k++)
+            out->texels[k].vectors[i] = side - 1 - out->texels[k].vectors[i];
         out->weights[1][i] = v_to_float(pair.fraction) * (1.0F / MT_ONE);
         out->weights[0][i] = 1.0F - out->weights[1][i];
     }
@@ -175,7 +196,9 @@ static void look_up_run(run *r, const mt_audited_chain *chain, int start) {
         r->lod[i] = v_splat(lookups->lod), r->probes[i] = v_splat(1);
         if (are_pixels)
             plan_pixels(r, &chain->levels[0].image, first, i);
-        r->lod[i] = v_clamp(r->lod[i], 0, (float)(chain->count - 1));
+        /* Lanes past the count want no level. */
+        r->lod[i] = v_select(v_lane_numbers() < lookups->count - first,
+                             v_clamp(r->lod[i], 0, (float)(chain->count - 1)), v_splat(-1));
     }
     const int lowest = are_pixels ? 0 : (int)r->lod[0][0],
               highest = are_pixels ? chain->count - 1 : (int)ceilf(r->lod[0][0]),

@@ -119,7 +119,10 @@ static json_t *compress(const canvas *c) {
 static json_t *draw(canvas c, int workers, int count, mt_item *item) {
     mt_call *call = c.probes->subject->call;
     c.pixels = mt_allocate(call, 2 * (size_t)c.width * (size_t)c.height * sizeof *c.pixels);
-    return c.pixels && mt_parallel_for(call, workers, count, item, &c) ? compress(&c) : NULL;
+    while (c.pixels && mt_parallel_for(call, workers, count, item, &c) &&
+           mt_supply_missed_blocks(call, &c.probes->subject->baked))
+        continue;
+    return mt_ok(call) ? compress(&c) : NULL;
 }
 
 bool mt_draw_pictures(mt_probe *probes, int workers, json_t **pictures) {
