@@ -341,9 +341,17 @@ MT_INLINE vint v_round(vfloat v) {
 #endif
 }
 
-/* The same as a float. Magnitudes must be below 2^22. */
+/* The same as a float, where zero may have either sign. Magnitudes must be below 2^22. */
 MT_INLINE vfloat v_nearest(vfloat v) {
+#if MT_LANES == 16
+    return _mm512_roundscale_ps(v, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+#elif MT_LANES == 8
+    return _mm256_round_ps(v, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+#elif defined(MT_X86)
     return v + 0x1.8p23F - 0x1.8p23F;
+#else
+    return vrndnq_f32(v);
+#endif
 }
 
 MT_INLINE vfloat v_floor(vfloat v) {
@@ -517,6 +525,70 @@ MT_INLINE vint v_scale_words(vint a, vint b) {
                                _mm_srli_epi16(_mm_mullo_epi16((__m128i)a, twice), 15));
 #else
     return (vint)vqrdmulhq_s16((int16x8_t)a, (int16x8_t)b);
+#endif
+}
+
+/* Bytes and 16-bit words */
+
+typedef int8_t vbytes __attribute__((vector_size(4 * MT_LANES)));
+typedef uint16_t vwords __attribute__((vector_size(4 * MT_LANES)));
+
+/* Each byte of `picks`, from 0 to 3, chooses a byte of its own lane of `table`. */
+MT_INLINE vuint v_pick_bytes(vuint table, vuint picks) {
+#if MT_LANES == 4 && defined(MT_X86)
+    vuint picked = {0};
+    MT_UNROLL for (int8_t k = 0; k < 4; k++) {
+        const vuint byte = table >> 8 * k & 255, twice = byte | byte << 8;
+        picked |= (twice | twice << 16) & (vuint)((vbytes)picks == k);
+    }
+    return picked;
+#else
+    picks |= (vuint)v_lane_numbers() % 4 * 0x04040404;
+#ifdef MT_X86
+    return (vuint)MT_X86(shuffle_epi8)((mt_x86_int)table, (mt_x86_int)picks);
+#else
+    return (vuint)vqtbl1q_u8((uint8x16_t)table, (uint8x16_t)picks);
+#endif
+#endif
+}
+
+/* Byte by byte, a mixed with `shares` 64ths of b. Ties round upwards. */
+MT_INLINE vuint v_mix_bytes(vuint a, vuint b, vuint shares) {
+    const vuint rest = 0x40404040 - shares;
+#if MT_LANES > 4
+#define MT_MIX_HALF(half)                                                                     \
+    (mt_x86_int)                                                                              \
+        v_scale_words((vint)MT_X86(maddubs_epi16)(                                            \
+                          MT_X86(unpack##half##_epi8)((mt_x86_int)a, (mt_x86_int)b),          \
+                          MT_X86(unpack##half##_epi8)((mt_x86_int)rest, (mt_x86_int)shares)), \
+                      v_splat_int(0x02000200))
+    return (vuint)MT_X86(packus_epi16)(MT_MIX_HALF(lo), MT_MIX_HALF(hi));
+#else
+    const vwords even = ((vwords)a & 255) * ((vwords)rest & 255) +
+                        ((vwords)b & 255) * ((vwords)shares & 255),
+                 odd = ((vwords)a >> 8) * ((vwords)rest >> 8) +
+                       ((vwords)b >> 8) * ((vwords)shares >> 8);
+    return (vuint)((even + 32) >> 6 | ((odd + 32) << 2 & 0xFF00));
+#endif
+}
+
+/* Each byte of a, followed by that of b. */
+MT_INLINE void v_zip_bytes(vuint a, vuint b, vuint zipped[2]) {
+#ifdef MT_X86
+    /* The instruction works on quarters, so each first gets eight bytes from either half. */
+    mt_x86_int both[2] = {(mt_x86_int)a, (mt_x86_int)b};
+    MT_UNROLL for (int k = 0; k < 2; k++) {
+#if MT_LANES == 16
+        both[k] = _mm512_permutexvar_epi64((mt_x86_int){0, 4, 1, 5, 2, 6, 3, 7}, both[k]);
+#elif MT_LANES == 8
+        both[k] = _mm256_permute4x64_epi64(both[k], 0xD8);
+#endif
+    }
+    zipped[0] = (vuint)MT_X86(unpacklo_epi8)(both[0], both[1]);
+    zipped[1] = (vuint)MT_X86(unpackhi_epi8)(both[0], both[1]);
+#else
+    zipped[0] = (vuint)vzip1q_u8((uint8x16_t)a, (uint8x16_t)b);
+    zipped[1] = (vuint)vzip2q_u8((uint8x16_t)a, (uint8x16_t)b);
 #endif
 }
 

@@ -48,7 +48,7 @@ static inline void mt_rank_partitions(const mt_row_moments *m, int subsets, int 
     for (int k = 0; k < wanted; k++)
         best[k] = v_splat(0x1p100F);
     for (int number = 0; number < count; number++) {
-        const uint32_t pairs = mt_partition_of(subsets, (unsigned)number).subsets;
+        const uint32_t pairs = mt_partition_table[subsets - 1][number].subsets;
         vfloat rest[MT_MOMENTS], cost = {0};
         int left = MT_BLOCK_TEXELS;
         MT_UNROLL for (int k = 0; k < MT_MOMENTS; k++) rest[k] = m->total[k];
@@ -84,16 +84,13 @@ typedef struct mt_partitions {
 } mt_partitions;
 
 static inline void mt_lay_out_partitions(int subsets, vint numbers, mt_partitions *p) {
-    vuint pairs = {0};
-    p->numbers = numbers, p->anchors[0] = p->anchors[1] = p->anchors[2] = (vint){0};
-    for (int lane = 0; lane < MT_LANES && subsets > 1; lane++) {
-        const mt_partition partition = mt_partition_of(subsets, (unsigned)numbers[lane]);
-        pairs[lane] = partition.subsets;
-        p->anchors[1][lane] = partition.anchors[0], p->anchors[2][lane] = partition.anchors[1];
-    }
+    const mt_lane_partitions found = mt_look_up_partitions(v_splat_int(subsets), numbers);
+    p->numbers = numbers;
+    p->anchors[0] = (vint){0}, p->anchors[1] = found.anchors[0], p->anchors[2] = found.anchors[1];
     for (int subset = 0; subset < subsets; subset++)
         for (int i = 0; i < MT_BLOCK_TEXELS; i++)
-            p->members[subset][i] = v_keep((vint)(pairs >> 2 * i & 3) == subset, v_splat(1));
+            p->members[subset][i] =
+                v_keep((vint)(found.subsets >> 2 * i & 3) == subset, v_splat(1));
 }
 
 /* An anchor's top bit is not stored, so its line is turned to make that 0. */

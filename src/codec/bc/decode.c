@@ -1,48 +1,58 @@
 #include "codec/bc/bc.h"
 
 #include "base/parallel.h"
-#include "codec/bc/block.h"
+#include "codec/bc/decode_kernels.h"
 
 #include <string.h>
 
-/* In the order of multum_format. */
-static mt_block_decoder *const decoders[] = {
-    mt_decode_bc1,  mt_decode_bc1a,        mt_decode_bc2, mt_decode_bc3,
-    mt_decode_bc4,  mt_decode_bc4_snorm,   mt_decode_bc5, mt_decode_bc5_snorm,
-    mt_decode_bc6h, mt_decode_bc6h_signed, mt_decode_bc7};
-
 typedef struct decoding {
     mt_call *call;
+    void (*decode)(const mt_coded_row *row);
     const mt_image *blocks, *plain;
 } decoding;
+
+/* A group of blocks that reaches past the image's edge goes through buffers. */
+static void decode_cut_group(const decoding *job, int left, int top) {
+    const size_t size = mt_format_of(job->plain->format)->block_size,
+                 block_size = mt_format_of(job->blocks->format)->block_size;
+    const int width = mt_min(MT_GROUP_WIDTH, job->plain->width - left),
+              height = mt_min(MT_BLOCK_SIDE, job->plain->height - top);
+    uint8_t blocks[MT_MAX_LANES * MT_WIDEST_BLOCK] = {0},
+                                  texels[MT_BLOCK_SIDE][MT_GROUP_WIDTH * MT_WIDEST_TEXEL];
+    memcpy(blocks, mt_row(job->blocks, top / MT_BLOCK_SIDE) + left / MT_BLOCK_SIDE * block_size,
+           mt_ceil_div(width, MT_BLOCK_SIDE) * block_size);
+    job->decode(&(mt_coded_row){
+        job->blocks->format, blocks, MT_MAX_LANES, {texels[0], texels[1], texels[2], texels[3]}});
+    for (int y = 0; y < height; y++)
+        memcpy(mt_row(job->plain, top + y) + left * size, texels[y], width * size);
+}
 
 static void decode_band(void *argument, int first_row, int end_row) {
     const decoding *job = argument;
     const mt_image *plain = job->plain;
-    mt_block_decoder *const decode = decoders[job->blocks->format - MULTUM_FORMAT_BC1];
-    const size_t block_size = mt_format_of(job->blocks->format)->block_size,
-                 texel_size = mt_format_of(plain->format)->block_size;
-    for (int y = first_row * MT_BLOCK_SIDE; y < end_row * MT_BLOCK_SIDE; y += MT_BLOCK_SIDE) {
-        const uint8_t *block = mt_row(job->blocks, y / MT_BLOCK_SIDE);
-        const int rows = mt_min(MT_BLOCK_SIDE, plain->height - y);
-        for (int x = 0; x < plain->width; x += MT_BLOCK_SIDE, block += block_size) {
-            union {
-                uint8_t bytes[MT_BLOCK_TEXELS * 8];
-                uint16_t halves[MT_BLOCK_TEXELS][4];
-                float floats[MT_BLOCK_TEXELS][2];
-            } texels;
-            decode(block, &texels);
-            for (int r = 0; r < rows; r++)
-                memcpy(mt_row(plain, y + r) + x * texel_size,
-                       texels.bytes + texel_size * MT_BLOCK_SIDE * r,
-                       mt_min(MT_BLOCK_SIDE, plain->width - x) * texel_size);
-        }
+    for (int y = first_row, top = y * MT_BLOCK_SIDE; y < end_row; y++, top += MT_BLOCK_SIDE) {
+        const int whole = top + MT_BLOCK_SIDE <= plain->height
+                              ? plain->width / MT_GROUP_WIDTH * MT_GROUP_WIDTH
+                              : 0;
+        mt_coded_row row = {job->blocks->format, mt_row(job->blocks, y),
+                            (size_t)whole / MT_BLOCK_SIDE};
+        for (int k = 0; whole && k < MT_BLOCK_SIDE; k++)
+            row.texels[k] = mt_row(plain, top + k);
+        job->decode(&row);
+        for (int left = whole; left < plain->width; left += MT_GROUP_WIDTH)
+            decode_cut_group(job, left, top);
     }
     mt_advance(job->call, (size_t)(end_row - first_row));
 }
 
 bool mt_bc_decode(mt_call *call, const mt_image *blocks, const mt_image *plain) {
-    decoding job = {call, blocks, plain};
+    decoding job = {call,
+                    blocks->format == MULTUM_FORMAT_BC7
+                        ? MT_KERNELS(mt_bc7_decode_kernels, call->cpu)->decode
+                    : plain->format == MULTUM_FORMAT_RGBA16F
+                        ? MT_KERNELS(mt_bc6h_decode_kernels, call->cpu)->decode
+                        : MT_KERNELS(mt_s3tc_decode_kernels, call->cpu)->decode,
+                    blocks, plain};
     const int rows = mt_ceil_div(plain->height, MT_BLOCK_SIDE);
     return mt_start_stage(call, "read", (size_t)rows) &&
            mt_for_bands(call, MT_BLOCK_SIDE * plain->width, rows, decode_band, &job);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Encoding a texel costs about as much as filtering this many. */
-enum { ENCODE_COST = 8, WIDEST_TEXEL = 8, WIDEST_BLOCK = 16, GROUP = MT_MAX_LANES * MT_BLOCK_SIDE };
+enum { ENCODE_COST = 8 };
 
 typedef struct encoding {
     mt_call *call;
@@ -25,9 +25,10 @@ static int within_block(int i, int side) {
 static void encode_last_group(const encoding *job, mt_block_row row, int left) {
     const size_t size = mt_format_of(job->plain.format)->block_size,
                  block_size = mt_format_of(row.format)->block_size;
-    uint8_t texels[MT_BLOCK_SIDE][GROUP * WIDEST_TEXEL], blocks[MT_MAX_LANES * WIDEST_BLOCK];
+    uint8_t texels[MT_BLOCK_SIDE][MT_GROUP_WIDTH * MT_WIDEST_TEXEL],
+        blocks[MT_MAX_LANES * MT_WIDEST_BLOCK];
     for (int y = 0; y < MT_BLOCK_SIDE; y++) {
-        for (int x = 0; x < GROUP; x++)
+        for (int x = 0; x < MT_GROUP_WIDTH; x++)
             memcpy(texels[y] + x * size,
                    row.texels[y] + within_block(left + x, job->plain.width) * size, size);
         row.texels[y] = texels[y];
@@ -40,7 +41,7 @@ static void encode_last_group(const encoding *job, mt_block_row row, int left) {
 
 static void encode_band(void *argument, int first_row, int end_row) {
     const encoding *job = argument;
-    const int whole = job->plain.width / GROUP * GROUP;
+    const int whole = job->plain.width / MT_GROUP_WIDTH * MT_GROUP_WIDTH;
     mt_block_row row = job->settings;
     for (int y = first_row; y < end_row; y++) {
         for (int k = 0; k < MT_BLOCK_SIDE; k++)
@@ -62,12 +63,13 @@ bool mt_bc_can_encode(multum_format format) {
 
 bool mt_bc_encode(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
                   mt_block_goal goal) {
-    encoding job = {
-        call,
-        blocks->format == MULTUM_FORMAT_BC7    ? MT_KERNELS(mt_bc7_kernels, call->cpu)->encode
-        : blocks->format == MULTUM_FORMAT_BC6H ? MT_KERNELS(mt_bc6h_kernels, call->cpu)->encode
-                                               : MT_KERNELS(mt_s3tc_kernels, call->cpu)->encode,
-        {blocks->format, goal}};
+    encoding job = {call,
+                    blocks->format == MULTUM_FORMAT_BC7
+                        ? MT_KERNELS(mt_bc7_encode_kernels, call->cpu)->encode
+                    : blocks->format == MULTUM_FORMAT_BC6H
+                        ? MT_KERNELS(mt_bc6h_encode_kernels, call->cpu)->encode
+                        : MT_KERNELS(mt_s3tc_encode_kernels, call->cpu)->encode,
+                    {blocks->format, goal}};
     bool done = mt_start_stage(call, "encode", mt_texture_bytes(blocks, 0));
     for (uint32_t i = 0; i < plain->level_count; i++) {
         for (uint32_t n = 0; done && n < mt_image_count(plain, i); n++) {

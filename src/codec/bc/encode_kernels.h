@@ -14,19 +14,19 @@ typedef struct mt_block_row {
     uint8_t *blocks;
 } mt_block_row;
 
-struct mt_s3tc_kernels {
+struct mt_s3tc_encode_kernels {
     void (*encode)(const mt_block_row *row);
 };
-MT_DECLARE_KERNELS(mt_s3tc_kernels);
+MT_DECLARE_KERNELS(mt_s3tc_encode_kernels);
 
-struct mt_bc6h_kernels {
+struct mt_bc6h_encode_kernels {
     void (*encode)(const mt_block_row *row);
 };
-MT_DECLARE_KERNELS(mt_bc6h_kernels);
+MT_DECLARE_KERNELS(mt_bc6h_encode_kernels);
 
-struct mt_bc7_kernels {
+struct mt_bc7_encode_kernels {
     void (*encode)(const mt_block_row *row);
 };
-MT_DECLARE_KERNELS(mt_bc7_kernels);
+MT_DECLARE_KERNELS(mt_bc7_encode_kernels);
 
 #endif

@@ -26,9 +26,8 @@ static void gather(const mt_block_row *row, size_t first, mt_blocks *blocks) {
     }
 }
 
-static void try_mode(const mt_blocks *blocks, unsigned number, const mt_partitions *p, int refits,
-                     vint lanes, mt_best_blocks *best) {
-    const mt_bc6h_mode *m = mt_bc6h_mode_of(number);
+static void try_mode(const mt_blocks *blocks, const mt_bc6h_mode *m, const mt_partitions *p,
+                     int refits, vint lanes, mt_best_blocks *best) {
     const int index_bits = m->subsets == 2 ? 3 : 4, width = m->endpoint_bits;
     const mt_line_format format = {{width, width, width},
                                    .wide = true,
@@ -58,13 +57,10 @@ static void try_mode(const mt_blocks *blocks, unsigned number, const mt_partitio
             return;
     }
     mt_block_bits bits = {0};
-    mt_put_bits(&bits, v_splat_int((int32_t)number), number < 2 ? 2 : 5);
+    mt_put_bits(&bits, v_splat_int(m->number), mt_bc6h_number_bits(m));
     for (const mt_bc6h_run *run = m->runs; run < m->runs + m->run_count; run++) {
         const int count = run->last - run->first + 1;
-        if (count > 0)
-            mt_put_bits(&bits, values[run->value] >> run->first & ((1 << count) - 1), count);
-        for (int bit = run->first; count <= 0 && bit >= run->last; bit--)
-            mt_put_bits(&bits, values[run->value] >> bit & 1, 1);
+        mt_put_bits(&bits, values[run->value] >> run->first & ((1 << count) - 1), count);
     }
     mt_put_bits(&bits, p->numbers, m->subsets == 2 ? 5 : 0);
     mt_put_indices(&bits, indices, index_bits, p, m->subsets);
@@ -73,8 +69,8 @@ static void try_mode(const mt_blocks *blocks, unsigned number, const mt_partitio
 
 static void encode(const mt_block_row *row) {
     /* The first of each always fits. Those of two subsets are in order of use. */
-    static const unsigned whole_modes[] = {3, 7, 11, 15},
-                          split_modes[] = {14, 1, 0, 30, 18, 22, 26, 2, 6, 10};
+    static const unsigned whole_modes[] = {10, 11, 12, 13},
+                          split_modes[] = {5, 1, 0, 9, 6, 7, 8, 2, 3, 4};
     static const struct {
         int refits, split_modes, partitions;
     } efforts[] = {[MULTUM_EFFORT_DEFAULT] = {0, 2, 1},
@@ -95,7 +91,7 @@ static void encode(const mt_block_row *row) {
                                                       : k == 2 ? 0x1p16F
                                                                : 0x1p13F);
             if (v_any(lanes))
-                try_mode(&blocks, whole_modes[k], &whole, refits, lanes, &best);
+                try_mode(&blocks, &mt_bc6h_modes[whole_modes[k]], &whole, refits, lanes, &best);
         }
         if (wanted) {
             mt_row_moments moments;
@@ -106,11 +102,12 @@ static void encode(const mt_block_row *row) {
             for (int i = 0; i < wanted; i++) {
                 mt_lay_out_partitions(2, ranked[i], &split);
                 for (int k = 0; k < efforts[row->goal.effort].split_modes; k++)
-                    try_mode(&blocks, split_modes[k], &split, refits, v_splat_int(-1), &best);
+                    try_mode(&blocks, &mt_bc6h_modes[split_modes[k]], &split, refits,
+                             v_splat_int(-1), &best);
             }
         }
         v_store_records(row->blocks + 16 * first, 4, best.words);
     }
 }
 
-const struct mt_bc6h_kernels MT_PER_ISA(mt_bc6h_kernels) = {encode};
+const struct mt_bc6h_encode_kernels MT_PER_ISA(mt_bc6h_encode_kernels) = {encode};

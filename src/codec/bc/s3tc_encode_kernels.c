@@ -195,4 +195,4 @@ static void encode(const mt_block_row *row) {
     }
 }
 
-const struct mt_s3tc_kernels MT_PER_ISA(mt_s3tc_kernels) = {encode};
+const struct mt_s3tc_encode_kernels MT_PER_ISA(mt_s3tc_encode_kernels) = {encode};

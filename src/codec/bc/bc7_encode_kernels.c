@@ -228,4 +228,4 @@ static void encode(const mt_block_row *row) {
             drain(&queues[opaque], opaque, &e);
 }
 
-const struct mt_bc7_kernels MT_PER_ISA(mt_bc7_kernels) = {encode};
+const struct mt_bc7_encode_kernels MT_PER_ISA(mt_bc7_encode_kernels) = {encode};
