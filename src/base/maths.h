@@ -24,6 +24,15 @@ static inline size_t mt_min_size(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
+/* For numbers that are not NaN. fminf and fmaxf are calls into libm. */
+static inline float mt_min_float(float a, float b) {
+    return a < b ? a : b;
+}
+
+static inline float mt_max_float(float a, float b) {
+    return a > b ? a : b;
+}
+
 static inline int mt_ceil_div(int a, int b) {
     return (a + b - 1) / b;
 }

@@ -176,26 +176,29 @@ MT_INLINE void cut_own(corners heights, cells *c) {
 
 /* The share of a piece that passes, less a half, from two corners at `top` and two at `bottom`. Its
  * heights are taken to spread evenly over the length of their gradient, which gives them the right
- * variance. `slope` is how the share grows as they all rise. */
+ * variance. `slope` is how the share grows as one of them rises. */
 MT_INLINE vfloat draw_piece(const vfloat *top, const vfloat *bottom, vfloat *slope) {
-    const vfloat mean = ((top[0] + top[1]) + (bottom[0] + bottom[1])) * 0.25F;
+    const vfloat sum = (top[0] + top[1]) + (bottom[0] + bottom[1]);
     const vfloat falling = v_abs(top[0] - bottom[1]), rising = v_abs(top[1] - bottom[0]);
     /* That length is about 0.69 of the steeper diagonal and 0.31 of the other. */
-    const vfloat density = (1 / 0.69F) / (v_max(falling, rising) +
-                                          v_min(falling, rising) * (0.31F / 0.69F) + 0x1p-30F);
-    const vfloat share = mean * density, clamped = v_clamp(share, -0.5F, 0.5F);
-    *slope = v_keep(share == clamped, v_min(density, v_splat(MOST_SLOPE)));
+    const vfloat density = (0.25F / 0.69F) / (v_max(falling, rising) +
+                                              v_min(falling, rising) * (0.31F / 0.69F) + 0x1p-30F);
+    const vfloat share = sum * density, clamped = v_clamp(share, -0.5F, 0.5F);
+    *slope = v_keep(share == clamped, v_min(density, v_splat(MOST_SLOPE / 4)));
     return clamped;
 }
 
 /* Gives a row of pieces' slopes to the cell's corners, as bilinear filtering weights them. */
 MT_INLINE void share_slopes(const vfloat slopes[CUTS], int row, corners *sums) {
-    const vfloat half = (slopes[0] + slopes[1] + slopes[2] + slopes[3]) * 0.5F,
-                 lean = (slopes[3] - slopes[0]) * 0.375F + (slopes[2] - slopes[1]) * 0.125F;
-    const float down = ((float)row + 0.5F) / CUTS, piece = 1.0F / (CUTS * CUTS);
+    const vfloat both = slopes[0] + slopes[1] + slopes[2] + slopes[3],
+                 lean = (slopes[3] - slopes[0]) * 0.75F + (slopes[2] - slopes[1]) * 0.25F;
+    const float down = ((float)row + 0.5F) / CUTS, piece = 2.0F / (CUTS * CUTS);
     MT_UNROLL for (int i = 0; i < 2; i++) {
-        const vfloat side = i ? half + lean : half - lean;
-        sums->at[0][i] += side * ((1 - down) * piece), sums->at[1][i] += side * (down * piece);
+        const vfloat side = i ? both + lean : both - lean;
+        MT_UNROLL for (int k = 0; k < 2; k++) {
+            const vfloat share = side * ((k ? down : 1 - down) * piece);
+            sums->at[k][i] = row ? sums->at[k][i] + share : share;
+        }
     }
 }
 
@@ -217,8 +220,10 @@ MT_INLINE void draw_blend(const cells *c, mixture mix, float ratio, corners *lac
         vfloat piece_slopes[CUTS];
         MT_UNROLL for (int i = 0; i < CUTS; i++) {
             const vfloat size = c->across.widths[i] * c->down.widths[row];
-            areas.at[row / 2][i / 2] +=
+            const vfloat area =
                 draw_piece(&lines[row % 2][i], &lines[line % 2][i], &piece_slopes[i]) * size;
+            vfloat *quarter = &areas.at[row / 2][i / 2];
+            *quarter = row % 2 || i % 2 ? *quarter + area : area;
             piece_slopes[i] *= size;
         }
         share_slopes(piece_slopes, row, &slope_sums);

@@ -12,6 +12,9 @@ enum { BLENDS = MT_COVERAGE_BLENDS };
 /* A level this small costs next to nothing, and each of its texels matters. */
 enum { SMALL_LEVEL = 32 * 32 };
 
+/* Steps without a better result, after which a tile that cannot settle gives up. */
+enum { PATIENCE = 10 };
+
 /* Drift is the share of the tile that its worst blend gains or loses. */
 #define SETTLED_DRIFT 0.0015F
 #define EASY_DRIFT 0.005F
@@ -61,7 +64,7 @@ static void solve_amounts(const mt_coverage_tile *tile, const mt_coverage_sums *
 static float drift_of(const mt_coverage_tile *tile, const mt_coverage_sums *sums) {
     float worst = 0;
     for (int i = 0; i < tile->blends; i++)
-        worst = fmaxf(worst, fabsf(sums->lacks[i]));
+        worst = mt_max_float(worst, fabsf(sums->lacks[i]));
     return worst / (float)tile->zone->texels;
 }
 
@@ -74,7 +77,7 @@ static void keep_as_best(mt_coverage_tile *tile) {
 static float descend(mt_coverage_tile *tile, effort plan, float best_cost) {
     const struct mt_coverage_step_kernels *steps = MT_KERNELS(mt_coverage_step_kernels, tile->cpu);
     float last_cost = INFINITY, pace = 1;
-    for (int step = 0;; step++) {
+    for (int step = 0, best_step = 0;; step++) {
         mt_coverage_sums sums;
         steps->round(tile);
         MT_KERNELS(mt_coverage_draw_kernels, tile->cpu)->draw(tile);
@@ -82,8 +85,9 @@ static float descend(mt_coverage_tile *tile, effort plan, float best_cost) {
         const float drift = drift_of(tile, &sums);
         const float cost = drift * drift + 0.01F * sums.squared_error / (float)tile->zone->texels;
         if (cost < best_cost)
-            keep_as_best(tile), best_cost = cost;
-        if (step == plan.most_steps || (step >= plan.least_steps && drift < SETTLED_DRIFT))
+            keep_as_best(tile), best_cost = cost, best_step = step;
+        if (step == plan.most_steps || step == best_step + PATIENCE ||
+            (step >= plan.least_steps && drift < SETTLED_DRIFT))
             return best_cost;
         pace = fmaxf(fminf(pace * (cost > last_cost ? 0.7F : 1.1F), 1), 0.1F);
         last_cost = cost;
@@ -102,8 +106,13 @@ static float descend(mt_coverage_tile *tile, effort plan, float best_cost) {
 
 /* Small levels */
 
-static ptrdiff_t place_of(const mt_coverage_tile *tile, int texel) {
-    return (texel / tile->x.size + 1) * tile->stride + texel % tile->x.size + 1;
+#define EACH_PLACE(at, tile)                                                       \
+    for (ptrdiff_t row_ = (tile)->stride; row_ <= (tile)->y.size * (tile)->stride; \
+         row_ += (tile)->stride)                                                   \
+        for (ptrdiff_t(at) = row_ + 1; (at) <= row_ + (tile)->x.size; (at)++)
+
+static ptrdiff_t first_place(const mt_coverage_tile *tile) {
+    return tile->stride + 1;
 }
 
 static int texels_of(const mt_coverage_tile *tile) {
@@ -111,18 +120,18 @@ static int texels_of(const mt_coverage_tile *tile) {
 }
 
 static void hold_on_side(const mt_coverage_tile *tile, ptrdiff_t at, bool passes) {
+    float *lowest = &tile->lowest[at], *highest = &tile->highest[at];
     if (passes)
-        tile->lowest[at] = fmaxf(tile->lowest[at], tile->cutoff.least_passing);
+        *lowest = mt_max_float(*lowest, tile->cutoff.least_passing);
     else
-        tile->highest[at] = fminf(tile->highest[at], tile->cutoff.most_failing);
-    tile->heights[at] = fminf(fmaxf(tile->heights[at], tile->lowest[at]), tile->highest[at]);
+        *highest = mt_min_float(*highest, tile->cutoff.most_failing);
+    tile->heights[at] = mt_min_float(mt_max_float(tile->heights[at], *lowest), *highest);
 }
 
 /* However little there is to keep, something passes and something fails. */
 static void hold_extremes(const mt_coverage_tile *tile) {
-    ptrdiff_t lowest = place_of(tile, 0), highest = lowest;
-    for (int i = 1; i < texels_of(tile); i++) {
-        const ptrdiff_t at = place_of(tile, i);
+    ptrdiff_t lowest = first_place(tile), highest = lowest;
+    EACH_PLACE(at, tile) {
         if (tile->heights[at] < tile->heights[lowest])
             lowest = at;
         else if (tile->heights[at] >= tile->heights[highest])
@@ -137,8 +146,7 @@ static void hold_extremes(const mt_coverage_tile *tile) {
 /* Takes the texel nearest to the cutoff across it, from the side given. */
 static bool flip_nearest(const mt_coverage_tile *tile, bool passing) {
     ptrdiff_t nearest = 0;
-    for (int i = 0; i < texels_of(tile); i++) {
-        const ptrdiff_t at = place_of(tile, i);
+    EACH_PLACE(at, tile) {
         if ((tile->heights[at] > 0) == passing && tile->lowest[at] < 0 && tile->highest[at] > 0 &&
             (!nearest || fabsf(tile->heights[at]) < fabsf(tile->heights[nearest])))
             nearest = at;
@@ -152,8 +160,7 @@ static bool flip_nearest(const mt_coverage_tile *tile, bool passing) {
  * their area. Returns whether it set up heights and bounds that bring the two together. */
 static bool hold_count(const mt_coverage_tile *tile) {
     float surplus = 0;
-    for (int i = 0; i < texels_of(tile); i++) {
-        const ptrdiff_t at = place_of(tile, i);
+    EACH_PLACE(at, tile) {
         tile->heights[at] = tile->best[at];
         surplus += (float)(tile->best[at] > 0) - tile->target[at];
     }
@@ -162,14 +169,17 @@ static bool hold_count(const mt_coverage_tile *tile) {
     int flipped = 0;
     while (flipped < wanted && flip_nearest(tile, surplus > 0))
         flipped++;
-    for (int i = 0; i < texels_of(tile); i++)
-        hold_on_side(tile, place_of(tile, i), tile->heights[place_of(tile, i)] > 0);
-    return flipped > 0;
+    if (!flipped)
+        return false;
+    EACH_PLACE(at, tile) {
+        hold_on_side(tile, at, tile->heights[at] > 0);
+    }
+    return true;
 }
 
 /* One texel passes or fails as a whole. Barely doing so leaves the blend to the finer level. */
 static void settle_lone_texel(const mt_coverage_tile *tile) {
-    const ptrdiff_t at = place_of(tile, 0);
+    const ptrdiff_t at = first_place(tile);
     tile->best[at] =
         tile->target[at] < 0.5F ? tile->cutoff.most_failing : tile->cutoff.least_passing;
 }

@@ -32,13 +32,15 @@ typedef struct pass {
 
 typedef struct kept_row {
     int row;
+    unsigned last_use;
     float *data;
 } kept_row;
 
 typedef struct band {
     const pass *pass;
     mt_planes scratch;
-    kept_row kept[MAX_DEPTH + 1][KEPT_ROWS];                           /* the latest used first */
+    kept_row kept[MAX_DEPTH + 1][KEPT_ROWS];
+    unsigned uses;
     int first[MAX_DEPTH + 1], next[MAX_DEPTH + 1], end[MAX_DEPTH + 1]; /* of the rows to store */
 } band;
 
@@ -60,13 +62,14 @@ static size_t lay_out(band *b, float *memory) {
     size_t used = SCRATCH_PLANES * b->scratch.stride;
     for (int i = first_made_level(p); i <= p->depth; i++)
         for (int k = 0; k < KEPT_ROWS; k++, used += p->shapes[i].row_floats)
-            b->kept[i][k] = (kept_row){-1, memory ? memory + used + MT_CASCADE_LEFT : NULL};
+            b->kept[i][k] = (kept_row){-1, 0, memory ? memory + used + MT_CASCADE_LEFT : NULL};
     return used;
 }
 
 static const float *row_of(band *b, int i, int row);
 
-static void make_row(band *b, int i, int row, mt_planes out) {
+/* Apart, so that finding a kept row stays cheap. */
+__attribute__((noinline)) static void make_row(band *b, int i, int row, mt_planes out) {
     const pass *p = b->pass;
     mt_cascade *cascade = p->cascade;
     const int width = p->shapes[i].width;
@@ -82,12 +85,14 @@ static void make_row(band *b, int i, int row, mt_planes out) {
             window.rows[k] = row_of(b, i - 1, 2 * row - 1 + mt_min(k, taps - 1));
         cascade->halve(cascade, &window);
     }
-    const int margins[] = {-1, width, width + 1, width + 2};
-    for (size_t k = 0; k < MT_COUNT(margins); k++) {
-        const int from = mt_wrap_index(margins[k], width, cascade->wrap_u);
-        for (float *plane = out.data; plane < out.data + p->shapes[i].row_floats;
-             plane += out.stride)
-            plane[margins[k]] = plane[from];
+    const multum_wrap wrap = cascade->wrap_u;
+    const int before = mt_wrap_index(-1, width, wrap),
+              after[] = {mt_wrap_index(width, width, wrap), mt_wrap_index(width + 1, width, wrap),
+                         mt_wrap_index(width + 2, width, wrap)};
+    for (float *plane = out.data; plane < out.data + p->shapes[i].row_floats; plane += out.stride) {
+        plane[-1] = plane[before];
+        for (int k = 0; k < 3; k++)
+            plane[width + k] = plane[after[k]];
     }
 }
 
@@ -97,16 +102,17 @@ static const float *row_of(band *b, int i, int row) {
     row = mt_wrap_index(row, p->shapes[i].height, p->cascade->wrap_v);
     if (i == 0 && p->source)
         return p->source + (size_t)row * p->shapes[0].row_floats + MT_CASCADE_LEFT;
-    kept_row *kept = b->kept[i];
-    int place = 0;
-    while (place < KEPT_ROWS - 1 && kept[place].row != row)
-        place++;
-    const kept_row found = kept[place];
-    memmove(kept + 1, kept, (size_t)place * sizeof *kept);
-    kept[0] = (kept_row){row, found.data};
-    if (found.row != row)
-        make_row(b, i, row, (mt_planes){found.data, p->shapes[i].stride});
-    return found.data;
+    kept_row *stalest = b->kept[i];
+    for (kept_row *kept = stalest; kept < b->kept[i] + KEPT_ROWS; kept++) {
+        if (kept->row == row) {
+            kept->last_use = ++b->uses;
+            return kept->data;
+        }
+        stalest = kept->last_use < stalest->last_use ? kept : stalest;
+    }
+    stalest->row = row, stalest->last_use = ++b->uses;
+    make_row(b, i, row, (mt_planes){stalest->data, p->shapes[i].stride});
+    return stalest->data;
 }
 
 /* Stores a level's next row, after those of the level before that it is about to read. */
