@@ -50,7 +50,7 @@ static bool fill_plane(mt_call *call, const packing *job, int index, const mt_pi
     const mt_image *plane = &job->planes[index];
     const char letter = job->assembly->picks[index].channel;
     if (!letter && !picture->grey && mt_format_of(picture->image.format)->channels > 1 &&
-        !mt_survey_picture(call, picture).is_grey)
+        !mt_survey_picture(call, picture, false).is_grey)
         return MT_FAIL(call, ARGUMENT, "its channels differ; add :r, :g, :b or :a to its name");
     const mt_image from = picture->bottom_up ? mt_flipped(picture->image) : picture->image;
     const mt_swizzle swizzle = {{(uint8_t)channel_of(picture, letter)}};

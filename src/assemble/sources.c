@@ -100,7 +100,7 @@ static bool make_plan(const loader *l, const mt_survey *survey) {
 static bool plan_from_texels(const loader *l, mt_image stack, int count) {
     mt_picture all = l->common;
     all.image = mt_whole_stack(stack, count);
-    const mt_survey survey = mt_survey_picture(l->call, &all);
+    const mt_survey survey = mt_survey_picture(l->call, &all, true);
     return make_plan(l, &survey);
 }
 

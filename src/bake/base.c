@@ -228,7 +228,8 @@ static bool make_plan(mt_call *call, const mt_picture *picture, const multum_bak
     const multum_role role = options ? options->role : MULTUM_ROLE_AUTO;
     const bool looks = role != MULTUM_ROLE_COLOR && role != MULTUM_ROLE_DATA &&
                        role != MULTUM_ROLE_HDR && role != MULTUM_ROLE_ORM;
-    mt_survey survey = looks ? mt_survey_picture(call, picture) : (mt_survey){0};
+    mt_survey survey = looks ? mt_survey_picture(call, picture, !role || role == MULTUM_ROLE_NORMAL)
+                             : (mt_survey){0};
     if (role == MULTUM_ROLE_CUTOUT || (options && options->cutoff > 0))
         mt_rule_out_alpha(call, picture, &survey);
     return mt_make_plan(call, picture, base->path, looks ? &survey : NULL, options, &base->plan);

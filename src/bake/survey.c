@@ -1,68 +1,24 @@
 /* Looks at patches two rows high, spread evenly without following any grid in the picture. */
 #include "bake/survey.h"
 
+#include "bake/survey_kernels.h"
 #include "texture/convert.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { PATCH_WIDTH = 32, TEXELS_PER_PATCH = 1 << 14, MIN_PATCHES = 16, MAX_PATCHES = 256 };
 
 /* Edges are a small share of the texels, so a picture that may have some gets a longer look. */
 enum { ALPHA_PATCHES = 8 };
 
-typedef struct tally {
-    int texels, coloured, filled[4], extreme_blue;
-    /* Of the texels that are not black, which is the usual background of a baked normal map. */
-    int lit, unit, signed_unit, negative, downward;
-    float sums[3];
-    /* Of alpha, and of pairs of neighbours. */
-    int alphas, clear, soft, passing, crossings, visible_pairs, textured_pairs;
-    float crossing_steps;
-} tally;
+/* Patches are converted this many at a time. */
+enum { BATCH = 8, BATCH_TEXELS = BATCH * 2 * PATCH_WIDTH };
 
-static bool is_unit(float x, float y, float z) {
-    return fabsf(x * x + y * y + z * z - 1) < 0.2F;
-}
-
-static void count_color(tally *t, const float v[4]) {
-    t->texels++;
-    t->coloured += fabsf(v[0] - v[1]) > 0.012F || fabsf(v[2] - v[1]) > 0.012F;
-    t->extreme_blue += v[2] < 0.1F || v[2] > 0.9F;
-    for (int c = 0; c < 4; c++)
-        t->filled[c] += fabsf(v[c]) > 0.012F;
-    if (fabsf(v[0]) + fabsf(v[1]) + fabsf(v[2]) < 0.05F)
-        return;
-    t->lit++;
-    t->unit += is_unit(2 * v[0] - 1, 2 * v[1] - 1, 2 * v[2] - 1);
-    t->signed_unit += is_unit(v[0], v[1], v[2]);
-    t->negative += v[0] < -0.05F || v[1] < -0.05F;
-    t->downward += v[2] < 0.45F;
-    for (int c = 0; c < 3; c++)
-        t->sums[c] += v[c];
-}
-
-static void count_pair(tally *t, const float a[4], const float b[4], int alpha) {
-    if ((a[alpha] >= 0.5F) != (b[alpha] >= 0.5F))
-        t->crossings++, t->crossing_steps += fabsf(a[alpha] - b[alpha]);
-    if (a[alpha] >= 0.5F && b[alpha] >= 0.5F)
-        t->visible_pairs++, t->textured_pairs += fabsf(a[0] - b[0]) > 0.002F ||
-                                                 (alpha == 3 && fabsf(a[1] - b[1]) > 0.002F);
-}
-
-static void count_alpha(tally *t, float (*patch)[4], int width, int alpha) {
-    for (int x = 0; x + 1 < width; x++) {
-        t->alphas++, t->clear += patch[x][alpha] <= 0.04F;
-        t->soft += patch[x][alpha] > 0.04F && patch[x][alpha] < 0.96F;
-        t->passing += patch[x][alpha] >= 0.5F;
-        count_pair(t, patch[x], patch[x + 1], alpha);
-        count_pair(t, patch[x], patch[width + x], alpha);
-    }
-}
-
-static mt_edges judge_edges(const tally *t, const mt_image *image) {
+static mt_edges judge_edges(const mt_alpha_tally *t, const mt_image *image) {
     if (t->crossings < 4)
         return t->soft ? MT_SOFT_EDGES : MT_NO_EDGES;
-    const float step = t->crossing_steps / (float)t->crossings;
+    const float step = (float)t->crossing_steps / MT_TALLY_STEPS / (float)t->crossings;
     /* Without clear texels, alpha is a glaze or holds data. */
     if (step < 0.19F || t->soft > 10 * t->crossings || 50 * t->clear < t->alphas)
         return MT_SOFT_EDGES;
@@ -77,13 +33,14 @@ static mt_edges judge_edges(const tally *t, const mt_image *image) {
     return intricate && crisp && (textured || bare_strands) ? MT_CUTOUT_EDGES : MT_HARD_EDGES;
 }
 
-static mt_likeness judge_normals(const tally *t, const mt_survey *survey) {
+static mt_likeness judge_normals(const mt_color_tally *t, const mt_survey *survey) {
     if (!t->lit || survey->is_grey)
         return MT_UNLIKE_NORMALS;
     const float lit = (float)t->lit, unit = (float)(survey->is_signed ? t->signed_unit : t->unit);
     float mean[3];
     for (int c = 0; c < 3; c++)
-        mean[c] = survey->is_signed ? t->sums[c] / lit : 2 * t->sums[c] / lit - 1;
+        mean[c] = (float)t->sums[c] / MT_TALLY_STEPS / lit * (survey->is_signed ? 1.0F : 2.0F) -
+                  (survey->is_signed ? 0.0F : 1.0F);
     const float lean = fmaxf(fabsf(mean[0]), fabsf(mean[1]));
     const bool upward = survey->is_signed || 20 * t->downward < t->lit;
     if (upward && lean < 0.12F && mean[2] > 0.6F && unit > 0.5F * lit)
@@ -108,7 +65,24 @@ static mt_image patch_of(const mt_image *image, uint32_t i) {
     return patch;
 }
 
-mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture) {
+/* Fills `batch` from the patches that start at `first`. */
+static bool read_patches(mt_call *call, const mt_image *image, int first, int end,
+                         mt_patches *batch) {
+    uint8_t gathered[BATCH_TEXELS * sizeof(float[4])], *next = gathered;
+    const size_t size = multum_image_size(image->format, (uint32_t)batch->width, 1);
+    batch->count = mt_min(BATCH, end - first);
+    for (int i = 0; i < batch->count; i++) {
+        const mt_image patch = patch_of(image, (uint32_t)(first + i));
+        for (int y = 0; y < patch.height; y++, next += size)
+            memcpy(next, mt_row(&patch, y), size);
+    }
+    const mt_image row =
+        mt_tight_image(gathered, image->format, batch->count * batch->width * batch->height, 1);
+    memset(batch->texels[row.width], 0, (MT_MAX_LANES + 1) * sizeof *batch->texels);
+    return mt_read_floats(call, &row, batch->texels);
+}
+
+mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture, bool judges_edges) {
     const mt_image *image = &picture->image;
     const mt_format *format = mt_format_of(image->format);
     const int alpha = picture->grey ? 1 : 3;
@@ -116,34 +90,30 @@ mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture) {
                             format->channels > alpha && !picture->opaque && !picture->cmyk};
     const int patches = mt_clamp((int)((int64_t)image->width * image->height / TEXELS_PER_PATCH),
                                  MIN_PATCHES, MAX_PATCHES);
-    tally t = {0};
-    float texels[2 * PATCH_WIDTH][4];
-    bool translucent = false;
-    for (int i = 0; i < patches; i++) {
-        const mt_image patch = patch_of(image, (uint32_t)i);
-        if (!mt_read_floats(call, &patch, texels))
-            return survey;
-        for (int x = 0; x < patch.width; x++) {
-            const float *texel = texels[x + (x % 2 ? (patch.height - 1) * patch.width : 0)];
-            count_color(&t, texel);
-            translucent |= survey.has_alpha && texel[alpha] < 0.96F;
-        }
-    }
-    for (int i = 0; translucent && image->height > 1 && i < patches * ALPHA_PATCHES; i++) {
-        const mt_image patch = patch_of(image, (uint32_t)i);
-        if (mt_read_floats(call, &patch, texels))
-            count_alpha(&t, texels, patch.width, alpha);
-    }
+    const struct mt_survey_kernels *kernels = MT_KERNELS(mt_survey_kernels, call->cpu);
+    _Alignas(64) float texels[BATCH_TEXELS + MT_MAX_LANES + 1][4];
+    const mt_image shape = patch_of(image, 0);
+    mt_patches batch = {texels, 0, shape.width, shape.height, alpha};
+    mt_color_tally t = {0};
+    for (int i = 0; i < patches && read_patches(call, image, i, patches, &batch); i += BATCH)
+        kernels->count_colors(&batch, &t);
+    const int edge_patches = judges_edges && survey.has_alpha && t.translucent && image->height > 1
+                                 ? patches * ALPHA_PATCHES
+                                 : 0;
+    mt_alpha_tally edges = {0};
+    for (int i = 0; i < edge_patches && read_patches(call, image, i, edge_patches, &batch);
+         i += BATCH)
+        kernels->count_alpha(&batch, &edges);
     survey.is_grey = picture->grey || format->channels == 1 || 100 * t.coloured <= t.texels;
     for (int c = 0; c < 4; c++)
         survey.is_empty[c] = !t.filled[c];
     survey.is_signed =
         mt_is_float(format->sample) &&
         (20 * t.negative > t.lit || (t.signed_unit > t.unit && 5 * t.signed_unit > 4 * t.lit));
-    survey.like_orm =
-        !survey.is_grey && 2 * t.sums[0] > (float)t.lit && 2 * t.extreme_blue > t.texels;
+    survey.like_orm = !survey.is_grey && t.sums[0] > t.lit * (MT_TALLY_STEPS / 2) &&
+                      2 * t.extreme_blue > t.texels;
     survey.normals = picture->cmyk ? MT_UNLIKE_NORMALS : judge_normals(&t, &survey);
-    survey.edges = judge_edges(&t, image);
+    survey.edges = judge_edges(&edges, image);
     return survey;
 }
 

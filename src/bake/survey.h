@@ -29,7 +29,8 @@ typedef struct mt_survey {
     mt_edges edges;
 } mt_survey;
 
-mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture);
+/* Edges take most of the time; unless they are judged, there are none. */
+mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture, bool judges_edges);
 
 /* Clears `has_alpha` for a grey picture that is opaque in every texel, as editors often save masks.
  */
