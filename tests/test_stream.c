@@ -125,7 +125,15 @@ TEST(when_too_much_is_wanted_the_largest_levels_wait_and_nothing_thrashes) {
     assert_done(multum_streamer_create(&context, 1000, &streamer));
     assert_refused(multum_streamer_open(&context, streamer, &source, &textures[0]),
                    MULTUM_ERROR_LIMIT, "budget");
+    multum_buffer_free(&file);
+    multum_texture texel = noise(MULTUM_FORMAT_RGBA8, 1, 1, false);
+    assert_done(multum_write_memory(
+        &context, &texel, &(multum_write_options){.container = MULTUM_CONTAINER_DDS}, &file));
+    assert_refused(multum_streamer_open(&context, streamer,
+                                        &(multum_source){NULL, file.data, file.size}, &textures[0]),
+                   MULTUM_ERROR_UNSUPPORTED, "only KTX2");
     multum_streamer_free(streamer);
+    multum_texture_free(&texel);
     multum_buffer_free(&file);
 }
 

@@ -2,18 +2,19 @@
  */
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "mip/filter.h"
 #include "sample/sampled.h"
 #include "texture/convert.h"
 
 typedef struct halving {
     const struct mt_texel_kernels *kernels;
     mt_image from, to;
+    mt_axis axis;
 } halving;
 
-/* Output i of n takes 2i, 2i+1 and, on an odd side, 2i+2. */
-static float box_weight(int from, int i, int tap) {
-    const int n = from / 2;
-    return from % 2 ? (float)(tap == 0 ? n - i : tap == 1 ? n : i + 1) / (float)from : 0.5F;
+static float weight_of(const mt_axis *axis, int i, int tap) {
+    return axis->odd_weights ? axis->odd_weights[(size_t)tap * axis->stride + (size_t)i]
+                             : axis->filter->weights[0];
 }
 
 enum { SPAN = 128, STRIDE = 2 * SPAN + 2 * MT_MAX_LANES };
@@ -22,17 +23,17 @@ static void halve_span(const halving *job, int left, int y, int count) {
     const mt_coding coding = mt_raw_coding(job->to.format);
     const ptrdiff_t size = mt_format_of(job->to.format)->block_size;
     const bool across = job->from.width > job->to.width;
-    const int side = across ? job->from.width : job->from.height, taps = 2 + side % 2;
+    const int taps = job->axis.taps;
     float in[4][STRIDE], sums[4][SPAN + MT_MAX_LANES] = {{0}};
     if (across)
         job->kernels->load(&coding, mt_row(&job->from, y) + 2 * left * size,
-                           2 * (size_t)count + (size_t)side % 2, 0, (mt_planes){in[0], STRIDE});
+                           (size_t)(2 * (count - 1) + taps), 0, (mt_planes){in[0], STRIDE});
     for (int tap = 0; tap < taps; tap++) {
         if (!across)
             job->kernels->load(&coding, mt_row(&job->from, 2 * y + tap) + left * size,
                                (size_t)count, 0, (mt_planes){in[0], STRIDE});
         for (int x = 0; x < count; x++) {
-            const float weight = box_weight(side, across ? left + x : y, tap);
+            const float weight = weight_of(&job->axis, across ? left + x : y, tap);
             for (int c = 0; c < 4; c++)
                 sums[c][x] += weight * in[c][across ? 2 * x + tap : x];
         }
@@ -46,6 +47,35 @@ static void halve_band(void *argument, int first_row, int end_row) {
     for (int y = first_row; y < end_row; y++)
         for (int left = 0; left < job->to.width; left += SPAN)
             halve_span(job, left, y, mt_min(SPAN, job->to.width - left));
+}
+
+/* Along the one axis on which `to` is shorter. */
+static bool halve(mt_call *call, mt_image from, mt_image to) {
+    halving job = {MT_KERNELS(mt_texel_kernels, call->cpu), from, to,
+                   mt_plan_axis(mt_filter_of(MULTUM_FILTER_BOX, false),
+                                from.width > to.width ? from.width : from.height,
+                                MULTUM_WRAP_CLAMP)};
+    if (job.axis.stride) {
+        float *weights =
+            mt_allocate(call, (size_t)job.axis.taps * job.axis.stride * sizeof *weights);
+        if (!weights)
+            return false;
+        mt_weigh_odd_axis(&job.axis, weights);
+    }
+    const bool done = mt_for_bands(call, to.width, to.height, halve_band, &job);
+    mt_release(call, job.axis.odd_weights);
+    return done;
+}
+
+/* Without its bias, which the whole ripmap gets at the end. */
+static bool copy_level_0(mt_call *call, const multum_sampled *sampled, mt_image to) {
+    const mt_image from = mt_sampled_image(sampled, 0, 0);
+    if (!mt_copy_image(call, &from, &to))
+        return false;
+    for (int y = 0; y < to.height; y++)
+        mt_toggle_bias(to.format, mt_row(&to, y),
+                       multum_image_size(to.format, (uint32_t)to.width, 1));
+    return true;
 }
 
 /* Returns the texels along the axis, frames included. */
@@ -85,18 +115,12 @@ bool mt_build_ripmap(mt_call *call, multum_sampled *sampled) {
     mt_hand_over(call, map->texels, &sampled->memory);
     for (int j = 0; j <= map->last[1]; j++) {
         for (int i = 0; i <= map->last[0]; i++) {
-            halving job = {MT_KERNELS(mt_texel_kernels, call->cpu),
-                           j   ? ripmap_level(sampled, i, j - 1)
-                           : i ? ripmap_level(sampled, i - 1, 0)
-                               : mt_sampled_image(sampled, 0, 0),
-                           ripmap_level(sampled, i, j)};
-            if (!(i || j ? mt_for_bands(call, job.to.width, job.to.height, halve_band, &job)
-                         : mt_copy_image(call, &job.from, &job.to)))
+            const mt_image level = ripmap_level(sampled, i, j);
+            if (!(j   ? halve(call, ripmap_level(sampled, i, j - 1), level)
+                  : i ? halve(call, ripmap_level(sampled, i - 1, 0), level)
+                      : copy_level_0(call, sampled, level)))
                 return false;
-            for (int y = 0; !i && !j && y < job.to.height; y++)
-                mt_toggle_bias(job.to.format, mt_row(&job.to, y),
-                               multum_image_size(job.to.format, (uint32_t)job.to.width, 1));
-            mt_repeat_edges(&job.to);
+            mt_repeat_edges(&level);
         }
     }
     mt_toggle_bias(sampled->format, map->texels, map->size);

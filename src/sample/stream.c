@@ -42,17 +42,22 @@ static size_t staging_size(const entry *e, uint32_t level) {
            mt_sampled_staging_size(&e->sampled, level);
 }
 
+static bool check_is_ktx2(mt_call *call, const multum_source *source) {
+    multum_context inner = *call->context;
+    multum_file_info info;
+    if (!mt_pass_on(call, multum_inspect(&inner, source, &info), &inner))
+        return false;
+    call->subject = source->path;
+    return strcmp(info.container, "ktx2") == 0 ||
+           MT_FAIL(call, UNSUPPORTED, "only KTX2 files can be streamed; bake it first");
+}
+
 static bool describe(mt_call *call, const multum_source *source, mt_input *input,
                      mt_contents *contents) {
-    char identifier[sizeof MT_KTX2_IDENTIFIER - 1] = {0};
     memset(contents, 0, sizeof *contents);
     if (!mt_open_input(call, source, input))
         return false;
-    mt_read_some(input, 0, identifier, sizeof identifier);
-    if (memcmp(identifier, MT_KTX2_IDENTIFIER, sizeof identifier) != 0)
-        mt_record_error(call, MULTUM_ERROR_UNSUPPORTED,
-                        "only KTX2 files can be streamed; bake it first");
-    else if (mt_describe_ktx2(input, contents) && mt_check_readable(call, contents))
+    if (mt_describe_ktx2(input, contents) && mt_check_readable(call, contents))
         return true;
     mt_close_input(input);
     return false;
@@ -192,7 +197,7 @@ multum_status multum_streamer_update(multum_context *context, multum_streamer *s
 static entry *open_entry(mt_call *call, multum_streamer *streamer, const multum_source *source) {
     mt_input input;
     mt_contents contents;
-    if (!describe(call, source, &input, &contents))
+    if (!check_is_ktx2(call, source) || !describe(call, source, &input, &contents))
         return NULL;
     mt_close_input(&input);
     const size_t path_size = source->path ? strlen(source->path) + 1 : 0;
