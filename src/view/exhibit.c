@@ -6,6 +6,7 @@
 #include "bake/name.h"
 #include "base/memory.h"
 #include "codec/decode.h"
+#include "file/read.h"
 #include "texture/convert.h"
 #include "view/pack.h"
 
@@ -43,15 +44,32 @@ static bool decode_image(mt_call *call, const multum_texture *texture, multum_sl
                          uint8_t *texels) {
     multum_context context = *call->context;
     context.progress.report = NULL;
+    mt_call own;
     multum_texture decoded;
-    const multum_status status =
-        multum_texture_decode(&context, texture, slice, shown_format(texture), &decoded);
+    if (mt_begin(&own, &context) &&
+        mt_decode(&own, texture, slice, shown_format(texture), &decoded))
+        memcpy(texels, decoded.levels[0].data, decoded.levels[0].size);
+    const multum_status status = mt_end(&own);
     if (status)
         mt_record_error(call, status, "%s", context.error);
-    else
-        memcpy(texels, decoded.levels[0].data, decoded.levels[0].size);
-    multum_texture_free(&decoded);
     return !status;
+}
+
+static bool pack_decoded(mt_call *call, const multum_texture *texture, uint32_t level,
+                         json_t *pieces) {
+    const multum_format format = shown_format(texture);
+    const uint32_t images = mt_image_count(texture, level);
+    const size_t size = level_bytes(texture, level), texel_size = mt_format_of(format)->block_size;
+    if (texture->format == format && (format == MULTUM_FORMAT_RGBA8 || !texture->srgb))
+        return mt_pack_texels(call, texture->levels[level].data, size, texel_size, pieces);
+    uint8_t *texels = mt_allocate(call, size);
+    bool done = texels;
+    for (uint32_t i = 0; done && i < images; i++)
+        done = decode_image(call, texture, mt_nth_slice(texture, level, i),
+                            texels + size / images * i);
+    done = done && mt_pack_texels(call, texels, size, texel_size, pieces);
+    mt_release(call, texels);
+    return done;
 }
 
 static bool add_level(mt_call *call, const multum_texture *texture, uint32_t index,
@@ -59,17 +77,8 @@ static bool add_level(mt_call *call, const multum_texture *texture, uint32_t ind
     const multum_level *level = &texture->levels[index];
     json_t *entry = json_pack("{si si si s[] s[]}", "width", level->width, "height", level->height,
                               "depth", level->depth, "texels", "blocks");
-    const uint32_t images = mt_image_count(texture, index);
-    const size_t size = level_bytes(texture, index);
-    uint8_t *texels = mt_append_to_page(call, levels, entry) ? mt_allocate(call, size) : NULL;
-    bool done = texels;
-    for (uint32_t i = 0; done && i < images; i++)
-        done = decode_image(call, texture, mt_nth_slice(texture, index, i),
-                            texels + size / images * i);
-    done =
-        done && mt_pack_texels(call, texels, size, mt_format_of(shown_format(texture))->block_size,
-                               json_object_get(entry, "texels"));
-    mt_release(call, texels);
+    const bool done = mt_append_to_page(call, levels, entry) &&
+                      pack_decoded(call, texture, index, json_object_get(entry, "texels"));
     /* WebGL2 has no compressed volumes to speak of. */
     return done &&
            (!mt_has_blocks(texture->format) || texture->depth > 1 ||
@@ -109,8 +118,7 @@ static json_t *describe(const char *path, const multum_file_info *info, uint32_t
 }
 
 static bool add_texture(mt_call *call, const char *path, const multum_file_info *info,
-                        multum_texture texture, uint32_t max_size, json_t *exhibits) {
-    const uint32_t first = mt_first_shown_level(&texture, max_size);
+                        multum_texture texture, uint32_t first, json_t *exhibits) {
     if (!mt_texture_swizzle(call, &texture, &(mt_swizzle){0}))
         return false;
     texture.swizzle[0] = '\0';
@@ -123,13 +131,33 @@ static bool add_texture(mt_call *call, const char *path, const multum_file_info 
     return done;
 }
 
+/* Gives a 2D texture's shape the data of its levels from `first` on, which the call owns. */
+static bool read_last_levels(mt_call *call, const multum_source *source, uint32_t first,
+                             multum_texture *texture) {
+    for (uint32_t i = first; i < texture->level_count; i++) {
+        multum_texture level;
+        if (!mt_read_slice(call, source, (multum_slice){i}, &level))
+            return false;
+        if (level.levels[0].size != texture->levels[i].size)
+            return MT_FAIL(call, IO, "changed while it was read; try again");
+        texture->levels[i].data = level.levels[0].data;
+    }
+    return true;
+}
+
 bool mt_add_exhibit(mt_call *call, const multum_source *source, const multum_file_info *info,
                     uint32_t max_size, json_t *exhibits) {
     multum_context context = *call->context;
-    multum_texture texture = {0};
+    multum_texture texture = info->texture;
+    const uint32_t first = mt_first_shown_level(&texture, max_size);
+    const bool in_part = first > 0 && mt_is_single_2d(&texture);
     call->subject = source->path;
-    const bool done = mt_pass_on(call, multum_read(&context, source, &texture), &context) &&
-                      add_texture(call, source->path, info, texture, max_size, exhibits);
+    const bool done =
+        (in_part ? read_last_levels(call, source, first, &texture)
+                 : mt_pass_on(call, multum_read(&context, source, &texture), &context)) &&
+        add_texture(call, source->path, info, texture, first, exhibits);
+    for (uint32_t i = first; in_part && i < texture.level_count; i++)
+        mt_release(call, texture.levels[i].data);
     multum_texture_free(&texture);
     return done;
 }
