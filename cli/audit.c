@@ -26,6 +26,7 @@ static const char help[] =
     "  --alpha KIND        the source's alpha: auto (default), straight, premultiplied or data\n"
     "  --transfer CURVE    the source's colour: auto (default), profile, srgb or linear\n"
     "  --premultiply       it is premultiplied, though its file does not say so\n"
+    "  --ignore-orientation  do not turn the source by its EXIF tag\n"
     "\n"
     "Examples:\n"
     "  multum audit fence.png fence.ktx2 --cutoff 0.5\n"
@@ -35,24 +36,26 @@ static const char help[] =
 enum { JSON = OPTION_OWN, LAYER, FIRST_SETTING };
 
 #define SETTING(name, id) VALUE(name, FIRST_SETTING + MT_SET_##id)
-static const struct option options[] = {VALUE("output", 'o'),
-                                        FLAG("quiet", 'q'),
-                                        FLAG("json", JSON),
-                                        VALUE("layer", LAYER),
-                                        SETTING("role", ROLE),
-                                        SETTING("cutoff", CUTOFF),
-                                        SETTING("wrap", WRAP),
-                                        SETTING("normal", NORMAL),
-                                        SETTING("atlas", ATLAS),
-                                        SETTING("grid", GRID),
-                                        SETTING("margin", MARGIN),
-                                        SETTING("spacing", SPACING),
-                                        SETTING("channels", CHANNELS),
-                                        SETTING("swizzle", SWIZZLE),
-                                        SETTING("alpha", ALPHA),
-                                        SETTING("transfer", TRANSFER),
-                                        FLAG("premultiply", FIRST_SETTING + MT_SET_PREMULTIPLY),
-                                        COMMON_OPTIONS};
+static const struct option options[] = {
+    VALUE("output", 'o'),
+    FLAG("quiet", 'q'),
+    FLAG("json", JSON),
+    VALUE("layer", LAYER),
+    SETTING("role", ROLE),
+    SETTING("cutoff", CUTOFF),
+    SETTING("wrap", WRAP),
+    SETTING("normal", NORMAL),
+    SETTING("atlas", ATLAS),
+    SETTING("grid", GRID),
+    SETTING("margin", MARGIN),
+    SETTING("spacing", SPACING),
+    SETTING("channels", CHANNELS),
+    SETTING("swizzle", SWIZZLE),
+    SETTING("alpha", ALPHA),
+    SETTING("transfer", TRANSFER),
+    FLAG("premultiply", FIRST_SETTING + MT_SET_PREMULTIPLY),
+    FLAG("ignore-orientation", FIRST_SETTING + MT_SET_IGNORE_ORIENTATION),
+    COMMON_OPTIONS};
 
 typedef struct tally {
     bool json, quiet, alone;

@@ -4,6 +4,7 @@
 #include "base/list.h"
 #include "base/memory.h"
 #include "file/gltf.h"
+#include "file/manifest.h"
 #include "file/model.h"
 #include "file/path.h"
 #include "file/write.h"
@@ -63,6 +64,7 @@ static void overrule(const multum_bake_options *asked, multum_bake_options *list
     listed->cutoff = asked->cutoff > 0 ? asked->cutoff : listed->cutoff;
     listed->alpha = asked->alpha ? asked->alpha : listed->alpha;
     listed->transfer = asked->transfer ? asked->transfer : listed->transfer;
+    listed->ignore_orientation |= asked->ignore_orientation;
     listed->premultiply |= asked->premultiply;
     if (!asked->detect_wrap)
         listed->wrap_u = asked->wrap_u, listed->wrap_v = asked->wrap_v, listed->detect_wrap = false;
@@ -95,17 +97,14 @@ static bool read_manifest(mt_call *call, const char *path, const char *source, c
     const char *root = mt_is_folder(source)
                            ? source
                            : mt_text(call, "%.*s", (int)(mt_file_name(source) - source), source);
-    json_t *manifest = json_load_file(path, 0, NULL), *items = NULL;
-    int version = 0;
-    bool done = root &&
-                json_unpack(manifest, "{si so}", "version", &version, "textures", &items) == 0 &&
-                version == 1 && json_is_array(items);
+    json_t *items = root ? mt_read_manifest(call, path) : NULL;
+    bool done = items;
     for (size_t i = 0; done && i < json_array_size(items); i++)
         done = add_listed(call, json_array_get(items, i), root, baked, options, pairs);
-    json_decref(manifest);
+    json_decref(items);
     call->subject = path;
-    return done || MT_FAIL(call, CORRUPT,
-                           "is not a manifest of version 1; bake the project again, or remove it");
+    return done ||
+           MT_FAIL(call, CORRUPT, "has a damaged entry; bake the project again, or remove it");
 }
 
 static bool is_texture(const char *path) {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import test from "node:test";
-import { audit, bakeTo, faultsOf, makeFolders, ODD_NAME, paint } from "./audits.mjs";
+import { audit, bakeTo, faultsOf, makeFolders, ODD_NAME, paint, painters } from "./audits.mjs";
 import * as t from "./support.mjs";
 
 const only = (...args) => audit(...args).textures[0];
@@ -87,6 +87,17 @@ test("the mend of another picture keeps the row order that its file records", ()
   assert.deepEqual(faultsOf(texture), ["mismatch"]);
   runMend(texture);
   assert.equal(t.readKtx2("m.ktx2").keyValue.KTXorientation, "ru");
+});
+
+test("--ignore-orientation reads the source as such a bake did", () => {
+  const upsideDown = Buffer.from("4d4d002a00000008000101120003000000010003000000000000", "hex");
+  t.writePng("turned.png", 64, 64, {
+    texel: painters.waves,
+    first: [t.pngChunk("eXIf", upsideDown)],
+  });
+  bakeTo("turned.png", "a.ktx2", "--ignore-orientation");
+  assert.deepEqual(faultsOf(only("turned.png", "a.ktx2")), ["mismatch"]);
+  assert.deepEqual(only("turned.png", "a.ktx2", "--ignore-orientation").findings, []);
 });
 
 test("an .astc file has a short chain but no tag to get wrong", () => {
