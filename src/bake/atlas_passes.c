@@ -1,7 +1,7 @@
 /* The passes first run on the whole atlas, which settles the texels that are mixed, and coverage,
- * which heeds the regions itself. Then the others run on each piece of a region, cropped so that nothing else is in sight. A crop cannot
- * halve as an odd side does, so there the regions take turns on the whole instead, those that are
- * far enough apart together. */
+ * which heeds the regions itself. Then the others run on each piece of a region, cropped so that
+ * nothing else is in sight. A crop cannot halve as an odd side does, so there the regions take
+ * turns on the whole instead, those that are far enough apart together. */
 #include "bake/atlas_passes.h"
 
 #include "bake/channels.h"
