@@ -35,15 +35,22 @@ MT_INLINE vfloat mt_principal_axis(vfloat products[4][4], int channels, vfloat a
     return trace;
 }
 
-/* Texels along two axes a and b, as their sums of a, b, aa, ab and bb. */
-enum { MT_MOMENTS = 5 };
+/* Texels along two axes a and b, as their sums of a, b, (aa - bb) / 2 and ab. */
+enum { MT_MOMENTS = 4 };
 
-/* Twice what lies off their best line, and `coarseness` of what lies along it. */
-MT_INLINE vfloat mt_line_cost(const vfloat m[MT_MOMENTS], float inverse_count, float coarseness) {
-    const vfloat a = m[0] * inverse_count, b = m[1] * inverse_count;
-    const vfloat aa = m[2] - m[0] * a, ab = (m[3] - m[0] * b) * 2.0F, bb = m[4] - m[1] * b;
-    return (aa + bb) * (1 + coarseness) -
-           v_sqrt((aa - bb) * (aa - bb) + ab * ab) * (1 - coarseness);
+MT_INLINE void mt_moments_of(vfloat a, vfloat b, vfloat m[MT_MOMENTS]) {
+    m[0] = a, m[1] = b, m[2] = (a * a - b * b) * 0.5F, m[3] = a * b;
+}
+
+/* How well their own mean and line serve them, where `coarseness` of what lies along a line is
+ * lost. Their aa + bb, less this, is in proportion to their error; that sum is left out because
+ * every partition of a block has the same. */
+MT_INLINE vfloat mt_line_gain(const vfloat m[MT_MOMENTS], float inverse_count, float coarseness) {
+    const vfloat aa = m[0] * m[0], bb = m[1] * m[1];
+    const vfloat x = m[2] - (aa - bb) * (0.5F * inverse_count),
+                 y = m[3] - m[0] * m[1] * inverse_count;
+    return (aa + bb) * inverse_count +
+           v_sqrt(x * x + y * y) * (2 * (1 - coarseness) / (1 + coarseness));
 }
 
 #endif

@@ -7,11 +7,11 @@ enum { GROUP = 4, GROUPS = MT_ASTC_TEXELS / GROUP };
 typedef struct workspace {
     mt_astc_lanes lanes;
     mt_astc_lines lines;
-    mt_texel_plane features[2];
+    mt_texel_plane features[MT_MOMENTS]; /* two, and then room for their other moments */
     /* Both features as 16-bit words, summed over every subset of each four texels. */
-    vuint sums[3][GROUPS][1 << GROUP];
-    vint totals[3];
-    vfloat units[5];
+    vuint sums[2][GROUPS][1 << GROUP];
+    vint totals[2];
+    vfloat units[MT_MOMENTS], energy;
 } workspace;
 _Static_assert(sizeof(workspace) <= MT_ASTC_SCRATCH, "the scratch memory is too small");
 
@@ -63,22 +63,21 @@ static void sum_means(workspace *w, float along) {
     sum_groups(w, 0, w->features, (vfloat[]){scale, scale});
 }
 
-/* In the order of mt_line_cost: a, b, aa, ab and bb. */
 static void sum_moments(workspace *w) {
     const int count = w->lanes.texel_count;
-    mt_texel_plane *values = w->lines.along;
-    for (int table = 0; table < 3; table++) {
-        for (int i = 0; i < count; i++) {
-            const vfloat a = w->features[0][i], b = w->features[1][i];
-            values[0][i] = table == 0   ? a
-                           : table == 1 ? a * a
-                                        : b * b,
-            values[1][i] = table == 0 ? b : a * b;
-        }
+    vfloat energy = v_splat(1);
+    for (int i = 0; i < count; i++) {
+        vfloat own[MT_MOMENTS];
+        mt_moments_of(w->features[0][i], w->features[1][i], own);
+        w->features[2][i] = own[2], w->features[3][i] = own[3];
+        energy += own[0] * own[0] + own[1] * own[1];
+    }
+    w->energy = energy;
+    for (int table = 0; table < 2; table++) {
+        mt_texel_plane *values = w->features + 2 * table;
         const vfloat scales[2] = {scale_for(values[0], count), scale_for(values[1], count)};
         sum_groups(w, table, values, scales);
-        for (int k = 2 * table; k < mt_min(2 * table + 2, MT_MOMENTS); k++)
-            w->units[k] = 1.0F / scales[k % 2];
+        w->units[2 * table] = 1.0F / scales[0], w->units[2 * table + 1] = 1.0F / scales[1];
     }
 }
 
@@ -89,7 +88,7 @@ MT_INLINE vint sum_over(const workspace *w, int table, const uint32_t *mask, int
     return (vint)(sums[0] + sums[1]);
 }
 
-MT_INLINE void unpack_moments(const workspace *w, const vint words[3], vfloat moments[MT_MOMENTS]) {
+MT_INLINE void unpack_moments(const workspace *w, const vint words[2], vfloat moments[MT_MOMENTS]) {
     MT_UNROLL for (int k = 0; k < MT_MOMENTS; k++) moments[k] =
         v_to_float((k % 2 ? words[k / 2] : (vint)((vuint)words[k / 2] << 16)) >> 16) * w->units[k];
 }
@@ -97,18 +96,17 @@ MT_INLINE void unpack_moments(const workspace *w, const vint words[3], vfloat mo
 /* The error of a line for each part, within the plane of the two features. */
 MT_INLINE vfloat cost_by_lines(const workspace *w, const mt_astc_pattern *pattern, int parts,
                                const vfloat *totals, int groups) {
-    vfloat rest[MT_MOMENTS], cost = {0};
+    vfloat rest[MT_MOMENTS], cost = w->energy;
     MT_UNROLL for (int k = 0; k < MT_MOMENTS; k++) rest[k] = totals[k];
     for (int p = 1; p < parts; p++) {
-        vint words[3];
+        const vint words[2] = {sum_over(w, 0, pattern->masks[p - 1], groups),
+                               sum_over(w, 1, pattern->masks[p - 1], groups)};
         vfloat own[MT_MOMENTS];
-        MT_UNROLL for (int table = 0; table < 3; table++) words[table] =
-            sum_over(w, table, pattern->masks[p - 1], groups);
         unpack_moments(w, words, own);
         MT_UNROLL for (int k = 0; k < MT_MOMENTS; k++) rest[k] -= own[k];
-        cost += mt_line_cost(own, pattern->inverse_sizes[p], 0);
+        cost -= mt_line_gain(own, pattern->inverse_sizes[p], 0);
     }
-    return v_max(cost + mt_line_cost(rest, pattern->inverse_sizes[0], 0), v_splat(0));
+    return v_max(cost - mt_line_gain(rest, pattern->inverse_sizes[0], 0), v_splat(1));
 }
 
 MT_INLINE vfloat squared(vint sums) {
@@ -140,8 +138,7 @@ MT_INLINE void run_heats(const workspace *w, int parts, bool by_lines, vfloat *w
     for (int n = 0; n < count && by_lines; n++)
         winners[n % MT_HEATS] =
             v_min(winners[n % MT_HEATS],
-                  mt_tagged(cost_by_lines(w, &patterns[n], parts, totals, groups) + 1.0F,
-                            v_splat_int(n)));
+                  mt_tagged(cost_by_lines(w, &patterns[n], parts, totals, groups), v_splat_int(n)));
     for (int n = 0; n < count && !by_lines; n++)
         winners[n % MT_HEATS] =
             v_min(winners[n % MT_HEATS],

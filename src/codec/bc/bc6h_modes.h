@@ -20,7 +20,7 @@ typedef struct mt_bc6h_mode {
     mt_bc6h_run runs[24];
 } mt_bc6h_mode;
 
-enum { MT_BC6H_MODES = 14 };
+enum { MT_BC6H_MODES = 14, MT_BC6H_PLAIN_MODE = 10 /* one subset, and no offsets */ };
 
 /* clang-format off */
 static const mt_bc6h_mode mt_bc6h_modes[MT_BC6H_MODES] = {

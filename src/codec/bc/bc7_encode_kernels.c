@@ -4,6 +4,8 @@
  * vector's width. */
 #include "codec/bc/bc7_modes.h"
 #include "codec/bc/bptc_encode.h"
+#include "codec/bc/gather.h"
+#include "codec/bc/partition_rank.h"
 
 typedef struct effort {
     int refits, restarts;
@@ -52,14 +54,38 @@ static mt_line_format format_of(const encoding *e, const mt_bc7_mode *m, int ind
                             .restarts = e->effort->restarts};
 }
 
-static mt_block_bits start_block(int number) {
+MT_INLINE mt_block_bits start_block(int number) {
     mt_block_bits bits = {0};
     mt_put_bits(&bits, v_splat_int(1 << number), number + 1);
     return bits;
 }
 
+MT_INLINE void keep_lines(encoding *e, int number, const mt_partitions *p, mt_line *lines,
+                          vfloat error, vint lanes) {
+    const mt_bc7_mode *m = &mt_bc7_modes[number];
+    mt_indices indices = {{{0}}};
+    MT_UNROLL for (int s = 0; s < m->subsets; s++) {
+        mt_turn_to_anchor(&lines[s], p, s, m->index);
+        for (int half = 0; half < 2; half++)
+            indices.halves[half] |= lines[s].indices.halves[half];
+    }
+    mt_block_bits bits = start_block(number);
+    mt_put_bits(&bits, p->numbers, m->partition);
+    MT_UNROLL for (int c = 0; c < 4; c++) {
+        MT_UNROLL for (int end = 0; end < 2 * m->subsets; end++) {
+            mt_put_bits(&bits, lines[end / 2].codes[end % 2][c], c < 3 ? m->color : m->alpha);
+        }
+    }
+    MT_UNROLL for (int end = 0; end < 2 * m->subsets; end++) {
+        mt_put_bits(&bits, lines[end / 2].parities[end % 2],
+                    m->endpoint_parity || (m->subset_parity && end % 2));
+    }
+    mt_put_indices(&bits, indices, m->index, p, m->subsets);
+    mt_keep_blocks(&e->best, &bits, error, lanes);
+}
+
 /* Modes with one index for all the channels. */
-static void try_lines(encoding *e, int number, const mt_partitions *p, vint lanes) {
+static void try_lines(encoding *e, int number, const mt_partitions *p) {
     const mt_bc7_mode *m = &mt_bc7_modes[number];
     const mt_line_format format = format_of(e, m, m->index);
     const int channels = m->alpha ? 4 : 3;
@@ -67,6 +93,7 @@ static void try_lines(encoding *e, int number, const mt_partitions *p, vint lane
     if (m->alpha)
         points.odd_only = e->opaque, points.even_only = e->clear;
     mt_line lines[3];
+    vint lanes = v_splat_int(-1);
     vfloat error = {0};
     for (int s = 0; s < m->subsets; s++) {
         points.members = p->members[s];
@@ -79,22 +106,11 @@ static void try_lines(encoding *e, int number, const mt_partitions *p, vint lane
         if (!v_any(lanes))
             return;
     }
-    mt_indices indices = {{{0}}};
-    for (int s = 0; s < m->subsets; s++) {
-        mt_turn_to_anchor(&lines[s], p->members[s], p->anchors[s], format.top_index);
-        indices.halves[0] |= lines[s].indices.halves[0],
-            indices.halves[1] |= lines[s].indices.halves[1];
+    switch (number) { /* those that most blocks take have their fields' places built in */
+    case 1: keep_lines(e, 1, p, lines, error, lanes); break;
+    case 6: keep_lines(e, 6, p, lines, error, lanes); break;
+    default: keep_lines(e, number, p, lines, error, lanes);
     }
-    mt_block_bits bits = start_block(number);
-    mt_put_bits(&bits, p->numbers, m->partition);
-    for (int c = 0; c < channels; c++)
-        for (int end = 0; end < 2 * m->subsets; end++)
-            mt_put_bits(&bits, lines[end / 2].codes[end % 2][c], format.bits[c]);
-    for (int end = 0; end < 2 * m->subsets; end++)
-        mt_put_bits(&bits, lines[end / 2].parities[end % 2],
-                    m->endpoint_parity || (m->subset_parity && end % 2));
-    mt_put_indices(&bits, indices, m->index, p, m->subsets);
-    mt_keep_blocks(&e->best, &bits, error, lanes);
 }
 
 /* Modes 4 and 5, where one channel has indices of its own. */
@@ -116,7 +132,7 @@ static void try_apart(encoding *e, int number, int rotation, int swapped, vint l
     mt_block_bits bits = start_block(number);
     mt_put_bits(&bits, v_splat_int(rotation | swapped << 2), m->rotation + m->index_choice);
     for (int k = 0; k < 2; k++)
-        mt_turn_to_anchor(&lines[k], e->blocks.everyone, e->whole.anchors[0], formats[k].top_index);
+        mt_turn_to_anchor(&lines[k], &e->whole, 0, index_bits[k ^ swapped]);
     for (int k = 0; k < 8; k++)
         mt_put_bits(&bits, lines[k / 6].codes[k % 2][k % 6 / 2], k < 6 ? m->color : m->alpha);
     for (int k = 0; k < 2; k++)
@@ -137,10 +153,14 @@ static void try_partitions(encoding *e, bool opaque) {
     const effort *plan = e->effort;
     mt_row_moments moments;
     const mt_points points = mt_points_of(&e->blocks);
-    if (opaque)
-        mt_find_row_moments(&points, 3, &moments);
-    else if (plan->partitions[7])
-        mt_find_row_moments(&points, 4, &moments);
+    mt_spread spread;
+    if (opaque) {
+        mt_find_spread(&points, (mt_fit_kind){3}, &spread);
+        mt_find_row_moments(&points, 3, &spread, &moments);
+    } else {
+        mt_find_spread(&points, (mt_fit_kind){4}, &spread);
+        mt_find_row_moments(&points, 4, &spread, &moments);
+    }
     vint ranked[MT_MOST_PARTITIONS];
     for (size_t k = 0; k < sizeof numbers / sizeof *numbers; k++) {
         const mt_bc7_mode *m = &mt_bc7_modes[numbers[k]];
@@ -153,7 +173,7 @@ static void try_partitions(encoding *e, bool opaque) {
         for (int i = 0; i < wanted; i++) {
             mt_partitions p;
             mt_lay_out_partitions(m->subsets, ranked[i], &p);
-            try_lines(e, numbers[k], &p, v_splat_int(-1));
+            try_lines(e, numbers[k], &p);
         }
     }
 }
@@ -167,18 +187,22 @@ typedef struct queue {
     int count;
 } queue;
 
-/* Returns the lanes of one colour. */
-static vint load_blocks(encoding *e, const mt_block_row *row, size_t first) {
+static void load_blocks(encoding *e, const mt_block_row *row, size_t first) {
     mt_gather_bytes(row, first, 4, &e->blocks);
-    vint solid = e->opaque = e->clear = v_splat_int(-1);
-    for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
-        e->opaque &= e->blocks.planes[3][i] == 255, e->clear &= e->blocks.planes[3][i] == 0;
-        MT_UNROLL for (int c = 0; c < 3; c++) solid &=
-            e->blocks.planes[c][i] == e->blocks.planes[c][0];
-    }
+    vfloat alpha = {0};
+    MT_UNROLL for (int i = 0; i < MT_BLOCK_TEXELS; i++) alpha += e->blocks.planes[3][i];
+    e->opaque = alpha == 255 * MT_BLOCK_TEXELS, e->clear = alpha == 0;
     if (!v_all(e->opaque))
         mt_find_importance(e->goal, &e->blocks);
-    return solid;
+}
+
+/* Those of the lanes whose texels have one colour. */
+static vint find_solid(const mt_blocks *blocks, vint lanes) {
+    for (int i = MT_BLOCK_TEXELS - 1; i > 0 && v_any(lanes); i -= 5)
+        MT_UNROLL for (int k = 0; k < 3 * 5; k++) {
+            lanes &= blocks->planes[k % 3][i - k / 3] == blocks->planes[k % 3][0];
+        }
+    return lanes;
 }
 
 static void drain(queue *q, bool opaque, const encoding *settings) {
@@ -203,10 +227,11 @@ static void encode(const mt_block_row *row) {
     e.goal = &row->goal, e.effort = &efforts[row->goal.effort];
     mt_lay_out_partitions(1, (vint){0}, &e.whole);
     for (size_t first = 0; first < row->count; first += MT_LANES) {
-        const vint solid = load_blocks(&e, row, first);
+        load_blocks(&e, row, first);
         e.best = (mt_best_blocks){.error = v_splat(INFINITY)};
-        try_lines(&e, 6, &e.whole, v_splat_int(-1));
-        if (v_any(solid & (e.best.error > 0))) /* mode 5 can hit any colour */
+        try_lines(&e, 6, &e.whole);
+        const vint solid = find_solid(&e.blocks, e.best.error > 0);
+        if (v_any(solid)) /* mode 5 can hit any colour */
             try_apart(&e, 5, 0, 0, solid);
         v_store_records(row->blocks + BLOCK_SIZE * first, 4, e.best.words);
         for (unsigned lanes = v_mask_bits(e.best.error > e.effort->good_enough); lanes;

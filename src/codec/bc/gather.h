@@ -3,7 +3,7 @@
 #define MT_CODEC_BC_GATHER_H
 
 #include "codec/bc/encode_kernels.h"
-#include "codec/bc/line_fit.h"
+#include "codec/bc/line.h"
 #include "codec/importance.h"
 
 typedef struct mt_blocks {

@@ -1,6 +1,7 @@
 /* BC1, BC3, BC4 and BC5. A line's indices count from one end to the other, and are renumbered when
  * they are stored. */
 #include "codec/bc/gather.h"
+#include "codec/bc/line_fit.h"
 
 typedef struct half_block {
     vint words[2];
@@ -68,84 +69,126 @@ static half_block encode_bc1(const mt_blocks *blocks, const mt_block_row *row) {
     return best;
 }
 
+/* One channel between two ends. */
 typedef struct ramp {
     vfloat low, high;
-    int steps; /* 7, or 5 beside 0 and 255 */
+    vfloat indices[2]; /* eight digits of three bits in each, which a float holds exactly */
+    vfloat error;
 } ramp;
 
-/* A value keeps its side of the cutoff, if the ramp has both. `refit` gets the ends that suit these
- * indices best. */
-MT_INLINE half_block encode_ramp(const vfloat *values, const vfloat *importance, ramp r,
-                                 float cutoff, ramp *refit) {
-    const float steps = (float)r.steps;
-    const vfloat step = (r.high - r.low) / steps, per_value = 1.0F / v_max(step, v_splat(0x1p-10F));
-    const vfloat first_passing = -v_floor((r.low - (ceilf(cutoff) - 0.5F)) * per_value);
+typedef struct channel {
+    const vfloat *values, *importance; /* the second may be NULL */
+    float cutoff;                      /* or 0 */
+} channel;
+
+/* Fills in a ramp of 7 steps, or of 5 beside 0 and 255, which are indices 6 and 7. A value keeps
+ * its side of the cutoff, if the ramp has both. Returns the ends that suit these indices best. */
+MT_INLINE ramp assign_ramp(channel ch, float steps, ramp *r) {
+    const vfloat low = r->low, step = (r->high - low) * (1 / steps),
+                 per_value = 1.0F / v_max(step, v_splat(0x1p-10F));
+    const vfloat first_passing = -v_floor((low - (ceilf(ch.cutoff) - 0.5F)) * per_value);
     vfloat error = {0}, count = {0}, sum = {0}, indices = {0}, squares = {0}, moments = {0};
-    vuint halves[2] = {{0}};
-    MT_UNROLL for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
-        vfloat index = v_nearest(v_clamp((values[i] - r.low) * per_value, 0, steps));
-        if (cutoff > 0)
-            index = v_clamp(v_select(values[i] >= cutoff, v_max(index, first_passing),
-                                     v_min(index, first_passing - 1.0F)),
-                            0, steps);
-        vfloat miss = v_nearest(r.low + index * step) - values[i];
-        /* Seven steps are stored from the high end, and five from the low. */
-        const vint place = v_round(r.steps == 7 ? steps - index : index);
-        vint code = v_select_int(place == r.steps, v_splat_int(1), place - (place > 0));
-        if (r.steps == 5) {
-            const vint extreme = (values[i] == 0) | (values[i] == 255);
-            code = v_select_int(extreme, 6 - (values[i] > 0), code), miss = v_keep(~extreme, miss);
+    MT_UNROLL for (int half = 0; half < 2; half++) {
+        vfloat digits = {0};
+        for (int i = 8 * half + 7; i >= 8 * half; i--) {
+            const vfloat value = ch.values[i], offset = value - low;
+            vfloat index = v_nearest(offset * per_value);
+            if (ch.cutoff > 0)
+                index = v_select(value >= ch.cutoff, v_max(index, first_passing),
+                                 v_min(index, first_passing - 1.0F));
+            index = v_clamp(index, 0, steps);
+            vfloat miss = v_nearest(index * step) - offset;
+            if (steps == 5) {
+                const vint extreme = (value == 0) | (value == 255);
+                index = v_select(extreme, 6.0F + v_min(value, v_splat(1)), index);
+                miss = v_keep(~extreme, miss);
+            }
+            const vfloat weight = ch.importance ? ch.importance[i] : v_splat(1),
+                         share = index * weight;
+            error += miss * miss * weight, count += weight, sum += offset * weight;
+            indices += share, squares += share * index, moments += share * offset;
+            digits = digits * 8.0F + index;
         }
-        const vfloat weight = importance ? importance[i] : v_splat(1), share = index * weight;
-        error += miss * miss * weight, count += weight, sum += values[i] * weight;
-        indices += share, squares += share * index, moments += share * values[i];
-        halves[i / 8] |= (vuint)code << i % 8 * 3;
+        r->indices[half] = digits;
     }
-    if (refit) {
-        const vfloat slope = (moments * count - indices * sum) /
-                             v_max(squares * count - indices * indices, v_splat(1));
-        const vfloat start = (sum - slope * indices) / count;
-        *refit = (ramp){v_nearest(v_clamp(start, 0, 255)),
-                        v_nearest(v_clamp(start + slope * steps, 0, 255)), 7};
-    }
-    const vuint first = (vuint)v_round(r.steps == 7 ? r.high : r.low),
-                second = (vuint)v_round(r.steps == 7 ? r.low : r.high);
-    /* Equal ends mean five steps, where only the first index is safe. */
-    const vuint keep = r.steps == 7 ? (vuint)(first != second) : (vuint)v_splat_int(-1);
-    return (half_block){{(vint)(first | second << 8 | (halves[0] & keep) << 16),
-                         (vint)((halves[0] >> 16 | halves[1] << 8) & keep)},
-                        error};
+    r->error = error;
+    const vfloat slope =
+        (moments * count - indices * sum) / v_max(squares * count - indices * indices, v_splat(1));
+    const vfloat start = low + (sum - slope * indices) / count;
+    return (ramp){v_nearest(v_clamp(start, 0, 255)),
+                  v_nearest(v_clamp(start + slope * steps, 0, 255))};
 }
 
-MT_INLINE half_block encode_weighted(const vfloat *values, const vfloat *importance, float cutoff,
-                                     multum_effort effort) {
-    ramp whole = {v_splat(255), v_splat(0), 7}, inner = {v_splat(255), v_splat(0), 5}, next;
-    for (int i = 0; i < MT_BLOCK_TEXELS; i++)
-        whole.low = v_min(whole.low, values[i]), whole.high = v_max(whole.high, values[i]);
-    half_block best = encode_ramp(values, importance, whole, cutoff, &next);
-    for (int round = 0; round < (refits_for(effort) + 1) / 2; round++) {
-        /* Clear and opaque stay exact, and so do the ends around a cutoff. */
-        const vint tested = (whole.low < cutoff + 8) & (whole.high > cutoff - 8) & -(cutoff > 0);
-        const ramp r = {v_select(tested | (whole.low == 0), whole.low, next.low),
-                        v_select(tested | (whole.high == 255), whole.high, next.high), 7};
-        keep_better(&best, encode_ramp(values, importance, (ramp){r.low, r.high, 7}, cutoff, &next),
-                    r.high > r.low);
+enum { EACH_DIGIT = 011111111 };
+
+/* 1 in each digit that is `value`. */
+MT_INLINE vint digits_equal(vint digits, int value) {
+    digits ^= value * EACH_DIGIT;
+    return ~(digits | digits >> 1 | digits >> 2) & EACH_DIGIT;
+}
+
+/* Seven steps are stored from the high end, and five from the low. The ends are codes 0 and 1. */
+MT_INLINE half_block store_ramp(const ramp *r, int steps) {
+    const vuint first = (vuint)v_round(steps == 7 ? r->high : r->low),
+                second = (vuint)v_round(steps == 7 ? r->low : r->high);
+    vuint codes[2];
+    MT_UNROLL for (int half = 0; half < 2; half++) {
+        const vint places = v_round(r->indices[half]) ^ (steps == 7 ? 7 * EACH_DIGIT : 0);
+        const vint last = digits_equal(places, steps),
+                   extremes = places >> 1 & places >> 2 & -(steps == 5);
+        const vint inner = ~(digits_equal(places, 0) | last | extremes) & EACH_DIGIT;
+        /* Equal ends mean five steps, where only the first index is safe. */
+        codes[half] =
+            (vuint)((places + inner - last * (steps - 1)) & ((first != second) | -(steps == 5)));
     }
-    const vint has_extremes = ((whole.low == 0) | (whole.high == 255)) & (best.error > 0);
+    return (half_block){
+        {(vint)(first | second << 8 | codes[0] << 16), (vint)(codes[0] >> 16 | codes[1] << 8)},
+        r->error};
+}
+
+MT_INLINE ramp fit_seven_steps(channel ch, vfloat low, vfloat high, int refits) {
+    /* Clear and opaque stay exact, and so do the ends around a cutoff. */
+    const vint tested = (low < ch.cutoff + 8) & (high > ch.cutoff - 8) & -(ch.cutoff > 0);
+    ramp best = {low, high}, next = assign_ramp(ch, 7, &best);
+    for (int round = 1; round <= refits; round++) {
+        ramp r = {v_select(tested | (low == 0), low, next.low),
+                  v_select(tested | (high == 255), high, next.high)};
+        if (round < refits)
+            next = assign_ramp(ch, 7, &r);
+        else /* a build of its own, which makes no sums */
+            assign_ramp(ch, 7, &r);
+        const vint better = (r.high > r.low) & (r.error < best.error);
+        best = (ramp){v_select(better, r.low, best.low),
+                      v_select(better, r.high, best.high),
+                      {v_select(better, r.indices[0], best.indices[0]),
+                       v_select(better, r.indices[1], best.indices[1])},
+                      v_select(better, r.error, best.error)};
+    }
+    return best;
+}
+
+MT_INLINE half_block encode_ramps(channel ch, multum_effort effort) {
+    vfloat low = ch.values[0], high = low;
+    for (int i = 1; i < MT_BLOCK_TEXELS; i++)
+        low = v_min(low, ch.values[i]), high = v_max(high, ch.values[i]);
+    const ramp whole = fit_seven_steps(ch, low, high, (refits_for(effort) + 1) / 2);
+    half_block best = store_ramp(&whole, 7);
+    const vint has_extremes = ((low == 0) | (high == 255)) & (best.error > 0);
     if (effort == MULTUM_EFFORT_FAST || !v_any(has_extremes))
         return best;
+    ramp inner = {v_splat(255), v_splat(0)};
     for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
-        inner.low = v_min(inner.low, v_select(values[i] == 0, v_splat(255), values[i]));
-        inner.high = v_max(inner.high, v_keep(values[i] < 255, values[i]));
+        inner.low = v_min(inner.low, v_select(ch.values[i] == 0, v_splat(255), ch.values[i]));
+        inner.high = v_max(inner.high, v_keep(ch.values[i] < 255, ch.values[i]));
     }
-    keep_better(&best,
-                encode_ramp(values, importance, (ramp){inner.low, inner.high, 5}, cutoff, NULL),
-                has_extremes & (inner.low <= inner.high));
+    assign_ramp(ch, 5, &inner);
+    keep_better(&best, store_ramp(&inner, 5), has_extremes & (inner.low <= inner.high));
     return best;
 }
 
 static half_block encode_channel(const vfloat *values, float cutoff, multum_effort effort) {
-    return encode_weighted(values, NULL, cutoff, effort);
+    return cutoff > 0 ? encode_ramps((channel){values, NULL, cutoff}, effort)
+                      : encode_ramps((channel){values}, effort);
 }
 
 /* An error in x also moves the z that is rebuilt from it, by x / z as much. */
@@ -156,7 +199,7 @@ static half_block encode_component(const mt_blocks *blocks, int c, multum_effort
         importance[i] =
             1.0F + own * own / v_max(127.5F * 127.5F - own * own - other * other, v_splat(1000));
     }
-    return encode_weighted(blocks->planes[c], importance, 0, effort);
+    return encode_ramps((channel){blocks->planes[c], importance}, effort);
 }
 
 static void encode(const mt_block_row *row) {
