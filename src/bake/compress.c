@@ -5,10 +5,14 @@
 
 static mt_block_goal goal_of(const mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
+    const mt_format *format = mt_format_of(plan->shape.format);
+    const bool is_normal = options->role == MULTUM_ROLE_NORMAL;
     mt_block_goal goal = {
         options->effort, .alpha_hides = plan->recoding.weighting == MT_WEIGHT_IN_PLANES,
-        .rebuilds_z = options->role == MULTUM_ROLE_NORMAL,
-        .separate_channels = !plan->is_light && options->role != MULTUM_ROLE_NORMAL};
+        .rebuilds_z = format->family == MT_FAMILY_ASTC ? plan->drops_z && format->sample == MT_U8
+                                                       : is_normal && format->channels == 2,
+        .unit_normals = is_normal,
+        .separate_channels = !plan->is_light && !is_normal};
     for (int c = 0; c < 4; c++)
         goal.cutoffs[c] =
             options->channels[c] == MULTUM_MEANING_COVERAGE ? 255 * options->cutoff : 0;
@@ -38,10 +42,8 @@ bool mt_compress(mt_call *call, const mt_plan *plan, const multum_texture *plain
         return true;
     *texture = mt_shape_of(plain);
     texture->format = plan->shape.format;
-    const bool is_astc = mt_format_of(texture->format)->family == MT_FAMILY_ASTC,
-               is_hdr = plain->format == MULTUM_FORMAT_RGBA16F;
-    mt_block_goal goal = goal_of(plan);
-    if (is_astc && (goal.rebuilds_z = plan->drops_z && !is_hdr))
+    const mt_block_goal goal = goal_of(plan);
+    if (goal.rebuilds_z && mt_format_of(texture->format)->family == MT_FAMILY_ASTC)
         memcpy(texture->swizzle, MT_ASTC_NORMAL_SWIZZLE, sizeof texture->swizzle);
     if ((plan->block_choices &&
          !choose_blocks(call, plan, plain, goal, &texture->format, report)) ||
@@ -49,8 +51,9 @@ bool mt_compress(mt_call *call, const mt_plan *plan, const multum_texture *plain
         return false;
     report->texture = mt_shape_of(texture);
     const multum_bake_options *options = &plan->options;
-    const bool is_tested = mt_plan_has(plan, MULTUM_MEANING_COVERAGE) && !is_hdr &&
-                           plain->depth == 1 && plain->level_count > 1;
+    const bool is_tested = mt_plan_has(plan, MULTUM_MEANING_COVERAGE) &&
+                           plain->format != MULTUM_FORMAT_RGBA16F && plain->depth == 1 &&
+                           plain->level_count > 1;
     mt_encoder encoder;
     const bool done =
         mt_open_encoder(call, texture, goal, &encoder) &&

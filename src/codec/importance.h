@@ -20,4 +20,11 @@ MT_INLINE vfloat mt_tested_importance(float cutoff, vfloat value) {
     return v_select(near_cutoff, v_splat(32), v_splat(1));
 }
 
+/* An error along a normal is lost when a shader normalises it, or rebuilds z. Unlike the second
+ * kind of shader, the first also forgives some of x and y, so those are left to count in full. */
+MT_INLINE vfloat mt_z_importance(vfloat stored) {
+    const vfloat z = stored * (2.0F / 255) - 1.0F;
+    return v_min(1.125F - z * z, v_splat(1));
+}
+
 #endif

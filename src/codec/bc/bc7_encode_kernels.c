@@ -7,18 +7,37 @@
 #include "codec/bc/gather.h"
 #include "codec/bc/partition_rank.h"
 
+/* Ways to use modes 4 and 5, as sets: which channel has indices of its own. In mode 4 they are the
+ * finer ones, or with the bit four places higher the coarser. */
+enum { ALPHA = 1, X_OR_Y = 6, ANY = 15, BOTH_WAYS = 0x11 };
+
+typedef struct ways {
+    unsigned with_alpha, opaque, normals;
+} ways;
+
 typedef struct effort {
     int refits, restarts;
-    float good_enough;   /* a block's summed squares */
-    int ranked;          /* how many of the partitions are considered; the plainest come first */
-    int partitions[8];   /* how many are tried, by mode */
-    int rotations[2][2]; /* of modes 4 and 5, on blocks with alpha and on opaque ones */
+    float good_enough; /* a block's summed squares */
+    int ranked;        /* how many of the partitions are considered; the plainest come first */
+    int partitions[8]; /* how many are tried, by mode */
+    ways apart[2];     /* in modes 4 and 5 */
 } effort;
 
 static const effort efforts[] = {
-    [MULTUM_EFFORT_FAST] = {0, 0, 96, 32, {0, 1, [7] = 1}, {{1, 1}, {0, 0}}},
-    [MULTUM_EFFORT_DEFAULT] = {0, 0, 8, 64, {0, 1, 1, 1, [7] = 2}, {{1, 1}, {0, 1}}},
-    [MULTUM_EFFORT_BEST] = {2, 2, 0, 64, {6, 12, 6, 12, [7] = 12}, {{4, 4}, {4, 4}}}};
+    [MULTUM_EFFORT_FAST] =
+        {0, 0, 96, 32, {0, 1, [7] = 1}, {{ALPHA * BOTH_WAYS, 0, X_OR_Y}, {ALPHA}}},
+    [MULTUM_EFFORT_DEFAULT] = {0,
+                               0,
+                               8,
+                               64,
+                               {0, 1, 1, 1, [7] = 2},
+                               {{ALPHA * BOTH_WAYS, 0, X_OR_Y *BOTH_WAYS}, {ALPHA, ALPHA, X_OR_Y}}},
+    [MULTUM_EFFORT_BEST] = {2,
+                            2,
+                            0,
+                            64,
+                            {6, 12, 6, 12, [7] = 12},
+                            {{ANY * BOTH_WAYS, ANY *BOTH_WAYS, ANY *BOTH_WAYS}, {ANY, ANY, ANY}}}};
 
 typedef struct encoding {
     const mt_block_goal *goal;
@@ -29,13 +48,17 @@ typedef struct encoding {
     mt_best_blocks best;
 } encoding;
 
+/* Alpha weighs nothing in opaque blocks, so there the plain fit gives the same. */
+static bool is_weighted(const encoding *e) {
+    return e->goal->unit_normals ||
+           ((e->goal->alpha_hides || e->goal->cutoffs[3] > 0) && !v_all(e->opaque));
+}
+
 static mt_line fit_line(const encoding *e, const mt_points *points, int channels,
                         const mt_line_format *format, bool mixtures) {
-    /* In opaque blocks everything counts alike, so the plain fit gives the same. */
-    const bool weighted = (e->goal->alpha_hides || e->goal->cutoffs[3] > 0) && !v_all(e->opaque);
-#define FIT(count, mixtures)                                                     \
-    weighted ? mt_fit_line(points, (mt_fit_kind){count, true}, format, mixtures) \
-             : mt_fit_line(points, (mt_fit_kind){count}, format, mixtures)
+#define FIT(count, mixtures)                                                           \
+    is_weighted(e) ? mt_fit_line(points, (mt_fit_kind){count, true}, format, mixtures) \
+                   : mt_fit_line(points, (mt_fit_kind){count}, format, mixtures)
     if (channels == 1)
         return FIT(1, false);
     if (channels == 3)
@@ -142,9 +165,13 @@ static void try_apart(encoding *e, int number, int rotation, int swapped, vint l
 
 static void try_channels_apart(encoding *e, bool opaque) {
     for (int number = 5; number >= 4; number--) {
-        const int rotations = e->effort->rotations[opaque][number - 4];
-        for (int k = 0; k < rotations * (number == 4 ? 2 : 1); k++)
-            try_apart(e, number, k % rotations, k / rotations, v_splat_int(-1));
+        const ways *choices = &e->effort->apart[number - 4];
+        const unsigned set = !opaque                 ? choices->with_alpha
+                             : e->goal->unit_normals ? choices->normals
+                                                     : choices->opaque;
+        for (int way = 0; way < 8; way++)
+            if (set >> way & 1)
+                try_apart(e, number, way % 4, way / 4, v_splat_int(-1));
     }
 }
 
@@ -192,7 +219,7 @@ static void load_blocks(encoding *e, const mt_block_row *row, size_t first) {
     vfloat alpha = {0};
     MT_UNROLL for (int i = 0; i < MT_BLOCK_TEXELS; i++) alpha += e->blocks.planes[3][i];
     e->opaque = alpha == 255 * MT_BLOCK_TEXELS, e->clear = alpha == 0;
-    if (!v_all(e->opaque))
+    if (is_weighted(e))
         mt_find_importance(e->goal, &e->blocks);
 }
 

@@ -8,7 +8,7 @@
 
 typedef struct mt_blocks {
     mt_block_plane planes[4], everyone;
-    mt_block_plane color_importance, alpha_importance;
+    mt_block_plane color_importance, blue_importance, alpha_importance;
 } mt_blocks;
 
 /* Texels of 1, 2 or 4 bytes. */
@@ -29,6 +29,8 @@ MT_INLINE void mt_gather_bytes(const mt_block_row *row, size_t first, int channe
 static inline void mt_find_importance(const mt_block_goal *goal, mt_blocks *blocks) {
     for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
         blocks->color_importance[i] = mt_color_importance(goal, blocks->planes[3][i]);
+        blocks->blue_importance[i] = goal->unit_normals ? mt_z_importance(blocks->planes[2][i])
+                                                        : blocks->color_importance[i];
         blocks->alpha_importance[i] = mt_tested_importance(goal->cutoffs[3], blocks->planes[3][i]);
     }
 }
@@ -37,7 +39,7 @@ MT_INLINE mt_points mt_points_of(const mt_blocks *blocks) {
     return (mt_points){{blocks->planes[0], blocks->planes[1], blocks->planes[2], blocks->planes[3]},
                        blocks->everyone,
                        .importance = {blocks->color_importance, blocks->color_importance,
-                                      blocks->color_importance, blocks->alpha_importance}};
+                                      blocks->blue_importance, blocks->alpha_importance}};
 }
 
 #endif

@@ -214,7 +214,7 @@ static void encode(const mt_block_row *row) {
                 mt_gather_bytes(row, first, 2, &blocks);
             for (int c = 0; c < halves; c++)
                 parts[c] =
-                    halves == 2 && row->goal.rebuilds_z
+                    row->goal.rebuilds_z
                         ? encode_component(&blocks, c, row->goal.effort)
                         : encode_channel(blocks.planes[c], row->goal.cutoffs[c], row->goal.effort);
         } else {
