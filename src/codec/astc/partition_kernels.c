@@ -1,5 +1,6 @@
 /* Finds partition patterns for a block. Every pattern is scored by how far apart it sets the parts'
  * means, along the block's line and across it. The best few then get lines of their own. */
+#include "codec/astc/heats.h"
 #include "codec/astc/lines.h"
 
 enum { GROUP = 4, GROUPS = MT_ASTC_TEXELS / GROUP };
@@ -82,10 +83,13 @@ static void sum_moments(workspace *w) {
 }
 
 MT_INLINE vint sum_over(const workspace *w, int table, const uint32_t *mask, int groups) {
-    vuint sums[2] = {{0}};
-    MT_UNROLL for (int g = 0; g < groups; g++) sums[g % 2] +=
-        w->sums[table][g][mask[g / 8] >> g % 8 * GROUP & 15];
-    return (vint)(sums[0] + sums[1]);
+    const uint8_t *sets = (const uint8_t *)mask; /* two groups' in each */
+    const vuint(*sums)[1 << GROUP] = w->sums[table];
+    vuint sum = groups % 2 ? sums[groups - 1][sets[groups / 2]] : (vuint){0};
+    MT_UNROLL for (int k = 0; k < groups / 2; k++) {
+        sum += sums[2 * k][sets[k] & 15] + sums[2 * k + 1][sets[k] >> GROUP];
+    }
+    return (vint)sum;
 }
 
 MT_INLINE void unpack_moments(const workspace *w, const vint words[2], vfloat moments[MT_MOMENTS]) {
@@ -154,6 +158,7 @@ static void rank_patterns(const workspace *w, int parts, bool by_lines, int want
     case 7: run_heats(w, parts, by_lines, winners, 7); break;
     case 9: run_heats(w, parts, by_lines, winners, 9); break;
     case 16: run_heats(w, parts, by_lines, winners, 16); break;
+    case 36: run_heats(w, parts, by_lines, winners, 36); break;
     default: run_heats(w, parts, by_lines, winners, groups);
     }
     mt_rank_winners(winners, wanted, best);

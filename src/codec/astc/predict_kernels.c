@@ -1,12 +1,14 @@
 /* Predicts the error of every mode and endpoint format without encoding any. The error is the sum
  * of what lies off the lines, what the grid cannot hold, and the noise of the two quantisers. */
+#include "codec/astc/grid_fit.h"
+#include "codec/astc/heats.h"
 #include "codec/astc/lines.h"
 
 typedef struct workspace {
     mt_astc_lanes lanes;
     mt_astc_lines lines;
     mt_astc_model model;
-    mt_texel_plane across, kept, weights[2], stiffness[2];
+    mt_texel_plane across, weights[2], stiffness[2];
     vfloat spans, roundings[MT_ASTC_WEIGHT_RANGES];
     vfloat dropped[MT_ASTC_GRIDS], noise[MT_ASTC_GRIDS];
     vfloat ends[MT_ASTC_MOST_WEIGHT_BITS + 1]; /* by the weights' bits, tagged with the mixture */
@@ -62,34 +64,6 @@ static void find_room(const mt_astc_lanes *b, const mt_astc_lines *l, int plane,
     }
 }
 
-/* What a grid makes of a plane, by least squares. */
-typedef struct grid_fit {
-    vfloat kept, low, high;
-} grid_fit;
-
-/* `held` is the plane in the grid's orthonormal basis, row by row. */
-static grid_fit fit_grid(const mt_astc_tables *tables, const mt_astc_grid *grid,
-                         const vfloat *held) {
-    const mt_astc_span *across = &tables->spans[0][grid->width],
-                       *down = &tables->spans[1][grid->height];
-    vfloat below[MT_ASTC_SIDE];
-    grid_fit fit = {0};
-    for (int x = 0; x < grid->width; x++)
-        below[x] = v_splat(0);
-    for (int y = grid->height - 1; y >= 0; y--) {
-        vfloat right = {0}, kept = {0};
-        for (int x = grid->width - 1; x >= 0; x--) {
-            const vfloat value = held[y * grid->width + x];
-            right = value * across->own[x] + right * across->next[x];
-            below[x] = right * down->own[y] + below[x] * down->next[y];
-            kept += value * value, fit.low = v_min(fit.low, below[x]),
-                                   fit.high = v_max(fit.high, below[x]);
-        }
-        fit.kept += kept;
-    }
-    return fit;
-}
-
 /* Adds the error of one plane on each grid, and the noise of its weights at a step of 1. */
 static void weigh_grids(workspace *w, int plane) {
     const mt_astc_tables *tables = w->lanes.tables;
@@ -119,9 +93,7 @@ static void weigh_grids(workspace *w, int plane) {
             mt_turn_rows(along, tables->width, tables->height, tables->spans[0][width].basis, width,
                          w->across);
         }
-        mt_turn_rows(w->across, tables->height, width, tables->spans[1][grid->height].basis,
-                     grid->height, w->kept);
-        const grid_fit fit = fit_grid(tables, grid, w->kept);
+        const mt_grid_fit fit = mt_fit_grid(tables, grid, w->across);
         const vfloat low = v_max(fit.low, room[0]), high = v_min(fit.high, room[1]);
         const vfloat stretch = (high - low) * inverse_span,
                      cut = (fit.high - fit.low) * inverse_span - stretch;

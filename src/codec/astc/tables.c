@@ -5,16 +5,11 @@
 #include <math.h>
 #include <string.h>
 
-/* Where a texel lies among the weights, in sixteenths. */
-static int grid_position(int texel, int side, int weights) {
-    return ((1024 + side / 2) / (side - 1) * texel * (weights - 1) + 32) >> 6;
-}
-
 /* A QR factorisation of the infill along one side. */
 static void make_span(int side, int count, mt_astc_span *span) {
     double q[MT_ASTC_SIDE + 1][MT_ASTC_SIDE] = {{0}}, r[MT_ASTC_SIDE][MT_ASTC_SIDE] = {{0}};
     for (int i = 0; i < side; i++) {
-        const int at = grid_position(i, side, count);
+        const int at = mt_astc_grid_position(i, side, count);
         q[at / 16][i] = 1 - at % 16 / 16.0, q[at / 16 + 1][i] = at % 16 / 16.0;
     }
     for (int k = 0; k < count; k++) {
@@ -30,6 +25,7 @@ static void make_span(int side, int count, mt_astc_span *span) {
     }
     for (int k = count - 1; k >= 0; k--) {
         span->own[k] = (float)(1 / r[k][k]),
+        span->own_squared[k] = (float)(1 / (r[k][k] * r[k][k]));
         span->next[k] = k + 1 < count ? (float)(-r[k][k + 1] / r[k][k]) : 0;
         for (int i = 0; i < side; i++) {
             for (int j = k + 1; j < count; j++)
@@ -42,9 +38,9 @@ static void make_span(int side, int count, mt_astc_span *span) {
 static void list_sources(const mt_astc_tables *tables, mt_astc_grid *grid) {
     int across[MT_ASTC_SIDE];
     for (int x = 0; x < tables->width; x++)
-        across[x] = grid_position(x, tables->width, grid->width);
+        across[x] = mt_astc_grid_position(x, tables->width, grid->width);
     for (int y = 0, i = 0; y < tables->height; y++) {
-        const int t = grid_position(y, tables->height, grid->height);
+        const int t = mt_astc_grid_position(y, tables->height, grid->height);
         for (int x = 0; x < tables->width; x++, i++) {
             const int s = across[x], both = (s % 16 * (t % 16) + 8) >> 4;
             const int shares[4] = {16 - s % 16 - t % 16 + both, s % 16 - both, t % 16 - both, both};

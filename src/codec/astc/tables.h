@@ -21,12 +21,17 @@ enum {
     MT_ASTC_MASK_WORDS = 5
 };
 
+/* Where a texel lies among the weights, in sixteenths. */
+static inline int mt_astc_grid_position(int texel, int side, int weights) {
+    return ((1024 + side / 2) / (side - 1) * texel * (weights - 1) + 32) >> 6;
+}
+
 /* Along one side, the texel weights that some number of grid weights can make. */
 typedef struct mt_astc_span {
     float basis[MT_ASTC_SIDE][MT_ASTC_SIDE];   /* orthonormal: by weight, then texel */
     float inverse[MT_ASTC_SIDE][MT_ASTC_SIDE]; /* least squares, likewise */
     /* From the basis to weights: each is its own share, and a share of the next weight. */
-    float own[MT_ASTC_SIDE], next[MT_ASTC_SIDE];
+    float own[MT_ASTC_SIDE], own_squared[MT_ASTC_SIDE], next[MT_ASTC_SIDE];
 } mt_astc_span;
 
 typedef struct mt_astc_tap {

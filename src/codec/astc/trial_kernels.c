@@ -1,6 +1,8 @@
 /* Encodes a recipe: least squares puts the ideal weights on the grid, a search finds the span that
  * they round best in, and then ends and weights are improved in turn. */
 #include "codec/astc/ends.h"
+#include "codec/astc/grid_fit.h"
+#include "codec/astc/heats.h"
 #include "codec/astc/lines.h"
 
 typedef struct workspace {
