@@ -12,6 +12,7 @@ typedef struct bench_case {
     const char *file;
     multum_format format;
     const char *words; /* of a bake's options, or of another command */
+    bool stops_early;  /* before the largest size, since it takes the path of another case */
 } bench_case;
 
 #define COLOR "color/mossy_rock053.jpg", MULTUM_FORMAT_RGBA8
@@ -20,7 +21,10 @@ typedef struct bench_case {
 #define MASKS "pbr/ship_hull/dutch_ship_medium_hull_arm_1k.jpg", MULTUM_FORMAT_RGBA8
 #define GREY "pbr/rock058/roughness.jpg", MULTUM_FORMAT_R8
 
+#define ASTC(w, h) {COLOR, "--role color --format astc-" #w "x" #h, (w) != 6 || (h) != 6},
+
 static const bench_case cases[] = {
+    {COLOR, "--role color --levels 1"}, /* a copy: the limit that memory sets */
     {COLOR, "--role color"},
     {COLOR, "--role color --filter box"},
     {COLOR, "--role color --filter tent"},
@@ -38,7 +42,9 @@ static const bench_case cases[] = {
     {GREY, "--role data --format r8"},
     {MASKS, "--role data --format rg8"},
     {GREY, "--role data --format r16"},
+    {MASKS, "--role data --format rg16"},
     {MASKS, "--role data --format rgba16"},
+    {LIGHT, "--role data --format r16f"},
     {LIGHT, "--role hdr --format rgba32f"},
     {COLOR, "--role color --format bc1"},
     {COLOR, "--role color --format bc3"},
@@ -46,8 +52,8 @@ static const bench_case cases[] = {
     {NORMALS, "--role normal --format bc5"},
     {LIGHT, "--role hdr --format bc6h"},
     {COLOR, "--role color --format bc7"},
-    {MASKS, "--role orm --format astc-6x6 --effort fast"},
-    {NORMALS, "--role normal --format astc --effort fast"},
+    {"cutout/leaves_oak.png", MULTUM_FORMAT_RGBA8, "--role cutout --format bc7"},
+    MULTUM_ASTC_BLOCKS(ASTC){NORMALS, "--role normal --format astc"},
     {COLOR, "info baked.ktx2"},
     {COLOR, "extract baked.ktx2 -o out.png"},
     {COLOR, "render baked.ktx2 -o out.png -q"},
@@ -64,7 +70,9 @@ static double seconds_in(const struct rusage *usage) {
 }
 
 static double processor_seconds(void) {
-    return (double)clock() / CLOCKS_PER_SEC;
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
 static int rounds_for(int size) {
@@ -91,10 +99,24 @@ static double time_peer(multum_context *context, int size) {
     return median(times, (size_t)rounds_for(size));
 }
 
-/* Also writes the files that the command will read. Returns NaN if the case is not a bake. */
+static multum_status do_as_command(multum_context *context, const char *name) {
+    const multum_source baked = {"baked.ktx2"};
+    if (strcmp(name, "info") == 0)
+        return multum_inspect(context, &baked, &(multum_file_info){0});
+    if (strcmp(name, "extract") == 0)
+        return multum_extract(context, baked.path, (multum_slice){0}, "out.png");
+    if (strcmp(name, "render") == 0)
+        return multum_render_file(context, &(multum_render_job){baked.path, "out.png"}, NULL);
+    if (strcmp(name, "view") == 0)
+        return multum_write_viewer(context, &(multum_viewer_job){&baked, 1, "out.html"}, NULL);
+    return multum_audit(context, &(multum_audit_job){"in.ktx2", baked.path},
+                        &(multum_audit_options){.meant.role = MULTUM_ROLE_COLOR});
+}
+
+/* Also writes the files that the command will read. */
 static double time_api(multum_context *context, const bench_case *c, const char *const *words,
                        int size) {
-    multum_texture source = load(context, c->file, c->format, size, 1), normals = {0}, baked;
+    multum_texture source = load(context, c->file, c->format, size, 1), normals = {0}, baked = {0};
     const multum_image image = {source.levels[0].data, 0, source.width, source.height,
                                 source.format};
     const bool is_bake = c->words[0] == '-';
@@ -109,17 +131,21 @@ static double time_api(multum_context *context, const bench_case *c, const char 
         options.normal.image = (multum_image){normals.levels[0].data, 0, normals.width,
                                               normals.height, normals.format};
     }
-    double times[MOST_ROUNDS] = {0};
-    for (int round = 0; is_bake && round < rounds_for(size); round++) {
+    if (!is_bake) {
+        multum_texture_free(&source);
+        must(multum_bake_file(context, "in.ktx2", "baked.ktx2", NULL, NULL), context);
+    }
+    double times[MOST_ROUNDS];
+    for (int round = 0; round < rounds_for(size); round++) {
         const double start = processor_seconds();
-        must(multum_bake(context, &image, &options, &baked, NULL), context);
+        must(is_bake ? multum_bake(context, &image, &options, &baked, NULL)
+                     : do_as_command(context, words[-1]),
+             context);
         multum_texture_free(&baked);
         times[round] = processor_seconds() - start;
     }
-    if (!is_bake)
-        must(multum_bake_file(context, "in.ktx2", "baked.ktx2", NULL, NULL), context);
     multum_texture_free(&source), multum_texture_free(&normals);
-    return is_bake ? median(times, (size_t)rounds_for(size)) : NAN;
+    return median(times, (size_t)rounds_for(size));
 }
 
 /* In a child, since a program's peak memory starts from that of the process that spawns it. */
@@ -148,6 +174,8 @@ static void run_case(multum_context *context, const char *multum, const bench_ca
     int count = first;
     while (rest)
         words[count++] = strsep(&rest, " ");
+    if (c->stops_early && size_count == SIZES)
+        size_count--;
     double api[SIZES], command[SIZES], memory[SIZES];
     for (int size = 0; size < size_count; size++) {
         words[count] = NULL;
@@ -164,7 +192,7 @@ static void run_case(multum_context *context, const char *multum, const bench_ca
     }
     printf("%-45s", c->words);
     for (int size = 0; size < size_count; size++)
-        printf(" |%8.2f%6.2fx%8.1f", 1e3 * api[size], peer[size] / api[size], 1e3 * command[size]);
+        printf(" |%9.3f%7.2fx%8.1f", 1e3 * api[size], peer[size] / api[size], 1e3 * command[size]);
     if (size_count == SIZES)
         printf(" | %4.2f %4.2f %4.2f %5.1f", api[3] / api[2] / 16, command[3] / command[2] / 16,
                memory[3] / memory[2] / 16, memory[3] / sizes[3][0] / sizes[3][1]);
@@ -190,7 +218,7 @@ int main(int argc, char **argv) {
     printf("%45s", "");
     for (; count < SIZES && (argc < 4 || sizes[count][0] <= strtoul(argv[3], NULL, 10)); count++) {
         peer[count] = time_api_apart(&context, NULL, NULL, count);
-        printf(" |%17ux%-5u", sizes[count][0], sizes[count][1]);
+        printf(" |%19ux%-5u", sizes[count][0], sizes[count][1]);
     }
     putchar('\n');
     for (size_t i = 0; i < COUNT(cases); i++)
