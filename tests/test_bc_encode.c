@@ -7,8 +7,8 @@ TEST(quality_holds_its_baseline) {
     /* Opaque, then a sprite: fast, default and best. */
     static const double baseline[][6] = {
         {32.03, 32.23, 32.24, 32.03, 32.23, 32.24}, {33.28, 33.48, 33.48, 32.63, 32.92, 32.93},
-        {42.50, 43.14, 43.39, 42.50, 43.14, 43.39}, {41.16, 42.01, 42.34, 41.16, 42.01, 42.34},
-        {32.90, 36.18, 37.39, 32.90, 36.18, 37.39}, {39.80, 40.49, 41.19, 34.36, 34.31, 35.04}};
+        {42.50, 43.15, 43.38, 42.50, 43.15, 43.38}, {41.16, 42.02, 42.31, 41.16, 42.02, 42.31},
+        {32.93, 37.14, 37.39, 32.93, 37.14, 37.39}, {39.81, 40.49, 41.19, 34.36, 34.46, 35.04}};
     static const multum_effort efforts[] = {MULTUM_EFFORT_FAST, MULTUM_EFFORT_DEFAULT,
                                             MULTUM_EFFORT_BEST};
     for (int k = 0; k < 6; k++) {
@@ -134,6 +134,38 @@ TEST(the_error_follows_the_role) {
     multum_texture_free(&normals);
 }
 
+static double mean_angle_in_bc7(const multum_texture *source, multum_role role) {
+    multum_texture blocks = bake_texture(source, (multum_bake_options){role, F(BC7), .levels = 1}),
+                   plain = decode(&blocks, 0, F(RGBA8));
+    const uint8_t *a = source->levels[0].data, *b = plain.levels[0].data;
+    double sum = 0;
+    for (size_t i = 0; i < plain.levels[0].size; i += 4) {
+        double aa = 0, ab = 0, bb = 0;
+        for (size_t c = i; c < i + 3; c++) {
+            const double x = a[c] - 127.5, y = b[c] - 127.5;
+            aa += x * x, ab += x * y, bb += y * y;
+        }
+        sum += acos(fmin(ab / sqrt(aa * bb), 1));
+    }
+    multum_texture_free(&blocks);
+    multum_texture_free(&plain);
+    return sum / source->width / source->height;
+}
+
+TEST(normals_in_bc7_keep_their_angle_better_than_data_does) {
+    seed(6);
+    multum_texture normals = picture(96, 64, false);
+    uint8_t *n = normals.levels[0].data;
+    for (size_t i = 0; i < normals.levels[0].size; i += 4) {
+        const double x = random_below(101) / 100.0 - 0.5, y = random_below(101) / 100.0 - 0.5;
+        n[i] = (uint8_t)(128 + 127.5 * x), n[i + 1] = (uint8_t)(128 + 127.5 * y);
+        n[i + 2] = (uint8_t)fmin(128 + 127.5 * sqrt(1 - x * x - y * y), 255);
+    }
+    assert_true(mean_angle_in_bc7(&normals, MULTUM_ROLE_NORMAL) <
+                0.9 * mean_angle_in_bc7(&normals, MULTUM_ROLE_DATA));
+    multum_texture_free(&normals);
+}
+
 TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
     seed(4);
     for (int i = 0; i < 54; i++) {
@@ -197,5 +229,6 @@ RUN_TESTS(T(quality_holds_its_baseline),
           T(solid_colours_are_as_exact_as_the_format_allows_on_every_level),
           T(opaque_stays_opaque_and_colour_is_tagged),
           T(cutouts_keep_level_0s_texels_on_their_side_and_the_others_coverage),
-          T(the_error_follows_the_role), T(bytes_do_not_depend_on_threads_or_instruction_set),
+          T(the_error_follows_the_role), T(normals_in_bc7_keep_their_angle_better_than_data_does),
+          T(bytes_do_not_depend_on_threads_or_instruction_set),
           T(the_desktop_target_picks_by_role_and_needs_multiples_of_4))
