@@ -139,7 +139,7 @@ static double time_api(multum_context *context, const bench_case *c, const char 
     for (int round = 0; round < rounds_for(size); round++) {
         const double start = processor_seconds();
         must(is_bake ? multum_bake(context, &image, &options, &baked, NULL)
-                     : do_as_command(context, words[-1]),
+                     : do_as_command(context, words[0]),
              context);
         multum_texture_free(&baked);
         times[round] = processor_seconds() - start;

@@ -7,12 +7,14 @@ static mt_block_goal goal_of(const mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
     const mt_format *format = mt_format_of(plan->shape.format);
     const bool is_normal = options->role == MULTUM_ROLE_NORMAL;
-    mt_block_goal goal = {
-        options->effort, .alpha_hides = plan->recoding.weighting == MT_WEIGHT_IN_PLANES,
-        .rebuilds_z = format->family == MT_FAMILY_ASTC ? plan->drops_z && format->sample == MT_U8
-                                                       : is_normal && format->channels == 2,
-        .unit_normals = is_normal,
-        .separate_channels = !plan->is_light && !is_normal};
+    const bool stores_xy = format->family == MT_FAMILY_ASTC
+                               ? plan->drops_z && format->sample == MT_U8
+                               : is_normal && format->channels == 2;
+    mt_block_goal goal = {.effort = options->effort,
+                          .alpha_hides = plan->recoding.weighting == MT_WEIGHT_IN_PLANES,
+                          .rebuilds_z = stores_xy,
+                          .unit_normals = is_normal,
+                          .separate_channels = !plan->is_light && !is_normal};
     for (int c = 0; c < 4; c++)
         goal.cutoffs[c] =
             options->channels[c] == MULTUM_MEANING_COVERAGE ? 255 * options->cutoff : 0;
