@@ -24,7 +24,7 @@ typedef struct bench_case {
 #define ASTC(w, h) {COLOR, "--role color --format astc-" #w "x" #h, (w) != 6 || (h) != 6},
 
 static const bench_case cases[] = {
-    {COLOR, "--role color --levels 1"}, /* a copy: the limit that memory sets */
+    {COLOR, "--role data --levels 1"}, /* a copy: the limit that memory sets */
     {COLOR, "--role color"},
     {COLOR, "--role color --filter box"},
     {COLOR, "--role color --filter tent"},
@@ -76,7 +76,7 @@ static double processor_seconds(void) {
 }
 
 static int rounds_for(int size) {
-    return size < 2 ? MOST_ROUNDS : 3;
+    return size < 2 ? MOST_ROUNDS : size == 2 ? 5 : 3;
 }
 
 static multum_texture load(multum_context *context, const char *file, multum_format format,
@@ -185,8 +185,11 @@ static void run_case(multum_context *context, const char *multum, const bench_ca
                5 * sizeof *words);
         double times[MOST_ROUNDS];
         struct rusage usage = {0};
-        for (int round = 0; round < rounds_for(size); round++)
+        for (int round = 0; round < rounds_for(size); round++) {
+            /* Frees its pages for this round: a virtual machine is slow to supply idle ones. */
+            unlink("out.ktx2");
             times[round] = run_program(words, "/dev/null", &usage) ? seconds_in(&usage) : NAN;
+        }
         command[size] = median(times, (size_t)rounds_for(size)),
         memory[size] = 1024.0 * (double)usage.ru_maxrss;
     }
