@@ -205,13 +205,14 @@ typedef struct multum_batch {
     /* A file, for one input. A folder if it is one, ends in '/' or there are more inputs: it is
      * made if missing, and gets NAME.ktx2 for each NAME.ext. */
     const char *output;
-    /* Optional; called once per input, with a report if it was baked or else with an error. */
+    /* Optional; called once per input, in order and on the calling thread, with a report if it was
+     * baked or else with an error. */
     void (*finished)(void *user, const char *input, const char *output,
                      const multum_bake_report *report, const char *error);
     void *user;
 } multum_batch;
 
-/* Bakes several files. One that fails does not stop the others, and the first failure's status is
+/* Bakes several files side by side. One that fails does not stop the others, and the first failure's status is
  * returned. Nothing is written if two inputs would share an output, or an output is an input. */
 MULTUM_API multum_status multum_bake_batch(multum_context *context, const multum_batch *batch,
                                            const multum_bake_options *options);

@@ -1,5 +1,6 @@
 /* Baking files, each to a texture of its own. */
 #include "assemble/rebuild.h"
+#include "assemble/schedule.h"
 #include "bake/options.h"
 #include "base/memory.h"
 #include "file/folder.h"
@@ -8,6 +9,7 @@
 #include "file/write.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -83,6 +85,69 @@ static bool pair_with_folder(mt_call *call, const multum_batch *batch, pairing *
                           "check that its parent exists and may be written to");
 }
 
+typedef struct outcome {
+    const pairing *pair;
+    bool is_known;
+    multum_status status;
+    multum_bake_report report;
+    char error[MULTUM_ERROR_SIZE];
+} outcome;
+
+typedef struct batch_job {
+    const multum_batch *batch;
+    const multum_bake_options *options;
+    outcome *outcomes;
+    size_t told;
+    pthread_t caller;
+} batch_job;
+
+static void bake_pair(mt_call *call, void *argument, void *item, multum_bake_report *report) {
+    const pairing *pair = ((const outcome *)item)->pair;
+    mt_bake_to_file(call, pair->output, ((const batch_job *)argument)->options, mt_bake_any_file,
+                    pair->input, report);
+}
+
+static void tell(const multum_batch *batch, const outcome *o) {
+    if (batch->finished && o->is_known)
+        batch->finished(batch->user, o->pair->input, o->pair->output, o->status ? NULL : &o->report,
+                        o->status ? o->error : NULL);
+}
+
+/* The caller hears of the files in their order, and on its own thread. */
+static void keep_outcome(void *argument, void *item, multum_status status, const char *error,
+                         const multum_bake_report *report) {
+    batch_job *job = argument;
+    outcome *own = item;
+    *own = (outcome){own->pair, true, status, *report};
+    snprintf(own->error, sizeof own->error, "%s", error);
+    while (pthread_equal(pthread_self(), job->caller) && job->told < job->batch->input_count &&
+           job->outcomes[job->told].is_known)
+        tell(job->batch, &job->outcomes[job->told++]);
+}
+
+static bool bake_side_by_side(mt_call *call, const multum_batch *batch, const pairing *pairs,
+                              const multum_bake_options *options) {
+    const size_t count = batch->input_count;
+    batch_job job = {batch, options, mt_allocate(call, count * sizeof(outcome)),
+                     .caller = pthread_self()};
+    mt_task *tasks = mt_allocate(call, count * sizeof *tasks);
+    if (!job.outcomes || !tasks)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        job.outcomes[i] = (outcome){&pairs[i]};
+        tasks[i] = mt_estimate_task(call, pairs[i].input, options, &job.outcomes[i]);
+    }
+    call->subject = NULL;
+    mt_run_schedule(call, &(mt_schedule){tasks, (int)count, bake_pair, keep_outcome, &job});
+    for (size_t i = 0; i < count; i++) {
+        if (i >= job.told)
+            tell(batch, &job.outcomes[i]);
+        if (job.outcomes[i].status)
+            mt_record_error(call, job.outcomes[i].status, "%s", job.outcomes[i].error);
+    }
+    return mt_ok(call);
+}
+
 static bool bake_batch(mt_call *call, const multum_batch *batch,
                        const multum_bake_options *options) {
     pairing *pairs = mt_allocate(call, batch->input_count * sizeof *pairs);
@@ -96,17 +161,15 @@ static bool bake_batch(mt_call *call, const multum_batch *batch,
     for (size_t i = 0; i < batch->input_count; i++)
         if (!mt_check_side_files(call, options, pairs[i].output))
             return false;
-    multum_context each = *call->context;
-    multum_status status = MULTUM_OK;
-    for (size_t i = 0; i < batch->input_count && status != MULTUM_ERROR_CANCELLED; i++) {
-        multum_bake_report report;
-        status = multum_bake_file(&each, pairs[i].input, pairs[i].output, options, &report);
-        mt_pass_on(call, status, &each);
-        if (batch->finished)
-            batch->finished(batch->user, pairs[i].input, pairs[i].output, status ? NULL : &report,
-                            status ? each.error : NULL);
-    }
-    return mt_ok(call);
+    if (batch->input_count > 1)
+        return bake_side_by_side(call, batch, pairs, options);
+    /* One file reports the stages of its own progress. */
+    multum_context context = *call->context;
+    outcome only = {pairs, true};
+    only.status = multum_bake_file(&context, pairs->input, pairs->output, options, &only.report);
+    memcpy(only.error, context.error, sizeof only.error);
+    tell(batch, &only);
+    return mt_pass_on(call, only.status, &context);
 }
 
 multum_status multum_bake_batch(multum_context *context, const multum_batch *batch,
@@ -117,6 +180,6 @@ multum_status multum_bake_batch(multum_context *context, const multum_batch *bat
                    batch && batch->inputs && batch->input_count && batch->output && *batch->output,
                    "inputs and an output") &&
         mt_check_bake_options(&call, options))
-        bake_batch(&call, batch, options);
+        bake_batch(&call, batch, options ? options : &(multum_bake_options){0});
     return mt_end(&call);
 }

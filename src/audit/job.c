@@ -20,7 +20,7 @@ static bool states_curve(mt_call *call, const multum_source *file, const char *c
         mt_read(&input, 0, &header, sizeof header);
         mt_close_input(&input);
     }
-    return header.pixel_format.fourcc == MT_FOURCC('D', 'X', '1', '0');
+    return header.pixel_format.fourcc == MT_DDS_DX10;
 }
 
 typedef struct files_job {

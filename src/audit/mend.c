@@ -65,8 +65,6 @@ static void add_atlas(line *l, const multum_atlas *atlas) {
 }
 
 static void add_meaning(line *l, const mt_pair *pair) {
-    static const char *const alphas[] = {"auto", "straight", "premultiplied", "data"},
-                             *const transfers[] = {"auto", "srgb", "linear", "profile"};
     const multum_bake_options *meant = &pair->options.meant;
     const multum_audit_report *report = &pair->result.report;
     const multum_meaning *channels = pair->result.channels;
@@ -93,9 +91,9 @@ static void add_meaning(line *l, const mt_pair *pair) {
     if (meant->swizzle[0])
         add(l, "--swizzle", meant->swizzle);
     if (meant->alpha)
-        add(l, "--alpha", alphas[meant->alpha]);
+        add(l, "--alpha", mt_alpha_names[meant->alpha]);
     if (meant->transfer)
-        add(l, "--transfer", transfers[meant->transfer]);
+        add(l, "--transfer", mt_transfer_names[meant->transfer]);
     if (meant->ignore_orientation)
         add(l, "--ignore-orientation", NULL);
     add_atlas(l, &meant->atlas);

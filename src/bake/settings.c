@@ -15,8 +15,8 @@ const char *const mt_meaning_names[] = {"auto", "mean", "srgb",     "roughness",
                                         "min",  "max",  "coverage", "nearest",   NULL};
 static const char *const targets[] = {"none", "desktop", "mobile", NULL};
 static const char *const widenings[] = {"fit", "toksvig", NULL};
-static const char *const alphas[] = {"auto", "straight", "premultiplied", "data", NULL};
-static const char *const transfers[] = {"auto", "srgb", "linear", "profile", NULL};
+const char *const mt_alpha_names[] = {"auto", "straight", "premultiplied", "data", NULL};
+const char *const mt_transfer_names[] = {"auto", "srgb", "linear", "profile", NULL};
 static const char *const efforts[] = {"default", "fast", "best", NULL};
 
 #define FORM(id, name, has_value) {name, has_value},
@@ -111,9 +111,9 @@ bool mt_apply_setting(mt_parser p, mt_setting setting, const char *text, multum_
         snprintf(o->swizzle, sizeof o->swizzle, "%.4s", text);
         return strlen(text) == 4 ||
                mt_refuse_value(p, "four of r g b a 0 1, such as bgr1, not '%s'", text);
-    case MT_SET_ALPHA: return CHOICE(o->alpha, text, alphas);
+    case MT_SET_ALPHA: return CHOICE(o->alpha, text, mt_alpha_names);
     case MT_SET_PREMULTIPLY: return mt_parse_flag(p, text, &o->premultiply);
-    case MT_SET_TRANSFER: return CHOICE(o->transfer, text, transfers);
+    case MT_SET_TRANSFER: return CHOICE(o->transfer, text, mt_transfer_names);
     case MT_SET_IGNORE_ORIENTATION: return mt_parse_flag(p, text, &o->ignore_orientation);
     case MT_SET_EFFORT: return CHOICE(o->effort, text, efforts);
     case MT_SET_ZSTD:

@@ -6,8 +6,8 @@
 #include "multum/bake.h"
 
 /* In the order of their enums, each ended by NULL. */
-extern const char *const mt_role_names[], *const mt_filter_names[], *const mt_wrap_names[],
-                                                                        *const mt_meaning_names[];
+extern const char *const mt_role_names[], *const mt_filter_names[], *const mt_wrap_names[];
+extern const char *const mt_meaning_names[], *const mt_alpha_names[], *const mt_transfer_names[];
 
 /* NAME, its spelling, and whether it takes a value. */
 /* clang-format off */
