@@ -27,7 +27,7 @@ if(MULTUM_FILES)
   target_sources(multum_objects PRIVATE ${asset_table})
   target_include_directories(multum_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${ASSIMP_INCLUDE_DIRS})
   string(REGEX MATCH "^[0-9]+" assimp_major ${ASSIMP_VERSION})
-  set_source_files_properties(src/file/model.c PROPERTIES COMPILE_DEFINITIONS
+  set_source_files_properties(src/file/model/assimp.c PROPERTIES COMPILE_DEFINITIONS
                               MT_ASSIMP_LIBRARY="libassimp.so.${assimp_major}")
   target_link_libraries(multum_objects PRIVATE PkgConfig::FILE_LIBS PkgConfig::JANSSON)
   # stb_image.h declares the decoders that we leave out.

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "file/gltf.h"
 #include "file/manifest.h"
-#include "file/model.h"
+#include "file/model/model.h"
 #include "file/path.h"
 #include "file/write.h"
 #include "multum/project.h"

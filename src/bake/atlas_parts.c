@@ -1,7 +1,7 @@
 #include "bake/atlas_parts.h"
 
 #include "base/memory.h"
-#include "file/model.h"
+#include "file/model/model.h"
 #include "file/sheet.h"
 #include "mip/atlas/merge.h"
 

@@ -1,6 +1,6 @@
 /* Takes the place of this folder in a core build: what src/bake asks of files. */
 #include "file/container/container.h"
-#include "file/model.h"
+#include "file/model/model.h"
 #include "file/read.h"
 #include "file/sheet.h"
 #include "file/write_ahead.h"

@@ -3,7 +3,7 @@
 #define MT_PREVIEW_LISTING_H
 
 #include "file/json.h"
-#include "file/model.h"
+#include "file/model/model.h"
 
 typedef struct mt_listing {
     const char *folder;

@@ -3,7 +3,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
-#include "file/model.h"
+#include "file/model/model.h"
 #include "file/output.h"
 #include "multum/bake.h"
 #include "preview/shapes.h"

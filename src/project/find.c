@@ -2,7 +2,7 @@
 
 #include "base/list.h"
 #include "file/input.h"
-#include "file/model.h"
+#include "file/model/model.h"
 #include "file/path.h"
 #include "file/sheet.h"
 #include "file/write.h"
@@ -118,7 +118,8 @@ bool mt_find_jobs(mt_call *call, const multum_project *project, mt_project_plan 
             return false;
     }
     for (size_t i = 0; i < models.count; i++)
-        if (!mt_add_model_jobs(call, plan, models.items[i]))
+        if (!mt_add_model_jobs(call, plan, models.items[i], &images))
             return false;
+    mt_sort_paths(&images);
     return add_image_jobs(call, plan, &images);
 }

@@ -2,7 +2,7 @@
 
 #include "base/list.h"
 #include "file/gltf.h"
-#include "file/model.h"
+#include "file/model/model.h"
 #include "file/path.h"
 
 #include <math.h>
@@ -141,9 +141,12 @@ static void add_gltf_jobs(model *m, json_t *gltf) {
     mt_add_gltf_buffers(m->call, m->path, gltf, &m->plan->dependencies);
 }
 
-static void add_obj_jobs(model *m, const mt_model *obj) {
+static void add_obj_jobs(model *m, const mt_model *obj, mt_paths *images) {
     static const char *const slots[MT_MAPS] = {"map_Kd", "norm", "map_Pr"},
                              *const roles[MT_MAPS] = {"color", "normal", "roughness"};
+    /* Exporters disagree on what the other keys hold, as on map_Bump, so names and texels say. */
+    for (size_t i = 0; i < obj->obj_images.count; i++)
+        mt_add_path(m->call, images, mt_absolute_path(m->call, NULL, obj->obj_images.items[i]));
     for (; m->material_index < obj->material_count; m->material_index++) {
         mt_model_material *material = &obj->materials[m->material_index];
         const char *normal = material->images[MT_NORMAL_MAP].path;
@@ -162,7 +165,7 @@ static void add_obj_jobs(model *m, const mt_model *obj) {
     }
 }
 
-bool mt_add_model_jobs(mt_call *call, mt_project_plan *plan, const char *path) {
+bool mt_add_model_jobs(mt_call *call, mt_project_plan *plan, const char *path, mt_paths *images) {
     /* A call of its own, so that a bad model fails alone and its meshes are released at once. */
     multum_context context = *call->context;
     mt_call reading;
@@ -173,7 +176,7 @@ bool mt_add_model_jobs(mt_call *call, mt_project_plan *plan, const char *path) {
     if (gltf)
         add_gltf_jobs(&m, gltf);
     else if (!mt_is_gltf(path) && mt_read_model(&reading, path, &obj))
-        add_obj_jobs(&m, &obj);
+        add_obj_jobs(&m, &obj, images);
     json_decref(gltf);
     const multum_status status = mt_end(&reading);
     mt_job *failed = status ? mt_add_job(call, plan, path) : NULL;

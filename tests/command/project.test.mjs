@@ -344,6 +344,18 @@ test("an OBJ's material gives roles and pairs", () => {
     ],
   );
   assert.match(fs.readFileSync("obj.d", "utf8"), /m\.mtl/);
+  // As Blender writes them.
+  png("obj/wall_normal.png", "normal");
+  png("obj/wall_rough.png", "grey");
+  fs.writeFileSync("obj/m.mtl", "newmtl m\nmap_Ns wall_rough.png\nmap_Bump -bm 1 wall_normal.png");
+  t.multum("bake", "obj/m.obj", "-o", "obj-out");
+  assert.deepEqual(
+    Object.values(manifestOf("obj-out")).map((m) => [m.role, m.normal]),
+    [
+      ["normal", undefined],
+      ["roughness", "wall_normal.png"],
+    ],
+  );
 });
 
 test("the bytes are the same under a memory cap, which a file over it fails alone", () => {

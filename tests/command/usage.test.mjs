@@ -172,6 +172,21 @@ test("several inputs fill a folder, and one bad file does not stop the others", 
   assert.ok(!fs.existsSync("clash"));
 });
 
+test("inputs that are baked side by side are listed in order, with the bytes of lone bakes", () => {
+  const sides = [600, 8, 300, 16, 24, 32];
+  const names = sides.map((side) => `side${side}`);
+  for (const side of sides) t.writePng(`side${side}.png`, side, side);
+  for (const cap of [[], ["--max-memory", "12M"]]) {
+    const inputs = names.map((name) => `${name}.png`);
+    const { stdout } = t.multum("bake", ...inputs, "-o", "sides", "--threads", "4", ...cap);
+    assert.deepEqual(stdout.match(/^\w+/gm), names);
+    for (const name of names) {
+      t.multum("bake", `${name}.png`, "-o", "lone.ktx2");
+      assert.ok(fs.readFileSync("lone.ktx2").equals(fs.readFileSync(`sides/${name}.ktx2`)));
+    }
+  }
+});
+
 test("a terminal gets a progress bar, and an interrupt leaves only the old file", async () => {
   fs.writeFileSync("kept.ktx2", "before");
   const terminal = spawn("script", ["-qec", `exec "$MULTUM" ${slowBake.join(" ")}`, "/dev/null"], {

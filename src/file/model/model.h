@@ -1,8 +1,9 @@
 /* glTF, GLB and OBJ models, flattened to meshes in world space. */
-#ifndef MT_FILE_MODEL_H
-#define MT_FILE_MODEL_H
+#ifndef MT_FILE_MODEL_MODEL_H
+#define MT_FILE_MODEL_MODEL_H
 
 #include "base/call.h"
+#include "file/folder.h"
 #include "mip/atlas/islands.h"
 #include "multum/file.h"
 #include "multum/scene.h"
@@ -27,6 +28,7 @@ typedef struct mt_model {
     size_t mesh_count;
     mt_model_material *materials;
     size_t material_count;
+    mt_paths obj_images; /* all that an OBJ's materials name, drawn or not */
 } mt_model;
 
 bool mt_is_model(const char *path);
