@@ -212,8 +212,9 @@ typedef struct multum_batch {
     void *user;
 } multum_batch;
 
-/* Bakes several files side by side. One that fails does not stop the others, and the first failure's status is
- * returned. Nothing is written if two inputs would share an output, or an output is an input. */
+/* Bakes several files side by side. One that fails does not stop the others, and the first
+ * failure's status is returned. Nothing is written if two inputs would share an output, or an
+ * output is an input. */
 MULTUM_API multum_status multum_bake_batch(multum_context *context, const multum_batch *batch,
                                            const multum_bake_options *options);
 

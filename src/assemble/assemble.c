@@ -38,7 +38,7 @@ static multum_texture layer_of(const multum_texture *texture, int layer) {
 static bool build_flat(mt_call *call, mt_base *base, mt_atlas *atlas, const multum_texture *plain,
                        multum_bake_report *report) {
     if (!mt_atlas_is_given(&base->plan.options.atlas))
-        return mt_build_levels(call, base, plain, (multum_slice){0}, report);
+        return mt_build_levels(call, base, plain, report);
     return (atlas || mt_load_atlas(call, base, &atlas, report)) &&
            mt_build_atlas_levels(call, base, atlas, plain, report);
 }

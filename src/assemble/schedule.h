@@ -1,4 +1,5 @@
-/* Bakes files side by side within the memory cap, so that one's decoding overlaps another's work. */
+/* Bakes files side by side within the memory cap, so that one's decoding overlaps another's work.
+ */
 #ifndef MT_ASSEMBLE_SCHEDULE_H
 #define MT_ASSEMBLE_SCHEDULE_H
 
@@ -10,7 +11,8 @@ typedef struct mt_task {
     size_t cost, bytes; /* estimates: its work in texels, and its memory */
 } mt_task;
 
-/* From the source's header; a file that cannot be read costs next to nothing. Safe on any thread. */
+/* From the source's header; a file that cannot be read costs next to nothing. Safe on any thread.
+ */
 mt_task mt_estimate_task(const mt_call *call, const char *source,
                          const multum_bake_options *options, void *item);
 

@@ -67,16 +67,8 @@ bool mt_build_cube(mt_call *call, const mt_base *base, const multum_input *const
                 .faces_stand_alone =
                     options->role == MULTUM_ROLE_NORMAL && options->filter == MULTUM_FILTER_FIT};
     mt_levels *levels = &job.first_face;
-    if (!mt_start_levels(call, base, plain, (multum_slice){0}, levels))
+    if (!mt_start_levels(call, base, plain, 1, levels))
         return false;
-    for (int i = 1; i < levels->pyramid.count; i++) {
-        if (!levels->spare[i])
-            continue;
-        mt_release(call, levels->spare[i]);
-        if (!mt_allocate_stack(call, &levels->pyramid.levels[i], 6))
-            return false;
-        levels->spare[i] = levels->pyramid.levels[i].data;
-    }
     levels->make_chain = make_cube_chain, levels->user = call;
     if (!job.faces_stand_alone && !mt_filter_levels(levels, report))
         return false;
@@ -106,43 +98,11 @@ static int depth_of(const volume *v, int level) {
 
 static bool make_volume_chain(void *user, const mt_chain *chain, unsigned *findings) {
     const volume *v = user;
-    mt_levels sideways =
-        v->levels; /* the filter treats the ends of the depth as it does any edge */
+    /* The filter treats the ends of the depth as it does any edge. */
+    mt_levels sideways = v->levels;
     sideways.pyramid.wrap_u = v->wrap_w;
     return mt_make_volume_chain(v->levels.call, chain, v->depth, mt_plan_chain(&sideways).wrap_u,
                                 findings);
-}
-
-static bool start_volume(mt_call *call, const mt_base *base, const multum_texture *plain,
-                         volume *v) {
-    const mt_plan *plan = &base->plan;
-    const int first = (int)plan->first_level, end = first + (int)plain->level_count;
-    const uint32_t width = (uint32_t)base->image.width, height = (uint32_t)base->image.height;
-    const bool spreads = plan->recoding.weighting == MT_WEIGHT_IN_PLANES;
-    mt_levels *levels = &v->levels;
-    *levels =
-        (mt_levels){call,
-                    base,
-                    {{base->image},
-                     spreads ? (int)mt_full_level_count(width, height, (uint32_t)v->depth) : end,
-                     plan->options.wrap_u,
-                     plan->options.wrap_v},
-                    .weighting = plan->recoding.weighting,
-                    .make_chain = make_volume_chain,
-                    .user = v};
-    for (int i = 0; i < levels->pyramid.count; i++) {
-        mt_image *level = i ? &levels->pyramid.levels[i] : &levels->level_0;
-        *level = (mt_image){NULL, 0, (int)mt_level_side(width, (uint32_t)i),
-                            (int)mt_level_side(height, (uint32_t)i), plain->format};
-        if (i >= first && i < end) {
-            *level = mt_level_image(plain, (uint32_t)(i - first));
-        } else if (i >= end || (i > 0 && mt_refines_channels(plan))) {
-            if (!mt_allocate_stack(call, level, depth_of(v, i)))
-                return false;
-            levels->spare[i] = level->data;
-        }
-    }
-    return true;
 }
 
 /* Within each slice, and then between them. */
@@ -170,7 +130,10 @@ bool mt_build_volume(mt_call *call, const mt_base *base, int depth, multum_wrap 
     const mt_levels *levels = &v.levels;
     mt_base whole = *base;
     whole.image = mt_whole_stack(base->image, depth);
-    if (!start_volume(call, base, plain, &v) || !mt_filter_levels(&v.levels, report) ||
+    if (!mt_start_levels(call, base, plain, (uint32_t)depth, &v.levels))
+        return false;
+    v.levels.make_chain = make_volume_chain, v.levels.user = &v;
+    if (!mt_filter_levels(&v.levels, report) ||
         (levels->level_0.data &&
          !mt_store_unfiltered(call, &whole, mt_whole_stack(levels->level_0, depth), report)))
         return false;

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/subcall.h"
 #include "file/container/dds.h"
-#include "file/path.h"
 #include "page/page.h"
 
 #include <stdlib.h>
@@ -120,10 +119,7 @@ static bool check_page(mt_call *call, const char *page, const mt_pairs *pairs) {
             !mt_check_not_read(call, &(multum_source){pair->entry.baked}, page) ||
             !mt_check_side_files(call, &pair->options.meant, page))
             return false;
-    call->subject = page;
-    return strcasecmp(mt_extension(page), ".html") == 0 ||
-           strcasecmp(mt_extension(page), ".htm") == 0 ||
-           MT_FAIL(call, ARGUMENT, "the report is a web page; end its name in .html");
+    return mt_check_page_name(call, page);
 }
 
 static bool write_page(mt_output *output, const mt_pairs *pairs) {

@@ -138,7 +138,7 @@ bool mt_build_atlas_levels(mt_call *call, const mt_base *base, mt_atlas *atlas,
     atlas->chain = (mt_region_chain){
         &atlas->regions,
         .means = {.width = (int)atlas->regions.count, .height = 1, .format = plain->format}};
-    if (!mt_start_levels(call, base, plain, (multum_slice){0}, levels))
+    if (!mt_start_levels(call, base, plain, 1, levels))
         return false;
     levels->make_chain = make_chain, levels->user = atlas;
     const bool done = mt_filter_levels(levels, report) && mt_fill_level_0(levels, report) &&

@@ -18,7 +18,7 @@ static bool find_regions(mt_call *call, mt_base *base, mt_atlas **atlas,
 static bool fill_levels(mt_call *call, const mt_base *base, mt_atlas *atlas,
                         const multum_texture *plain, multum_bake_report *report) {
     return atlas ? mt_build_atlas_levels(call, base, atlas, plain, report)
-                 : mt_build_levels(call, base, plain, (multum_slice){0}, report);
+                 : mt_build_levels(call, base, plain, report);
 }
 
 bool mt_bake(mt_call *call, const multum_input *input, const multum_bake_options *options,

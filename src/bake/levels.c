@@ -4,31 +4,32 @@
 #include "base/memory.h"
 #include "mip/highlight/normal.h"
 #include "mip/spread.h"
+#include "texture/stack.h"
 
 bool mt_start_levels(mt_call *call, const mt_base *base, const multum_texture *plain,
-                     multum_slice slice, mt_levels *levels) {
+                     uint32_t depth, mt_levels *levels) {
     const mt_plan *plan = &base->plan;
     const int first = (int)plan->first_level, end = first + (int)plain->level_count;
     const uint32_t width = (uint32_t)base->image.width, height = (uint32_t)base->image.height;
     /* Spreading colour works down from 1x1, and the channels' passes up from the base. */
     const bool spreads = plan->recoding.weighting == MT_WEIGHT_IN_PLANES;
     const bool needs_first = mt_refines_channels(plan) || mt_atlas_is_given(&plan->options.atlas);
-    *levels =
-        (mt_levels){call, base, .weighting = plan->recoding.weighting,
-                    .pyramid = {.levels = {base->image},
-                                .count = spreads ? (int)mt_full_level_count(width, height, 1) : end,
-                                .wrap_u = plan->options.wrap_u,
-                                .wrap_v = plan->options.wrap_v}};
+    *levels = (mt_levels){
+        call, base, .weighting = plan->recoding.weighting,
+        .pyramid = {.levels = {base->image},
+                    .count = spreads ? (int)mt_full_level_count(width, height, depth) : end,
+                    .wrap_u = plan->options.wrap_u,
+                    .wrap_v = plan->options.wrap_v}};
     for (int i = 0; i < levels->pyramid.count; i++) {
         mt_image *level = i ? &levels->pyramid.levels[i] : &levels->level_0;
         *level = (mt_image){.width = (int)mt_level_side(width, (uint32_t)i),
                             .height = (int)mt_level_side(height, (uint32_t)i),
                             .format = plain->format};
-        slice.level = (uint32_t)(i - first);
         if (i >= first && i < end) {
-            *level = mt_slice_image(plain, slice);
+            *level = mt_level_image(plain, (uint32_t)(i - first));
         } else if (i >= end || (i > 0 && needs_first)) {
-            if (!mt_allocate_image(call, level))
+            if (!mt_allocate_stack(call, level,
+                                   (int)(plain->faces * mt_level_side(depth, (uint32_t)i))))
                 return false;
             levels->spare[i] = level->data;
         }
@@ -178,9 +179,9 @@ bool mt_refine_levels(const mt_levels *levels, multum_bake_report *report) {
 }
 
 bool mt_build_levels(mt_call *call, const mt_base *base, const multum_texture *plain,
-                     multum_slice slice, multum_bake_report *report) {
+                     multum_bake_report *report) {
     mt_levels levels;
-    const bool done = mt_start_levels(call, base, plain, slice, &levels) &&
+    const bool done = mt_start_levels(call, base, plain, 1, &levels) &&
                       mt_filter_levels(&levels, report) && mt_refine_levels(&levels, report);
     mt_end_levels(&levels);
     return done;

@@ -7,10 +7,10 @@
 #include "mip/pyramid.h"
 #include "mip/spread_kernels.h"
 
-/* Fills one layer or face of `plain`, which has memory for each level. Where the plan keeps the
+/* Fills `plain`, a 2D texture that has memory for each level. Where the plan keeps the
  * base, level 0 may be the base itself. Adds what it meets to the report. */
 bool mt_build_levels(mt_call *call, const mt_base *base, const multum_texture *plain,
-                     multum_slice slice, multum_bake_report *report);
+                     multum_bake_report *report);
 
 /* The rest are its steps, in order, for textures that are filtered in another way. */
 
@@ -29,8 +29,9 @@ typedef struct mt_levels {
     void *user;
 } mt_levels;
 
+/* `depth` is the base's. For a cube or a volume, each image is the first of a stack. */
 bool mt_start_levels(mt_call *call, const mt_base *base, const multum_texture *plain,
-                     multum_slice slice, mt_levels *levels);
+                     uint32_t depth, mt_levels *levels);
 
 /* The plan's filter on all the channels. Its targets point into `levels`. */
 mt_chain mt_plan_chain(const mt_levels *levels);

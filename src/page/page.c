@@ -1,5 +1,7 @@
 #include "page/page.h"
 
+#include "file/path.h"
+
 #include <string.h>
 
 static const char *find_asset(mt_call *call, const char *name, size_t length) {
@@ -9,6 +11,12 @@ static const char *find_asset(mt_call *call, const char *name, size_t length) {
     mt_record_error(call, MULTUM_ERROR_UNSUPPORTED, "this build lacks %.*s; build it again",
                     (int)length, name);
     return NULL;
+}
+
+bool mt_check_page_name(mt_call *call, const char *path) {
+    call->subject = path;
+    return mt_has_extension(path, ".html .htm ") ||
+           MT_FAIL(call, ARGUMENT, "the output is a web page; end the name in .html");
 }
 
 bool mt_write_page(mt_output *output, const char *name, const json_t *data) {

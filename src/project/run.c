@@ -16,9 +16,9 @@
 typedef struct task {
     mt_job *job;
     mt_record *record;
-    const char *stale;  /* why; NULL if it is up to date */
-    mt_task estimate; /* if it is stale */
-    char *error;        /* from malloc, since it is kept on a worker's thread */
+    const char *stale; /* why; NULL if it is up to date */
+    mt_task estimate;  /* if it is stale */
+    char *error;       /* from malloc, since it is kept on a worker's thread */
 } task;
 
 typedef struct run {

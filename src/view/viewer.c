@@ -1,7 +1,6 @@
 /* multum_write_viewer: checks a job against the limits, and writes its page. */
 #include "base/memory.h"
 #include "codec/decode.h"
-#include "file/path.h"
 #include "multum/view.h"
 #include "page/page.h"
 #include "view/exhibit.h"
@@ -16,10 +15,8 @@ static bool check_job(mt_call *call, const multum_viewer_job *job) {
     if (!mt_require(call, job && job->inputs && job->input_count && job->output,
                     "an input and an output"))
         return false;
-    call->subject = job->output;
-    const char *extension = mt_extension(job->output);
-    if (strcasecmp(extension, ".html") != 0 && strcasecmp(extension, ".htm") != 0)
-        return MT_FAIL(call, ARGUMENT, "the viewer is a web page; end the name in .html");
+    if (!mt_check_page_name(call, job->output))
+        return false;
     if (!(job->cutoff >= 0 && job->cutoff <= 1))
         return MT_FAIL(call, ARGUMENT, "the cutoff must be from 0 to 1");
     return job->input_count <= MULTUM_VIEWER_MAX_TEXTURES ||

@@ -187,7 +187,7 @@ test("wrong input is refused, and leaves an earlier page whole", () => {
     ["wall.png empty", 2, /two files or two folders/],
     ["empty empty", 1, /no texture with the name of a source/],
     ["wall.png a.ktx2 -o link.html", 1, /input/],
-    ["wall.png a.ktx2 -o report.txt", 2, /end its name in .html/],
+    ["wall.png a.ktx2 -o report.txt", 2, /end the name in .html/],
     ["wall.png a.ktx2 --role color --cutoff 0.5", 2, /--cutoff needs/],
     ["wall.png a.ktx2 --grid 7x7 -o old.html", 1, /do not divide/],
     ["wall.png a.ktx2 --max-memory 200K -o old.html", 1, /--max-memory/],

@@ -10,11 +10,12 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
-#define MT_ASSIMP_FUNCTIONS(X)                                                  \
-    X(aiImportFile)                                                             \
-    X(aiReleaseImport)                                                          \
-    X(aiGetErrorString) X(aiGetMaterialFloatArray) X(aiGetMaterialIntegerArray) \
-        X(aiGetMaterialString) X(aiMultiplyMatrix4)
+#define MT_ASSIMP_FUNCTIONS(X) \
+    X(aiImportFile)            \
+    X(aiReleaseImport)         \
+    X(aiGetErrorString)        \
+    X(aiGetMaterialFloatArray) \
+    X(aiGetMaterialIntegerArray) X(aiGetMaterialString) X(aiMultiplyMatrix4)
 
 typedef struct mt_import {
 #define MT_POINTER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
