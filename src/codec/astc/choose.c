@@ -118,6 +118,17 @@ static int area_of(multum_format format) {
     return mt_format_of(format)->block_width * mt_format_of(format)->block_height;
 }
 
+/* The last of formats `low` up to `high` that is likely to reach the floor, or else the first. On
+ * most pictures the PSNR is nearly linear in the inverse of a block's side. */
+static int guess_from(mt_astc_choice known, float floor, const multum_format *formats, int low,
+                      int high) {
+    static const double slope = 97;
+    const double least = 1 / sqrt(area_of(known.format)) + (floor - known.decibels) / slope;
+    while (low + 1 < high && 1 / sqrt(area_of(formats[low + 1])) >= least)
+        low++;
+    return low;
+}
+
 bool mt_astc_choose(mt_call *call, const multum_texture *plain, mt_block_goal goal, uint32_t sizes,
                     float floor, mt_astc_choice *choice) {
     const multum_format first = plain->format == MULTUM_FORMAT_RGBA16F ? MULTUM_FORMAT_ASTC_4X4_HDR
@@ -135,9 +146,8 @@ bool mt_astc_choose(mt_call *call, const multum_texture *plain, mt_block_goal go
     /* The best effort does no worse than the default, and takes far longer. */
     if (goal.effort == MULTUM_EFFORT_BEST)
         goal.effort = MULTUM_EFFORT_DEFAULT;
-    /* Quality falls as blocks grow, so a bisection finds the last that passes. */
-    while (low < high) {
-        const int middle = (low + high) / 2;
+    /* Quality falls as blocks grow, so each measure rules out those on one side of it. */
+    for (int middle = high / 3; low < high;) {
         double error;
         if (!measure(call, plain, formats[middle], goal, &error))
             return false;
@@ -149,6 +159,7 @@ bool mt_astc_choose(mt_call *call, const multum_texture *plain, mt_block_goal go
             low = middle + 1;
         else
             high = middle;
+        middle = guess_from((mt_astc_choice){formats[middle], decibels}, floor, formats, low, high);
     }
     return true;
 }
