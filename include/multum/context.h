@@ -79,7 +79,7 @@ MULTUM_API bool multum_cpu_supported(multum_cpu cpu);
 /* Settings that never change a result, and the last error. It needs no set-up or clean-up. */
 typedef struct multum_context {
     multum_allocator allocator;
-    size_t memory_limit; /* bytes that one call may hold; 0: the machine's physical memory */
+    size_t memory_limit; /* bytes that one call may hold; 0: the machine's or container's memory */
     multum_jobs jobs;
     unsigned threads; /* 0: one per available core */
     multum_cpu cpu;

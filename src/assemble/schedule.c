@@ -1,5 +1,6 @@
 #include "assemble/schedule.h"
 
+#include "base/machine.h"
 #include "base/maths.h"
 #include "base/memory.h"
 #include "base/parallel.h"
@@ -132,7 +133,7 @@ bool mt_run_schedule(mt_call *call, const mt_schedule *schedule) {
              mt_min(mt_file_workers(call), schedule->count),
              PTHREAD_MUTEX_INITIALIZER,
              PTHREAD_COND_INITIALIZER,
-             .room = limit ? limit - call->memory_used : mt_physical_memory() / 2};
+             .room = limit ? limit - call->memory_used : mt_machine_memory() / 2};
     for (int i = 0; i < schedule->count; i++)
         r.cost_left += schedule->tasks[i].cost;
     return mt_start_stage(call, "bake", r.cost_left) &&

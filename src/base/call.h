@@ -21,7 +21,8 @@ typedef struct mt_call {
     size_t work_total;
     struct multum_memory *blocks;
     size_t memory_used;
-    int threads; /* 0 until first needed */
+    uint64_t machine_memory; /* 0 until it is needed */
+    int threads;             /* 0 until first needed */
     void *pool;
 } mt_call;
 

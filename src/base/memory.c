@@ -1,13 +1,12 @@
 #include "base/memory.h"
 
+#include "base/machine.h"
 #include "base/maths.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#ifdef _WIN32
-#include <windows.h>
-#else
+#ifndef _WIN32
 #include <sys/mman.h>
 #include <unistd.h>
 #endif
@@ -63,22 +62,15 @@ static uint64_t mebibytes(uint64_t bytes) {
     return bytes / MT_MIB + (bytes % MT_MIB != 0);
 }
 
-uint64_t mt_physical_memory(void) {
-#ifdef _WIN32
-    MEMORYSTATUSEX status = {.dwLength = sizeof status};
-    return GlobalMemoryStatusEx(&status) ? status.ullTotalPhys : SIZE_MAX;
-#else
-    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-#endif
-}
-
 bool mt_check_room(mt_call *call, uint64_t size) {
     const uint64_t total = size > UINT64_MAX / 2 ? size : call->memory_used + size;
     uint64_t limit = call->context->memory_limit;
     if (!limit) {
         if (total <= 64 * MT_MIB) /* spares small jobs a system call */
             return true;
-        limit = mt_physical_memory();
+        if (!call->machine_memory)
+            call->machine_memory = mt_machine_memory();
+        limit = call->machine_memory;
     }
     if (total <= limit)
         return true;

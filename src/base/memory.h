@@ -6,8 +6,6 @@
 
 #define MT_CACHE_LINE 64
 
-uint64_t mt_physical_memory(void);
-
 /* Fails the call if `size` more bytes would pass the cap. */
 bool mt_check_room(mt_call *call, uint64_t size);
 

@@ -1,5 +1,6 @@
 #include "base/subcall.h"
 
+#include "base/machine.h"
 #include "base/maths.h"
 #include "base/parallel.h"
 
@@ -58,7 +59,8 @@ static int choose_workers(mt_call *call, const mt_subcalls *items) {
         return 1;
     /* Working side by side must not be what passes the cap, or what fills the machine. */
     const size_t room = context->memory_limit ? context->memory_limit - call->memory_used
-                                              : call->memory_used / 2 + 1024 * MT_MIB;
+                                              : mt_min_size(call->memory_used / 2 + 1024 * MT_MIB,
+                                                            mt_machine_memory() / 4);
     return mt_max((int)mt_min_size((size_t)workers, room / (2 * items->bytes + MT_MIB)), 1);
 }
 

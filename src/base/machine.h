@@ -1,0 +1,10 @@
+/* What the machine lets this process have. */
+#ifndef MT_BASE_MACHINE_H
+#define MT_BASE_MACHINE_H
+
+#include <stdint.h>
+
+/* Bytes: physical memory, or a container's limit if that is less. It reads several files. */
+uint64_t mt_machine_memory(void);
+
+#endif
