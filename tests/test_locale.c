@@ -1,6 +1,8 @@
-/* A host program whose locale has a comma for decimals, as a German one does. */
+/* A host program whose locale has a comma for decimals, and in which "I" is not the capital of "i",
+ * as a Turkish one. */
 #include "support.h"
 
+#include <ctype.h>
 #include <ftw.h>
 #include <locale.h>
 #include <spawn.h>
@@ -20,7 +22,8 @@ static int enter_locale(void **state) {
     assert_true(mkdtemp(folder) && chdir(folder) == 0);
     save("ascii", "<code_set_name> ANSI_X3.4-1968\nCHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n");
     save("rules",
-         "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n");
+         "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n"
+         "LC_CTYPE\ntoupper (<U0061>,<U0041>)\ntolower (<U0041>,<U0061>)\nEND LC_CTYPE\n");
     char *words[] = {"localedef", "-c",      "--quiet", "-f", "./ascii",
                      "-i",        "./rules", "./comma", NULL};
     pid_t child;
@@ -28,6 +31,8 @@ static int enter_locale(void **state) {
     waitpid(child, NULL, 0);
     setenv("LOCPATH", folder, 1);
     assert_non_null(setlocale(LC_NUMERIC, "comma"));
+    assert_non_null(setlocale(LC_CTYPE, "comma"));
+    assert_int_equal(tolower('I'), 'I');
     assert_string_equal(localeconv()->decimal_point, ",");
     return 0;
 }
@@ -39,7 +44,7 @@ static int remove_file(const char *path, const struct stat *status, int kind, st
 
 static int leave_locale(void **state) {
     (void)state;
-    setlocale(LC_NUMERIC, "C");
+    setlocale(LC_ALL, "C");
     return nftw(folder, remove_file, 4, FTW_DEPTH);
 }
 
@@ -55,6 +60,15 @@ static void keep_job(void *user, const char *line) {
     snprintf(user, MULTUM_ERROR_SIZE, "%s", line);
 }
 
+static void assert_manifest_has(const char *words) {
+    char text[1024];
+    FILE *manifest = fopen("out/" MULTUM_MANIFEST, "r");
+    assert_non_null(manifest);
+    text[fread(text, 1, sizeof text - 1, manifest)] = '\0';
+    fclose(manifest);
+    assert_non_null(strstr(text, words));
+}
+
 TEST(jobs_and_the_manifest_give_a_point) {
     multum_texture leaf = noise(MULTUM_FORMAT_RGBA8, 8, 8, true);
     assert_done(multum_write_file(&context, &leaf, "leaf.png", NULL));
@@ -68,15 +82,24 @@ TEST(jobs_and_the_manifest_give_a_point) {
     assert_done(multum_list_jobs(&context, &project, "multum", keep_job));
     assert_non_null(strstr(text, "--cutoff 0.25"));
     assert_done(multum_bake_project(&context, &project));
-    FILE *manifest = fopen("out/" MULTUM_MANIFEST, "r");
-    assert_non_null(manifest);
-    text[fread(text, 1, sizeof text - 1, manifest)] = '\0';
-    fclose(manifest);
-    assert_non_null(strstr(text, "\"cutoff\": 0.25,"));
+    assert_manifest_has("\"cutoff\": 0.25,");
+}
+
+TEST(names_keys_and_globs_match_in_any_case) {
+    multum_texture wall = noise(MULTUM_FORMAT_RGBA8, 8, 8, false);
+    assert_done(multum_write_file(&context, &wall, "WALL_HEIGHT.PNG", NULL));
+    multum_texture_free(&wall);
+    save("case.ini", "[*_height.png]\nFILTER = MITCHELL\n");
+    const multum_project project = {(const char *[]){"WALL_HEIGHT.PNG"}, 1, "out",
+                                    .config = "case.ini"};
+    assert_done(multum_bake_project(&context, &project));
+    assert_manifest_has("\"role\": \"data\"");
+    assert_manifest_has("MITCHELL");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {T(options_take_a_point),
-                                       T(jobs_and_the_manifest_give_a_point)};
+                                       T(jobs_and_the_manifest_give_a_point),
+                                       T(names_keys_and_globs_match_in_any_case)};
     return cmocka_run_group_tests(tests, enter_locale, leave_locale) != 0;
 }

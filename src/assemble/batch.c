@@ -2,6 +2,7 @@
 #include "assemble/rebuild.h"
 #include "assemble/schedule.h"
 #include "bake/options.h"
+#include "base/ascii.h"
 #include "base/memory.h"
 #include "file/folder.h"
 #include "file/input.h"
@@ -12,7 +13,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 #include <sys/stat.h>
 
 multum_status multum_bake_file(multum_context *context, const char *input, const char *output,
@@ -32,7 +33,7 @@ typedef struct pairing {
 
 /* Letter case is ignored, as it is by the file systems that the results will be copied to. */
 static int by_output(const void *a, const void *b) {
-    return strcasecmp(((const pairing *)a)->output, ((const pairing *)b)->output);
+    return mt_compare_folded(((const pairing *)a)->output, ((const pairing *)b)->output, SIZE_MAX);
 }
 
 static bool check_clashes(mt_call *call, const pairing *pairs, size_t count) {

@@ -1,10 +1,11 @@
 #include "bake/name.h"
 
+#include "base/ascii.h"
 #include "base/maths.h"
 #include "file/path.h"
 
 #include <ctype.h>
-#include <strings.h>
+#include <string.h>
 
 typedef struct word {
     const char *start;
@@ -13,17 +14,16 @@ typedef struct word {
 
 static bool starts_word(const char *at, const char *end) {
     /* As in "metallicRoughness" and "UIButton". */
-    return at < end && isupper((unsigned char)at[0]) &&
-           (islower((unsigned char)at[-1]) || (at + 1 < end && islower((unsigned char)at[1])));
+    return at < end && mt_is_capital(at[0]) &&
+           (mt_is_small_letter(at[-1]) || (at + 1 < end && mt_is_small_letter(at[1])));
 }
 
 /* The last run of letters before `end`. With `by_capitals`, those start words too. */
 static word word_before(const char *name, const char *end, bool by_capitals) {
-    while (end > name && !isalpha((unsigned char)end[-1]))
+    while (end > name && !mt_is_letter(end[-1]))
         end--;
     const char *start = end;
-    while (start > name && isalpha((unsigned char)start[-1]) &&
-           !(by_capitals && starts_word(start, end)))
+    while (start > name && mt_is_letter(start[-1]) && !(by_capitals && starts_word(start, end)))
         start--;
     return (word){start, (size_t)(end - start)};
 }
@@ -36,7 +36,7 @@ static size_t match_among(word w, const char *list) {
         list += is_tail, end = strchr(list, ' ');
         const size_t length = (size_t)(end - list);
         if ((is_tail ? length <= w.length : length == w.length) &&
-            strncasecmp(list, w.start + w.length - length, length) == 0)
+            mt_compare_folded(list, w.start + w.length - length, length) == 0)
             return length;
     }
     return 0;

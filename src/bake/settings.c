@@ -1,10 +1,10 @@
 #include "bake/settings.h"
 
+#include "base/ascii.h"
 #include "base/call.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 const char *const mt_role_names[] = {"auto",   "color",     "data", "hdr", "cutout",
                                      "normal", "roughness", "orm",  NULL};
@@ -53,9 +53,9 @@ static bool parse_astc_blocks(mt_parser p, const char *text, uint32_t *blocks) {
 
 static bool parse_format(mt_parser p, const char *text, multum_format *format) {
     *format = multum_format_from_name(text);
-    if (*format || strcasecmp(text, "auto") == 0)
+    if (*format || mt_same_folded(text, "auto"))
         return true;
-    if (strncasecmp(text, "astc", 4) == 0)
+    if (mt_compare_folded(text, "astc", 4) == 0)
         return mt_refuse_value((mt_parser){"--format astc-WxH", p.error},
                                "one of" MULTUM_ASTC_BLOCKS(LISTED) ", not '%s'", text);
     snprintf(p.error, MULTUM_ERROR_SIZE, "there is no format '%s'; see `multum bake --help`", text);
@@ -69,8 +69,8 @@ static bool parse_channels(mt_parser p, const char *text, multum_meaning channel
         mt_next_item(&text, ",", name);
         if (c == 4)
             return mt_refuse_value(p, "up to four meanings, such as mean,roughness,max");
-        if (!mt_parse_choice(p, strcasecmp(name, "smoothness") ? name : "gloss", mt_meaning_names,
-                             &index))
+        if (!mt_parse_choice(p, mt_same_folded(name, "smoothness") ? "gloss" : name,
+                             mt_meaning_names, &index))
             return false;
         channels[c] = (multum_meaning)index;
     }
@@ -93,7 +93,7 @@ bool mt_apply_setting(mt_parser p, mt_setting setting, const char *text, multum_
     uint32_t number;
     switch (setting) {
     case MT_SET_ROLE:
-        return CHOICE(o->role, strcasecmp(text, "colour") ? text : "color", mt_role_names);
+        return CHOICE(o->role, mt_same_folded(text, "colour") ? "color" : text, mt_role_names);
     case MT_SET_FORMAT: return parse_format(p, text, &o->format);
     case MT_SET_TARGET: return CHOICE(o->target, text, targets);
     case MT_SET_ASTC_BLOCKS: return parse_astc_blocks(p, text, &o->astc_blocks);
@@ -101,7 +101,7 @@ bool mt_apply_setting(mt_parser p, mt_setting setting, const char *text, multum_
     case MT_SET_RESIZE: return mt_parse_flag(p, text, &o->resize);
     case MT_SET_FILTER: return CHOICE(o->filter, text, mt_filter_names);
     case MT_SET_WRAP:
-        o->detect_wrap = strcasecmp(text, "auto") == 0;
+        o->detect_wrap = mt_same_folded(text, "auto");
         return mt_parse_wrap(p, o->detect_wrap ? "clamp" : text, mt_wrap_names, &o->wrap_u,
                              &o->wrap_v);
     case MT_SET_LEVELS: return mt_parse_number(p, text, 1, INT32_MAX, &o->levels);

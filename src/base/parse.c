@@ -1,11 +1,12 @@
 #include "base/parse.h"
 
+#include "base/ascii.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 bool mt_refuse_value(mt_parser p, const char *format, ...) {
     const int length = snprintf(p.error, MULTUM_ERROR_SIZE, "%.64s takes ", p.option);
@@ -64,7 +65,7 @@ bool mt_parse_real(mt_parser p, const char *text, float low, float high, float *
 bool mt_parse_choice(mt_parser p, const char *text, const char *const *choices, int *index) {
     char list[256] = "";
     for (int i = *index = 0; choices[i]; i++) {
-        if (strcasecmp(text, choices[i]) == 0) {
+        if (mt_same_folded(text, choices[i])) {
             *index = i;
             return true;
         }

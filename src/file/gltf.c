@@ -1,5 +1,6 @@
 #include "file/gltf.h"
 
+#include "base/ascii.h"
 #include "base/list.h"
 #include "base/memory.h"
 #include "file/json.h"
@@ -18,8 +19,8 @@ typedef struct glb_header {
 enum { CHUNK_HEADER = 8 };
 
 bool mt_is_gltf(const char *path) {
-    return strcasecmp(mt_extension(path), ".gltf") == 0 ||
-           strcasecmp(mt_extension(path), ".glb") == 0;
+    return mt_same_folded(mt_extension(path), ".gltf") ||
+           mt_same_folded(mt_extension(path), ".glb");
 }
 
 /* `binary` gets where buffer 0 starts, if the file is a GLB. */
@@ -114,8 +115,8 @@ const char *mt_gltf_image_path(mt_call *call, const char *model, const json_t *g
 
 const char *mt_embedded_mark(const char *path) {
     const char *extension = mt_extension(path), *mark = strchr(extension, '#');
-    const bool of_model =
-        strncasecmp(extension, ".gltf#", 6) == 0 || strncasecmp(extension, ".glb#", 5) == 0;
+    const bool of_model = mt_compare_folded(extension, ".gltf#", 6) == 0 ||
+                          mt_compare_folded(extension, ".glb#", 5) == 0;
     return of_model && mark[1] && !mark[1 + strspn(mark + 1, "0123456789")] ? mark : NULL;
 }
 

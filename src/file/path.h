@@ -2,9 +2,10 @@
 #ifndef MT_FILE_PATH_H
 #define MT_FILE_PATH_H
 
+#include "base/ascii.h"
+
 #include <stdbool.h>
 #include <string.h>
-#include <strings.h>
 
 static inline const char *mt_file_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -19,9 +20,12 @@ static inline const char *mt_extension(const char *path) {
 
 /* `list` has a space after each extension. */
 static inline bool mt_has_extension(const char *path, const char *list) {
-    const char *extension = mt_extension(path),
-               *found = *extension ? strcasestr(list, extension) : NULL;
-    return found && found[strlen(extension)] == ' ';
+    const char *extension = mt_extension(path);
+    const size_t length = strlen(extension);
+    for (; *list; list = strchr(list, ' ') + 1)
+        if (strcspn(list, " ") == length && mt_compare_folded(list, extension, length) == 0)
+            return true;
+    return false;
 }
 
 /* Of the source images that a folder's walk takes. */
@@ -36,7 +40,7 @@ static inline bool mt_have_same_stem(const char *a, const char *b) {
     a = strrchr(a, '\\') ? strrchr(a, '\\') + 1 : a;
     b = strrchr(b, '\\') ? strrchr(b, '\\') + 1 : b;
     return mt_extension(a) - a == mt_extension(b) - b &&
-           strncasecmp(a, b, (size_t)(mt_extension(a) - a)) == 0;
+           mt_compare_folded(a, b, (size_t)(mt_extension(a) - a)) == 0;
 }
 
 #endif

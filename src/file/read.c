@@ -1,12 +1,13 @@
 #include "file/read.h"
 
+#include "base/ascii.h"
 #include "base/memory.h"
 #include "codec/decode.h"
 #include "file/container/supercompression.h"
 #include "file/path.h"
 
 #include <stdio.h>
-#include <strings.h>
+#include <string.h>
 
 typedef struct file_kind {
     const char *name;
@@ -61,7 +62,7 @@ static const file_kind *recognise(const mt_input *input, const char *path) {
         return NULL;
     }
     /* TGA has no signature, so it goes by its name; bytes without one are given a try. */
-    if (!path || strcasecmp(mt_extension(path), ".tga") == 0)
+    if (!path || mt_same_folded(mt_extension(path), ".tga"))
         return &tga;
     mt_record_error(
         input->call, MULTUM_ERROR_UNSUPPORTED,

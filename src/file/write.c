@@ -1,5 +1,6 @@
 #include "file/write.h"
 
+#include "base/ascii.h"
 #include "base/memory.h"
 #include "codec/decode.h"
 #include "file/container/container.h"
@@ -7,7 +8,7 @@
 #include "file/read.h"
 #include "texture/convert.h"
 
-#include <strings.h>
+#include <string.h>
 
 enum { MAX_ZSTD_LEVEL = 22 };
 
@@ -15,7 +16,7 @@ multum_container mt_container_for(const char *path) {
     static const char *const extensions[] = {
         [MULTUM_CONTAINER_KTX2] = ".ktx2", ".astc", ".png", ".exr", ".dds", ".ktx"};
     for (size_t i = MULTUM_CONTAINER_KTX2; i < MT_COUNT(extensions); i++)
-        if (strcasecmp(mt_extension(path), extensions[i]) == 0)
+        if (mt_same_folded(mt_extension(path), extensions[i]))
             return (multum_container)i;
     return MULTUM_CONTAINER_AUTO;
 }

@@ -1,4 +1,5 @@
 /* multum_render_file: from a texture or a model to PNG files. */
+#include "base/ascii.h"
 #include "base/memory.h"
 #include "file/output.h"
 #include "file/path.h"
@@ -8,7 +9,7 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <strings.h>
+#include <string.h>
 
 typedef struct session {
     mt_call *call;
@@ -74,7 +75,7 @@ multum_status multum_render_file(multum_context *context, const multum_render_jo
         mt_require(&call, job && job->input && job->output, "an input and an output")) {
         session s = {&call, job, *call.context};
         call.subject = job->output;
-        if (strcasecmp(mt_extension(job->output), ".png") == 0)
+        if (mt_same_folded(mt_extension(job->output), ".png"))
             render(&s, report);
         else
             mt_record_error(&call, MULTUM_ERROR_ARGUMENT,

@@ -1,6 +1,7 @@
 #include "project/config.h"
 
 #include "bake/options.h"
+#include "base/ascii.h"
 #include "base/list.h"
 #include "base/maths.h"
 #include "file/input.h"
@@ -42,7 +43,7 @@ static int nearest_setting(const char *key, bool *exact) {
     char name[NAME_SIZE];
     snprintf(name, sizeof name, "%s", key + strspn(key, "-"));
     for (char *c = name; *c; c++)
-        *c = (char)(*c == '_' || *c == ' ' ? '-' : tolower((unsigned char)*c));
+        *c = (char)(*c == '_' || *c == ' ' ? '-' : mt_fold(*c));
     int nearest = 0;
     for (int i = 1; i < MT_PROJECT_SETTINGS; i++)
         if (edit_distance(name, name_of(i)) < edit_distance(name, name_of(nearest)))
@@ -60,7 +61,7 @@ static bool take_setting(mt_call *call, mt_parser p, int setting, const char *va
                          (setting < MT_SETTING_COUNT && !mt_setting_forms[setting].has_value);
     const bool is_path = setting == MT_SET_NORMAL || setting == MT_SET_ATLAS;
     const char **kept = &settings->values[setting];
-    bool on = strcasecmp(value, "none") != 0;
+    bool on = !mt_same_folded(value, "none");
     int index;
     if (setting == MT_SET_CONTAINER)
         return mt_parse_choice(p, value, containers, &index) && (*kept = containers[index]);
@@ -194,9 +195,15 @@ bool mt_read_config(mt_call *call, const multum_project *project, const char *ro
     return true;
 }
 
-/* As in a .gitignore, but that '*' also crosses folders and letter case does not count. */
+static char *fold(char *text) {
+    for (char *c = text; c && *c; c++)
+        *c = mt_fold(*c);
+    return text;
+}
+
+/* As in a .gitignore, but that '*' also crosses folders and letter case does not count. `name` is
+ * folded. */
 static bool matches(const char *glob, const char *name) {
-    enum { FLAGS = FNM_CASEFOLD | FNM_LEADING_DIR };
     char pattern[1024];
     const bool rooted = glob[0] == '/' || strncmp(glob, "./", 2) == 0;
     const int length =
@@ -204,10 +211,10 @@ static bool matches(const char *glob, const char *name) {
     if (length > 0 && length < (int)sizeof pattern && pattern[length - 1] == '/')
         pattern[length - 1] = '\0';
     const bool anywhere = (!rooted && !strchr(pattern, '/')) || strncmp(pattern, "**/", 3) == 0;
-    for (char *any_depth = pattern; any_depth;) {
+    for (char *any_depth = fold(pattern); any_depth;) {
         for (const char *at = name; at;
              at = anywhere && strchr(at, '/') ? strchr(at, '/') + 1 : NULL)
-            if (fnmatch(pattern, at, FLAGS) == 0)
+            if (fnmatch(pattern, at, FNM_LEADING_DIR) == 0)
                 return true;
         /* A double star may also stand for no folder. */
         if ((any_depth = strstr(pattern, "**/")))
@@ -263,6 +270,8 @@ void mt_apply_job_settings(mt_job *job) {
 
 bool mt_configure_job(mt_call *call, mt_config *config, const char *name, mt_job *job) {
     mt_settings aimed = {0};
+    if (!(name = fold(mt_text(call, "%s", name))))
+        return false;
     lay_over(&job->settings, &config->everywhere);
     for (mt_section *s = config->sections; s && s < config->sections + config->count; s++) {
         if (!matches(s->glob, name))

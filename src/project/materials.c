@@ -1,6 +1,7 @@
 #include "project/materials.h"
 
 #include "bake/name.h"
+#include "base/ascii.h"
 #include "base/list.h"
 #include "file/path.h"
 
@@ -21,9 +22,8 @@ const char *mt_material_of(mt_call *call, const char *path) {
                *end = mt_extension(path);
     char *out = material + (name - path);
     for (const char *at = name; at < end; at++)
-        if (isdigit((unsigned char)*at) || *at & 0x80 ||
-            (at < ending && isalpha((unsigned char)*at)))
-            *out++ = (char)tolower((unsigned char)*at);
+        if (isdigit((unsigned char)*at) || *at & 0x80 || (at < ending && mt_is_letter(*at)))
+            *out++ = mt_fold(*at);
     *out = '\0';
     return material;
 }

@@ -1,5 +1,6 @@
 #include "project/models.h"
 
+#include "base/ascii.h"
 #include "base/list.h"
 #include "file/gltf.h"
 #include "file/model/model.h"
@@ -68,7 +69,7 @@ static const char *normal_map_for(const model *m, const json_t *slot, const json
 }
 
 static bool ends_with(const char *text, const char *end) {
-    return strlen(text) >= strlen(end) && strcasecmp(text + strlen(text) - strlen(end), end) == 0;
+    return strlen(text) >= strlen(end) && mt_same_folded(text + strlen(text) - strlen(end), end);
 }
 
 static void set_base_color(const model *m, const json_t *factor, const char **values) {

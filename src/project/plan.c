@@ -1,6 +1,7 @@
 /* From the jobs that were found to the outputs that they get. */
 #include "project/plan.h"
 
+#include "base/ascii.h"
 #include "base/list.h"
 #include "base/memory.h"
 #include "file/gltf.h"
@@ -116,8 +117,8 @@ static bool name_outputs(mt_call *call, mt_project_plan *plan) {
 /* Letter case is ignored, as it is by the file systems that the results will be copied to. */
 static int by_output(const void *first, const void *second) {
     const mt_job *a = first, *b = second;
-    const int order =
-        !a->reason != !b->reason ? !b->reason - !a->reason : strcasecmp(a->name, b->name);
+    const int order = !a->reason != !b->reason ? !b->reason - !a->reason
+                                               : mt_compare_folded(a->name, b->name, SIZE_MAX);
     return order ? order : by_source(a, b);
 }
 
@@ -133,9 +134,9 @@ static bool refuse_clashes(mt_call *call, mt_project_plan *plan) {
     qsort(plan->jobs, plan->count, sizeof *plan->jobs, by_output);
     for (size_t i = 0; i < active; i++) {
         mt_job *job = &plan->jobs[i];
-        const mt_job *rival = i > 0 && strcasecmp(job[-1].name, job->name) == 0           ? job - 1
-                              : i + 1 < active && strcasecmp(job[1].name, job->name) == 0 ? job + 1
-                                                                                          : NULL;
+        const mt_job *rival = i > 0 && mt_same_folded(job[-1].name, job->name)           ? job - 1
+                              : i + 1 < active && mt_same_folded(job[1].name, job->name) ? job + 1
+                                                                                         : NULL;
         if (rival)
             job->reason = mt_text(
                 call,

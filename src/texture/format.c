@@ -1,6 +1,8 @@
 #include "texture/format.h"
 
-#include <strings.h>
+#include "base/ascii.h"
+
+#include <string.h>
 
 #define TEXEL(id, name, family, sample, channels, size, vk, vk_srgb) \
     [MULTUM_FORMAT_##                                                \
@@ -79,9 +81,9 @@ const char *multum_format_name(multum_format format) {
 
 multum_format multum_format_from_name(const char *name) {
     for (int i = 1; name && i < MULTUM_FORMAT_COUNT; i++)
-        if (strcasecmp(name, formats[i].name) == 0)
+        if (mt_same_folded(name, formats[i].name))
             return (multum_format)i;
-    return name && strcasecmp(name, "astc") == 0 ? MULTUM_FORMAT_ANY_ASTC : MULTUM_FORMAT_NONE;
+    return name && mt_same_folded(name, "astc") ? MULTUM_FORMAT_ANY_ASTC : MULTUM_FORMAT_NONE;
 }
 
 size_t multum_image_size(multum_format format, uint32_t width, uint32_t height) {

@@ -7,10 +7,10 @@
 
 #include <dlfcn.h>
 #include <math.h>
-#include <strings.h>
+#include <string.h>
 
 bool mt_is_model(const char *path) {
-    return mt_is_gltf(path) || strcasecmp(mt_extension(path), ".obj") == 0;
+    return mt_is_gltf(path) || mt_same_folded(mt_extension(path), ".obj");
 }
 
 bool mt_open_import(mt_call *call, const char *path, unsigned steps, mt_import *r) {
