@@ -12,12 +12,6 @@ foreach(name containers blocks images sheet settings gltf)
   endif()
 endforeach()
 
-# stb_image casts out of range where a PSD's colour contradicts its alpha, which only picks a colour.
-if(MULTUM_SANITIZE MATCHES "fuzzer")
-  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/file/image/stb.c DIRECTORY ${PROJECT_SOURCE_DIR}
-               APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=float-cast-overflow)
-endif()
-
 if(TARGET tests AND NOT MULTUM_SANITIZE MATCHES "fuzzer")
   add_dependencies(tests fuzzers)
   add_test(NAME fuzz_replay COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR} replay)

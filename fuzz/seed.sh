@@ -11,6 +11,7 @@ for kind in jpg tga bmp psd hdr webp; do
     convert images/a.png "images/a.$kind"
 done
 convert images/a.png -compress RLE images/rle.tga
+convert images/a.png -colorspace Gray -depth 16 -compress RLE images/grey.psd
 convert images/a.png -colors 8 -type Palette images/palette.bmp
 convert images/a.png -colorspace CMYK -interlace JPEG images/cmyk.jpg
 convert images/a.png -colorspace Gray -depth 16 -interlace PNG images/grey.png

@@ -61,12 +61,35 @@ const saved = [
   ["rgba.bmp", sprite, "sprite.png"],
   ["palette.bmp", null, "picture.png", "-alpha", "off", "-colors", "100", "-compress", "none"],
   ["flat.psd", picture, "picture.png", "-alpha", "off", "-compress", "rle"],
+  ["grey.psd", null, "picture.png", "-alpha", "off", "-colorspace", "gray", "-depth", "8"],
   ["rle.TGA", sprite, "sprite.png", "-compress", "rle", "-orient", "top-left"],
   ["raw.tga", picture, "picture.png", "-alpha", "off", "-orient", "top-left"],
   ["baseline.jpg", null, "picture.png"],
   ["progressive.jpg", null, "picture.png", "-interlace", "plane"],
   ["interlaced.png", sprite, "sprite.png", "-interlace", "png"],
 ];
+
+test("a PSD keeps 16 bits, and only its layers' transparency has white taken off", () => {
+  t.tool("convert", "picture.png", "-alpha", "off", "-depth", "16", "-compress", "rle", "deep.psd");
+  const deep = { ...picture, one: 65535, values: [...picture.values].map((v) => 257 * v) };
+  t.assertSameImage(t.bake("deep.psd", "--role", "data").image, deep);
+
+  const sized = (...parts) => Buffer.concat([words(Buffer.concat(parts).length), ...parts]);
+  const texelOf = (depth, resources, layers, mode = 3) => {
+    const header = [Buffer.from("8BPS"), words(0x10000, 0, 0x40000, 0x10000, 0x10000 + depth)];
+    const texel = [0, 0, ...[255, 225, 204, 51].flatMap((v) => Array(depth / 8).fill(v))];
+    const rest = [Buffer.from([0, mode]), sized(), resources, layers, Buffer.from(texel)];
+    fs.writeFileSync("a.psd", Buffer.concat([...header, ...rest]));
+    return [...t.bake("a.psd").image.values].map((v) => (depth === 8 ? v : v / 257));
+  };
+  assert.deepEqual(texelOf(8, sized(), sized(sized(words(0x10000)))), [255, 225, 204, 51]);
+  assert.deepEqual(texelOf(8, sized(), sized(sized(words(-1)))), [255, 105, 0, 51]);
+  const merged = sized(sized(), sized(), Buffer.from("8BIMMt16"), sized());
+  assert.deepEqual(texelOf(16, sized(), merged), [255, 105, 0, 51]);
+  const version = sized(Buffer.from("8BIM"), words(1057 << 16), sized(words(1, 0)));
+  assert.throws(() => texelOf(8, version, sized()), /Maximize Compatibility/);
+  assert.throws(() => texelOf(8, sized(), sized(), 4), /only RGB and grey/);
+});
 
 for (const [name, expected, ...how] of saved) {
   test(`${name} is read, and refused when cut short`, () => {

@@ -51,6 +51,7 @@ void mt_decode_png(mt_decoding *decoding);
 void mt_decode_jpeg(mt_decoding *decoding);
 void mt_decode_webp(mt_decoding *decoding);
 void mt_decode_exr(mt_decoding *decoding);
+void mt_decode_psd(mt_decoding *decoding);
 void mt_decode_with_stb(mt_decoding *decoding);
 
 bool mt_admit(mt_decoding *decoding, int64_t width, int64_t height, multum_format format,

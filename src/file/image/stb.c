@@ -1,4 +1,4 @@
-/* TGA, BMP, PSD and Radiance through stb_image, compiled here so that it has no other decoders and
+/* TGA, BMP and Radiance through stb_image, compiled here so that it has no other decoders and
  * its result can become level 0 without a copy. */
 #include "base/memory.h"
 #include "file/image/image.h"
@@ -7,7 +7,6 @@
 #define STB_IMAGE_STATIC
 #define STBI_ONLY_TGA
 #define STBI_ONLY_BMP
-#define STBI_ONLY_PSD
 #define STBI_ONLY_HDR
 #define STBI_NO_STDIO
 #define STBI_FAILURE_USERMSG
@@ -82,9 +81,7 @@ static bool read_image(mt_decoding *decoding, reader *r) {
     int width, height, channels;
     if (!stbi_info_from_callbacks(&callbacks, rewound(r), &width, &height, &channels))
         return mt_fail_damaged(decoding, "a bad header, or a variant that is not supported");
-    const mt_sample sample = stbi_is_hdr_from_callbacks(&callbacks, rewound(r))      ? MT_F32
-                             : stbi_is_16_bit_from_callbacks(&callbacks, rewound(r)) ? MT_U16
-                                                                                     : MT_U8;
+    const mt_sample sample = stbi_is_hdr_from_callbacks(&callbacks, rewound(r)) ? MT_F32 : MT_U8;
     picture->grey = channels < 3;
     picture->opaque = channels == 3;
     uint8_t tga[TGA_HEADER_SIZE];
@@ -106,9 +103,6 @@ static bool read_image(mt_decoding *decoding, reader *r) {
     void *texels = sample == MT_F32
                        ? (void *)stbi_loadf_from_callbacks(&callbacks, rewound(r), &loaded_width,
                                                            &loaded_height, &channels, wanted)
-                   : sample == MT_U16
-                       ? (void *)stbi_load_16_from_callbacks(&callbacks, rewound(r), &loaded_width,
-                                                             &loaded_height, &channels, wanted)
                        : (void *)stbi_load_from_callbacks(&callbacks, rewound(r), &loaded_width,
                                                           &loaded_height, &channels, wanted);
     if (texels)
