@@ -7,6 +7,7 @@
 #include "file/path.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <nettle/base64.h>
 #include <stdlib.h>
 
@@ -21,6 +22,23 @@ enum { CHUNK_HEADER = 8 };
 bool mt_is_gltf(const char *path) {
     return mt_same_folded(mt_extension(path), ".gltf") ||
            mt_same_folded(mt_extension(path), ".glb");
+}
+
+/* These two are mended by hand, and a slip would quietly cost a cutout its coverage. */
+static bool check_alpha(mt_call *call, const json_t *materials) {
+    for (size_t i = 0; i < json_array_size(materials); i++) {
+        const char *mode = "OPAQUE";
+        double cutoff;
+        if (json_unpack(json_array_get(materials, i), "{s?ss?F}", "alphaMode", &mode, "alphaCutoff",
+                        &cutoff) != 0 ||
+            (strcmp(mode, "OPAQUE") != 0 && strcmp(mode, "MASK") != 0 &&
+             strcmp(mode, "BLEND") != 0))
+            return MT_FAIL(call, CORRUPT,
+                           "material %zu: make its alphaMode \"OPAQUE\", \"MASK\" or \"BLEND\", "
+                           "and its alphaCutoff a number",
+                           i);
+    }
+    return true;
 }
 
 /* `binary` gets where buffer 0 starts, if the file is a GLB. */
@@ -39,15 +57,17 @@ static json_t *read_json(mt_call *call, const char *path, uint64_t *binary) {
     json_error_t error;
     json_t *gltf = text ? mt_parse_json(text, size, JSON_DISABLE_EOF_CHECK, &error) : NULL;
     if (text && !gltf)
-        mt_record_error(call, MULTUM_ERROR_CORRUPT,
-                        "cannot be read as glTF (line %d: %s); export it again", error.line,
-                        error.text);
+        mt_record_error(
+            call, MULTUM_ERROR_CORRUPT,
+            "cannot be read as glTF (line %d: %s); export it again, or save it as UTF-8",
+            error.line, error.text);
     mt_release(call, text);
     const char *version =
         json_string_value(json_object_get(json_object_get(gltf, "asset"), "version"));
-    if (version && version[0] == '2')
+    if (!version || version[0] != '2')
+        mt_record_error(call, MULTUM_ERROR_UNSUPPORTED, "is not glTF 2; export it as that");
+    else if (check_alpha(call, json_object_get(gltf, "materials")))
         return gltf;
-    mt_record_error(call, MULTUM_ERROR_UNSUPPORTED, "is not glTF 2; export it as that");
     json_decref(gltf);
     return NULL;
 }
@@ -72,6 +92,9 @@ char *mt_resolve_model_name(mt_call *call, const char *model, const char *name) 
             *out++ = (char)(*name == '\\' ? '/' : *name);
         }
     }
+    /* assimp leaves the spaces at the end of an MTL's line in the name. */
+    while (!is_uri && out > path + folder && isspace((unsigned char)out[-1]))
+        out--;
     *out = '\0';
     return path;
 }
@@ -84,9 +107,14 @@ static bool is_data(const char *uri) {
     return uri && strncmp(uri, "data:", 5) == 0;
 }
 
+json_int_t mt_gltf_whole(const json_t *value) {
+    const double number = json_number_value(value);
+    return fabs(number) < 0x1p53 ? (json_int_t)number : -1;
+}
+
 const json_t *mt_gltf_item(const json_t *gltf, const char *list, const json_t *index) {
-    return json_is_integer(index)
-               ? json_array_get(json_object_get(gltf, list), (size_t)json_integer_value(index))
+    return json_is_number(index)
+               ? json_array_get(json_object_get(gltf, list), (size_t)mt_gltf_whole(index))
                : NULL;
 }
 
@@ -136,8 +164,8 @@ static bool decode_data(mt_call *call, const char *uri, multum_source *bytes) {
 static bool read_view(mt_call *call, const char *model, const json_t *gltf, const json_t *view,
                       uint64_t binary, multum_source *image) {
     const json_t *buffer = mt_gltf_item(gltf, "buffers", json_object_get(view, "buffer"));
-    const json_int_t offset = json_integer_value(json_object_get(view, "byteOffset")),
-                     size = json_integer_value(json_object_get(view, "byteLength"));
+    const json_int_t offset = mt_gltf_whole(json_object_get(view, "byteOffset")),
+                     size = mt_gltf_whole(json_object_get(view, "byteLength"));
     const char *uri = uri_of(buffer);
     if (!buffer || (!uri && !binary) || offset < 0 || size <= 0)
         return MT_FAIL(call, CORRUPT,

@@ -33,4 +33,7 @@ const char *mt_embedded_mark(const char *path);
 /* The bytes of such an image, which the call owns. */
 bool mt_read_embedded_image(mt_call *call, const char *path, multum_source *image);
 
+/* glTF may spell 2 as 2.0. What is no number gives 0. */
+json_int_t mt_gltf_whole(const json_t *value);
+
 #endif

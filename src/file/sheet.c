@@ -196,7 +196,9 @@ bool mt_is_sheet_of(const char *path, const char *image_path) {
     reader r = {&call, &(mt_sheet){image_path}};
     const bool is_sheet =
         root ? !visit_frames(&r, json_object_get(find_page(&r, root), "frames"), lacks_box)
-             : text && memmem(text, size, "\"frames\"", 8) && memmem(text, size, "\"frame\"", 7);
+             : text &&
+                   ((memmem(text, size, "\"frames\"", 8) && memmem(text, size, "\"frame\"", 7)) ||
+                    memmem(text, size, "\"\0f\0r\0a\0m\0e\0\"", 13)); /* in UTF-16 */
     json_decref(root);
     mt_end(&call);
     return is_sheet;

@@ -21,7 +21,9 @@ const char *mt_material_of(mt_call *call, const char *path) {
     const char *name = mt_file_name(path), *ending = path + mt_read_name(path).material_length,
                *end = mt_extension(path);
     char *out = material + (name - path);
-    for (const char *at = name; at < end; at++)
+    /* A normal map may come once for each of a mesh's LODs, beside one roughness map. */
+    const char *lod = strstr(ending, "_LOD");
+    for (const char *at = name; at < (lod ? lod : end); at++)
         if (isdigit((unsigned char)*at) || *at & 0x80 || (at < ending && mt_is_letter(*at)))
             *out++ = mt_fold(*at);
     *out = '\0';

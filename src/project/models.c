@@ -43,14 +43,14 @@ static const char *image_of(const model *m, const json_t *slot) {
     const json_t *texture = texture_of(m, slot), *source = json_object_get(texture, "source");
     if (!source)
         source = member(json_object_get(texture, "extensions"), "EXT_texture_webp", "source");
-    return json_is_integer(source)
-               ? mt_gltf_image_path(m->call, m->path, m->gltf, (size_t)json_integer_value(source))
+    return json_is_number(source)
+               ? mt_gltf_image_path(m->call, m->path, m->gltf, (size_t)mt_gltf_whole(source))
                : NULL;
 }
 
 static multum_wrap wrap_of(const model *m, const json_t *slot, const char *axis) {
     enum { CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
-    const json_int_t mode = json_integer_value(json_object_get(
+    const json_int_t mode = mt_gltf_whole(json_object_get(
         mt_gltf_item(m->gltf, "samplers", json_object_get(texture_of(m, slot), "sampler")), axis));
     return mode == CLAMP_TO_EDGE     ? MULTUM_WRAP_CLAMP
            : mode == MIRRORED_REPEAT ? MULTUM_WRAP_MIRROR
@@ -62,8 +62,8 @@ static const char *normal_map_for(const model *m, const json_t *slot, const json
     const json_t *mine = member(slot, "extensions", "KHR_texture_transform"),
                  *its = member(normal, "extensions", "KHR_texture_transform");
     const bool alike = (mine == its || json_equal(mine, its)) &&
-                       json_integer_value(json_object_get(slot, "texCoord")) ==
-                           json_integer_value(json_object_get(normal, "texCoord"));
+                       mt_gltf_whole(json_object_get(slot, "texCoord")) ==
+                           mt_gltf_whole(json_object_get(normal, "texCoord"));
     const char *image = alike ? image_of(m, normal) : NULL;
     return image ? mt_absolute_path(m->call, NULL, image) : NULL;
 }

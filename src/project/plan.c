@@ -186,9 +186,9 @@ bool mt_plan_project(mt_call *call, const multum_project *project, mt_project_pl
         return false;
     call->subject = project->inputs[0];
     if (!plan->count)
-        return MT_FAIL(
-            call, IO,
-            "there is no texture in it; name a folder of images, or a model that has some");
+        return MT_FAIL(call, IO,
+                       "there is no texture in it; name a folder of images, or a model that has "
+                       "some (an OBJ needs its .mtl)");
     call->subject = NULL;
     return (!config.path || mt_add_path(call, &plan->dependencies, config.path)) &&
            configure_jobs(call, &config, plan) && name_outputs(call, plan) &&

@@ -72,6 +72,8 @@ test("a sheet beside an image is its atlas however it was saved, and other JSON 
     Object.values(manifestOf("sheets-out")).map((m) => m.atlas),
     [undefined, "marked.json", "phaser.json"],
   );
+  fs.writeFileSync("sheets/damaged.json", texts.marked, "utf16le");
+  t.assertRefused(t.attempt("bake", "sheets", "-o", "sheets-out"), 1, /damaged.json: .*as UTF-8/);
 });
 
 test("a material's maps share the wrap that any of them shows, and follow when it changes", () => {
@@ -327,11 +329,36 @@ test("a glTF gives roles, pairs, cutoffs and wraps, and no name leads out of the
   assert.ok(!fs.existsSync("models-out/color map.ktx2"));
 });
 
+test("a glTF may spell whole numbers with a point, and a slip in its alpha is named", () => {
+  png("slip/leaf.png", "leaf");
+  const text = `{"asset": {"version": "2.0"}, "images": [{"uri": "leaf.png"}],
+    "samplers": [{"wrapS": 33071.0}], "textures": [{"source": 0.0, "sampler": 0.0}],
+    "materials": [{"alphaMode": "MASK", "alphaCutoff": 0.25,
+      "pbrMetallicRoughness": {"baseColorTexture": {"index": 0.0}}}]}`;
+  fs.writeFileSync("slip/m.gltf", text);
+  assert.match(t.multum("bake", "slip", "-o", "slip-out").stdout, /cutoff 0.25.*clamp,repeat/);
+  for (const [right, wrong, cause] of [
+    ["MASK", "mask", /material 0: make its alphaMode/],
+    ["0.25", '"0.25"', /material 0: .*alphaCutoff a number/],
+    ["0.25", "0,25", /line 3/],
+  ]) {
+    fs.writeFileSync("slip/m.gltf", text.replace(right, wrong));
+    t.assertRefused(t.attempt("bake", "slip/m.gltf", "-o", "slip-out"), 1, cause);
+    t.assertRefused(t.attempt("render", "slip/m.gltf", "-o", "slip.png"), 1, cause);
+  }
+});
+
+test("a normal map for a mesh's LOD is paired with the roughness of them all", () => {
+  png("lods/rock_2K_Normal_LOD0.png", "normal");
+  png("lods/rock_2K_Roughness.png", "grey");
+  assert.match(t.multum("bake", "lods", "-o", "lods-out").stdout, /widened by the normals/);
+});
+
 test("an OBJ's material gives roles and pairs", () => {
   png("obj/maps/a.png", "leaf");
   png("obj/maps/b.png", "normal");
   png("obj/maps/c.png", "grey");
-  const maps = ["map_Kd maps\\a.png", "map_d maps/a.png", "norm maps/b.png", "map_Pr maps/c.png"];
+  const maps = ["map_Kd maps\\a.png", "map_d maps/a.png", "norm maps/b.png ", "map_Pr maps/c.png"];
   fs.writeFileSync("obj/m.mtl", `newmtl m\n${maps.join("\n")}\n`);
   fs.writeFileSync("obj/m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n");
   t.multum("bake", "obj/m.obj", "-o", "obj-out", "--depfile", "obj.d");
@@ -356,6 +383,13 @@ test("an OBJ's material gives roles and pairs", () => {
       ["roughness", "wall_normal.png"],
     ],
   );
+  fs.writeFileSync("obj/m.mtl", `  newmtl m\n${maps[0]}\n`);
+  t.assertRefused(t.attempt("bake", "obj/m.obj", "-o", "obj-out"), 1, /m.mtl: .*not indented/);
+  for (const name of ["obj/m.mtl", "obj/m.obj"]) {
+    fs.writeFileSync(name, `\uFEFF${fs.readFileSync(name, "utf8")}`, "utf16le");
+    const result = t.attempt("bake", "obj/m.obj", "-o", "obj-out");
+    t.assertRefused(result, 1, new RegExp(`${name}: .*save it as UTF-8`));
+  }
 });
 
 test("the bytes are the same under a memory cap, which a file over it fails alone", () => {
