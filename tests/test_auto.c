@@ -9,6 +9,7 @@ typedef enum content {
     NORMALS,
     XY_NORMALS,
     OBJECT_NORMALS,
+    STEEP_NORMALS,
     ORM,
     SKY,
     LEAVES,
@@ -34,6 +35,10 @@ static void paint(content kind, int x, int y, double rgba[4]) {
         [XY_NORMALS] = {0.5 + a / length / 2, 0.5 + b / length / 2, 0, 1},
         [OBJECT_NORMALS] = {0.5 + around * cos(turn) / 2, 0.5 + height / 2,
                             0.5 + around * sin(turn) / 2, 1},
+        [STEEP_NORMALS] = {x % 10  ? 0.5
+                           : y % 2 ? 0.98
+                                   : 0.02,
+                           0.5, x % 10 ? 1 : 0.36, 1},
         [ORM] = {0.9 + grain, 0.5 + a / 4, b > 0.5, 1},
         [SKY] = {0.3 + y / 900.0, 0.55 + y / 900.0, 0.95, 1},
         [LEAVES] = {0.2 + grain, 0.5 + grain, 0.1, fmin(fmax(4 * a * b - 1, 0), 1)},
@@ -128,6 +133,21 @@ TEST(names_and_texels_give_the_role) {
                  {"hull_arm_1k.png", ORM, ROLE(ORM)},
                  {"robot_arm.png", PHOTO, ROLE(COLOR)},
                  {"storm.png", ORM, ROLE(COLOR)},
+                 {"gr\xC3\xBCn.png", PHOTO, ROLE(COLOR)},
+                 {"door_roughness_v2_FINAL.png", GREY, ROLE(ROUGHNESS)},
+                 {"Hero_Roughness_Utility - Raw.1001.png", GREY, ROLE(ROUGHNESS)},
+                 {"Hero_Metallic_Non-Color.png", GREY, ROLE(DATA)},
+                 {"Oak_COL_2K_METALNESS.png", PHOTO, ROLE(COLOR)},
+                 {"Oak_GLOSS_2K_SPECULAR.png", GREY, ROLE(ROUGHNESS)},
+                 {"Oak_2K_METALNESS.png", GREY, ROLE(DATA)},
+                 {"gate_metal_1k.png", GREY, ROLE(DATA)},
+                 {"rusty_metal_1k.png", PHOTO, ROLE(COLOR)},
+                 {"scrap_metal.png", GREY, ROLE(COLOR)},
+                 {"T_Wall_01_R.png", GREY, ROLE(ROUGHNESS)},
+                 {"T_Wall_01_M.png", ORM, ROLE(DATA)},
+                 {"T_Wall_ORDp.png", ORM, ROLE(ORM)},
+                 {"T_Icon_M.png", GREY, ROLE(COLOR)},
+                 {"arm_R.png", GREY, ROLE(COLOR)},
                  {"rock_AO.png", GREY, ROLE(DATA)}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         const multum_bake_report report =
@@ -150,6 +170,8 @@ TEST(names_and_texels_give_the_details) {
                      MULTUM_MEANING_GLOSS);
     assert_true(report_on(XY_NORMALS, "a_n.png", SIDE, none).z_rebuilt);
     assert_false(report_on(NORMALS, "a_n.png", SIDE, none).z_rebuilt);
+    assert_true(report_on(OBJECT_NORMALS, "a_n.png", SIDE, none).object_space);
+    assert_false(report_on(STEEP_NORMALS, "a_n.png", SIDE, none).object_space);
 }
 
 TEST(other_options_count_as_evidence) {
@@ -170,6 +192,9 @@ TEST(other_options_count_as_evidence) {
     assert_int_equal(
         report_on(WIRES, "a.png", SIDE, (multum_bake_options){ROLE(CUTOUT)}).channels[0],
         MULTUM_MEANING_AUTO);
+    const multum_bake_options bc4 = {.format = MULTUM_FORMAT_BC4};
+    assert_int_equal(report_on(GREY, "noise.png", SIDE, bc4).role, ROLE(DATA));
+    assert_int_equal(report_on(GREY, "a_albedo.png", SIDE, bc4).role, ROLE(COLOR));
     const multum_bake_options paired = {
         .normal.image = {(uint8_t[]){128, 128, 255}, 0, 1, 1, MULTUM_FORMAT_RGB8}};
     assert_true(report_on(GREY, "a.png", SIDE, paired).widened);

@@ -11,6 +11,7 @@ typedef enum mt_ending {
     MT_NO_ENDING,
     MT_ENDS_COLOR, /* of a material */
     MT_ENDS_DATA,
+    MT_MAYBE_DATA,
     MT_ENDS_OPACITY,
     MT_ENDS_NORMAL,
     MT_MAYBE_NORMAL,

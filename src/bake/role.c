@@ -45,6 +45,8 @@ static choice by_name(const evidence *e, const multum_bake_options *options) {
                                      : data;
     /* "Bump" is the old word for both. */
     case MT_ENDS_DATA: return survey && survey->normals == MT_TANGENT_NORMALS ? normal : data;
+    case MT_MAYBE_DATA:
+        return survey && grey && !survey->edges && e->name.has_resolution ? data : none;
     default: return none;
     }
 }
@@ -98,6 +100,10 @@ static choice as_numbers(const evidence *e, const multum_bake_options *options) 
         return (choice){MULTUM_ROLE_NORMAL, "its texels are unit vectors"};
     if (widens && e->survey && e->survey->is_grey && e->survey->edges == MT_NO_EDGES)
         return (choice){MULTUM_ROLE_ROUGHNESS, "grey, with a normal map"};
+    /* Colour would be turned into linear light, which is not what such a format is asked for. */
+    if ((options->format == MULTUM_FORMAT_BC4 || options->format == MULTUM_FORMAT_BC5) &&
+        options->cutoff == 0)
+        return (choice){MULTUM_ROLE_DATA, "its format is not for colour"};
     const char *reason = picture->says_data                                 ? "marked as not colour"
                          : format->channels < 3 && !picture->grey           ? "one or two channels"
                          : format->channels == 1 && format->sample != MT_U8 ? "deep grey"

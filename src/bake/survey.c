@@ -42,7 +42,8 @@ static mt_likeness judge_normals(const mt_color_tally *t, const mt_survey *surve
         mean[c] = (float)t->sums[c] / MT_TALLY_STEPS / lit * (survey->is_signed ? 1.0F : 2.0F) -
                   (survey->is_signed ? 0.0F : 1.0F);
     const float lean = fmaxf(fabsf(mean[0]), fabsf(mean[1]));
-    const bool upward = survey->is_signed || 20 * t->downward < t->lit;
+    /* A steep map in tangent space may dip below the surface too, but its mean stays well above. */
+    const bool upward = survey->is_signed || 20 * t->downward < t->lit || mean[2] > 0.7F;
     if (upward && lean < 0.12F && mean[2] > 0.6F && unit > 0.5F * lit)
         return MT_TANGENT_NORMALS;
     if (!upward && !survey->is_empty[2] && unit > 0.85F * lit)
