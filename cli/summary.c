@@ -125,6 +125,11 @@ void print_warnings(const char *input, const multum_bake_options *options, bool 
              "%" PRIu64
              " values were beyond the format's range and were clamped; rgba32f holds them",
              report->clamped);
+    if (report->texture.srgb && report->texture.format == MULTUM_FORMAT_RGBA16 && !options->format)
+        warn(input,
+             "no GPU decodes 16-bit sRGB, so it looks pale unless a shader does; use --format "
+             "rgba8 or rgba16f",
+             0);
     if (report->gamma_ignored)
         warn(input,
              "its gamma chunk is neither sRGB nor linear and was not applied; the values were "

@@ -8,6 +8,7 @@ typedef struct file {
 static const file *files;
 
 /* The library's calls come here. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 __attribute__((visibility("default"))) FILE *fopen(const char *path, const char *mode) {
     (void)mode;
     for (const file *f = files; f && f->path; f++)

@@ -50,7 +50,7 @@ static int leave_locale(void **state) {
 
 TEST(options_take_a_point) {
     multum_bake_options options = {0};
-    assert_done(multum_set_option(&context, &options, "cutoff", "0.25"));
+    assert_done(multum_set_option(&context, &options, "--cutoff", "0.25"));
     assert_true(options.cutoff == 0.25F);
     assert_refused(multum_set_option(&context, &options, "cutoff", "0,25"), MULTUM_ERROR_ARGUMENT,
                    "from 0.001 to 1");

@@ -58,7 +58,10 @@ static bool parse_format(mt_parser p, const char *text, multum_format *format) {
     if (mt_compare_folded(text, "astc", 4) == 0)
         return mt_refuse_value((mt_parser){"--format astc-WxH", p.error},
                                "one of" MULTUM_ASTC_BLOCKS(LISTED) ", not '%s'", text);
-    snprintf(p.error, MULTUM_ERROR_SIZE, "there is no format '%s'; see `multum bake --help`", text);
+    snprintf(p.error, MULTUM_ERROR_SIZE,
+             "there is no format '%s'; name one like rgba8, bc7 or astc-6x6, and the role says "
+             "whether it is sRGB",
+             text);
     return false;
 }
 
@@ -140,6 +143,7 @@ multum_status multum_set_option(multum_context *context, multum_bake_options *op
     mt_call call;
     char flag[80], problem[MULTUM_ERROR_SIZE];
     if (mt_begin(&call, context) && mt_require(&call, options && name, "options and a name")) {
+        name += strspn(name, "-");
         const mt_setting setting = mt_find_setting(name);
         snprintf(flag, sizeof flag, "--%s", name);
         if (setting == MT_SETTING_COUNT)

@@ -29,7 +29,7 @@ bool mt_resolve_write_options(mt_call *call, const char *path, multum_write_opti
         return MT_FAIL(
             call, ARGUMENT,
             "cannot write this kind of file; end a texture's name in .ktx2, .dds, .ktx or .astc, "
-            "and an extracted image's in .png or .exr");
+            "a folder's in /, and an extracted image's in .png or .exr");
     if (options->zstd < 0 || options->zstd > MAX_ZSTD_LEVEL)
         return MT_FAIL(call, ARGUMENT, "the zstd level is %d; use 1 to %d, or 0 for none",
                        options->zstd, MAX_ZSTD_LEVEL);

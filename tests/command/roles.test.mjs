@@ -80,3 +80,9 @@ test("a missing normal map is named, and the output stays whole", () => {
   t.assertRefused(result, 1, /gone\.png/);
   assert.equal(fs.readFileSync("kept.ktx2", "utf8"), "before");
 });
+
+test("16-bit colour is warned of, unless that format was asked for", () => {
+  t.tool("convert", "-size", "4x4", "gradient:red-green", "png48:deep.png");
+  assert.match(t.bake("deep.png").stderr, /no GPU decodes 16-bit sRGB/);
+  assert.equal(t.bake("deep.png", "--format", "rgba16").stderr, "");
+});
