@@ -76,6 +76,12 @@ for (const file of filesIn(t.corpus).filter((name) => path.extname(name) in deco
   });
 }
 
+function turnedOver(image) {
+  const row = image.width * image.channels;
+  const from = (i) => (image.height - 1 - Math.floor(i / row)) * row + (i % row);
+  return { ...image, values: image.values.map((_, i) => image.values[from(i)]) };
+}
+
 for (const file of filesIn(path.join(t.corpus, "formats/ktx2"))) {
   test(`info and extract on ${path.basename(file)}`, () => {
     const ktx = t.readKtx2(file);
@@ -109,9 +115,10 @@ for (const file of filesIn(path.join(t.corpus, "formats/ktx2"))) {
       const last = ["--layer", info.layers - 1, "--face", info.faces - 1, "--slice", depth - 1];
       t.multum("extract", file, "--level", level, ...last, "-o", out);
       const images = info.layers * info.faces * depth;
+      const stored = t.lastImage(ktx, level, images);
       t.assertSameImage(
         (hdr ? t.readExr : t.readPng)(out),
-        t.lastImage(ktx, level, images),
+        ktx.keyValue.KTXorientation?.[1] === "u" ? turnedOver(stored) : stored,
         info.format.startsWith("astc") && !hdr ? 1 : 0,
       );
     }
