@@ -272,6 +272,8 @@ test("bad scenes are refused, and no input is written over", () => {
     /a point for decimals/,
   );
   fs.writeFileSync("square.gltf", "{");
+  t.assertRefused(render("square.gltf", "-o", "out.png"), 1, /as glTF \(line 1/);
+  fs.writeFileSync("square.gltf", '{"asset": {"version": "2.0"}, "scene": 3}');
   t.assertRefused(render("square.gltf", "-o", "out.png"), 1, /cannot be read as a model/);
 });
 
