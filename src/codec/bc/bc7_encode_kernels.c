@@ -1,43 +1,26 @@
 /* Each lane encodes one block. All get mode 6; those that it serves badly are queued, opaque ones
- * apart, until they fill a vector that tries the other modes. Partitions come ranked by the block's
- * moments. A lane takes only what it would have tried alone, so the bytes do not depend on the
- * vector's width. */
+ * apart, until they fill a vector that tries partitions, ranked by the block's moments. Those that
+ * a channel with indices of its own may serve better are then queued for that. A lane takes only
+ * what it would have tried alone, so the bytes do not depend on the vector's width. */
 #include "codec/bc/bc7_modes.h"
+#include "codec/bc/bc7_rotation.h"
 #include "codec/bc/bptc_encode.h"
 #include "codec/bc/gather.h"
 #include "codec/bc/partition_rank.h"
-
-/* Ways to use modes 4 and 5, as sets: which channel has indices of its own. In mode 4 they are the
- * finer ones, or with the bit four places higher the coarser. */
-enum { ALPHA = 1, X_OR_Y = 6, ANY = 15, BOTH_WAYS = 0x11 };
-
-typedef struct ways {
-    unsigned with_alpha, opaque, normals;
-} ways;
 
 typedef struct effort {
     int refits, restarts;
     float good_enough; /* a block's summed squares */
     int ranked;        /* how many of the partitions are considered; the plainest come first */
     int partitions[8]; /* how many are tried, by mode */
-    ways apart[2];     /* in modes 4 and 5 */
+    float hope; /* modes 4 and 5 are tried if they are predicted under this times the error */
+    bool every_rotation;
 } effort;
 
 static const effort efforts[] = {
-    [MULTUM_EFFORT_FAST] =
-        {0, 0, 96, 32, {0, 1, [7] = 1}, {{ALPHA * BOTH_WAYS, 0, X_OR_Y}, {ALPHA}}},
-    [MULTUM_EFFORT_DEFAULT] = {0,
-                               0,
-                               8,
-                               64,
-                               {0, 1, 1, 1, [7] = 2},
-                               {{ALPHA * BOTH_WAYS, 0, X_OR_Y *BOTH_WAYS}, {ALPHA, ALPHA, X_OR_Y}}},
-    [MULTUM_EFFORT_BEST] = {2,
-                            2,
-                            0,
-                            64,
-                            {6, 12, 6, 12, [7] = 12},
-                            {{ANY * BOTH_WAYS, ANY *BOTH_WAYS, ANY *BOTH_WAYS}, {ANY, ANY, ANY}}}};
+    [MULTUM_EFFORT_FAST] = {0, 0, 96, 32, {0, 1, [7] = 1}, 0.45F},
+    [MULTUM_EFFORT_DEFAULT] = {0, 0, 8, 64, {0, 1, 1, 1, [7] = 2}, 0.8F},
+    [MULTUM_EFFORT_BEST] = {2, 2, 0, 64, {6, 12, 6, 12, [7] = 12}, 2, true}};
 
 typedef struct encoding {
     const mt_block_goal *goal;
@@ -136,16 +119,42 @@ static void try_lines(encoding *e, int number, const mt_partitions *p) {
     }
 }
 
-/* Modes 4 and 5, where one channel has indices of its own. */
-static void try_apart(encoding *e, int number, int rotation, int swapped, vint lanes) {
+/* A block's channels with one of them, by lane, in the place of alpha. */
+typedef struct rotated {
+    vint rotation;
+    mt_block_plane planes[4], importance[4];
+} rotated;
+
+static void swap_with_alpha(const vfloat *const from[4], vint rotation, mt_block_plane to[4]) {
+    for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
+        vfloat lone = from[3][i];
+        MT_UNROLL for (int c = 0; c < 3; c++) {
+            to[c][i] = v_select(rotation == c + 1, from[3][i], from[c][i]);
+            lone = v_select(rotation == c + 1, from[c][i], lone);
+        }
+        to[3][i] = lone;
+    }
+}
+
+static void rotate(const encoding *e, vint rotation, rotated *r) {
+    const mt_points points = mt_points_of(&e->blocks);
+    r->rotation = rotation;
+    swap_with_alpha(points.planes, rotation, r->planes);
+    if (is_weighted(e))
+        swap_with_alpha(points.importance, rotation, r->importance);
+}
+
+/* Modes 4 and 5. In mode 4 the lone channel has the finer indices, unless they are `swapped`. */
+static void try_apart(encoding *e, const rotated *r, int number, int swapped, vint lanes) {
     const mt_bc7_mode *m = &mt_bc7_modes[number];
-    const int index_bits[2] = {m->index, m->second_index}, lone = (rotation + 3) % 4;
+    const int index_bits[2] = {m->index, m->second_index};
     mt_line_format formats[2] = {format_of(e, m, index_bits[swapped]),
                                  format_of(e, m, index_bits[!swapped])};
     formats[1].bits[0] = m->alpha;
-    mt_points three = mt_points_of(&e->blocks), one = three;
-    three.planes[lone] = e->blocks.planes[3], one.planes[0] = e->blocks.planes[lone];
-    one.importance[0] = three.importance[lone], three.importance[lone] = three.importance[3];
+    const mt_points three = {{r->planes[0], r->planes[1], r->planes[2]},
+                             e->blocks.everyone,
+                             .importance = {r->importance[0], r->importance[1], r->importance[2]}},
+                    one = {{r->planes[3]}, e->blocks.everyone, .importance = {r->importance[3]}};
     mt_line lines[2] = {fit_line(e, &three, 3, &formats[0], number == 5),
                         fit_line(e, &one, 1, &formats[1], false)};
     const vfloat error = lines[0].error + lines[1].error;
@@ -153,7 +162,7 @@ static void try_apart(encoding *e, int number, int rotation, int swapped, vint l
     if (!v_any(lanes))
         return;
     mt_block_bits bits = start_block(number);
-    mt_put_bits(&bits, v_splat_int(rotation | swapped << 2), m->rotation + m->index_choice);
+    mt_put_bits(&bits, r->rotation | swapped << 2, m->rotation + m->index_choice);
     for (int k = 0; k < 2; k++)
         mt_turn_to_anchor(&lines[k], &e->whole, 0, index_bits[k ^ swapped]);
     for (int k = 0; k < 8; k++)
@@ -163,15 +172,12 @@ static void try_apart(encoding *e, int number, int rotation, int swapped, vint l
     mt_keep_blocks(&e->best, &bits, error, lanes);
 }
 
-static void try_channels_apart(encoding *e, bool opaque) {
-    for (int number = 5; number >= 4; number--) {
-        const ways *choices = &e->effort->apart[number - 4];
-        const unsigned set = !opaque                 ? choices->with_alpha
-                             : e->goal->unit_normals ? choices->normals
-                                                     : choices->opaque;
-        for (int way = 0; way < 8; way++)
-            if (set >> way & 1)
-                try_apart(e, number, way % 4, way / 4, v_splat_int(-1));
+static void try_channels_apart(encoding *e, vint predicted) {
+    for (int turn = 0; turn < (e->effort->every_rotation ? 4 : 1); turn++) {
+        rotated r;
+        rotate(e, (predicted + turn) & 3, &r);
+        for (int way = 0; way < 3; way++)
+            try_apart(e, &r, way ? 4 : 5, way / 2, v_splat_int(-1));
     }
 }
 
@@ -211,8 +217,24 @@ typedef struct queue {
     uint8_t texels[MT_BLOCK_SIDE][MT_LANES * ROW_SIZE];
     uint8_t *targets[MT_LANES];
     vfloat errors;
+    vint rotations;
     int count;
 } queue;
+
+/* Each has one for blocks with alpha, and one for opaque ones. */
+typedef struct queues {
+    const encoding *settings;
+    queue partitions[2], apart[2];
+} queues;
+
+/* Returns whether the queue is full. */
+static bool enqueue(queue *q, const mt_block_row *row, size_t index, uint8_t *target, float error) {
+    for (int y = 0; y < MT_BLOCK_SIDE; y++)
+        memcpy(q->texels[y] + ROW_SIZE * q->count, row->texels[y] + ROW_SIZE * index, ROW_SIZE);
+    q->targets[q->count] = target;
+    q->errors[q->count++] = error;
+    return q->count == MT_LANES;
+}
 
 static void load_blocks(encoding *e, const mt_block_row *row, size_t first) {
     mt_gather_bytes(row, first, 4, &e->blocks);
@@ -232,25 +254,58 @@ static vint find_solid(const mt_blocks *blocks, vint lanes) {
     return lanes;
 }
 
-static void drain(queue *q, bool opaque, const encoding *settings) {
-    encoding e;
-    e.goal = settings->goal, e.effort = settings->effort, e.whole = settings->whole;
-    load_blocks(
-        &e, &(mt_block_row){.texels = {q->texels[0], q->texels[1], q->texels[2], q->texels[3]}}, 0);
-    e.opaque = v_splat_int(-opaque), e.best = (mt_best_blocks){.error = q->errors};
-    try_channels_apart(&e, opaque);
-    try_partitions(&e, opaque);
+static mt_block_row row_of(const queue *q) {
+    return (mt_block_row){.texels = {q->texels[0], q->texels[1], q->texels[2], q->texels[3]}};
+}
+
+static void start_queue(const queue *q, bool opaque, const encoding *settings, encoding *e) {
+    const mt_block_row row = row_of(q);
+    e->goal = settings->goal, e->effort = settings->effort, e->whole = settings->whole;
+    load_blocks(e, &row, 0);
+    e->opaque = v_splat_int(-opaque), e->best = (mt_best_blocks){.error = q->errors};
+}
+
+static void finish_queue(queue *q, const encoding *e) {
     uint8_t blocks[MT_LANES][BLOCK_SIZE];
-    v_store_records(blocks, 4, e.best.words);
+    v_store_records(blocks, 4, e->best.words);
     for (int lane = 0; lane < q->count; lane++)
-        if (e.best.error[lane] < q->errors[lane])
+        if (e->best.error[lane] < q->errors[lane])
             memcpy(q->targets[lane], blocks[lane], BLOCK_SIZE);
     q->count = 0, q->errors = v_splat(0);
 }
 
+static void drain_apart(queues *all, bool opaque) {
+    queue *q = &all->apart[opaque];
+    encoding e;
+    start_queue(q, opaque, all->settings, &e);
+    try_channels_apart(&e, q->rotations);
+    finish_queue(q, &e);
+}
+
+static void drain_partitions(queues *all, bool opaque) {
+    queue *q = &all->partitions[opaque], *next = &all->apart[opaque];
+    encoding e;
+    start_queue(q, opaque, all->settings, &e);
+    try_partitions(&e, opaque);
+    finish_queue(q, &e);
+    const mt_points points = mt_points_of(&e.blocks);
+    const mt_rotation rotation =
+        is_weighted(&e) ? mt_predict_rotation(&points, true) : mt_predict_rotation(&points, false);
+    const mt_block_row row = row_of(q);
+    /* At an edge in alpha, the colours are often just two, which does far better than predicted. */
+    const vint hopeful = (rotation.error < e.best.error * e.effort->hope) | ~e.opaque;
+    for (unsigned lanes = v_mask_bits(hopeful & (e.best.error > e.effort->good_enough / 2)); lanes;
+         lanes &= lanes - 1) {
+        const int lane = __builtin_ctz(lanes);
+        next->rotations[next->count] = rotation.number[lane];
+        if (enqueue(next, &row, (size_t)lane, q->targets[lane], e.best.error[lane]))
+            drain_apart(all, opaque);
+    }
+}
+
 static void encode(const mt_block_row *row) {
     encoding e;
-    queue queues[2] = {0};
+    queues all = {&e};
     e.goal = &row->goal, e.effort = &efforts[row->goal.effort];
     mt_lay_out_partitions(1, (vint){0}, &e.whole);
     for (size_t first = 0; first < row->count; first += MT_LANES) {
@@ -258,26 +313,28 @@ static void encode(const mt_block_row *row) {
         e.best = (mt_best_blocks){.error = v_splat(INFINITY)};
         try_lines(&e, 6, &e.whole);
         const vint solid = find_solid(&e.blocks, e.best.error > 0);
-        if (v_any(solid)) /* mode 5 can hit any colour */
-            try_apart(&e, 5, 0, 0, solid);
+        if (v_any(solid)) { /* mode 5 can hit any colour */
+            rotated r;
+            rotate(&e, v_splat_int(0), &r);
+            try_apart(&e, &r, 5, 0, solid);
+        }
         v_store_records(row->blocks + BLOCK_SIZE * first, 4, e.best.words);
         for (unsigned lanes = v_mask_bits(e.best.error > e.effort->good_enough); lanes;
              lanes &= lanes - 1) {
             const int lane = __builtin_ctz(lanes);
+            const size_t index = first + (size_t)lane;
             const bool opaque = e.opaque[lane];
-            queue *q = &queues[opaque];
-            for (int y = 0; y < MT_BLOCK_SIDE; y++)
-                memcpy(q->texels[y] + ROW_SIZE * q->count,
-                       row->texels[y] + ROW_SIZE * (first + lane), ROW_SIZE);
-            q->targets[q->count] = row->blocks + BLOCK_SIZE * (first + lane);
-            q->errors[q->count++] = e.best.error[lane];
-            if (q->count == MT_LANES)
-                drain(q, opaque, &e);
+            if (enqueue(&all.partitions[opaque], row, index, row->blocks + BLOCK_SIZE * index,
+                        e.best.error[lane]))
+                drain_partitions(&all, opaque);
         }
     }
-    for (int opaque = 0; opaque < 2; opaque++)
-        if (queues[opaque].count)
-            drain(&queues[opaque], opaque, &e);
+    for (int opaque = 0; opaque < 2; opaque++) {
+        if (all.partitions[opaque].count)
+            drain_partitions(&all, opaque);
+        if (all.apart[opaque].count)
+            drain_apart(&all, opaque);
+    }
 }
 
 const struct mt_bc7_encode_kernels MT_PER_ISA(mt_bc7_encode_kernels) = {encode};

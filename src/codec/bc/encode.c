@@ -1,5 +1,6 @@
 #include "codec/bc/bc.h"
 
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "codec/bc/block.h"
 #include "codec/bc/encode_kernels.h"
@@ -8,6 +9,9 @@
 
 /* Encoding a texel costs about as much as filtering this many. */
 enum { ENCODE_COST = 8 };
+
+/* Bytes of texels. The little more keeps the lines from competing for the same cache sets. */
+enum { LINE_SIZE = 8192 + MT_CACHE_LINE };
 
 typedef struct encoding {
     mt_call *call;
@@ -22,35 +26,43 @@ static int within_block(int i, int side) {
     return i < side ? i : start + (i - start) % (side - start);
 }
 
-static void encode_last_group(const encoding *job, mt_block_row row, int left) {
-    const size_t size = mt_format_of(job->plain.format)->block_size,
-                 block_size = mt_format_of(row.format)->block_size;
-    uint8_t texels[MT_BLOCK_SIDE][MT_GROUP_WIDTH * MT_WIDEST_TEXEL],
-        blocks[MT_MAX_LANES * MT_WIDEST_BLOCK];
-    for (int y = 0; y < MT_BLOCK_SIDE; y++) {
-        for (int x = 0; x < MT_GROUP_WIDTH; x++)
-            memcpy(texels[y] + x * size,
-                   row.texels[y] + within_block(left + x, job->plain.width) * size, size);
-        row.texels[y] = texels[y];
+/* Copies `count` blocks, from one of a row of them on, to the same place in four lines. */
+static void copy_blocks(const mt_image *plain, int column, int row, int count, uint8_t *lines) {
+    const size_t size = mt_format_of(plain->format)->block_size;
+    const int left = MT_BLOCK_SIDE * column, width = MT_BLOCK_SIDE * count,
+              inside = mt_min(width, plain->width - left);
+    for (int k = 0; k < MT_BLOCK_SIDE; k++, lines += LINE_SIZE) {
+        const uint8_t *from = mt_row(plain, within_block(MT_BLOCK_SIDE * row + k, plain->height));
+        memcpy(lines, from + (size_t)left * size, (size_t)inside * size);
+        for (int x = inside; x < width; x++)
+            memcpy(lines + x * size, from + within_block(left + x, plain->width) * size, size);
     }
-    uint8_t *target = row.blocks + left / MT_BLOCK_SIDE * block_size;
-    row.blocks = blocks, row.count = MT_MAX_LANES;
-    job->encode(&row);
-    memcpy(target, blocks, mt_ceil_div(job->plain.width - left, MT_BLOCK_SIDE) * block_size);
 }
 
+/* Rows of blocks are laid end to end, so that vectors and the encoders' queues fill however narrow
+ * the image is. */
 static void encode_band(void *argument, int first_row, int end_row) {
     const encoding *job = argument;
-    const int whole = job->plain.width / MT_GROUP_WIDTH * MT_GROUP_WIDTH;
+    const int columns = mt_ceil_div(job->plain.width, MT_BLOCK_SIDE),
+              size = MT_BLOCK_SIDE * mt_format_of(job->plain.format)->block_size,
+              block_size = mt_format_of(job->blocks.format)->block_size;
+    _Alignas(64) uint8_t lines[MT_BLOCK_SIDE * LINE_SIZE], blocks[2 * LINE_SIZE];
     mt_block_row row = job->settings;
-    for (int y = first_row; y < end_row; y++) {
+    for (int k = 0; k < MT_BLOCK_SIDE; k++)
+        row.texels[k] = lines + k * LINE_SIZE;
+    row.blocks = blocks;
+    for (int first = first_row * columns, end = end_row * columns, count; first < end;
+         first += count) {
+        count = mt_min(end - first, (LINE_SIZE - MT_CACHE_LINE) / size);
+        for (int at = first, run; at < first + count; at += run) {
+            run = mt_min(first + count - at, columns - at % columns);
+            copy_blocks(&job->plain, at % columns, at / columns, run, lines + (at - first) * size);
+        }
+        row.count = mt_round_up((size_t)count, MT_MAX_LANES);
         for (int k = 0; k < MT_BLOCK_SIDE; k++)
-            row.texels[k] =
-                mt_row(&job->plain, within_block(MT_BLOCK_SIDE * y + k, job->plain.height));
-        row.blocks = mt_row(&job->blocks, y), row.count = (size_t)whole / MT_BLOCK_SIDE;
+            memset(lines + k * LINE_SIZE + count * size, 0, (row.count - count) * size);
         job->encode(&row);
-        if (whole < job->plain.width)
-            encode_last_group(job, row, whole);
+        memcpy(job->blocks.data + (size_t)first * block_size, blocks, (size_t)count * block_size);
     }
     mt_advance(job->call, (size_t)(end_row - first_row) * (size_t)job->blocks.pitch);
 }
