@@ -97,9 +97,11 @@ static bool make_plan(const loader *l, const mt_survey *survey) {
     return mt_layout(l->call, shape);
 }
 
-static bool plan_from_texels(const loader *l, mt_image stack, int count) {
+static bool plan_from_texels(loader *l, mt_image stack, int count) {
     mt_picture all = l->common;
     all.image = mt_whole_stack(stack, count);
+    if (mt_has_idle_hdr_alpha(l->call, &all, &l->options))
+        l->common.opaque = all.opaque = true, l->common.premultiplied = false;
     const mt_survey survey = mt_survey_picture(l->call, &all, true);
     return make_plan(l, &survey);
 }

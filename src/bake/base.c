@@ -244,8 +244,11 @@ bool mt_load_base(mt_call *call, const multum_input *input, const multum_bake_op
     mt_picture picture;
     /* A file is planned again, now that it has texels and any orientation that follows them. */
     if (!(l.owns_picture ? read_picture(&l, &input->source, &picture)
-                         : mt_view_image(call, &input->image, &picture)) ||
-        !make_plan(call, &picture, options, base) ||
+                         : mt_view_image(call, &input->image, &picture)))
+        return false;
+    if (mt_has_idle_hdr_alpha(call, &picture, options))
+        picture.opaque = true, picture.premultiplied = false;
+    if (!make_plan(call, &picture, options, base) ||
         (!l.owns_picture && !check_room(&l, &picture, 0)))
         return false;
     const bool as_decoded = level_0_is_as_decoded(&l, &picture);

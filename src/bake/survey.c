@@ -118,22 +118,34 @@ mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture, bool judge
     return survey;
 }
 
-void mt_rule_out_alpha(mt_call *call, const mt_picture *picture, mt_survey *survey) {
+/* Looks at every texel. */
+static bool is_opaque(mt_call *call, const mt_picture *picture) {
     enum { SPAN = 1024 };
     const mt_image *image = &picture->image;
-    if (!survey->has_alpha || !survey->is_grey || survey->edges != MT_NO_EDGES)
-        return;
     for (int y = 0; y < image->height; y++) {
         for (int x = 0; x < image->width; x += SPAN) {
             const mt_image span = mt_tight_image(mt_texel(image, x, y), image->format,
                                                  mt_min(SPAN, image->width - x), 1);
             float texels[SPAN][4];
             if (!mt_read_floats(call, &span, texels))
-                return;
+                return false;
             for (int i = 0; i < span.width; i++)
-                if (texels[i][picture->grey ? 1 : 3] < 0.999F)
-                    return;
+                if (!(fabsf(texels[i][picture->grey ? 1 : 3] - 1) <= 0.001F))
+                    return false;
         }
     }
-    survey->has_alpha = false;
+    return true;
+}
+
+void mt_rule_out_alpha(mt_call *call, const mt_picture *picture, mt_survey *survey) {
+    if (survey->has_alpha && survey->is_grey && survey->edges == MT_NO_EDGES)
+        survey->has_alpha = !is_opaque(call, picture);
+}
+
+bool mt_has_idle_hdr_alpha(mt_call *call, const mt_picture *picture,
+                           const multum_bake_options *options) {
+    const mt_format *format = mt_format_of(picture->image.format);
+    return options && options->target == MULTUM_TARGET_DESKTOP && !options->format &&
+           mt_is_float(format->sample) && format->channels == 4 && !picture->opaque &&
+           is_opaque(call, picture);
 }

@@ -3,6 +3,7 @@
 #define MT_BAKE_SURVEY_H
 
 #include "file/image/image.h"
+#include "multum/bake.h"
 
 /* How well the texels would do as a normal map. */
 typedef enum mt_likeness {
@@ -35,5 +36,10 @@ mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture, bool judge
 /* Clears `has_alpha` for a grey picture that is opaque in every texel, as editors often save masks.
  */
 void mt_rule_out_alpha(mt_call *call, const mt_picture *picture, mt_survey *survey);
+
+/* Whether an alpha that is 1 everywhere, as renderers save it, is all that would keep the desktop
+ * target from BC6H. */
+bool mt_has_idle_hdr_alpha(mt_call *call, const mt_picture *picture,
+                           const multum_bake_options *options);
 
 #endif
