@@ -4,7 +4,8 @@
 
 int main(void) {
     const uint8_t checks[] = {0, 0, 0, 255, 255, 255, 255, 255, 255, 0, 0, 0};
-    const multum_image image = {checks, .width = 2, .height = 2, .format = MULTUM_FORMAT_RGB8};
+    const multum_image image = {
+        .texels = checks, .width = 2, .height = 2, .format = MULTUM_FORMAT_RGB8};
     multum_context context = {0};
     multum_texture texture;
     const bool failed = multum_bake(&context, &image, NULL, &texture, NULL) ||
