@@ -173,12 +173,12 @@ TEST(normals_in_bc7_keep_their_angle_better_than_data_does) {
     multum_texture normals = picture(96, 64, false);
     uint8_t *n = normals.levels[0].data;
     for (size_t i = 0; i < normals.levels[0].size; i += 4) {
-        const double x = random_below(101) / 100.0 - 0.5, y = random_below(101) / 100.0 - 0.5;
+        const double x = random_below(21) / 100.0 - 0.1, y = random_below(21) / 100.0 - 0.1;
         n[i] = (uint8_t)(128 + 127.5 * x), n[i + 1] = (uint8_t)(128 + 127.5 * y);
-        n[i + 2] = (uint8_t)fmin(128 + 127.5 * sqrt(1 - x * x - y * y), 255);
+        n[i + 2] = (uint8_t)(255 - random_below(20)); /* as a JPEG leaves it */
     }
     assert_true(mean_angle_in_bc7(&normals, MULTUM_ROLE_NORMAL) <
-                0.99 * mean_angle_in_bc7(&normals, MULTUM_ROLE_DATA));
+                0.9 * mean_angle_in_bc7(&normals, MULTUM_ROLE_DATA));
     multum_texture_free(&normals);
 }
 
@@ -208,6 +208,23 @@ TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
         multum_texture_free(&source);
     }
     context = (multum_context){0};
+}
+
+TEST(the_desktop_target_drops_an_hdr_alpha_only_if_all_of_it_is_1) {
+    float texels[8][16][4];
+    const multum_input input = {{texels, 0, 16, 8, F(RGBA32F)}};
+    const multum_bake_options options = {.target = MULTUM_TARGET_DESKTOP};
+    for (int i = 0; i < 2; i++) {
+        for (int k = 0; k < 8 * 16 * 4; k++)
+            texels[k / 64][k / 4 % 16][k % 4] = k % 4 < 3 ? (float)k / 9 : 1;
+        texels[7][15][3] = i ? 0.5F : 1;
+        multum_texture flat = bake(texels, F(RGBA32F), 16, 8, options), cube;
+        assert_done(multum_assemble(&context, &(multum_assembly){&input, 1, MULTUM_ARRANGE_CUBE},
+                                    &options, &cube, NULL));
+        assert_true(flat.format == (i ? F(RGBA16F) : F(BC6H)) && cube.format == flat.format);
+        multum_texture_free(&flat);
+        multum_texture_free(&cube);
+    }
 }
 
 TEST(the_desktop_target_picks_by_role_and_needs_multiples_of_4) {
@@ -247,4 +264,5 @@ RUN_TESTS(T(quality_holds_its_baseline), T(bc7_sets_apart_whichever_channel_goes
           T(cutouts_keep_level_0s_texels_on_their_side_and_the_others_coverage),
           T(the_error_follows_the_role), T(normals_in_bc7_keep_their_angle_better_than_data_does),
           T(bytes_do_not_depend_on_threads_or_instruction_set),
+          T(the_desktop_target_drops_an_hdr_alpha_only_if_all_of_it_is_1),
           T(the_desktop_target_picks_by_role_and_needs_multiples_of_4))

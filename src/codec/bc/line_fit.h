@@ -37,10 +37,16 @@ MT_INLINE void mt_find_spread(const mt_points *points, mt_fit_kind kind, mt_spre
         s->counts[c] = v_max(counts[kind.weighted ? c : 0], v_splat(0x1p-10F));
         s->mean[c] = mean[c] /= s->counts[c];
     }
+    /* In a weighted fit, the axis heeds each channel as much as the error does. */
+    vfloat scales[4];
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) scales[c] =
+        v_sqrt(s->counts[c] / s->counts[0]);
     mt_block_plane offsets[4];
     for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
         MT_UNROLL for (int c = 0; c < kind.channels; c++) {
             offsets[c][i] = (points->planes[c][i] - mean[c]) * points->members[i];
+            if (kind.weighted)
+                offsets[c][i] *= scales[c];
             MT_UNROLL for (int d = 0; d <= c; d++) products[c][d] += offsets[c][i] * offsets[d][i];
         }
     }
@@ -104,7 +110,8 @@ MT_INLINE void mt_guess_ends(const mt_points *points, mt_fit_kind kind, const mt
 
 /* Gives a line with codes its indices and error. Lanes in `forced` take index 1 throughout. */
 MT_INLINE mt_weight_sums mt_assign(const mt_points *points, mt_fit_kind kind,
-                                   const mt_line_format *format, vint forced, mt_line *line) {
+                                   const mt_line_format *format, const mt_spread *s, vint forced,
+                                   mt_line *line) {
     const float top = (float)format->top_index, one = (float)format->weight_one;
     vfloat start[4], span[4], toward[4], step[4];
     MT_UNROLL for (int c = 0; c < kind.channels; c++) {
@@ -113,8 +120,11 @@ MT_INLINE mt_weight_sums mt_assign(const mt_points *points, mt_fit_kind kind,
         step[c] =
             (span[c] + 0x1p-8F) * (1 / one); /* the nudge sends ties upwards, as decoders do */
     }
-    const vfloat scale = top / (mt_dot_channels(span, span, kind.channels) + 0x1p-20F);
-    MT_UNROLL for (int c = 0; c < kind.channels; c++) toward[c] = span[c] * scale;
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) {
+        toward[c] = kind.weighted ? span[c] * (s->counts[c] / s->counts[0]) : span[c];
+    }
+    const vfloat scale = top / (mt_dot_channels(span, toward, kind.channels) + 0x1p-20F);
+    MT_UNROLL for (int c = 0; c < kind.channels; c++) toward[c] *= scale;
     const vfloat lowest = v_keep(forced, v_splat(1)),
                  highest = v_select(forced, lowest, v_splat(top));
     mt_weight_sums sums = {one};
@@ -165,10 +175,10 @@ MT_INLINE void mt_refine_line(const mt_points *points, mt_fit_kind kind,
         mt_line tried;
         mt_quantise_ends(points, kind, format, &ideal, &tried);
         if (round < refits) {
-            const mt_weight_sums sums = mt_assign(points, kind, format, none, &tried);
+            const mt_weight_sums sums = mt_assign(points, kind, format, s, none, &tried);
             mt_solve_ends(kind, s, &sums, &ideal);
         } else { /* a build of its own, which makes no sums */
-            mt_assign(points, kind, format, none, &tried);
+            mt_assign(points, kind, format, s, none, &tried);
         }
         mt_keep_line(kind.channels, ~none, &tried, best);
     }
@@ -200,7 +210,7 @@ MT_INLINE void mt_try_mixture(const mt_points *points, mt_fit_kind kind,
             tried.codes[1][c] = v_select_int(better, second, tried.codes[1][c]);
         }
     }
-    mt_assign(points, kind, format, flat, &tried);
+    mt_assign(points, kind, format, s, flat, &tried);
     mt_keep_line(kind.channels, flat, &tried, best);
 }
 
