@@ -12,7 +12,6 @@ typedef struct bench_case {
     const char *file;
     multum_format format;
     const char *words; /* of a bake's options, or of another command */
-    bool stops_early;  /* before the largest size, since it takes the path of another case */
 } bench_case;
 
 #define COLOR "color/mossy_rock053.jpg", MULTUM_FORMAT_RGBA8
@@ -21,7 +20,7 @@ typedef struct bench_case {
 #define MASKS "pbr/ship_hull/dutch_ship_medium_hull_arm_1k.jpg", MULTUM_FORMAT_RGBA8
 #define GREY "pbr/rock058/roughness.jpg", MULTUM_FORMAT_R8
 
-#define ASTC(w, h) {COLOR, "--role color --format astc-" #w "x" #h, (w) != 6 || (h) != 6},
+#define ASTC(w, h) {COLOR, "--role color --format astc-" #w "x" #h},
 
 static const bench_case cases[] = {
     {COLOR, "--role data --levels 1"}, /* a copy: the limit that memory sets */
@@ -174,7 +173,8 @@ static void run_case(multum_context *context, const char *multum, const bench_ca
     int count = first;
     while (rest)
         words[count++] = strsep(&rest, " ");
-    if (c->stops_early && size_count == SIZES)
+    /* ASTC is slow at the largest size, and its blocks share one path. */
+    if (size_count == SIZES && strstr(c->words, "astc-") && !strstr(c->words, "6x6"))
         size_count--;
     double api[SIZES], command[SIZES], memory[SIZES];
     for (int size = 0; size < size_count; size++) {

@@ -217,7 +217,7 @@ static void look_up(const mt_audited_chain *chain, const mt_lookups *lookups, mt
             const int from = chain->swizzle.from[c];
             for (int i = 0; i < VECTORS; i++)
                 v_store(values->c[c] + start + i * MT_LANES,
-                        from < 4 ? r.sums[from][i] : v_splat(from == MT_SWIZZLE_ONE));
+                        from < 4 ? r.sums[from][i] : v_splat(from == MT_SWIZZLE_ONE ? 1 : 0));
         }
     }
 }

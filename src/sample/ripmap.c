@@ -27,7 +27,7 @@ static void halve_span(const halving *job, int left, int y, int count) {
     float in[4][STRIDE], sums[4][SPAN + MT_MAX_LANES] = {{0}};
     if (across)
         job->kernels->load(&coding, mt_row(&job->from, y) + 2 * left * size,
-                           (size_t)(2 * (count - 1) + taps), 0, (mt_planes){in[0], STRIDE});
+                           2 * (size_t)(count - 1) + (size_t)taps, 0, (mt_planes){in[0], STRIDE});
     for (int tap = 0; tap < taps; tap++) {
         if (!across)
             job->kernels->load(&coding, mt_row(&job->from, 2 * y + tap) + left * size,

@@ -3,12 +3,15 @@
 #include "codec/bc/bptc_decode.h"
 
 #include <stddef.h>
+#include <string.h>
 
 /* The eight modes' values of one member fit in a word. */
 MT_INLINE vuint look_up_member(vuint modes, size_t offset) {
     uint32_t nibbles = 0;
     MT_UNROLL for (int number = 0; number < 8; number++) {
-        nibbles |= (uint32_t)((const uint8_t *)&mt_bc7_modes[number])[offset] << 4 * number;
+        uint8_t value;
+        memcpy(&value, (const uint8_t *)&mt_bc7_modes[number] + offset, 1);
+        nibbles |= (uint32_t)value << 4 * number;
     }
     return nibbles >> 4 * modes & 15;
 }
