@@ -291,24 +291,23 @@ function floor(...options) {
 }
 
 test("the printed PSNR is that of the pictures", () => {
-  const [ours, truth] = [
-    floor("--sampler", "trilinear", "--psnr"),
-    floor("--sampler", "reference"),
-  ];
+  // The reference is slow towards the horizon.
+  const near = (...options) => floor("--distance", 5, ...options);
+  const [ours, truth] = [near("--sampler", "trilinear", "--psnr"), near("--sampler", "reference")];
   const error =
     ours.values.reduce((sum, value, i) => sum + (value - truth.values[i]) ** 2, 0) / (96 * 54 * 3);
   assert.ok(
     ours.stdout.includes(`PSNR ${(10 * Math.log10(255 ** 2 / error)).toFixed(2)} dB`),
     ours.stdout,
   );
-  const sheet = floor("--view", "sheet");
+  const sheet = near("--view", "sheet");
   assert.deepEqual([sheet.width, sheet.height], [4 * 96, 2 * 54]);
   assert.ok(
     sheet.stdout.includes(`trilinear   ${/PSNR (\S+)/.exec(ours.stdout)[1]} dB`),
     sheet.stdout,
   );
   assert.ok(
-    floor("--sampler", "reference", "--view", "error").values.every(
+    near("--sampler", "reference", "--view", "error").values.every(
       (v, i) => i % 4 === 3 || v === 0,
     ),
   );
@@ -358,9 +357,9 @@ test("every option changes the picture, and threads and instruction sets do not"
 });
 
 test("a moving camera writes numbered frames and a flicker figure", () => {
+  const flight = ["--size", "48x27", "--distance", 6, "--frames", 3];
   const fly = (...options) =>
-    t.multum("render", "checks.png", "-o", "fly.png", "--size", "48x27", "--frames", 3, ...options)
-      .stdout;
+    t.multum("render", "checks.png", "-o", "fly.png", ...flight, ...options).stdout;
   assert.match(fly("--speed", 0), /3 frames, flicker 0\.00/);
   assert.match(fly("--sampler", "bilinear"), /3 frames, flicker [1-9]/);
   assert.deepEqual(
