@@ -26,12 +26,6 @@ const find = (parent, selector) => /** @type {HTMLElement} */ (parent.querySelec
 /** @type {{bytes: number, textures: Texture[], errors: Other[], skipped: Other[]}} */
 const report = JSON.parse(find(document, "#data").textContent ?? "");
 
-/** @param {number} bytes */
-function memoryText(bytes) {
-  const unit = Math.floor(Math.log2(Math.max(bytes, 1)) / 10);
-  return `${(bytes / 1024 ** unit).toFixed(unit && 1)} ${["B", "KiB", "MiB", "GiB", "TiB"][unit]}`;
-}
-
 /** @param {string} fault */
 const faultText = (fault) => (fault === "srgb_tag" ? "sRGB tag" : fault.replace("_", " "));
 

@@ -1,11 +1,5 @@
 // One side of the comparison: its controls and its texture.
 
-/** @param {number} bytes */
-function sizeText(bytes) {
-  const unit = Math.floor(Math.log2(bytes) / 10);
-  return `${(bytes / 1024 ** unit).toFixed(unit && 1)} ${["B", "KiB", "MiB", "GiB", "TiB"][unit]}`;
-}
-
 /**
  * @param {Exhibit} exhibit
  * @param {Upload} shown
@@ -23,7 +17,7 @@ function factsOf(exhibit, { firstLevel, levels }, onGpu) {
     exhibit.premultiplied && "premultiplied",
     exhibit.bottomUp && "bottom row first",
     `${count} level${count > 1 ? "s" : ""}${isShort ? " (a short chain)" : ""}`,
-    sizeText(exhibit.bytes),
+    memoryText(exhibit.bytes),
   ];
   const notes = [
     `${facts.filter(Boolean).join(", ")}.`,
