@@ -1,6 +1,7 @@
 /* Figures of what filtered lookups draw. */
 #include "audit/draw.h"
 #include "audit/measure.h"
+#include "codec/coverage_kernels.h"
 
 enum { FEWEST_PIXELS = 128, MOST_PIXELS = 2048, MOST_SAMPLES = 12, MOST_COLUMNS = 256 };
 
@@ -79,8 +80,9 @@ static void share_passing(mt_probe *probe, const mt_audited_chain *chain, int le
         if (count > 1)
             mt_fetch(probe, chain, &probe->points, (float)level + 1, MT_FILTERED, &probe->other);
         for (int k = 0; k < count; k++)
-            passed[k] += s->kernels->count_passing(tested, k ? next : tested, (float)k / 3, cutoff,
-                                                   probe->points.count);
+            passed[k] +=
+                MT_KERNELS(mt_passing_kernels, s->call->cpu)
+                    ->count(tested, k ? next : tested, (float)k / 3, cutoff, probe->points.count);
     }
     for (int k = 0; k < count; k++)
         shares[k] = 100.0F * (float)passed[k] / (float)mt_max(all, 1);

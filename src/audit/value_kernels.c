@@ -97,16 +97,5 @@ static void offset(const float *at, const float *across, const float *down, floa
         v_store(moved + i, v_load(at + i) + s * v_load(across + i) + t * v_load(down + i));
 }
 
-static int count_passing(const float *one, const float *other, float blend, float cutoff,
-                         int count) {
-    int passing = 0;
-    for (int i = 0; i < count; i += MT_LANES) {
-        const vfloat value = v_load(one + i) + (v_load(other + i) - v_load(one + i)) * blend;
-        passing +=
-            __builtin_popcount(v_mask_bits((value >= cutoff) & (v_lane_numbers() < count - i)));
-    }
-    return passing;
-}
-
-const struct mt_value_kernels MT_PER_ISA(mt_value_kernels) = {read_values, shade,  tone_map,
-                                                              encode,      offset, count_passing};
+const struct mt_value_kernels MT_PER_ISA(mt_value_kernels) = {read_values, shade, tone_map, encode,
+                                                              offset};

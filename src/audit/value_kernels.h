@@ -53,9 +53,6 @@ struct mt_value_kernels {
     /* at + s * across + t * down. */
     void (*offset)(const float *at, const float *across, const float *down, float s, float t,
                    int count, float *moved);
-    /* How many reach the cutoff, `blend` of the way from `one` to `other`. */
-    int (*count_passing)(const float *one, const float *other, float blend, float cutoff,
-                         int count);
 };
 MT_DECLARE_KERNELS(mt_value_kernels);
 

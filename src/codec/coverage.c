@@ -4,16 +4,19 @@
 #include "codec/coverage.h"
 
 #include "base/memory.h"
+#include "codec/coverage_kernels.h"
 
 #include <math.h>
 
-enum { MOST_POINTS = 1 << 15, FEWEST_POINTS = 1 << 12, LARGE_LEVEL = 1 << 15, SMALLEST_SIDE = 4 };
+enum { MOST_POINTS = 1 << 15, FEWEST_POINTS = 1 << 12, POINTS_PER_TEXEL = 64 };
+enum { LARGE_LEVEL = 1 << 15, SMALLEST_SIDE = 4 };
 
 /* Of the whole image. */
 #define CLOSE_ENOUGH 0.002F
 
 typedef struct keeper {
     const mt_encoder *encoder;
+    const struct mt_passing_kernels *kernels;
     const multum_wrap *wraps;
     int channel, first_channel, count;
     float cutoff;
@@ -22,33 +25,13 @@ typedef struct keeper {
     uint8_t *shifted, *decoded, *blocks;
 } keeper;
 
-/* The points are the R2 sequence, which no pattern in the image lines up with. */
 static void draw(const keeper *k, const mt_image *image, float *values) {
-    const int size = mt_format_of(image->format)->block_size;
-    uint32_t u = 0, v = 0;
-    for (int i = 0; i < k->count; i++, u += 0xC13FA9A9, v += 0x91E10DA5) {
-        /* In 256ths of a texel, and a whole texel too far so as to stay positive. */
-        const int x = (int)((uint64_t)u * (uint64_t)image->width >> 24) + 128,
-                  y = (int)((uint64_t)v * (uint64_t)image->height >> 24) + 128;
-        const int left = size * mt_wrap_index(x / 256 - 1, image->width, k->wraps[0]),
-                  right = size * mt_wrap_index(x / 256, image->width, k->wraps[0]);
-        int rows[2];
-        for (int r = 0; r < 2; r++) {
-            const uint8_t *row =
-                mt_row(image, mt_wrap_index(y / 256 - 1 + r, image->height, k->wraps[1])) +
-                k->channel;
-            rows[r] = row[left] * 256 + (row[right] - row[left]) * (x % 256);
-        }
-        values[i] = (float)(rows[0] * 256 + (rows[1] - rows[0]) * (y % 256)) * 0x1p-16F;
-    }
+    k->kernels->draw(image, k->channel, k->wraps, k->count, values);
 }
 
 /* The share that passes halfway between two levels, which may be the same one. */
 static float coverage(const keeper *k, const float *first, const float *second, float cutoff) {
-    int passed = 0;
-    for (int i = 0; i < k->count; i++)
-        passed += first[i] + second[i] >= 2 * cutoff;
-    return (float)passed / (float)k->count;
+    return (float)k->kernels->count(first, second, 0.5F, cutoff, k->count) / (float)k->count;
 }
 
 /* The cutoff at which the unshifted level would cover `more` than it does. */
@@ -86,6 +69,9 @@ static bool encode_level(keeper *k, const mt_image *plain, const mt_image *block
     mt_image source = *plain, tried = *blocks, decoded = *plain;
     tried.data = k->blocks, decoded.data = k->decoded;
     swap(&k->wanted[0], &k->wanted[1]), swap(&k->drawn[0], &k->drawn[1]);
+    /* The first points of the sequence are as even as all of them. */
+    if (plain->width * plain->height < k->count / POINTS_PER_TEXEL)
+        k->count = mt_max(plain->width * plain->height * POINTS_PER_TEXEL, FEWEST_POINTS);
     draw(k, plain, k->wanted[1]);
     const float between = coverage(k, k->wanted[0], k->wanted[1], k->cutoff),
                 own = coverage(k, k->wanted[1], k->wanted[1], k->cutoff);
@@ -122,13 +108,13 @@ bool mt_encode_keeping_coverage(const mt_encoder *encoder, const multum_texture 
                                 bool grey) {
     multum_texture first[2] = {*plain, *blocks};
     first[0].level_count = first[1].level_count = 1;
-    keeper k = {encoder, wraps, 3,
-                .count = mt_clamp((int)(plain->width * plain->height), FEWEST_POINTS, MOST_POINTS)};
+    const int points = mt_clamp((int)(plain->width * plain->height), FEWEST_POINTS, MOST_POINTS);
+    keeper k = {encoder, MT_KERNELS(mt_passing_kernels, encoder->call->cpu), wraps, 3};
     while (!(encoder->goal.cutoffs[k.channel] > 0))
         k.channel--;
     k.cutoff = encoder->goal.cutoffs[k.channel], k.first_channel = grey ? 0 : k.channel;
     const mt_image largest[2] = {mt_level_image(plain, 1), mt_level_image(blocks, 1)};
-    const size_t count = (size_t)k.count,
+    const size_t count = mt_round_up((size_t)points, MT_MAX_LANES),
                  size = mt_round_up(mt_image_bytes(&largest[0]), MT_CACHE_LINE);
     float *memory = mt_allocate(encoder->call,
                                 5 * count * sizeof(float) + 2 * size + mt_image_bytes(&largest[1]));
@@ -141,6 +127,7 @@ bool mt_encode_keeping_coverage(const mt_encoder *encoder, const multum_texture 
     for (uint32_t n = 0; n < mt_image_count(plain, 0); n++) {
         multum_slice slice = mt_nth_slice(plain, 0, n);
         const mt_image base = mt_slice_image(plain, slice);
+        k.count = points;
         /* Level 0 has few texels near the cutoff, and is taken as exact. */
         draw(&k, &base, k.wanted[1]);
         memcpy(k.drawn[1], k.wanted[1], count * sizeof(float));
