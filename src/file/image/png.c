@@ -2,6 +2,7 @@
 #include "file/image/image.h"
 
 #include <png.h>
+#include <zlib.h>
 #include <stdlib.h>
 
 typedef struct reader {
@@ -130,6 +131,7 @@ static void write_rows(mt_call *call, const multum_texture *texture, png_structp
         png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     /* These files are for looking at, so speed counts for more than size. */
     png_set_compression_level(png, 1);
+    png_set_compression_strategy(png, Z_RLE);
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
     png_set_compression_buffer_size(png, (size_t)1 << 18);
     png_write_info(png, info);
