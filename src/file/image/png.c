@@ -2,8 +2,8 @@
 #include "file/image/image.h"
 
 #include <png.h>
-#include <zlib.h>
 #include <stdlib.h>
+#include <zlib.h>
 
 typedef struct reader {
     mt_decoding *decoding;
