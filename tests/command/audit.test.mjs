@@ -82,6 +82,23 @@ test("a mend clears the findings, and keeps how the texture is stored", () => {
   }
 });
 
+test("the mend of a short chain is the whole bake with the same options", () => {
+  for (const [source, meant, storing] of [
+    ["wall.png", "--role data --channels max,mean,min,mean --wrap repeat,mirror", "--flip"],
+    ["wall.png", "--grid 2x2 --margin 2 --spacing 4 --wrap clamp", "--format bc7"],
+    ["wall.png", "--swizzle bgr1 --transfer linear --wrap clamp", "--format rgba8"],
+    ["fence.png", "--role color --alpha straight --wrap repeat", "--premultiply"],
+    ["odd.png", "--wrap clamp", "--format bc7 --resize"],
+    ["wall_normal.png", "--wrap clamp", "--format astc-4x4 --flip-green --keep-z"],
+  ]) {
+    const options = `${meant} ${storing}`.split(" ");
+    const short = bakeTo(source, "m.ktx2", "--levels", "1", ...options);
+    runMend(only(source, short, ...meant.split(" ")));
+    const whole = bakeTo(source, "whole.ktx2", ...options);
+    assert.ok(fs.readFileSync(short).equals(fs.readFileSync(whole)), `${options}`);
+  }
+});
+
 test("the mend of another picture keeps the row order that its file records", () => {
   const texture = only("wall.png", bakeTo("wall_rough.png", "m.ktx2", "--role", "color", "--flip"));
   assert.deepEqual(faultsOf(texture), ["mismatch"]);
