@@ -63,9 +63,8 @@ static const uint32_t sizes[][2] = {{64, 64}, {1000, 750}, {4096, 4096}, {16384,
 
 enum { SIZES = COUNT(sizes), MOST_WORDS = 24, MOST_ROUNDS = 9 };
 
-static double seconds_in(const struct rusage *usage) {
-    return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) +
-           1e-6 * (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec);
+static double seconds_in(struct timeval time) {
+    return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
 }
 
 static double processor_seconds(void) {
@@ -176,29 +175,33 @@ static void run_case(multum_context *context, const char *multum, const bench_ca
     /* ASTC is slow at the largest size, and its blocks share one path. */
     if (size_count == SIZES && strstr(c->words, "astc-") && !strstr(c->words, "6x6"))
         size_count--;
-    double api[SIZES], command[SIZES], memory[SIZES];
+    double api[SIZES], command[SIZES], own[SIZES], memory[SIZES];
     for (int size = 0; size < size_count; size++) {
         words[count] = NULL;
         api[size] = time_api_apart(context, c, words + first, size);
         memcpy(words + count,
                (const char *[]){"--threads", "1", "--cpu", setting("MULTUM_CPU", "best"), NULL},
                5 * sizeof *words);
-        double times[MOST_ROUNDS];
+        double times[MOST_ROUNDS], own_times[MOST_ROUNDS];
         struct rusage usage = {0};
         for (int round = 0; round < rounds_for(size); round++) {
             /* Frees its pages for this round: a virtual machine is slow to supply idle ones. */
             unlink("out.ktx2");
-            times[round] = run_program(words, "/dev/null", &usage) ? seconds_in(&usage) : NAN;
+            const bool ran = run_program(words, "/dev/null", &usage);
+            own_times[round] = ran ? seconds_in(usage.ru_utime) : NAN;
+            times[round] = own_times[round] + seconds_in(usage.ru_stime);
         }
-        command[size] = median(times, (size_t)rounds_for(size)),
+        command[size] = median(times, (size_t)rounds_for(size));
+        own[size] = median(own_times, (size_t)rounds_for(size));
         memory[size] = 1024.0 * (double)usage.ru_maxrss;
     }
     printf("%-45s", c->words);
     for (int size = 0; size < size_count; size++)
         printf(" |%9.3f%7.2fx%8.1f", 1e3 * api[size], peer[size] / api[size], 1e3 * command[size]);
     if (size_count == SIZES)
-        printf(" | %4.2f %4.2f %4.2f %5.1f", api[3] / api[2] / 16, command[3] / command[2] / 16,
-               memory[3] / memory[2] / 16, memory[3] / sizes[3][0] / sizes[3][1]);
+        printf(" | %4.2f %4.2f %4.2f %4.2f %5.1f", api[3] / api[2] / 16,
+               command[3] / command[2] / 16, own[3] / own[2] / 16, memory[3] / memory[2] / 16,
+               memory[3] / sizes[3][0] / sizes[3][1]);
     putchar('\n');
 }
 
@@ -216,8 +219,8 @@ int main(int argc, char **argv) {
     int count = 0;
     puts("\nAt each size: the API's milliseconds, its speed over stb's Mitchell chain, and the "
          "command's.\n"
-         "Then, from 4096 to 16384, the growth per texel of each one's time and of memory; and "
-         "bytes a texel.");
+         "Then, from 4096 to 16384, the growth per texel of each one's time, of the command's\n"
+         "outside the kernel, and of its memory; and bytes a texel.");
     printf("%45s", "");
     for (; count < SIZES && (argc < 4 || sizes[count][0] <= strtoul(argv[3], NULL, 10)); count++) {
         peer[count] = time_api_apart(&context, NULL, NULL, count);

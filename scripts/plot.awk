@@ -24,7 +24,7 @@ inside && $3 ~ /^(fast|default|best)$/ {
     x = across($9); y = up($6); peer_x = across($10); peer_y = up($6 - $7)
     printf "<g stroke='%s' fill='%s'><path d='M%d %dL%d %d'/>", color, color, peer_x, peer_y, x, y
     printf "<circle cx='%d' cy='%d' r='4' fill='white'/><circle cx='%d' cy='%d' r='4'/>", peer_x, peer_y, x, y
-    printf "<text x='%d' y='%d' stroke='none'>%s %s</text></g>\n", x + 7, y + (format ~ /8x8/ ? 17 : format == "BC5" ? -12 : $3 == "fast" ? 12 : -3), format, $3
+    printf "<text x='%d' y='%d' stroke='none'>%s %s</text></g>\n", x + 7, y + (format ~ /8x8/ ? 17 : format == "BC5" ? -19 : format == "BC7" ? -6 : $3 == "fast" ? 12 : -3), format, $3
 }
 
 END { print "</svg>" }
