@@ -252,6 +252,52 @@ TEST(an_aligned_tile_is_what_it_would_be_alone) {
     }
 }
 
+/* On multiples of 8 a large box takes the ordinary chain, and elsewhere the patches. */
+TEST(a_large_box_is_filtered_alike_wherever_it_lies) {
+    for (uint32_t round = 0; round < 42; round++) {
+        seed(round);
+        const multum_rectangle own = {0, 0, 96 + 8 * random_below(6), 96 + 8 * random_below(6)};
+        multum_bake_options options = {round % 2 ? MULTUM_ROLE_COLOR : MULTUM_ROLE_DATA,
+                                       .filter = round % 7, .wrap_u = random_below(3),
+                                       .wrap_v = random_below(3)};
+        multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA8, own.width, own.height, true));
+        if (round % 3 == 0)
+            make_opaque(&t[0], own);
+        for (uint32_t i = 1; i <= 2; i++) {
+            const multum_rectangle placed[] = {{200, 200, 20, 20},
+                                               {4 * i, 4 * i, own.width, own.height}};
+            t[i] = noise(MULTUM_FORMAT_RGBA8, 256, 256, true);
+            copy_rectangle(&t[0], own, &t[i], 4 * i, 4 * i);
+            options.atlas = (multum_atlas){.rectangles = placed, .rectangle_count = 2};
+            t[i + 2] = bake_texture(&t[i], options);
+        }
+        for (uint32_t level = 1; level <= 2; level++) {
+            const uint32_t at = 4 >> level, width = own.width >> level;
+            for (uint32_t i = 0; i < width * (own.height >> level); i++) {
+                const uint8_t *a = texel_at(&t[3], level, at + i % width, at + i / width),
+                              *b = texel_at(&t[4], level, 2 * at + i % width, 2 * at + i / width);
+                assert_true(a[3] == b[3] && (!a[3] || memcmp(a, b, 3) == 0));
+            }
+        }
+        free_all(t);
+    }
+}
+
+TEST(a_hidden_corner_of_a_large_box_takes_its_colour_when_others_mix_at_once) {
+    const multum_rectangle placed[] = {{0, 0, 96, 96}, {96, 0, 5, 96}, {101, 0, 27, 96}};
+    multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA8, 128, 96, true));
+    paint(&t[0], placed[0], (uint8_t[]){0, 255, 0, 0});
+    paint(&t[0], (multum_rectangle){0, 0, 16, 96}, (uint8_t[]){200, 10, 30, 255});
+    multum_bake_report report;
+    t[1] = bake_atlas(&t[0],
+                      (multum_bake_options){MULTUM_ROLE_COLOR,
+                                            .atlas = {.rectangles = placed, .rectangle_count = 3}},
+                      &report);
+    assert_int_equal(report.last_level_apart, 0);
+    assert_texel(&t[1], 0, 60, 30, RGBA(200, 10, 30, 0));
+    free_all(t);
+}
+
 TEST(one_region_over_everything_is_a_plain_bake_at_any_size_and_wrap) {
     for (uint32_t round = 0; round < 150; round++) {
         seed(round);
@@ -555,16 +601,18 @@ TEST(islands_are_joined_by_corners_and_by_overlap) {
 }
 
 TEST(the_bytes_do_not_depend_on_threads_or_instruction_set) {
-    for (uint32_t round = 0; round < 6; round++) {
+    for (uint32_t round = 0; round < 7; round++) {
         seed(round);
         const uint32_t width = 768 + round % 2 * 3, height = 512;
         triangle islands[2];
         two_islands(width, height, 30, islands);
         const model m = write_model(islands, 2, width, height);
-        multum_bake_options options = {round < 4 ? MULTUM_ROLE_COLOR : MULTUM_ROLE_NORMAL,
+        multum_bake_options options = {round / 2 == 2 ? MULTUM_ROLE_NORMAL : MULTUM_ROLE_COLOR,
                                        .wrap_v = round % 2, .atlas.file.path = m.path};
         if (round / 2 == 1)
             options.atlas = (multum_atlas){.columns = round % 2 ? 3 : 48, .rows = 32};
+        if (round == 6)
+            options.atlas = (multum_atlas){.columns = 6, .rows = 4};
         multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA8, width, height, true));
         t[1] = bake_texture(&t[0], options);
         const multum_image image = image_of(&t[0]);
@@ -584,7 +632,10 @@ TEST(the_bytes_do_not_depend_on_threads_or_instruction_set) {
 TEST(any_allocation_may_fail) {
     for (uint32_t round = 0; round < 12; round++) {
         seed(round);
-        const layout l = {21, 13, {{0, 0, 4, 4}, {8, 0, 8, 8}, {12, 6, 9, 7}, {0, 8, 3, 3}}, 4};
+        const layout l =
+            round % 4
+                ? (layout){21, 13, {{0, 0, 4, 4}, {8, 0, 8, 8}, {12, 6, 9, 7}, {0, 8, 3, 3}}, 4}
+                : (layout){200, 96, {{0, 0, 96, 96}, {96, 0, 96, 96}, {192, 3, 5, 5}}, 3};
         multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA8, l.width, l.height, false));
         multum_format format;
         multum_bake_options options = random_job(&format, &t[0]);
@@ -663,6 +714,8 @@ RUN_TESTS(T(red_and_blue_tiles_stay_pure_through_level_2),
           T(a_region_does_not_depend_on_any_other_texel),
           T(the_last_level_apart_is_the_one_before_two_regions_share_a_texel),
           T(an_aligned_tile_is_what_it_would_be_alone),
+          T(a_large_box_is_filtered_alike_wherever_it_lies),
+          T(a_hidden_corner_of_a_large_box_takes_its_colour_when_others_mix_at_once),
           T(one_region_over_everything_is_a_plain_bake_at_any_size_and_wrap),
           T(a_box_gives_each_texel_the_mean_of_the_regions_under_it),
           T(gutters_take_the_nearest_region_with_its_alpha),

@@ -54,8 +54,8 @@ typedef struct multum_jobs {
     void *user;
 } multum_jobs;
 
-/* `report` gets a stage name ("read", "filter", "encode", "render", "measure", "write", or "audit"
- * or "bake" for several files) and how much of that stage is done, from 0 to 1; a stage may start
+/* `report` gets a stage name (such as "read", "filter", "encode" or "write"; "audit" or "bake" for
+ * several files) and how much of that stage is done, from 0 to 1; a stage may start
  * over. It returns false to cancel. It may be called on any worker thread, but never on two at
  * once. */
 typedef struct multum_progress {

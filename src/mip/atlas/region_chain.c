@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "mip/atlas/aligned.h"
 #include "mip/atlas/blend.h"
 #include "mip/atlas/gutter.h"
 #include "mip/atlas/patch_sheet.h"
@@ -40,12 +41,24 @@ static size_t first_texel(const making *m, int index, uint32_t region) {
                : level->texel_count;
 }
 
-static uint32_t end_of_batch(const making *m, uint32_t first) {
-    uint32_t end = first + 1;
-    while (end < m->job->regions->count &&
-           first_texel(m, 1, end) - first_texel(m, 1, first) < m->batch_texels)
-        end++;
-    return end;
+static bool needs_no_batch(const making *m, uint32_t region) {
+    return m->count >= BATCH_DEPTH && mt_is_aligned_box(m->job, region, BATCH_DEPTH);
+}
+
+typedef struct batch {
+    uint32_t first, end;
+} batch;
+
+/* Starts from a zeroed batch. */
+static bool next_batch(const making *m, batch *b) {
+    const uint32_t count = m->job->regions->count;
+    for (b->first = b->end; b->first < count && needs_no_batch(m, b->first);)
+        b->first++;
+    for (b->end = b->first + 1;
+         b->end < count && !needs_no_batch(m, b->end) &&
+         first_texel(m, 1, b->end) - first_texel(m, 1, b->first) < m->batch_texels;)
+        b->end++;
+    return b->first < count;
 }
 
 /* A region's edge is treated as an image's would be, if that did not repeat. */
@@ -60,11 +73,9 @@ static bool start_level(making *m, int index) {
     const multum_format floats = mt_planes_format(chain->recoding.load);
     const size_t size = mt_format_of(floats)->block_size;
     size_t texels = index < BATCH_DEPTH ? 0 : regions->texel_count;
-    for (uint32_t first = 0, end; index < BATCH_DEPTH && first < m->job->regions->count;
-         first = end) {
-        end = end_of_batch(m, first);
-        const size_t batch = first_texel(m, index, end) - first_texel(m, index, first);
-        texels = batch > texels ? batch : texels;
+    for (batch b = {0}; index < BATCH_DEPTH && next_batch(m, &b);) {
+        const size_t own = first_texel(m, index, b.end) - first_texel(m, index, b.first);
+        texels = own > texels ? own : texels;
     }
     struct level *level = &m->levels[index];
     *level = (struct level){
@@ -98,29 +109,51 @@ static bool halve_quietly(making *m, mt_halving halving) {
     return mt_ok(call);
 }
 
-static bool make_regions(making *m, int index, uint32_t first, uint32_t end) {
+static void add_to_blends(const making *m, int index, batch b, bool to_means) {
     const mt_regions *regions = m->job->regions;
-    struct level *level = &m->levels[index];
-    if (index < BATCH_DEPTH)
-        level->texels.values.first_texel = level->texels.weights.first_texel =
-            first_texel(m, index, first);
-    mt_halving halving = {
-        &level->patching,           .level = index,           first_piece(m, index, first),
-        first_piece(m, index, end), .from = level[-1].texels, level->texels};
-    if (!halve_quietly(m, halving) ||
-        !mt_advance(m->call, first_texel(m, index, end) - first_texel(m, index, first)))
-        return false;
+    const struct level *level = &m->levels[index];
     const mt_coding *load = &m->job->chain.recoding.load;
-    for (size_t i = halving.first_piece; i < halving.end_piece; i++) {
+    for (size_t i = first_piece(m, index, b.first); i < first_piece(m, index, b.end); i++) {
         const mt_piece *piece = &regions->levels[index].pieces[i];
         const mt_blend_source source = {level->texels,
                                         regions->opaque[piece->region] ? load : NULL};
         mt_add_to_blend(&level->shared, piece, &source);
-        if (index == regions->last_apart + 1)
+        if (to_means)
             mt_add_to_blend(&m->means, piece, &source);
         if (index == m->count)
             mt_add_to_blend(&m->last, piece, &source);
     }
+}
+
+static bool make_regions(making *m, int index, batch b) {
+    const mt_regions *regions = m->job->regions;
+    struct level *level = &m->levels[index];
+    if (index < BATCH_DEPTH)
+        level->texels.values.first_texel = level->texels.weights.first_texel =
+            first_texel(m, index, b.first);
+    mt_halving halving = {&level->patching,
+                          .level = index,
+                          first_piece(m, index, b.first),
+                          first_piece(m, index, b.end),
+                          .from = level[-1].texels,
+                          level->texels};
+    if (!halve_quietly(m, halving) ||
+        !mt_advance(m->call, first_texel(m, index, b.end) - first_texel(m, index, b.first)))
+        return false;
+    add_to_blends(m, index, b, index == regions->last_apart + 1);
+    return true;
+}
+
+static bool make_aligned_boxes(making *m) {
+    const mt_regions *regions = m->job->regions;
+    if (m->count < BATCH_DEPTH)
+        return true;
+    if (!mt_halve_aligned_boxes(m->call, m->job, BATCH_DEPTH, m->levels[BATCH_DEPTH].texels.values,
+                                &m->findings))
+        return false;
+    for (uint32_t i = 0; i < regions->count; i++)
+        if (needs_no_batch(m, i))
+            add_to_blends(m, BATCH_DEPTH, (batch){i, i + 1}, regions->last_apart < BATCH_DEPTH);
     return true;
 }
 
@@ -136,20 +169,30 @@ static bool end_level(const making *m, int index, const mt_recoding *from_floats
                         &m->job->chain.targets[index - 1]);
 }
 
+static size_t work_on_sheets(const making *m) {
+    size_t work = 0;
+    for (batch b = {0}; next_batch(m, &b);)
+        for (int i = 1; i <= mt_min(BATCH_DEPTH, m->count); i++)
+            work += first_texel(m, i, b.end) - first_texel(m, i, b.first);
+    for (int i = BATCH_DEPTH + 1; i <= m->count; i++)
+        work += m->job->regions->levels[i].texel_count;
+    return work;
+}
+
 static bool make_levels(making *m) {
     const uint32_t count = m->job->regions->count;
     const int depth = mt_min(BATCH_DEPTH, m->count);
     for (int i = 1; i <= m->count; i++)
         if (!start_level(m, i))
             return false;
-    for (uint32_t first = 0, end; first < count; first = end) {
-        end = end_of_batch(m, first);
+    if (!make_aligned_boxes(m) || !mt_start_stage(m->call, "filter", work_on_sheets(m)))
+        return false;
+    for (batch b = {0}; next_batch(m, &b);)
         for (int i = 1; i <= depth; i++)
-            if (!make_regions(m, i, first, end))
+            if (!make_regions(m, i, b))
                 return false;
-    }
     for (int i = depth + 1; i <= m->count; i++)
-        if (!make_regions(m, i, 0, count))
+        if (!make_regions(m, i, (batch){0, count}))
             return false;
     const mt_recoding from_floats = mt_chain_from(&m->job->chain, 0, (mt_image){0}).recoding;
     for (int i = m->count; i > 0; i--)
@@ -185,12 +228,9 @@ bool mt_make_region_chain(mt_call *call, const mt_region_chain *job, unsigned *f
     *findings = 0;
     if (!m.count)
         return true;
-    size_t work = 0;
-    for (int i = 1; i <= m.count; i++)
-        work += regions->levels[i].texel_count;
     m.sheets = mt_allocate_patch_sheets(call, regions, &job->chain);
     const bool goes_on = m.count < job->chain.count;
-    if (!mt_start_stage(call, "filter", work) || !m.sheets ||
+    if (!m.sheets ||
         (job->means.data && !mt_start_blend(call, NULL, regions->count, floats, &m.means)) ||
         (goes_on && !mt_start_blend(call, &regions->levels[m.count].covered, 0, floats, &m.last)) ||
         !make_levels(&m))
