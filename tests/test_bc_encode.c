@@ -227,6 +227,24 @@ TEST(the_desktop_target_drops_an_hdr_alpha_only_if_all_of_it_is_1) {
     }
 }
 
+TEST(grey_roughness_saved_as_rgba_gets_the_blocks_of_a_grey_file) {
+    uint8_t grey[8 * 16], texels[8 * 16][4];
+    const multum_bake_options options = {MULTUM_ROLE_ROUGHNESS, .target = MULTUM_TARGET_DESKTOP};
+    for (int k = 0; k < 8 * 16; k++) {
+        grey[k] = (uint8_t)random_below(256);
+        memcpy(texels[k], (uint8_t[]){grey[k], grey[k], grey[k], 255}, 4);
+    }
+    multum_texture t[3] = {bake(grey, F(R8), 16, 8, options),
+                           bake(texels, F(RGBA8), 16, 8, options)};
+    texels[8 * 16 - 1][3] = 128;
+    t[2] = bake(texels, F(RGBA8), 16, 8, options);
+    assert_true(t[1].format == F(BC4) && t[2].format == F(BC7));
+    for (uint32_t i = 0; i < t[0].level_count; i++)
+        assert_memory_equal(t[0].levels[i].data, t[1].levels[i].data, t[0].levels[i].size);
+    for (int i = 0; i < 3; i++)
+        multum_texture_free(&t[i]);
+}
+
 TEST(the_desktop_target_picks_by_role_and_needs_multiples_of_4) {
     static const struct {
         multum_format source, expected;
@@ -265,4 +283,5 @@ RUN_TESTS(T(quality_holds_its_baseline), T(bc7_sets_apart_whichever_channel_goes
           T(the_error_follows_the_role), T(normals_in_bc7_keep_their_angle_better_than_data_does),
           T(bytes_do_not_depend_on_threads_or_instruction_set),
           T(the_desktop_target_drops_an_hdr_alpha_only_if_all_of_it_is_1),
+          T(grey_roughness_saved_as_rgba_gets_the_blocks_of_a_grey_file),
           T(the_desktop_target_picks_by_role_and_needs_multiples_of_4))

@@ -223,6 +223,17 @@ bool mt_finish_base(mt_call *call, mt_base *base, multum_bake_report *report) {
     return done;
 }
 
+/* Whether the plan would change if the picture's alpha turned out to be 1 everywhere. */
+static bool idle_alpha_matters(const mt_picture *picture, const char *path, const mt_survey *survey,
+                               multum_bake_options options) {
+    if (options.role == MULTUM_ROLE_CUTOUT || options.cutoff > 0)
+        return true;
+    if (options.target != MULTUM_TARGET_DESKTOP)
+        return false;
+    mt_settle_role(picture, path, survey, &options);
+    return options.role == MULTUM_ROLE_ROUGHNESS;
+}
+
 static bool make_plan(mt_call *call, const mt_picture *picture, const multum_bake_options *options,
                       mt_base *base) {
     const multum_role role = options ? options->role : MULTUM_ROLE_AUTO;
@@ -230,7 +241,7 @@ static bool make_plan(mt_call *call, const mt_picture *picture, const multum_bak
                        role != MULTUM_ROLE_HDR && role != MULTUM_ROLE_ORM;
     mt_survey survey = looks ? mt_survey_picture(call, picture, !role || role == MULTUM_ROLE_NORMAL)
                              : (mt_survey){0};
-    if (role == MULTUM_ROLE_CUTOUT || (options && options->cutoff > 0))
+    if (looks && options && idle_alpha_matters(picture, base->path, &survey, *options))
         mt_rule_out_alpha(call, picture, &survey);
     return mt_make_plan(call, picture, base->path, looks ? &survey : NULL, options, &base->plan);
 }

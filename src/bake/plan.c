@@ -12,8 +12,14 @@ static bool must_be_exact(const multum_bake_options *options, multum_format loss
     return options->role == MULTUM_ROLE_DATA && mt_format_of(lossless)->sample != MT_U8;
 }
 
-static multum_format desktop_format(multum_format lossless, bool has_alpha, const mt_plan *plan) {
-    const int channels = mt_format_of(lossless)->channels;
+/* Editors often save a grey map as RGB. */
+static bool is_lone_roughness(const mt_survey *survey, const multum_bake_options *options) {
+    return options->role == MULTUM_ROLE_ROUGHNESS && survey && survey->is_grey &&
+           !survey->has_alpha && !options->swizzle[0] && !options->channels[1] &&
+           !options->channels[2] && !options->channels[3];
+}
+
+static multum_format desktop_format(int channels, bool has_alpha, const mt_plan *plan) {
     if (plan->options.role == MULTUM_ROLE_HDR)
         return has_alpha ? MULTUM_FORMAT_RGBA16F : MULTUM_FORMAT_BC6H;
     if (plan->options.role == MULTUM_ROLE_NORMAL)
@@ -23,7 +29,8 @@ static multum_format desktop_format(multum_format lossless, bool has_alpha, cons
                                            : MULTUM_FORMAT_BC4;
 }
 
-static multum_format choose_format(const mt_picture *picture, const mt_plan *plan) {
+static multum_format choose_format(const mt_picture *picture, const mt_survey *survey,
+                                   const mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
     const mt_format *source = mt_format_of(picture->image.format);
     const bool has_alpha = options->swizzle[0]
@@ -39,9 +46,10 @@ static multum_format choose_format(const mt_picture *picture, const mt_plan *pla
                        (options->role == MULTUM_ROLE_NORMAL && options->store_length) ||
                        (picture->grey && (plan->is_light || source->channels == 2));
     const multum_format lossless = mt_plain_format(source->sample, widen ? 4 : source->channels);
+    const int channels = is_lone_roughness(survey, options) ? 1 : mt_format_of(lossless)->channels;
     return !options->target || must_be_exact(options, lossless) ? lossless
            : options->target == MULTUM_TARGET_MOBILE            ? MULTUM_FORMAT_ANY_ASTC
-                                                     : desktop_format(lossless, has_alpha, plan);
+                                                     : desktop_format(channels, has_alpha, plan);
 }
 
 static bool plan_astc(mt_call *call, mt_plan *plan) {
@@ -240,7 +248,7 @@ bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
     plan->shape.bottom_up = settled->flip != picture->bottom_up;
     plan->drops_z = role == MULTUM_ROLE_NORMAL && !settled->keep_z && !settled->object_space &&
                     !settled->store_length && !(survey && survey->edges);
-    plan->shape.format = choose_format(picture, plan);
+    plan->shape.format = choose_format(picture, survey, plan);
     if (!plan_astc(call, plan))
         return false;
 
