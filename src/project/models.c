@@ -179,12 +179,12 @@ bool mt_add_model_jobs(mt_call *call, mt_project_plan *plan, const char *path, m
     else if (!mt_is_gltf(path) && mt_read_model(&reading, path, &obj))
         add_obj_jobs(&m, &obj, images);
     json_decref(gltf);
+    const char *library = mt_is_gltf(path) ? NULL : mt_obj_library(&reading, path);
+    if (library)
+        mt_add_path(call, &plan->dependencies, mt_text(call, "%s", library));
     const multum_status status = mt_end(&reading);
     mt_job *failed = status ? mt_add_job(call, plan, path) : NULL;
     if (failed)
         failed->status = status, failed->reason = mt_text(call, "%s", context.error);
-    if (!mt_is_gltf(path))
-        mt_add_path(call, &plan->dependencies,
-                    mt_text(call, "%.*s.mtl", (int)(mt_extension(path) - path), path));
     return mt_add_path(call, &plan->dependencies, path) && mt_ok(call);
 }

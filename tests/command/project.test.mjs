@@ -359,8 +359,8 @@ test("an OBJ's material gives roles and pairs", () => {
   png("obj/maps/b.png", "normal");
   png("obj/maps/c.png", "grey");
   const maps = ["map_Kd maps\\a.png", "map_d maps/a.png", "norm maps/b.png ", "map_Pr maps/c.png"];
-  fs.writeFileSync("obj/m.mtl", `newmtl m\n${maps.join("\n")}\n`);
-  fs.writeFileSync("obj/m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n");
+  fs.writeFileSync("obj/paints.mtl", `newmtl m\n${maps.join("\n")}\n`);
+  fs.writeFileSync("obj/m.obj", "mtllib paints.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n");
   t.multum("bake", "obj/m.obj", "-o", "obj-out", "--depfile", "obj.d");
   assert.deepEqual(
     Object.values(manifestOf("obj-out")).map((m) => [m.output, m.role, m.normal]),
@@ -370,11 +370,11 @@ test("an OBJ's material gives roles and pairs", () => {
       ["maps/c.ktx2", "roughness", "maps/b.png"],
     ],
   );
-  assert.match(fs.readFileSync("obj.d", "utf8"), /m\.mtl/);
+  assert.match(fs.readFileSync("obj.d", "utf8"), /paints\.mtl/);
   // As Blender writes them.
   png("obj/wall_normal.png", "normal");
   png("obj/wall_rough.png", "grey");
-  fs.writeFileSync("obj/m.mtl", "newmtl m\nmap_Ns wall_rough.png\nmap_Bump -bm 1 wall_normal.png");
+  fs.writeFileSync("obj/paints.mtl", "newmtl m\nmap_Ns wall_rough.png\nmap_Bump -bm 1 wall_normal.png");
   t.multum("bake", "obj/m.obj", "-o", "obj-out");
   assert.deepEqual(
     Object.values(manifestOf("obj-out")).map((m) => [m.role, m.normal]),
@@ -383,9 +383,9 @@ test("an OBJ's material gives roles and pairs", () => {
       ["roughness", "wall_normal.png"],
     ],
   );
-  fs.writeFileSync("obj/m.mtl", `  newmtl m\n${maps[0]}\n`);
-  t.assertRefused(t.attempt("bake", "obj/m.obj", "-o", "obj-out"), 1, /m.mtl: .*not indented/);
-  for (const name of ["obj/m.mtl", "obj/m.obj"]) {
+  fs.writeFileSync("obj/paints.mtl", `  newmtl m\n${maps[0]}\n`);
+  t.assertRefused(t.attempt("bake", "obj/m.obj", "-o", "obj-out"), 1, /paints.mtl: .*not indented/);
+  for (const name of ["obj/paints.mtl", "obj/m.obj"]) {
     fs.writeFileSync(name, `\uFEFF${fs.readFileSync(name, "utf8")}`, "utf16le");
     const result = t.attempt("bake", "obj/m.obj", "-o", "obj-out");
     t.assertRefused(result, 1, new RegExp(`${name}: .*save it as UTF-8`));

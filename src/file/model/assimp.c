@@ -27,14 +27,19 @@ static bool read_start(mt_call *call, const char *path, char text[START_SIZE]) {
            MT_FAIL(call, CORRUPT, "is not UTF-8 text; save it as UTF-8");
 }
 
+const char *mt_obj_library(mt_call *call, const char *path) {
+    char text[START_SIZE], *name = read_start(call, path, text) ? strstr(text, "mtllib ") : NULL;
+    if (!name)
+        return NULL;
+    name[strcspn(name, "\r\n")] = '\0';
+    return mt_resolve_model_name(call, path, name + strlen("mtllib "));
+}
+
 /* assimp finds no mesh in an OBJ that is UTF-16. It crashes on such an MTL, and on a map that comes
  * before it has seen a material, which it does not on an indented first line. */
 static bool check_obj(mt_call *call, const char *path) {
-    char text[START_SIZE], *name = read_start(call, path, text) ? strstr(text, "mtllib ") : NULL;
-    if (!name)
-        return mt_ok(call);
-    name[strcspn(name, "\r\n")] = '\0';
-    const char *library = mt_resolve_model_name(call, path, name + strlen("mtllib "));
+    char text[START_SIZE];
+    const char *library = mt_obj_library(call, path);
     if (!library || access(library, R_OK) != 0 || mt_is_empty_file(library) ||
         !read_start(call, library, text))
         return mt_ok(call);

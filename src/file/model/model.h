@@ -33,6 +33,9 @@ typedef struct mt_model {
 
 bool mt_is_model(const char *path);
 
+/* The MTL file that an OBJ names near its start, or NULL. */
+const char *mt_obj_library(mt_call *call, const char *path);
+
 /* The call owns the result. */
 bool mt_read_model(mt_call *call, const char *path, mt_model *model);
 
