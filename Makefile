@@ -7,7 +7,7 @@ SECONDS ?= 600
 MAKEFLAGS += --no-print-directory
 
 CHECKING = -DCMAKE_BUILD_TYPE=None -DMULTUM_WIDE_KERNELS=OFF
-THREADED = encode|files|hashes|project|inputs|usage|test_(assemble|atlas|audit|chain|cutout|normals|raster|roughness)
+THREADED = encode|files|hashes|project|inputs|roles|usage|test_(assemble|atlas|audit|chain|cutout|normals|raster|roughness)
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) -j $(JOBS) --target all
 

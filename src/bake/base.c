@@ -2,6 +2,7 @@
  * but its result. */
 #include "bake/base.h"
 
+#include "bake/normal_map.h"
 #include "bake/role.h"
 #include "bake/tiling.h"
 #include "base/memory.h"
@@ -20,6 +21,7 @@ typedef struct loading {
     mt_output *ktx2;
     mt_write_ahead ahead;
     bool tried_ahead;
+    mt_early_normals normals;
 } loading;
 
 static bool changes_values(const mt_plan *plan) {
@@ -123,10 +125,13 @@ static bool stretch(mt_call *call, mt_base *base) {
 }
 
 static bool admit(mt_decoding *decoding, uint64_t working_memory) {
-    const loading *l = decoding->user;
-    return mt_make_plan(l->call, &decoding->picture, l->base->path, NULL, l->options,
-                        &l->base->plan) &&
-           check_room(l, &decoding->picture, working_memory);
+    loading *l = decoding->user;
+    if (!mt_make_plan(l->call, &decoding->picture, l->base->path, NULL, l->options,
+                      &l->base->plan) ||
+        !check_room(l, &decoding->picture, working_memory))
+        return false;
+    mt_start_early_normals(l->call, l->base, &l->normals);
+    return true;
 }
 
 static bool level_0_is_as_decoded(const loading *l, const mt_picture *picture) {
@@ -156,6 +161,7 @@ static bool read_picture(loading *l, const multum_source *source, mt_picture *pi
                             .user = l};
     const bool read = mt_read_picture(&decoding, source);
     mt_stop_write_ahead(&l->ahead);
+    mt_end_early_normals(&l->normals, l->base);
     *picture = decoding.picture;
     return read;
 }
@@ -180,31 +186,6 @@ bool mt_view_image(mt_call *call, const multum_image *image, mt_picture *picture
     return true;
 }
 
-static bool load_normals(mt_call *call, mt_base *base) {
-    multum_bake_options *own = &base->plan.options;
-    const multum_bake_options options = {.role = own->check_normal ? MULTUM_ROLE_AUTO
-                                                                   : MULTUM_ROLE_NORMAL,
-                                         .levels = 1,
-                                         .ignore_orientation = own->ignore_orientation,
-                                         .object_space = own->object_space};
-    const char *subject = call->subject;
-    mt_base map;
-    multum_bake_report unwanted;
-    if (!mt_load_base(call, &own->normal, &options, NULL, &map, &unwanted))
-        return false;
-    call->subject = subject;
-    if (map.plan.options.role != MULTUM_ROLE_NORMAL) {
-        own->normal = (multum_input){0};
-        mt_release_base(call, &map);
-        return true;
-    }
-    const bool opposed = map.plan.shape.bottom_up != base->plan.shape.bottom_up;
-    base->normals = opposed ? mt_flipped(map.image) : map.image;
-    base->normal_coding = map.plan.recoding.normal;
-    base->normal_memory = map.memory;
-    return true;
-}
-
 bool mt_finish_base(mt_call *call, mt_base *base, multum_bake_report *report) {
     multum_bake_options *options = &base->plan.options;
     if (options->detect_wrap && !mt_atlas_is_given(&options->atlas))
@@ -218,7 +199,7 @@ bool mt_finish_base(mt_call *call, mt_base *base, multum_bake_report *report) {
     memcpy(report->channels, options->channels, sizeof report->channels);
     report->object_space = base->plan.recoding.normal.object_space;
     report->z_rebuilt = base->plan.recoding.normal.rebuild_z;
-    const bool done = !mt_plan_widens(&base->plan) || load_normals(call, base);
+    const bool done = mt_settle_normals(call, base);
     report->widened = mt_plan_widens(&base->plan);
     return done;
 }

@@ -13,6 +13,7 @@ typedef struct mt_base {
     mt_image normals;
     mt_normal_coding normal_coding;
     void *normal_memory;
+    bool has_early_normals; /* read, but not yet settled */
 } mt_base;
 
 /* `options` are checked, or NULL. Starts the report. Refuses early a 2D bake that would pass the

@@ -148,3 +148,12 @@ void mt_adopt(mt_call *call, void *data) {
     call->blocks = adopted;
     call->memory_used += adopted->size;
 }
+
+void mt_adopt_all(mt_call *call, mt_call *from) {
+    while (from->blocks) {
+        block *moved = from->blocks;
+        from->blocks = moved->next;
+        mt_adopt(call, moved + 1);
+    }
+    from->memory_used = 0;
+}

@@ -17,6 +17,9 @@ void *mt_allocate(mt_call *call, uint64_t size);
 void mt_release(mt_call *call, const void *data);
 void mt_hand_over(mt_call *call, const void *data, struct multum_memory **list);
 
+/* Moves all of one call's blocks to another. */
+void mt_adopt_all(mt_call *call, mt_call *from);
+
 void mt_release_list(struct multum_memory *list);
 
 /* Asks the system for a block's pages now. Safe while another thread writes to them. */

@@ -34,6 +34,10 @@ int mt_thread_count(mt_call *call) {
     return call->threads;
 }
 
+bool mt_may_start_thread(mt_call *call) {
+    return !call->context->jobs.run && mt_thread_count(call) > 1;
+}
+
 int mt_workers_for(mt_call *call, uint64_t texels) {
     const uint64_t deserved = texels / TEXELS_PER_WORKER;
     return deserved < 2 ? 1 : (int)mt_min_size(deserved, (size_t)mt_thread_count(call));

@@ -6,6 +6,10 @@
 
 int mt_thread_count(mt_call *call);
 
+/* For work beside the calling thread's. A caller that lends its job system wants no other threads.
+ */
+bool mt_may_start_thread(mt_call *call);
+
 /* How many workers a job deserves, given its cost in texels of plain filtering. At least 1. */
 int mt_workers_for(mt_call *call, uint64_t texels);
 

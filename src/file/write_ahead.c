@@ -25,8 +25,7 @@ static void *write_as_ready(void *argument) {
 }
 
 void mt_start_write_ahead(mt_write_ahead *ahead, mt_output *output, mt_extent region) {
-    if (region.size < 2 * PIECE || output->call->context->jobs.run ||
-        mt_thread_count(output->call) < 2)
+    if (region.size < 2 * PIECE || !mt_may_start_thread(output->call))
         return;
     *ahead = (mt_write_ahead){output, region, .lock = PTHREAD_MUTEX_INITIALIZER,
                               .changed = PTHREAD_COND_INITIALIZER};

@@ -86,3 +86,27 @@ test("16-bit colour is warned of, unless that format was asked for", () => {
   assert.match(t.bake("deep.png").stderr, /no GPU decodes 16-bit sRGB/);
   assert.equal(t.bake("deep.png", "--format", "rgba16").stderr, "");
 });
+
+test("a normal map that is read beside its base gives what one thread does", () => {
+  draw("big_normal.png", 160, (x, y) => [x % 2 && y < 50 ? 204 : 100, 128, 240, 255]);
+  draw("big_roughness.png", 160, (x) => [x, x, x, 255]);
+  draw("red_roughness.png", 160, (x) => [x, 0, 0, 255]);
+  const bytes = (...args) => {
+    t.multum("bake", ...args, "-o", "beside.ktx2");
+    return fs.readFileSync("beside.ktx2");
+  };
+  const plain = bytes("big_roughness.png");
+  for (const [differs, ...args] of [
+    [true, "big_roughness.png", "--normal", "big_normal.png"],
+    [true, "big_roughness.png", "--normal", "big_normal.png", "--flip"],
+    [false, "big_roughness.png", "--normal", "red_roughness.png", "--check-normal"],
+    [true, "red_roughness.png", "--normal", "big_normal.png"],
+  ]) {
+    const both = bytes(...args, "--threads", "2");
+    assert.ok(both.equals(bytes(...args, "--threads", "1")), args.join(" "));
+    assert.equal(!both.equals(plain), differs);
+  }
+  fs.writeFileSync("cut_normal.png", fs.readFileSync("big_normal.png").subarray(0, 200));
+  const cut = ["--normal", "cut_normal.png", "--threads", "2", "-o", "beside.ktx2"];
+  t.assertRefused(t.attempt("bake", "big_roughness.png", ...cut), 1, /cut_normal.png: /);
+});
