@@ -21,10 +21,11 @@ function locally(root) {
   return treeOf(`${root}-local`);
 }
 
-/** Waits out the clock's tick, since build tools go by times. */
-function change(file, ...how) {
+/** How many files were baked. It then waits out the clock's tick, since build tools go by times. */
+function runBuild(...command) {
+  const printed = t.tool(...command);
   t.tool("sleep", "0.02");
-  png(file, ...how);
+  return /(\d+) baked/.exec(printed)?.[1];
 }
 
 test("GNU Parallel's results are a local run's, whatever the files are called", () => {
@@ -74,11 +75,11 @@ for (const [tool, [file, rules]] of Object.entries(builders))
       file,
       rules(`multum bake ${root} -o ${tool}-out ${options.join(" ")} --depfile ${tool}.d`),
     );
-    const build = () => /(\d+) baked/.exec(t.tool(tool))?.[1];
+    const build = () => runBuild(tool);
     assert.deepEqual([build(), build()], ["5", undefined]);
-    change(normal, "normal", 1);
+    png(normal, "normal", 1);
     assert.deepEqual([build(), build()], ["1", undefined]);
-    change(`${root}/wall/new.png`);
+    png(`${root}/wall/new.png`);
     assert.equal(build(), "1");
     assert.deepEqual(treeOf(`${tool}-out`), locally(root));
     fs.rmSync(normal);
@@ -90,7 +91,7 @@ for (const [tool, [file, rules]] of Object.entries(builders))
     fs.rmSync(`${root}/bad.png`);
     for (const name of awkward) png(`${root}/${name}.png`);
     assert.equal(build(), "4");
-    change(`${root}/${awkward[2]}.png`, "color", 1);
+    png(`${root}/${awkward[2]}.png`, "color", 1);
     assert.equal(build(), "1");
     assert.ok(!fs.existsSync("hit"));
   });
@@ -117,9 +118,9 @@ test("the CMake function bakes a folder", () => {
      multum_bake(art ALL INPUTS "my art" OUTPUT baked OPTIONS ${options.join(" ")})`,
   );
   t.tool("cmake", "-S", "game", "-B", "game-build", "-G", "Ninja");
-  const build = () => /(\d+) baked/.exec(t.tool("ninja", "-C", "game-build"))?.[1];
+  const build = () => runBuild("ninja", "-C", "game-build");
   assert.deepEqual([build(), build()], ["4", undefined]);
-  change("game/my art/leaf.png", "leaf", 1);
+  png("game/my art/leaf.png", "leaf", 1);
   assert.equal(build(), "1");
   assert.deepEqual(treeOf("game-build/baked"), locally("game/my art"));
 });
