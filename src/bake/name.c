@@ -52,7 +52,9 @@ static const struct {
     mt_ending ending;
     const char *words, *suffixes;
 } endings[] = {
-    {MT_ENDS_ORM, "*metallicroughness *metalroughness *metalrough *roughnessmetallic orm ",
+    {MT_ENDS_ORM,
+     "*metallicroughness *metalroughness *metalrough *roughnessmetallic *roughnessmetalness "
+     "*roughnessmetal *roughmetal orm ",
      "mra mrao mro mr aorm ormh ord ordp dpr "},
     {MT_ENDS_GLOSS_IN_ALPHA, "*metallicsmoothness *metallicgloss maskmap ", "mads mohs "},
     {MT_ENDS_COLOR, "*albedo *basecolor *basecolour *diffuse *emissive albedotransparency basemap ",
@@ -68,6 +70,7 @@ static const struct {
      "*metallic *metalness *occlusion ao height *heightmap *displacement disp bump bumpmap ",
      "curvature cavity thickness msk "},
     {MT_MAYBE_DATA, "", "metal "},
+    {MT_DATA_IF_GREY, "", "depth "},
     {MT_ENDS_OPACITY, "opacity ", "alpha mask "}};
 
 /* Shortens the word to its ending. */
@@ -123,10 +126,11 @@ static mt_ending read_ending(const char *name, const char *end, bool blended, wo
 mt_name mt_read_name(const char *path) {
     static const char cutouts[] = "cutout masked leaf leaves foliage grass fern bush branch twig "
                                   "needles ivy plant flower flowers tree hair fur fence chainlink "
-                                  "wire net grate lattice ";
-    static const char blended[] =
-        "ui gui hud icon icons button btn font logo cursor sprite sprites "
-        "decal splat particle smoke fire flame glow cloud glass shadow ";
+                                  "wire net grate lattice thorn thorns vine vines weeds reeds "
+                                  "shrub hedge frond twigs branches ";
+    static const char blended[] = "ui *gui hud icon icons button btn font logo cursor sprite "
+                                  "sprites spritesheet tileset tilesheet "
+                                  "decal splat particle smoke fire flame glow cloud glass shadow ";
     mt_name result = {0};
     if (!path)
         return result;
@@ -134,6 +138,8 @@ mt_name mt_read_name(const char *path) {
     for (word w = word_before(name, end, true); w.length; w = word_before(name, w.start, true)) {
         result.has_resolution |=
             is_among(w, "k ") && w.start > name && isdigit((unsigned char)w.start[-1]);
+        result.mentions_roughness |= is_among(w, "roughness ");
+        result.mentions_data |= is_among(w, "metalness occlusion height heightmap displacement ");
         result.suggests_cutout |= is_among(w, cutouts);
         result.suggests_blending |= is_among(w, blended);
     }

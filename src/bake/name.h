@@ -12,6 +12,7 @@ typedef enum mt_ending {
     MT_ENDS_COLOR, /* of a material */
     MT_ENDS_DATA,
     MT_MAYBE_DATA,
+    MT_DATA_IF_GREY,
     MT_ENDS_OPACITY,
     MT_ENDS_NORMAL,
     MT_MAYBE_NORMAL,
@@ -28,7 +29,7 @@ typedef struct mt_name {
     mt_ending ending;
     size_t material_length; /* of the path, up to the words that say what kind of map it is */
     bool has_resolution;    /* such as "2k", as material libraries add */
-    bool suggests_cutout, suggests_blending; /* by any word */
+    bool suggests_cutout, suggests_blending, mentions_roughness, mentions_data; /* by any word */
 } mt_name;
 
 /* `path` may be NULL. */

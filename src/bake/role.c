@@ -25,6 +25,7 @@ static choice by_name(const evidence *e, const multum_bake_options *options) {
     static const char reason[] = "by its name";
     const mt_survey *survey = e->survey;
     const bool grey = !survey || survey->is_grey, normals = !survey || survey->normals;
+    const bool plain_grey = survey && grey && !survey->edges;
     const choice data = {MULTUM_ROLE_DATA, reason}, none = {0},
                  normal = {MULTUM_ROLE_NORMAL, "by its name and texels"};
     const choice roughness = {MULTUM_ROLE_ROUGHNESS, reason}, orm = {MULTUM_ROLE_ORM, reason};
@@ -32,7 +33,8 @@ static choice by_name(const evidence *e, const multum_bake_options *options) {
     case MT_ENDS_NORMAL: return normals ? normal : data;
     case MT_MAYBE_NORMAL:
         return normals ? normal : e->name.suggests_blending || survey->edges ? none : data;
-    case MT_ENDS_ROUGHNESS:
+    /* A glTF exporter puts roughness in green, and keeps the file's name. */
+    case MT_ENDS_ROUGHNESS: return grey ? roughness : survey->like_orm ? orm : data;
     case MT_ENDS_GLOSS: return grey ? roughness : data;
     case MT_MAYBE_ROUGHNESS: return grey ? roughness : none;
     case MT_ENDS_ORM: return survey && grey ? roughness : orm;
@@ -45,8 +47,13 @@ static choice by_name(const evidence *e, const multum_bake_options *options) {
                                      : data;
     /* "Bump" is the old word for both. */
     case MT_ENDS_DATA: return survey && survey->normals == MT_TANGENT_NORMALS ? normal : data;
-    case MT_MAYBE_DATA:
-        return survey && grey && !survey->edges && e->name.has_resolution ? data : none;
+    case MT_MAYBE_DATA: return plain_grey && e->name.has_resolution ? data : none;
+    case MT_DATA_IF_GREY: return plain_grey ? data : none;
+    case MT_NO_ENDING:
+        return !plain_grey                  ? none
+               : e->name.mentions_data      ? data
+               : e->name.mentions_roughness ? roughness
+                                            : none;
     default: return none;
     }
 }

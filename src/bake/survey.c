@@ -30,7 +30,10 @@ static mt_edges judge_edges(const mt_alpha_tally *t, const mt_image *image) {
     const int side = mt_min(image->width, image->height);
     const bool intricate = side >= 32 && 8 * width < side;
     const bool crisp = step > 0.26F && 3 * t->soft < t->alphas;
-    return intricate && crisp && (textured || bare_strands) ? MT_CUTOUT_EDGES : MT_HARD_EDGES;
+    /* Leaves and hairs lie across each other and leave slits. The sprites of a sheet keep apart. */
+    const bool tangled = 4 * t->narrow_gaps > t->gaps + 8, wiry = width <= mt_max(4, side / 256);
+    return intricate && crisp && ((textured && (tangled || wiry)) || bare_strands) ? MT_CUTOUT_EDGES
+                                                                                   : MT_HARD_EDGES;
 }
 
 static mt_likeness judge_normals(const mt_color_tally *t, const mt_survey *survey) {
@@ -94,7 +97,9 @@ mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture, bool judge
     const struct mt_survey_kernels *kernels = MT_KERNELS(mt_survey_kernels, call->cpu);
     _Alignas(64) float texels[BATCH_TEXELS + MT_MAX_LANES + 1][4];
     const mt_image shape = patch_of(image, 0);
-    mt_patches batch = {texels, 0, shape.width, shape.height, alpha};
+    mt_patches batch = {texels,      0,
+                        shape.width, shape.height,
+                        alpha,       mt_clamp(mt_max(image->width, image->height) / 128, 8, 16)};
     mt_color_tally t = {0};
     for (int i = 0; i < patches && read_patches(call, image, i, patches, &batch); i += BATCH)
         kernels->count_colors(&batch, &t);

@@ -17,7 +17,7 @@ typedef enum mt_edges {
     MT_NO_EDGES, /* in alpha */
     MT_SOFT_EDGES,
     MT_HARD_EDGES, /* a few texels wide at most */
-    /* Hard, and around textured shapes or thin strands, many across the picture. */
+    /* Hard, and around thin strands or a tangle of textured shapes, many across the picture. */
     MT_CUTOUT_EDGES
 } mt_edges;
 

@@ -71,6 +71,21 @@ MT_INLINE vint count_pairs(const mt_patches *p, vint inside, const vfloat a[4], 
     return in_steps(crossing, v_min(v_abs(alpha_of(p, a) - alpha_of(p, b)), v_splat(1)));
 }
 
+static void count_gaps(const mt_patches *p, int patch, int y, mt_alpha_tally *t) {
+    uint64_t passing = 0, ends_soon = 0;
+    for (int x = 0; x < p->width; x += MT_LANES) {
+        vfloat texels[4];
+        load_texels(p, patch, x, y, texels);
+        passing |= (uint64_t)v_mask_bits(alpha_of(p, texels) >= 0.5F) << x;
+    }
+    for (int step = 1; step <= p->narrow_gap; step++)
+        ends_soon |= passing >> step;
+    const int seen = p->width > p->narrow_gap ? p->width - p->narrow_gap : 0;
+    const uint64_t starts = passing << 1 & ~passing & ((1ULL << seen) - 1);
+    t->gaps += __builtin_popcountll(starts);
+    t->narrow_gaps += __builtin_popcountll(starts & ends_soon);
+}
+
 static void count_alpha(const mt_patches *p, mt_alpha_tally *tally) {
     mt_alpha_tally t = *tally;
     vint steps = {0};
@@ -87,6 +102,7 @@ static void count_alpha(const mt_patches *p, mt_alpha_tally *tally) {
             steps += count_pairs(p, inside, own, right, &t);
             steps += count_pairs(p, inside, own, below, &t);
         }
+        count_gaps(p, patch, 0, &t), count_gaps(p, patch, 1, &t);
     }
     t.crossing_steps += sum_of(steps);
     *tally = t;

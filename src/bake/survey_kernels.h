@@ -16,13 +16,15 @@ typedef struct mt_color_tally {
 /* Of alpha, and of pairs of neighbours. */
 typedef struct mt_alpha_tally {
     int alphas, clear, soft, passing, crossings, crossing_steps, visible_pairs, textured_pairs;
+    int gaps, narrow_gaps; /* along rows, after a texel that passes */
 } mt_alpha_tally;
 
 /* Patches of RGBA floats, one after another, and then MT_MAX_LANES + 1 texels to spare. */
 typedef struct mt_patches {
     float (*texels)[4];
-    int count, width, height; /* the height is 1 or 2 */
+    int count, width, height; /* the width is at most 32, and the height 1 or 2 */
     int alpha;                /* the channel */
+    int narrow_gap;           /* the widest that counts as narrow, in texels */
 } mt_patches;
 
 struct mt_survey_kernels {
