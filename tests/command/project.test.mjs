@@ -360,7 +360,10 @@ test("an OBJ's material gives roles and pairs", () => {
   png("obj/maps/c.png", "grey");
   const maps = ["map_Kd maps\\a.png", "map_d maps/a.png", "norm maps/b.png ", "map_Pr maps/c.png"];
   fs.writeFileSync("obj/paints.mtl", `newmtl m\n${maps.join("\n")}\n`);
-  fs.writeFileSync("obj/m.obj", "mtllib paints.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n");
+  fs.writeFileSync(
+    "obj/m.obj",
+    "mtllib paints.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n",
+  );
   t.multum("bake", "obj/m.obj", "-o", "obj-out", "--depfile", "obj.d");
   assert.deepEqual(
     Object.values(manifestOf("obj-out")).map((m) => [m.output, m.role, m.normal]),
@@ -374,7 +377,10 @@ test("an OBJ's material gives roles and pairs", () => {
   // As Blender writes them.
   png("obj/wall_normal.png", "normal");
   png("obj/wall_rough.png", "grey");
-  fs.writeFileSync("obj/paints.mtl", "newmtl m\nmap_Ns wall_rough.png\nmap_Bump -bm 1 wall_normal.png");
+  fs.writeFileSync(
+    "obj/paints.mtl",
+    "newmtl m\nmap_Ns wall_rough.png\nmap_Bump -bm 1 wall_normal.png",
+  );
   t.multum("bake", "obj/m.obj", "-o", "obj-out");
   assert.deepEqual(
     Object.values(manifestOf("obj-out")).map((m) => [m.role, m.normal]),
