@@ -371,7 +371,7 @@ TEST(highlights_beat_the_box_and_toksvig) {
 /* Toksvig loses several dB here. */
 TEST(bevels_do_not_roughen_glossy_panes) {
     seed(7);
-    assert_true(gain_on(tiled(43, 15, 120)) > -0.3);
+    assert_true(gain_on(tiled(43, 15, 120)) > 0);
 }
 
 RUN_TESTS(T(even_normals_leave_even_roughness_exact), T(opposed_normals_raise_roughness),

@@ -8,12 +8,12 @@
 #include "mip/highlight/cascade_window.h"
 #include "texture/texels.h"
 
-#define SKIRT 0.22F
-#define SHARPENING 0.255F /* of the difference from each neighbour */
+#define SKIRT 0.208F
+#define SHARPENING 0.214F /* of the difference from each neighbour */
 
 /* The variance that cuts trust to a quarter. */
 static float tolerance_of(int level) {
-    return level == 1 ? 0.129F : 0.06F;
+    return level == 1 ? 0.131F : 0.0614F;
 }
 
 /* Normalises `mean` and stores it with its trust. `power` is the mean squared length of the vectors

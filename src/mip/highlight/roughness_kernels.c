@@ -35,9 +35,9 @@ MT_INLINE void store_lobe(const lobe *l, mt_planes row, size_t x) {
     store_plane(row, MT_LOBE_VARIANCE, x, l->variance);
     store_plane(row, MT_LOBE_SHARE, x, l->share);
     store_plane(row, MT_LOBE_REACH, x,
-                0.137F + 751.0F * square(square(l->roughness)) + 4.66F * l->variance);
+                0.249F + 382.0F * square(square(l->roughness)) + 4.75F * l->variance);
     store_plane(row, MT_LOBE_STRENGTH, x,
-                l->share / (1.0F + 4.02F * l->roughness + 113.0F * l->variance));
+                l->share / (1.0F + 4.08F * l->roughness + 81.6F * l->variance));
 }
 
 static void start(const float *samples, mt_roughness_scale scale, const float *lengths,
@@ -66,7 +66,7 @@ MT_INLINE void guess_normal(const mt_window *window, bool uneven, size_t x, vflo
     MT_UNROLL for (int c = 0; c < 3; c++) guess[c] = mt_window_tap(window, c, x, 1, 1);
     MT_FOR_BOX(uneven, i, j) {
         const vfloat weight = box.across[i] * box.down[j] /
-                              (0.0003F + mt_window_tap(window, MT_LOBE_VARIANCE, x, i, j));
+                              (0.000281F + mt_window_tap(window, MT_LOBE_VARIANCE, x, i, j));
         total += weight;
         MT_UNROLL for (int c = 0; c < 3; c++) shift[c] +=
             weight * (mt_window_tap(window, c, x, i, j) - guess[c]);
@@ -77,7 +77,7 @@ MT_INLINE void guess_normal(const mt_window *window, bool uneven, size_t x, vflo
 
 MT_INLINE lobe merge_lobes(const mt_window *window, bool uneven, size_t x) {
     const mt_window_weights weights =
-        mt_weigh_window(window, uneven, x, window->level == 1 ? 0.297F : 0.159F);
+        mt_weigh_window(window, uneven, x, window->level == 1 ? 0.253F : 0.123F);
     lobe merged = {.roughness = mt_window_tap(window, MT_LOBE_ROUGHNESS, x, 1, 1)}, sum = {0};
     guess_normal(window, uneven, x, merged.normal);
     vfloat total = {0}, area = {0};
@@ -108,11 +108,11 @@ MT_INLINE lobe merge_lobes(const mt_window *window, bool uneven, size_t x) {
  * highlight is lost to tone mapping. Area that strays from the lobe dims it: a sharp highlight then
  * looks smaller, and a broad one flatter. */
 MT_INLINE vfloat widen(const lobe *l, int level) {
-    static const float per_stray_area[] = {0.125F, -3.279F, 5.082F};
-    const float gain = level == 1 ? 0.687F : level == 2 ? 0.845F : 1.031F;
+    static const float per_stray_area[] = {0.142F, -5.48F, 10.2F};
+    const float gain = level == 1 ? 0.334F : level == 2 ? 0.449F : 0.564F;
     const vfloat alpha = square(l->roughness);
     const vfloat widened =
-        v_sqrt(alpha + gain * l->variance / (alpha + 0.18F + 0.389F * v_sqrt(l->variance)));
+        v_sqrt(alpha + gain * l->variance / (alpha + 0.0889F + 0.249F * v_sqrt(l->variance)));
     return widened + (1.0F - l->share) * v_polynomial(widened, per_stray_area, 3);
 }
 
@@ -152,7 +152,7 @@ MT_INLINE void measure_turns(const mt_finished_row *row, size_t x, vfloat turns[
             square(around[k] - load_plane(row, c, x));
     }
     MT_UNROLL for (int k = 0; k < MT_NEIGHBOURS; k++) turns[k] =
-        distances[k] / (distances[k] + 0.0123F);
+        distances[k] / (distances[k] + 0.0115F);
 }
 
 /* A lookup blends each texel with its neighbours, so steps are sharpened. Beside a glossy texel, a
@@ -167,18 +167,17 @@ MT_INLINE vfloat allow_for_blending(const mt_finished_row *row, size_t x) {
     mt_load_neighbours(row, MT_LOBE_ROUGHNESS, x, painted_around);
     measure_turns(row, x, turns);
     const vfloat least = v_max(least_of(widened, widened_around), v_splat(LEAST_DRAWN_ROUGHNESS));
-    const vfloat gloss = 0.0028F / (0.0028F + square(square(least)));
+    const vfloat gloss = 0.0053F / (0.0053F + square(square(least)));
     vfloat change = {0};
     MT_UNROLL for (int k = 0; k < MT_NEIGHBOURS; k++) {
         const vfloat step = widened - widened_around[k], painted_step = painted - painted_around[k];
-        change += painted_step * (0.82F + 1.407F * gloss) +
-                  size_of(painted_step, 0.5F) * (8.007F * gloss - 0.26F);
-        change += (step - painted_step) * (1.222F - 1.373F * gloss - 0.566F * turns[k]);
-        change += size_of(step, 0.1F) * (0.523F * turns[k] - 2.605F * gloss);
-        change += turns[k] * (0.055F - 0.139F * gloss - 0.098F * widened);
+        change += painted_step * (0.812F + 0.331F * gloss) +
+                  size_of(painted_step, 0.144F) * (3.53F * gloss - 0.446F);
+        change += (step - painted_step) * (1.4F - 1.16F * gloss - 0.738F * turns[k]);
+        change += size_of(step, 0.19F) * (1.1F * turns[k] - 2.67F * gloss);
+        change += turns[k] * (0.0838F - 0.098F * gloss - 0.101F * widened);
     }
-    return v_max(widened + change * 0.25F + (widened - painted) * gloss * 0.288F,
-                 least_of(painted, painted_around));
+    return v_max(widened + change * 0.25F, least_of(painted, painted_around));
 }
 
 MT_INLINE vfloat widen_as_toksvig(const mt_finished_row *row, size_t x) {
