@@ -1,5 +1,6 @@
 #include "file/folder.h"
 
+#include "base/ascii.h"
 #include "base/list.h"
 #include "file/input.h"
 #include "file/output.h"
@@ -49,6 +50,35 @@ const char *mt_absolute_path(mt_call *call, const char *folder, const char *path
     if (whole)
         out[out == whole] = '\0';
     return whole;
+}
+
+/* `name` is the last part of `path`. */
+static bool respell(const char *path, char *name) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return false;
+    char found[sizeof((struct dirent *)0)->d_name];
+    int matches = 0;
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (mt_same_folded(entry->d_name, name))
+            matches++, snprintf(found, sizeof found, "%s", entry->d_name);
+    closedir(entries);
+    if (matches == 1)
+        memcpy(name, found, strlen(found) + 1);
+    return matches == 1;
+}
+
+void mt_match_letter_case(char *path, char *first_part) {
+    bool going = access(path, F_OK) != 0 && errno == ENOENT;
+    for (char *part = first_part; going && *(part += strspn(part, "/"));) {
+        char *end = part + strcspn(part, "/");
+        const char after = *end;
+        *end = '\0';
+        going = access(path, F_OK) == 0 || respell(path, part);
+        *(part = end) = after;
+    }
 }
 
 bool mt_add_path(mt_call *call, mt_paths *paths, const char *path) {

@@ -12,6 +12,10 @@ bool mt_is_empty_file(const char *path);
  * and no final '/'. Links in it stay. NULL on failure. */
 const char *mt_absolute_path(mt_call *call, const char *folder, const char *path);
 
+/* Where a part of `path`, from `first_part` on, is not there but one other differs only in the case
+ * of its ASCII letters, spells it as that one. */
+void mt_match_letter_case(char *path, char *first_part);
+
 /* Paths that the call owns. */
 typedef struct mt_paths {
     const char **items;

@@ -96,6 +96,7 @@ char *mt_resolve_model_name(mt_call *call, const char *model, const char *name) 
     while (!is_uri && out > path + folder && isspace((unsigned char)out[-1]))
         out--;
     *out = '\0';
+    mt_match_letter_case(path, path + folder);
     return path;
 }
 

@@ -16,7 +16,8 @@ json_t *mt_read_gltf(mt_call *call, const char *path);
 /* The item of a top-level list that `index` names; NULL if there is none. */
 const json_t *mt_gltf_item(const json_t *gltf, const char *list, const json_t *index);
 
-/* The file that a model names: a glTF's names are URIs, and those from Windows have backslashes. */
+/* The file that a model names: a glTF's names are URIs, and those from Windows have backslashes
+ * and may be in another letter case. */
 char *mt_resolve_model_name(mt_call *call, const char *model, const char *name);
 
 /* Adds the other files that hold a model's meshes and embedded images. The second reads the model,

@@ -354,6 +354,25 @@ test("a normal map for a mesh's LOD is paired with the roughness of them all", (
   assert.match(t.multum("bake", "lods", "-o", "lods-out").stdout, /widened by the normals/);
 });
 
+test("a model from Windows finds its images in another letter case", () => {
+  png("case/Maps/Wall.PNG", "grey");
+  fs.writeFileSync("case/m.mtl", "newmtl m\nmap_Kd maps\\wall.png\n");
+  fs.writeFileSync("case/m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n");
+  const outputs = () => {
+    t.multum("bake", "case/m.obj", "-o", "case-out");
+    return Object.values(manifestOf("case-out")).map((m) => m.output);
+  };
+  assert.deepEqual(outputs(), ["Maps/Wall.ktx2"]);
+  t.multum("render", "case/m.obj", "--size", "16x16", "-o", "case.png");
+  png("case/Maps/WALL.png", "grey");
+  const result = t.attempt("bake", "case/m.obj", "-o", "case-out");
+  assert.equal(result.status, 1);
+  assert.match(result.stderr, /Maps\/wall\.png: cannot open it/);
+  png("case/Maps/wall.png", "grey");
+  fs.rmSync("case-out", { recursive: true });
+  assert.deepEqual(outputs(), ["Maps/wall.ktx2"]);
+});
+
 test("an OBJ's material gives roles and pairs", () => {
   png("obj/maps/a.png", "leaf");
   png("obj/maps/b.png", "normal");
