@@ -53,11 +53,15 @@ static const char *handle_of(const mt_output *output, char handle[HANDLE_SIZE]) 
     return handle;
 }
 
+static int link_as(const mt_output *output, const char *path) {
+    return linkat(AT_FDCWD, handle_of(output, (char[HANDLE_SIZE]){0}), AT_FDCWD, path,
+                  AT_SYMLINK_FOLLOW);
+}
+
 /* Gives the open file a hidden name beside the output, or opens a new file of that name. */
 static bool name_temporary(mt_output *output) {
     const int folder_length = (int)(mt_file_name(output->path) - output->path);
     const bool is_open = output->descriptor >= 0;
-    char handle[HANDLE_SIZE];
     /* The address tells this call from others in the process. A clash is refused, and tried again.
      */
     for (uintptr_t attempt = (uintptr_t)output;; attempt++) {
@@ -67,8 +71,7 @@ static bool name_temporary(mt_output *output) {
         errno = ENAMETOOLONG;
         if (length < PATH_MAX &&
             (is_open
-                 ? linkat(AT_FDCWD, handle_of(output, handle), AT_FDCWD, output->temporary_path,
-                          AT_SYMLINK_FOLLOW)
+                 ? link_as(output, output->temporary_path)
                  : (output->descriptor = open(output->temporary_path,
                                               O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) >= 0)
             return true;
@@ -193,12 +196,16 @@ bool mt_close_output(mt_output *output) {
     mt_call *call = output->call;
     if (!output->path)
         return mt_ok(call);
-    if (mt_ok(call) && !output->temporary_path[0])
+    /* A link cannot replace a file, so only a new output does without a hidden name. */
+    const bool is_nameless = mt_ok(call) && !output->temporary_path[0],
+               is_placed = is_nameless && link_as(output, output->path) == 0;
+    if (is_nameless && !is_placed)
         name_temporary(output);
+    const char *name = is_placed ? output->path : output->temporary_path;
     if (close(output->descriptor) != 0 ||
-        (mt_ok(call) && rename(output->temporary_path, output->path) != 0))
+        (mt_ok(call) && !is_placed && rename(name, output->path) != 0))
         write_failed(output, errno);
-    if (!mt_ok(call) && output->temporary_path[0])
-        unlink(output->temporary_path);
+    if (!mt_ok(call) && name[0])
+        unlink(name);
     return mt_ok(call);
 }
