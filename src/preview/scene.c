@@ -207,6 +207,10 @@ static bool load_model(loader *l, const char *path, multum_scene *scene) {
     mt_model model;
     if (!mt_read_model(l->call, path, &model))
         return false;
+    if (model.missing_part)
+        return MT_FAIL(l->call, IO,
+                       "its material file %s is missing; put it there, or remove the mtllib line",
+                       model.missing_part);
     for (size_t i = 0; i < model.material_count; i++)
         override_opacity(o, &model.materials[i].material);
     if (!mt_swap_images(l->call, path, o, &model))

@@ -145,6 +145,8 @@ static void add_gltf_jobs(model *m, json_t *gltf) {
 static void add_obj_jobs(model *m, const mt_model *obj, mt_paths *images) {
     static const char *const slots[MT_MAPS] = {"map_Kd", "norm", "map_Pr"},
                              *const roles[MT_MAPS] = {"color", "normal", "roughness"};
+    for (size_t i = 0; i < obj->parts.count; i++)
+        mt_add_path(m->call, &m->plan->dependencies, mt_text(m->call, "%s", obj->parts.items[i]));
     /* Exporters disagree on what the other keys hold, as on map_Bump, so names and texels say. */
     for (size_t i = 0; i < obj->obj_images.count; i++)
         mt_add_path(m->call, images, mt_absolute_path(m->call, NULL, obj->obj_images.items[i]));
@@ -179,9 +181,6 @@ bool mt_add_model_jobs(mt_call *call, mt_project_plan *plan, const char *path, m
     else if (!mt_is_gltf(path) && mt_read_model(&reading, path, &obj))
         add_obj_jobs(&m, &obj, images);
     json_decref(gltf);
-    const char *library = mt_is_gltf(path) ? NULL : mt_obj_library(&reading, path);
-    if (library)
-        mt_add_path(call, &plan->dependencies, mt_text(call, "%s", library));
     const multum_status status = mt_end(&reading);
     mt_job *failed = status ? mt_add_job(call, plan, path) : NULL;
     if (failed)

@@ -356,7 +356,7 @@ test("a normal map for a mesh's LOD is paired with the roughness of them all", (
 
 test("a model from Windows finds its images in another letter case", () => {
   png("case/Maps/Wall.PNG", "grey");
-  fs.writeFileSync("case/m.mtl", "newmtl m\nmap_Kd maps\\wall.png\n");
+  fs.writeFileSync("case/M.MTL", "newmtl m\nmap_Kd maps\\wall.png\n");
   fs.writeFileSync("case/m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n");
   const outputs = () => {
     t.multum("bake", "case/m.obj", "-o", "case-out");

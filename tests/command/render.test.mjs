@@ -221,9 +221,8 @@ test("a texture that records a flip is drawn upright, whatever its material's ot
 test("an OBJ from Windows finds its picture", () => {
   fs.mkdirSync("maps");
   fs.copyFileSync("four colours.png", "maps/four.png");
-  fs.writeFileSync("square.mtl", "newmtl m\r\nKd 1 1 1\r\nmap_Kd maps\\four.png\r\n");
+  fs.writeFileSync("Paints.mtl", "newmtl m\r\nKd 1 1 1\r\nmap_Kd maps\\four.png\r\n");
   const lines = [
-    "mtllib square.mtl",
     "v -1 1 0",
     "v -1 -1 0",
     "v 1 -1 0",
@@ -236,13 +235,26 @@ test("an OBJ from Windows finds its picture", () => {
     "f 1/1 2/2 3/3 4/4",
     "",
   ];
-  fs.writeFileSync("square.obj", lines.join("\r\n"));
-  assert.deepEqual(quarters("square.obj", "--shading", "unlit", "--sampler", "nearest"), [
-    red,
-    green,
-    blue,
-    white,
-  ]);
+  const save = (start) => fs.writeFileSync("square.obj", [start, ...lines].join("\r\n"));
+  fs.writeFileSync("empty.mtl", "");
+  for (const start of [
+    "mtllib Paints.mtl",
+    "mtllib ./Paints.mtl ",
+    "mtllib PAINTS.MTL",
+    "mtllib C:\\art\\Paints.mtl",
+    "mtllib empty.mtl\r\nmtllib paints.mtl",
+    `${"# a long licence\r\n".repeat(400)}mtllib paints.mtl`,
+  ]) {
+    save(start);
+    const seen = quarters("square.obj", "--shading", "unlit", "--sampler", "nearest");
+    assert.deepEqual(seen, [red, green, blue, white], start.slice(-40));
+  }
+  save("mtllib gone.mtl");
+  const attempt = () => t.attempt("render", "square.obj", "-o", "gone.png");
+  t.assertRefused(attempt(), 1, /square\.obj: its material file gone\.mtl is missing/);
+  // An MTL with the model's own name stands in, and is checked like any other.
+  fs.writeFileSync("square.mtl", "\uFEFFnewmtl m\nmap_Kd a.png\n", "utf16le");
+  t.assertRefused(attempt(), 1, /square\.mtl: .*save it as UTF-8/);
 });
 
 test("bad scenes are refused, and no input is written over", () => {

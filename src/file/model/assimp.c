@@ -8,62 +8,22 @@
 #include <dlfcn.h>
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 bool mt_is_model(const char *path) {
     return mt_is_gltf(path) || mt_same_folded(mt_extension(path), ".obj");
-}
-
-enum { START_SIZE = 4096 };
-
-static bool read_start(mt_call *call, const char *path, char text[START_SIZE]) {
-    mt_input input;
-    if (!mt_open_input(call, &(multum_source){.path = path}, &input))
-        return false;
-    const size_t size = mt_read_some(&input, 0, text, START_SIZE - 1);
-    mt_close_input(&input);
-    text[size] = '\0';
-    return strlen(text) >= mt_min_size(size, 4) ||
-           MT_FAIL(call, CORRUPT, "is not UTF-8 text; save it as UTF-8");
-}
-
-const char *mt_obj_library(mt_call *call, const char *path) {
-    char text[START_SIZE], *name = read_start(call, path, text) ? strstr(text, "mtllib ") : NULL;
-    if (!name)
-        return NULL;
-    name[strcspn(name, "\r\n")] = '\0';
-    return mt_resolve_model_name(call, path, name + strlen("mtllib "));
-}
-
-/* assimp finds no mesh in an OBJ that is UTF-16. It crashes on such an MTL, and on a map that comes
- * before it has seen a material, which it does not on an indented first line. */
-static bool check_obj(mt_call *call, const char *path) {
-    char text[START_SIZE];
-    const char *library = mt_obj_library(call, path);
-    if (!library || access(library, R_OK) != 0 || mt_is_empty_file(library) ||
-        !read_start(call, library, text))
-        return mt_ok(call);
-    for (const char *line = text + strspn(text, "\xEF\xBB\xBF");
-         *line && strncmp(line, "newmtl", 6) != 0;
-         line += strcspn(line, "\r\n"), line += strspn(line, " \t\r\n"))
-        if (strchr("mbnd", mt_fold(*line))) /* map_Kd, bump, norm, disp and the like */
-            return MT_FAIL(call, CORRUPT,
-                           "it must start with newmtl, in small letters and not indented");
-    return true;
 }
 
 bool mt_open_import(mt_call *call, const char *path, unsigned steps, mt_import *r) {
     /* assimp says only that no reader suits damaged JSON, and takes any alphaMode. */
     if (mt_is_gltf(path))
         json_decref(mt_read_gltf(call, path));
-    else
-        check_obj(call, path);
     if (!mt_ok(call))
         return false;
     call->subject = path;
     *r = (mt_import){.call = call,
                      .path = path,
                      .gltf = mt_is_gltf(path),
+                     .opener = mt_model_opener(call, path),
                      .library = dlopen(MT_ASSIMP_LIBRARY, RTLD_NOW | RTLD_NODELETE)};
     void *symbol = r->library;
 #define FIND(name)                                     \
@@ -72,13 +32,14 @@ bool mt_open_import(mt_call *call, const char *path, unsigned steps, mt_import *
     MT_ASSIMP_FUNCTIONS(FIND)
     if (!symbol)
         return MT_FAIL(call, UNSUPPORTED, "models need %s; install assimp", MT_ASSIMP_LIBRARY);
-    r->scene =
-        r->aiImportFile(path, aiProcess_Triangulate | aiProcess_ValidateDataStructure | steps);
-    if (r->scene)
+    r->scene = r->aiImportFileEx(
+        path, aiProcess_Triangulate | aiProcess_ValidateDataStructure | steps, &r->opener.io);
+    call->subject = path;
+    if (r->scene && mt_ok(call))
         return true;
     mt_record_error(call, MULTUM_ERROR_CORRUPT, "cannot be read as a model (%s); export it again",
                     r->aiGetErrorString());
-    dlclose(r->library);
+    mt_close_import(r);
     return false;
 }
 

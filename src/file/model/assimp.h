@@ -4,6 +4,7 @@
 #define MT_FILE_MODEL_ASSIMP_H
 
 #include "file/model/model.h"
+#include "file/model/opener.h"
 
 #include <assimp/GltfMaterial.h>
 #include <assimp/cimport.h>
@@ -11,7 +12,7 @@
 #include <assimp/scene.h>
 
 #define MT_ASSIMP_FUNCTIONS(X) \
-    X(aiImportFile)            \
+    X(aiImportFileEx)          \
     X(aiReleaseImport)         \
     X(aiGetErrorString)        \
     X(aiGetMaterialFloatArray) \
@@ -23,6 +24,7 @@ typedef struct mt_import {
     mt_call *call;
     const char *path;
     bool gltf;
+    mt_opener opener;
     void *library;
     const struct aiScene *scene;
 } mt_import;

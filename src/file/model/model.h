@@ -28,13 +28,12 @@ typedef struct mt_model {
     size_t mesh_count;
     mt_model_material *materials;
     size_t material_count;
-    mt_paths obj_images; /* all that an OBJ's materials name, drawn or not */
+    mt_paths obj_images;      /* all that an OBJ's materials name, drawn or not */
+    mt_paths parts;           /* the MTL files or buffers that were read */
+    const char *missing_part; /* an OBJ can be read without its MTL */
 } mt_model;
 
 bool mt_is_model(const char *path);
-
-/* The MTL file that an OBJ names near its start, or NULL. */
-const char *mt_obj_library(mt_call *call, const char *path);
 
 /* The call owns the result. */
 bool mt_read_model(mt_call *call, const char *path, mt_model *model);

@@ -195,6 +195,7 @@ bool mt_read_model(mt_call *call, const char *path, mt_model *model) {
     if (!mt_open_import(call, path, steps, &r.import))
         return false;
     const bool done = read_scene(&r);
+    model->parts = r.import.opener.found, model->missing_part = r.import.opener.missing;
     mt_close_import(&r.import);
     return done;
 }
