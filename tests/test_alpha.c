@@ -31,6 +31,23 @@ TEST(a_sprite_has_its_color_in_every_texel_of_every_level) {
     }
 }
 
+TEST(a_lone_level_is_the_first_of_the_chain_wherever_a_texel_hides) {
+    uint8_t texels[SIDE * SIDE][4];
+    const int places[] = {-1, 0, 63, 64, SIDE - 1, SIDE * SIDE - 1};
+    for (int i = 0; i < 6; i++) {
+        memset(texels, 255, sizeof texels);
+        if (places[i] >= 0)
+            memset(texels[places[i]], 0, 4);
+        multum_texture lone =
+            bake(texels, MULTUM_FORMAT_RGBA8, SIDE, SIDE, (multum_bake_options){.levels = 1});
+        multum_texture all =
+            bake(texels, MULTUM_FORMAT_RGBA8, SIDE, SIDE, (multum_bake_options){0});
+        assert_memory_equal(lone.levels[0].data, all.levels[0].data, sizeof texels);
+        multum_texture_free(&lone);
+        multum_texture_free(&all);
+    }
+}
+
 TEST(what_was_hidden_leaves_no_trace) {
     uint8_t dark[SIDE * SIDE][4], light[SIDE * SIDE][4];
     draw_disc(dark, 0);
@@ -160,6 +177,7 @@ TEST(premultiplied_input_is_divided_or_passed_through) {
 }
 
 RUN_TESTS(T(a_sprite_has_its_color_in_every_texel_of_every_level),
+          T(a_lone_level_is_the_first_of_the_chain_wherever_a_texel_hides),
           T(what_was_hidden_leaves_no_trace),
           T(level_0_keeps_what_shows_and_borrows_the_rest_across_seams),
           T(sharp_filters_leave_no_wild_color_beside_an_edge),

@@ -2,6 +2,7 @@
 
 #include "bake/channels.h"
 #include "base/memory.h"
+#include "mip/atlas/opacity.h"
 #include "mip/highlight/normal.h"
 #include "mip/spread.h"
 #include "texture/stack.h"
@@ -180,8 +181,13 @@ bool mt_refine_levels(const mt_levels *levels, multum_bake_report *report) {
 
 bool mt_build_levels(mt_call *call, const mt_base *base, const multum_texture *plain,
                      multum_bake_report *report) {
+    /* A lone level 0 needs a chain only to spread hidden colour, so an opaque one needs none. */
+    mt_base planned = *base;
+    if (plain->level_count == 1 && !base->plan.first_level &&
+        base->plan.recoding.weighting == MT_WEIGHT_IN_PLANES && mt_alpha_is_one(call, &base->image))
+        planned.plan.recoding.weighting = MT_WEIGHT_NONE;
     mt_levels levels;
-    const bool done = mt_start_levels(call, base, plain, 1, &levels) &&
+    const bool done = mt_start_levels(call, &planned, plain, 1, &levels) &&
                       mt_filter_levels(&levels, report) && mt_refine_levels(&levels, report);
     mt_end_levels(&levels);
     return done;

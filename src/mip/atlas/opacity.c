@@ -6,6 +6,18 @@
 
 #include <string.h>
 
+bool mt_alpha_is_one(const mt_call *call, const mt_image *image) {
+    const struct mt_patch_kernels *kernels = MT_KERNELS(mt_patch_kernels, call->cpu);
+    uint64_t words[MULTUM_MAX_SIDE / 64 + 1] = {0};
+    for (int y = 0; y < image->height; y++) {
+        kernels->mark_translucent(mt_format_of(image->format)->sample, mt_row(image, y),
+                                  image->width, words);
+        if (mt_find_bit(&(mt_bitmap){words}, 0, image->width, 0, true) < image->width)
+            return false;
+    }
+    return true;
+}
+
 typedef struct marking {
     const struct mt_patch_kernels *kernels;
     const mt_image *base;
