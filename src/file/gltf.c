@@ -77,8 +77,9 @@ json_t *mt_read_gltf(mt_call *call, const char *path) {
 }
 
 char *mt_resolve_model_name(mt_call *call, const char *model, const char *name) {
-    const int folder = name[0] == '/' ? 0 : (int)(mt_file_name(model) - model);
     const bool is_uri = mt_is_gltf(model);
+    name += !is_uri && name[0] == '"';
+    const int folder = name[0] == '/' ? 0 : (int)(mt_file_name(model) - model);
     char *path = mt_text(call, "%.*s%s", folder, model, name);
     if (!path)
         return NULL;
@@ -92,8 +93,8 @@ char *mt_resolve_model_name(mt_call *call, const char *model, const char *name) 
             *out++ = (char)(*name == '\\' ? '/' : *name);
         }
     }
-    /* assimp leaves the spaces at the end of an MTL's line in the name. */
-    while (!is_uri && out > path + folder && isspace((unsigned char)out[-1]))
+    /* assimp leaves quotes, and the spaces at the end of an MTL's line, in the name. */
+    while (!is_uri && out > path + folder && (isspace((unsigned char)out[-1]) || out[-1] == '"'))
         out--;
     *out = '\0';
     mt_match_letter_case(path, path + folder);

@@ -237,10 +237,17 @@ test("an OBJ from Windows finds its picture", () => {
   ];
   const save = (start) => fs.writeFileSync("square.obj", [start, ...lines].join("\r\n"));
   fs.writeFileSync("empty.mtl", "");
+  fs.writeFileSync("maps/beside.mtl", "\uFEFFnewmtl m\nKd 1 1 1\nmap_Kd four.png\n");
+  fs.writeFileSync("absolute.mtl", 'newmtl m\nKd 1 1 1\nmap_Kd "C:\\my art\\Maps\\four.png"\n');
+  fs.writeFileSync("black.mtl", "newmtl m\nKd 0 0 0\nmap_Kd /home/art/maps/four.png\n");
   for (const start of [
     "mtllib Paints.mtl",
     "mtllib ./Paints.mtl ",
     "mtllib PAINTS.MTL",
+    '\uFEFFmtllib "Paints.mtl"',
+    "mtllib maps/beside.mtl",
+    "mtllib absolute.mtl",
+    "mtllib black.mtl",
     "mtllib C:\\art\\Paints.mtl",
     "mtllib empty.mtl\r\nmtllib paints.mtl",
     `${"# a long licence\r\n".repeat(400)}mtllib paints.mtl`,

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 bool mt_is_model(const char *path) {
     return mt_is_gltf(path) || mt_same_folded(mt_extension(path), ".obj");
@@ -132,7 +133,27 @@ mt_uv_mapping mt_read_uv_mapping(const mt_import *r, const struct aiMaterial *m,
                  AI_MAX_NUMBER_OF_TEXTURECOORDS - 1)};
 }
 
+/* Beside the MTL or the model. Exporters also write their own machine's absolute paths, of which
+ * the longest end that is there counts. */
+static const char *find_obj_image(const mt_import *r, const char *name) {
+    const char *const beside[] = {r->opener.found.count ? r->opener.found.items[0] : r->path,
+                                  r->path};
+    const char *start = name + (name[0] == '"');
+    const bool is_absolute = start[0] == '/' || start[0] == '\\' || (start[0] && start[1] == ':');
+    for (const char *end = name; *end; end += strcspn(end, "/\\"), end += strspn(end, "/\\")) {
+        for (int i = 0; i < 2; i++) {
+            const char *path = mt_resolve_model_name(r->call, beside[i], end);
+            if (!path || access(path, F_OK) == 0)
+                return path;
+        }
+        if (!is_absolute)
+            break;
+    }
+    return mt_resolve_model_name(r->call, beside[0], name);
+}
+
 const char *mt_resolve_image_name(const mt_import *r, const char *name) {
     return name[0] == '*' ? mt_text(r->call, "%s", name)
-                          : mt_resolve_model_name(r->call, r->path, name);
+           : r->gltf      ? mt_resolve_model_name(r->call, r->path, name)
+                          : find_obj_image(r, name);
 }

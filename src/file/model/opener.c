@@ -13,12 +13,12 @@
 typedef struct open_file {
     struct aiFile file;
     mt_input input;
-    size_t at;
+    size_t start, at; /* assimp sees the file from `start` on */
 } open_file;
 
 static size_t read_items(struct aiFile *file, char *bytes, size_t size, size_t count) {
     open_file *f = (open_file *)file;
-    const size_t done = mt_read_some(&f->input, f->at, bytes, size * count);
+    const size_t done = mt_read_some(&f->input, f->start + f->at, bytes, size * count);
     f->at += done;
     return done ? done / size : 0;
 }
@@ -28,7 +28,8 @@ static size_t tell(struct aiFile *file) {
 }
 
 static size_t size_of(struct aiFile *file) {
-    return (size_t)((open_file *)file)->input.size;
+    const open_file *f = (open_file *)file;
+    return (size_t)f->input.size - f->start;
 }
 
 static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin origin) {
@@ -39,15 +40,17 @@ static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin orig
 }
 
 /* assimp finds no mesh in an OBJ that is UTF-16. It crashes on such an MTL, and on a map that comes
- * before it has seen a material, which it does not on an indented first line. */
-static bool check_text(const mt_input *input, bool is_library) {
+ * before it has seen a material, which it does not on an indented first line. It takes a byte order
+ * mark for part of an OBJ's first line. */
+static bool start_text(open_file *f, bool is_library) {
+    const mt_input *input = &f->input;
     char text[4096];
     const size_t size = mt_read_some(input, 0, text, sizeof text - 1);
     text[size] = '\0';
     if (strlen(text) < mt_min_size(size, 4))
         return MT_FAIL(input->call, CORRUPT, "is not UTF-8 text; save it as UTF-8");
-    for (const char *line = text + strspn(text, "\xEF\xBB\xBF");
-         is_library && *line && strncmp(line, "newmtl", 6) != 0;
+    f->start = strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    for (const char *line = text + f->start; is_library && *line && strncmp(line, "newmtl", 6) != 0;
          line += strcspn(line, "\r\n"), line += strspn(line, " \t\r\n"))
         if (strchr("mbnd", mt_fold(*line))) /* map_Kd, bump, norm, disp and the like */
             return MT_FAIL(input->call, CORRUPT,
@@ -68,8 +71,8 @@ static bool find_part(mt_opener *opener, const char *name, multum_source *source
         return false;
     }
     opener->missing = NULL;
-    /* A blank MTL is legal, but assimp refuses text of under 8 bytes. */
-    const bool blank = status.st_size < 8 && !mt_is_gltf(opener->model);
+    /* A blank MTL is legal, but assimp refuses text of under 8 bytes, not counting a mark. */
+    const bool blank = status.st_size < 8 + 3 && !mt_is_gltf(opener->model);
     *source = blank ? (multum_source){path, "# blank\n", 8} : (multum_source){path};
     return mt_add_path(opener->call, &opener->found, path);
 }
@@ -93,7 +96,7 @@ static struct aiFile *open_part(struct aiFileIO *io, const char *name, const cha
         {.ReadProc = read_items, .TellProc = tell, .FileSizeProc = size_of, .SeekProc = seek}};
     if (!mt_open_input(opener->call, &source, &f->input))
         return NULL;
-    if (mt_is_gltf(opener->model) || check_text(&f->input, !is_model))
+    if (mt_is_gltf(opener->model) || start_text(f, !is_model))
         return &f->file;
     close_part(io, &f->file);
     return NULL;

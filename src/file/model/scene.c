@@ -53,6 +53,10 @@ static void read_factors(const reader *r, const struct aiMaterial *m, multum_mat
         float shininess = 0;
         mt_material_floats(&r->import, m, AI_MATKEY_SHININESS, 1, &shininess);
         mt_material_floats(&r->import, m, AI_MATKEY_OPACITY, 1, &out->color[3]);
+        /* Some exporters write black for a colour that comes from a map. */
+        if (out->color[0] + out->color[1] + out->color[2] == 0 &&
+            mt_find_map(&r->import, m, MT_COLOR_MAP, &text))
+            out->color[0] = out->color[1] = out->color[2] = 1;
         out->roughness = mt_find_map(&r->import, m, MT_ROUGHNESS_MAP, &text)
                              ? 1
                              : powf(2 / (fmaxf(shininess, 0) + 2), 0.25F);
