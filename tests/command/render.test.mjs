@@ -116,6 +116,11 @@ test("a glTF is framed, upright, with its own sampler", () => {
   assert.deepEqual(quarters(gltf(clamped)), [green, green, white, white]);
 });
 
+test("a glTF with a byte order mark is drawn like one without", () => {
+  fs.writeFileSync("marked.gltf", `\uFEFF${fs.readFileSync(gltf(), "utf8")}`);
+  assert.deepEqual(quarters("marked.gltf"), [red, green, blue, white]);
+});
+
 test("nodes move and mirror a mesh, and its back is culled unless it is double-sided", () => {
   const mirrored = (json) =>
     (json.nodes = [

@@ -40,16 +40,14 @@ static enum aiReturn seek(struct aiFile *file, size_t offset, enum aiOrigin orig
 }
 
 /* assimp finds no mesh in an OBJ that is UTF-16. It crashes on such an MTL, and on a map that comes
- * before it has seen a material, which it does not on an indented first line. It takes a byte order
- * mark for part of an OBJ's first line. */
-static bool start_text(open_file *f, bool is_library) {
+ * before it has seen a material, which it does not on an indented first line. */
+static bool check_text(const open_file *f, bool is_library) {
     const mt_input *input = &f->input;
     char text[4096];
     const size_t size = mt_read_some(input, 0, text, sizeof text - 1);
     text[size] = '\0';
     if (strlen(text) < mt_min_size(size, 4))
         return MT_FAIL(input->call, CORRUPT, "is not UTF-8 text; save it as UTF-8");
-    f->start = strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     for (const char *line = text + f->start; is_library && *line && strncmp(line, "newmtl", 6) != 0;
          line += strcspn(line, "\r\n"), line += strspn(line, " \t\r\n"))
         if (strchr("mbnd", mt_fold(*line))) /* map_Kd, bump, norm, disp and the like */
@@ -96,7 +94,13 @@ static struct aiFile *open_part(struct aiFileIO *io, const char *name, const cha
         {.ReadProc = read_items, .TellProc = tell, .FileSizeProc = size_of, .SeekProc = seek}};
     if (!mt_open_input(opener->call, &source, &f->input))
         return NULL;
-    if (mt_is_gltf(opener->model) || start_text(f, !is_model))
+    /* assimp takes a byte order mark for text. A glTF's other files are binary. */
+    const bool is_gltf = mt_is_gltf(opener->model);
+    char mark[3];
+    if ((is_model || !is_gltf) && mt_read_some(&f->input, 0, mark, 3) == 3 &&
+        memcmp(mark, "\xEF\xBB\xBF", 3) == 0)
+        f->start = 3;
+    if (is_gltf || check_text(f, !is_model))
         return &f->file;
     close_part(io, &f->file);
     return NULL;
