@@ -1,11 +1,13 @@
 #include "file/json.h"
 
+#include "file/text.h"
+
 #include <nettle/base64.h>
 #include <stdlib.h>
 #include <string.h>
 
 json_t *mt_parse_json(const char *text, size_t size, size_t flags, json_error_t *error) {
-    const size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    const size_t mark = mt_mark_size(text, size);
     return json_loadb(text + mark, size - mark, flags, error);
 }
 

@@ -6,6 +6,7 @@
 #include "base/maths.h"
 #include "file/input.h"
 #include "file/path.h"
+#include "file/text.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -158,8 +159,7 @@ static bool read_file(mt_call *call, mt_config *config) {
                                  config->path);
     if (!text || !folder)
         return false;
-    reading r = {call, config, folder, text + (strncmp(text, "\xEF\xBB\xBF", 3) ? 0 : 3),
-                 text + input.size};
+    reading r = {call, config, folder, text + mt_mark_size(text, input.size), text + input.size};
     const int bad_line = ini_parse_stream(next_line, &r, take_key, &r);
     return mt_ok(call) &&
            (!bad_line || MT_FAIL(call, ARGUMENT,

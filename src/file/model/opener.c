@@ -6,6 +6,7 @@
 #include "file/gltf.h"
 #include "file/input.h"
 #include "file/path.h"
+#include "file/text.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -70,7 +71,7 @@ static bool find_part(mt_opener *opener, const char *name, multum_source *source
     }
     opener->missing = NULL;
     /* A blank MTL is legal, but assimp refuses text of under 8 bytes, not counting a mark. */
-    const bool blank = status.st_size < 8 + 3 && !mt_is_gltf(opener->model);
+    const bool blank = status.st_size < 8 + MT_MARK_SIZE && !mt_is_gltf(opener->model);
     *source = blank ? (multum_source){path, "# blank\n", 8} : (multum_source){path};
     return mt_add_path(opener->call, &opener->found, path);
 }
@@ -96,10 +97,9 @@ static struct aiFile *open_part(struct aiFileIO *io, const char *name, const cha
         return NULL;
     /* assimp takes a byte order mark for text. A glTF's other files are binary. */
     const bool is_gltf = mt_is_gltf(opener->model);
-    char mark[3];
-    if ((is_model || !is_gltf) && mt_read_some(&f->input, 0, mark, 3) == 3 &&
-        memcmp(mark, "\xEF\xBB\xBF", 3) == 0)
-        f->start = 3;
+    char head[MT_MARK_SIZE];
+    if (is_model || !is_gltf)
+        f->start = mt_mark_size(head, mt_read_some(&f->input, 0, head, sizeof head));
     if (is_gltf || check_text(f, !is_model))
         return &f->file;
     close_part(io, &f->file);
