@@ -169,6 +169,7 @@ typedef struct multum_bake_report {
     /* If an ASTC block size was chosen: the PSNR of a sample, which may be infinite, and the floor
      * that it misses only if the smallest block does. Otherwise 0. */
     float quality, quality_floor;
+    uint32_t source_notes; /* what reading the source met: MULTUM_NOTE_ bits */
 } multum_bake_report;
 
 /* Bakes texels in memory into a new texture, which you release with multum_texture_free.

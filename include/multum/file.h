@@ -17,6 +17,11 @@ typedef struct multum_source {
     size_t size;
 } multum_source;
 
+/* What reading a file met that its owner should know. Each is one bit of a set. */
+typedef enum multum_note {
+    MULTUM_NOTE_LEVELS_MISSING = 1 /* the header counts more mip levels than the file holds */
+} multum_note;
+
 typedef struct multum_file_info {
     multum_texture texture; /* the shape only: every `data` is NULL */
     const char *container;  /* "ktx2", "ktx1", "dds", "astc", "png", "jpeg", ... */
