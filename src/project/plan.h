@@ -3,6 +3,7 @@
 #define MT_PROJECT_PLAN_H
 
 #include "bake/settings.h"
+#include "file/embedded.h"
 #include "file/folder.h"
 #include "multum/project.h"
 
@@ -31,7 +32,8 @@ typedef struct mt_project_plan {
     const char *root, *output; /* each ends in '/' */
     mt_job *jobs;
     size_t count;
-    mt_paths dependencies; /* the folders, models and settings that the plan was made from */
+    mt_paths dependencies;       /* the folders, models and settings that the plan was made from */
+    mt_embedded_images embedded; /* by the absolute paths that the jobs have */
 } mt_project_plan;
 
 bool mt_plan_project(mt_call *call, const multum_project *project, mt_project_plan *plan);
