@@ -70,7 +70,7 @@ static bool list_folder(mt_call *call, mt_project_plan *plan, const char *folder
         else if (mt_is_image_name(path) ||
                  (!baked && mt_has_extension(path, ".dds .ktx .ktx2 .astc ")))
             mt_add_path(call, images, path);
-        else if (mt_has_extension(path, ".tif .tiff .gif .avif .heic .jxl .svg .basis .fbx ") &&
+        else if (mt_has_extension(path, ".gif .avif .heic .jxl .svg .basis .fbx ") &&
                  (skipped = mt_add_job(call, plan, path)))
             skipped->reason = "this kind of file is not read";
     }

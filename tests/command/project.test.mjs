@@ -33,8 +33,8 @@ test("the tree is mirrored, and roughness is paired with its material's normal m
   png("tree/c/normal.png", "grey");
   png("tree/.hidden/a.png");
   fs.writeFileSync("tree/notes.txt", "");
-  fs.writeFileSync("tree/scan.tiff", "");
-  assert.match(t.multum("bake", root, "-o", "tree/out").stderr, /scan.tiff: skipped/);
+  fs.writeFileSync("tree/scan.gif", "");
+  assert.match(t.multum("bake", root, "-o", "tree/out").stderr, /scan.gif: skipped/);
   const textures = manifestOf("tree/out");
   for (const [rough, normal] of Object.entries(pairs)) assert.equal(textures[rough].normal, normal);
   assert.deepEqual(
