@@ -50,6 +50,8 @@ static const char more_help[] =
     "  --keep-z            store x, y and z where ASTC and the desktop target would store two\n"
     "  --store-length      put the mean normal's length in alpha\n"
     "  --channels A,B,C,D  each of mean, srgb, roughness, gloss, min, max, coverage or nearest\n"
+    "  --where-suited LIST  these options have no say in the role, and apply only if it suits "
+    "them\n"
     "\n"
     "Projects:\n"
     "  --dry-run           print the plan and its reasons, and write nothing\n"

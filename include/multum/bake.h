@@ -137,6 +137,10 @@ typedef struct multum_bake_options {
     float quality_floor;  /* the PSNR to reach, in dB; 0: the role's */
 
     bool check_normal; /* `normal` is a guess, and is left unused unless its texels are normals */
+
+    /* Options that were given to many textures at once: they have no say in the role, and apply
+     * only if it suits them. Fill it by their names, with multum_set_option's "where-suited". */
+    uint64_t where_suited;
 } multum_bake_options;
 
 /* Sets one option as `multum bake --NAME VALUE` does. A flag's value is NULL, "yes" or "no". A path

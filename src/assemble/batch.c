@@ -22,7 +22,7 @@ multum_status multum_bake_file(multum_context *context, const char *input, const
     multum_bake_report unwanted;
     if (mt_begin(&call, context) && mt_require(&call, input && output, "an input and an output") &&
         mt_check_bake_options(&call, options) && mt_check_distinct(&call, input, output))
-        mt_bake_to_file(&call, output, options, mt_bake_any_file, input,
+        mt_bake_to_file(&call, output, options, mt_bake_any_file, &(multum_source){input},
                         report ? report : &unwanted);
     return mt_end(&call);
 }
@@ -105,7 +105,7 @@ typedef struct batch_job {
 static void bake_pair(mt_call *call, void *argument, void *item, multum_bake_report *report) {
     const pairing *pair = ((const outcome *)item)->pair;
     mt_bake_to_file(call, pair->output, ((const batch_job *)argument)->options, mt_bake_any_file,
-                    pair->input, report);
+                    &(multum_source){pair->input}, report);
 }
 
 static void tell(const multum_batch *batch, const outcome *o) {

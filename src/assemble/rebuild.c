@@ -22,7 +22,7 @@ static multum_bake_options with_tags(multum_bake_options options, const multum_t
 
 bool mt_bake_any_file(mt_call *call, const void *job, const multum_bake_options *options,
                       mt_output *ktx2, multum_texture *texture, multum_bake_report *report) {
-    const multum_input file = {.source.path = job};
+    const multum_input file = {.source = *(const multum_source *)job};
     multum_texture stored;
     bool states_transfer;
     if (!mt_read_layers(call, &file.source, &stored, &states_transfer))

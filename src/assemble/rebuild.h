@@ -3,8 +3,7 @@
 
 #include "bake/files.h"
 
-/* Bakes the file that the job names: an image, or a texture of any shape, which keeps that shape.
- */
+/* The job is a multum_source: an image, or a texture of any shape, which keeps that shape. */
 mt_baker mt_bake_any_file;
 
 #endif

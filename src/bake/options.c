@@ -2,6 +2,7 @@
 
 #include "bake/atlas.h"
 #include "bake/role.h"
+#include "bake/suit.h"
 #include "codec/bc/bc.h"
 
 static bool check_role_options(mt_call *call, const multum_bake_options *options) {
@@ -77,5 +78,8 @@ bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
     mt_swizzle swizzle;
     if (!mt_parse_swizzle(options->swizzle, &swizzle))
         return MT_FAIL(call, ARGUMENT, "a swizzle is four of r g b a 0 1, such as bgr1");
-    return check_role_options(call, options) && mt_check_atlas(call, &options->atlas);
+    multum_bake_options suited = *options;
+    if (suited.role)
+        mt_drop_unsuited(&suited);
+    return check_role_options(call, &suited) && mt_check_atlas(call, &options->atlas);
 }

@@ -4,6 +4,9 @@
 
 #include "bake/name.h"
 #include "bake/options.h"
+#include "bake/suit.h"
+
+#include <string.h>
 
 typedef struct choice {
     multum_role role;
@@ -132,8 +135,8 @@ static void give_meanings(mt_ending ending, bool automatic, multum_bake_options 
         options->channels[3] = MULTUM_MEANING_GLOSS;
 }
 
-const char *mt_settle_role(const mt_picture *picture, const char *path, const mt_survey *survey,
-                           multum_bake_options *options) {
+static const char *choose_role(const mt_picture *picture, const char *path, const mt_survey *survey,
+                               multum_bake_options *options) {
     const evidence e = {picture, survey, mt_read_name(path)};
     choice chosen = {options->role};
     if (!chosen.role)
@@ -152,4 +155,18 @@ const char *mt_settle_role(const mt_picture *picture, const char *path, const mt
                              !options->swizzle[0];
     give_meanings(e.name.ending, chosen.reason, options);
     return chosen.reason;
+}
+
+const char *mt_settle_role(const mt_picture *picture, const char *path, const mt_survey *survey,
+                           multum_bake_options *options) {
+    /* The role comes first, from the options that were aimed at this very texture. */
+    multum_bake_options aimed = *options;
+    mt_clear_settings(&aimed, options->where_suited);
+    const char *reason = choose_role(picture, path, survey, &aimed);
+    options->role = aimed.role;
+    options->object_space |= aimed.object_space;
+    if (!has_meanings(options))
+        memcpy(options->channels, aimed.channels, sizeof aimed.channels);
+    mt_drop_unsuited(options);
+    return reason;
 }

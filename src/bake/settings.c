@@ -1,5 +1,6 @@
 #include "bake/settings.h"
 
+#include "bake/suit.h"
 #include "base/ascii.h"
 #include "base/call.h"
 
@@ -89,6 +90,18 @@ static bool parse_grid(mt_parser p, const char *text, multum_atlas *atlas) {
            mt_parse_number(p, columns, 1, MULTUM_MAX_SIDE, &atlas->columns);
 }
 
+static bool parse_setting_names(mt_parser p, const char *text, uint64_t *settings) {
+    for (*settings = 0; text;) {
+        char name[MT_ITEM_SIZE];
+        const mt_setting setting = mt_find_setting(mt_next_item(&text, ",", name));
+        if (setting == MT_SETTING_COUNT)
+            return mt_refuse_value(p, "names of options, such as cutoff,premultiply, not '%s'",
+                                   name);
+        *settings |= MT_SETTING_BIT(setting);
+    }
+    return true;
+}
+
 bool mt_apply_setting(mt_parser p, mt_setting setting, const char *text, multum_bake_options *o) {
 #define CHOICE(field, text, names) \
     (mt_parse_choice(p, text, names, &index) && ((field) = index, true))
@@ -134,6 +147,7 @@ bool mt_apply_setting(mt_parser p, mt_setting setting, const char *text, multum_
     case MT_SET_GRID: return parse_grid(p, text, &o->atlas);
     case MT_SET_MARGIN: return mt_parse_number(p, text, 0, MULTUM_MAX_SIDE, &o->atlas.margin);
     case MT_SET_SPACING: return mt_parse_number(p, text, 0, MULTUM_MAX_SIDE, &o->atlas.spacing);
+    case MT_SET_WHERE_SUITED: return parse_setting_names(p, text, &o->where_suited);
     default: return mt_parse_flag(p, text, &o->atlas.stop_when_mixed);
     }
 }

@@ -43,7 +43,8 @@ extern const char *const mt_meaning_names[], *const mt_alpha_names[], *const mt_
     X(GRID, "grid", true) \
     X(MARGIN, "margin", true) \
     X(SPACING, "spacing", true) \
-    X(STOP_WHEN_MIXED, "stop-when-mixed", false)
+    X(STOP_WHEN_MIXED, "stop-when-mixed", false) \
+    X(WHERE_SUITED, "where-suited", true)
 /* clang-format on */
 
 #define MT_SETTING_ENUMERATOR(id, name, has_value) MT_SET_##id,

@@ -91,7 +91,8 @@ static void bake(mt_call *call, void *argument, void *item, multum_bake_report *
         (!mt_container_for(job->source) || mt_holds_an_image(mt_container_for(job->source))))
         look_ahead(call, job, report);
     if (valid && !r->project->dry_run && mt_make_parents(call, job->output) &&
-        mt_bake_to_file(call, job->output, &job->options, mt_bake_any_file, job->source, report))
+        mt_bake_to_file(call, job->output, &job->options, mt_bake_any_file,
+                        &(multum_source){job->source}, report))
         mt_hash_file(call, &r->journal, job->output, &t->record->content);
 }
 
