@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include <signal.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -42,8 +43,18 @@ static bool report(void *user, const char *stage, float fraction) {
     return !interrupted_by;
 }
 
+/* Some steps cannot be cancelled, such as another library's decoding of a huge image. No output has
+ * its name before it is whole, so the process may end in the middle of one. */
+static void end_now(int signal_number) {
+    (void)signal_number;
+    raise(interrupted_by);
+}
+
 static void note_interrupt(int signal_number) {
+    static const struct itimerval patience = {.it_value.tv_usec = 500000};
     interrupted_by = signal_number;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = end_now}, NULL);
+    setitimer(ITIMER_REAL, &patience, NULL);
 }
 
 void watch_progress(multum_context *context, bool quiet) {

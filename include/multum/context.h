@@ -54,10 +54,10 @@ typedef struct multum_jobs {
     void *user;
 } multum_jobs;
 
-/* `report` gets a stage name (such as "read", "filter", "encode" or "write"; "audit" or "bake" for
- * several files) and how much of that stage is done, from 0 to 1; a stage may start
- * over. It returns false to cancel. It may be called on any worker thread, but never on two at
- * once. */
+/* `report` gets a stage name (such as "read", "filter", "encode" or "write"; "plan", "check",
+ * "bake" or "audit" for several files) and how much of that stage is done, from 0 to 1; a stage may
+ * start over. It returns false to cancel. It may be called on any worker thread, but never on two
+ * at once. */
 typedef struct multum_progress {
     bool (*report)(void *user, const char *stage, float fraction);
     void *user;

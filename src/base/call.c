@@ -70,6 +70,8 @@ bool mt_pass_on(mt_call *call, multum_status status, const multum_context *inner
 }
 
 bool mt_start_stage(mt_call *call, const char *stage, size_t work) {
+    if (call->in_trial)
+        return mt_advance(call, 0);
     call->stage = stage;
     call->work_total = work ? work : 1;
     atomic_store_explicit(&call->work_done, 0, memory_order_relaxed);
@@ -80,7 +82,7 @@ bool mt_advance(mt_call *call, size_t work) {
     const multum_progress *progress = &call->context->progress;
     if (!progress->report || !call->stage)
         return mt_ok(call);
-    atomic_fetch_add(&call->work_done, work);
+    atomic_fetch_add(&call->work_done, call->in_trial ? 0 : work);
     if (mt_ok(call) && !atomic_flag_test_and_set(&call->reporting)) {
         const size_t done = mt_min_size(atomic_load(&call->work_done), call->work_total);
         if (!progress->report(progress->user, call->stage, (float)done / (float)call->work_total))
@@ -88,4 +90,13 @@ bool mt_advance(mt_call *call, size_t work) {
         atomic_flag_clear(&call->reporting);
     }
     return mt_ok(call);
+}
+
+void mt_begin_trial(mt_call *call) {
+    call->in_trial = true;
+}
+
+bool mt_end_trial(mt_call *call, size_t work) {
+    call->in_trial = false;
+    return mt_advance(call, work);
 }

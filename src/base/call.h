@@ -19,6 +19,7 @@ typedef struct mt_call {
     const char *stage;
     atomic_size_t work_done;
     size_t work_total;
+    bool in_trial;
     struct multum_memory *blocks;
     size_t memory_used;
     uint64_t machine_memory; /* 0 until it is needed */
@@ -54,5 +55,10 @@ bool mt_pass_on(mt_call *call, multum_status status, const multum_context *inner
  * once the call has failed or been cancelled. */
 bool mt_start_stage(mt_call *call, const char *stage, size_t work);
 bool mt_advance(mt_call *call, size_t work);
+
+/* Between these, steps that would start stages of their own, as trial encodings do, only look for a
+ * cancel. The second then counts `work` towards the stage that was running. */
+void mt_begin_trial(mt_call *call);
+bool mt_end_trial(mt_call *call, size_t work);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/machine.h"
 #include "base/maths.h"
 #include "base/parallel.h"
+#include "base/progress.h"
 
 enum { STEPS = 1000 }; /* of progress, per item */
 
@@ -16,15 +17,19 @@ typedef struct family {
 
 typedef struct share {
     mt_call *parent;
+    mt_job_progress progress;
     int steps_counted;
 } share;
 
-static bool count_share(void *user, const char *stage, float fraction) {
-    (void)stage;
-    share *s = user;
-    const int more = mt_max((int)(fraction * STEPS) - s->steps_counted, 0);
+static bool count_steps(share *s, int steps) {
+    const int more = mt_max(steps - s->steps_counted, 0);
     s->steps_counted += more;
     return mt_advance(s->parent, (size_t)more);
+}
+
+static bool count_share(void *user, const char *stage, float fraction) {
+    share *s = user;
+    return count_steps(s, (int)(mt_follow_stage(&s->progress, stage, fraction) * STEPS));
 }
 
 static void run_child(void *argument, int index, int worker) {
@@ -32,7 +37,7 @@ static void run_child(void *argument, int index, int worker) {
     const family *f = argument;
     mt_call *parent = f->parent, child;
     const bool alone = f->workers == 1;
-    share progress = {parent, 0};
+    share progress = {.parent = parent};
     multum_context context = *parent->context;
     context.threads = alone ? (unsigned)parent->threads : 1;
     if (context.progress.report)
@@ -47,7 +52,7 @@ static void run_child(void *argument, int index, int worker) {
     const multum_status status = mt_end(&child);
     if (status)
         mt_record_error(parent, status, "%s", context.error);
-    count_share(&progress, NULL, 1);
+    count_steps(&progress, STEPS);
 }
 
 static int choose_workers(mt_call *call, const mt_subcalls *items) {

@@ -118,7 +118,8 @@ bool mt_encode_keeping_coverage(const mt_encoder *encoder, const multum_texture 
                  size = mt_round_up(mt_image_bytes(&largest[0]), MT_CACHE_LINE);
     float *memory = mt_allocate(encoder->call,
                                 5 * count * sizeof(float) + 2 * size + mt_image_bytes(&largest[1]));
-    if (!memory || !mt_encode(encoder, &first[0], &first[1]))
+    if (!memory || !mt_encode(encoder, &first[0], &first[1]) ||
+        !mt_start_stage(encoder->call, "encode", mt_texture_bytes(blocks, 1)))
         return false;
     k.wanted[0] = memory, k.wanted[1] = memory + count, k.drawn[0] = memory + 2 * count,
     k.drawn[1] = memory + 3 * count, k.tried = memory + 4 * count;
@@ -133,7 +134,9 @@ bool mt_encode_keeping_coverage(const mt_encoder *encoder, const multum_texture 
         memcpy(k.drawn[1], k.wanted[1], count * sizeof(float));
         while (++slice.level < plain->level_count) {
             const mt_image from = mt_slice_image(plain, slice), to = mt_slice_image(blocks, slice);
-            if (!encode_level(&k, &from, &to))
+            mt_begin_trial(encoder->call);
+            const bool encoded = encode_level(&k, &from, &to);
+            if (!mt_end_trial(encoder->call, mt_image_bytes(&to)) || !encoded)
                 return false;
         }
     }

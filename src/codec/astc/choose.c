@@ -146,10 +146,15 @@ bool mt_astc_choose(mt_call *call, const multum_texture *plain, mt_block_goal go
     /* The best effort does no worse than the default, and takes far longer. */
     if (goal.effort == MULTUM_EFFORT_BEST)
         goal.effort = MULTUM_EFFORT_DEFAULT;
+    enum { USUAL_MEASURES = 4 };
+    if (!mt_start_stage(call, "choose", USUAL_MEASURES))
+        return false;
     /* Quality falls as blocks grow, so each measure rules out those on one side of it. */
     for (int middle = high / 3; low < high;) {
         double error;
-        if (!measure(call, plain, formats[middle], goal, &error))
+        mt_begin_trial(call);
+        const bool measured = measure(call, plain, formats[middle], goal, &error);
+        if (!mt_end_trial(call, 1) || !measured)
             return false;
         /* Rounded, so that the last bit of a C library's logarithm decides nothing. */
         const float decibels = error > 0 ? (float)(round(-100 * log10(error)) / 10) : INFINITY;
