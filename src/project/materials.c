@@ -3,6 +3,7 @@
 #include "bake/name.h"
 #include "base/ascii.h"
 #include "base/list.h"
+#include "base/memory.h"
 #include "file/path.h"
 
 #include <ctype.h>
@@ -12,20 +13,26 @@ typedef struct mt_normal_map {
     const char *material, *path;
 } mt_normal_map;
 
-/* The folder, the letters and digits before the ending, and the digits after it: "2k", or a UDIM.
- */
+/* The folder, the letters and numbers before the ending, and the numbers after it: "2k", or a UDIM.
+ * Each number ends in a point, so that 1 and 11 differ from 11 and 1. */
 const char *mt_material_of(mt_call *call, const char *path) {
-    char *material = mt_text(call, "%s", path);
-    if (!material)
-        return NULL;
-    const char *name = mt_file_name(path), *ending = path + mt_read_name(path).material_length,
-               *end = mt_extension(path);
-    char *out = material + (name - path);
+    const char *name = mt_file_name(path);
+    const char *ending = path + mt_read_name(path).material_length;
     /* A normal map may come once for each of a mesh's LODs, beside one roughness map. */
     const char *lod = strstr(ending, "_LOD");
-    for (const char *at = name; at < (lod ? lod : end); at++)
-        if (isdigit((unsigned char)*at) || *at & 0x80 || (at < ending && mt_is_letter(*at)))
+    const char *end = lod ? lod : mt_extension(path);
+    char *material = mt_allocate(call, strlen(path) + strlen(name) + 1);
+    if (!material)
+        return NULL;
+    char *out = material + (name - path);
+    memcpy(material, path, (size_t)(name - path));
+    for (const char *at = name; at < end; at++) {
+        const bool is_digit = isdigit((unsigned char)*at);
+        if (is_digit || *at & 0x80 || (at < ending && mt_is_letter(*at)))
             *out++ = mt_fold(*at);
+        if (is_digit && !isdigit((unsigned char)at[1]))
+            *out++ = '.';
+    }
     *out = '\0';
     return material;
 }
@@ -56,6 +63,13 @@ bool mt_list_normal_maps(mt_call *call, const mt_paths *images, mt_normal_maps *
     return true;
 }
 
+static size_t common_length(const char *a, const char *b) {
+    size_t length = 0;
+    while (a[length] && a[length] == b[length])
+        length++;
+    return length;
+}
+
 const char *mt_find_normal_map(mt_call *call, const mt_normal_maps *maps, const char *path) {
     const mt_ending ending = mt_read_name(path).ending;
     if (ending < MT_ENDS_ROUGHNESS || !maps->count)
@@ -64,8 +78,15 @@ const char *mt_find_normal_map(mt_call *call, const mt_normal_maps *maps, const 
     const mt_normal_map *found =
         wanted.material ? bsearch(&wanted, maps->items, maps->count, sizeof wanted, by_material)
                         : NULL;
-    /* A material may come with one for OpenGL and one for Direct3D, which lose the same bumps. */
-    while (found && found > maps->items && by_material(found - 1, found) == 0)
+    if (!found)
+        return NULL;
+    while (found > maps->items && by_material(found - 1, found) == 0)
         found--;
-    return found ? found->path : NULL;
+    /* Of several, the one that is spelt most alike; then the first, since those for OpenGL and for
+     * Direct3D lose the same bumps. */
+    const char *best = found->path;
+    for (; found < maps->items + maps->count && by_material(found, &wanted) == 0; found++)
+        if (common_length(found->path, path) > common_length(best, path))
+            best = found->path;
+    return best;
 }
