@@ -73,7 +73,7 @@ static bool name_temporary(mt_output *output) {
             (is_open
                  ? link_as(output, output->temporary_path)
                  : (output->descriptor = open(output->temporary_path,
-                                              O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) >= 0)
+                                              O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) >= 0)
             return true;
         if (errno != EEXIST) {
             output->temporary_path[0] = '\0';
@@ -89,7 +89,7 @@ static bool create_temporary(mt_output *output) {
     char handle[HANDLE_SIZE];
     snprintf(output->temporary_path, PATH_MAX, "%.*s.",
              (int)(mt_file_name(output->path) - output->path), output->path);
-    output->descriptor = open(output->temporary_path, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    output->descriptor = open(output->temporary_path, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
     output->temporary_path[0] = '\0';
     if (output->descriptor >= 0 && access(handle_of(output, handle), F_OK) == 0)
         return true;
@@ -98,6 +98,20 @@ static bool create_temporary(mt_output *output) {
     output->descriptor = -1;
 #endif
     return name_temporary(output);
+}
+
+/* A link to a file that is not there yet says where to make it. */
+static void follow_links(const char *path, char end[PATH_MAX]) {
+    enum { MOST_LINKS = 40 };
+    snprintf(end, PATH_MAX, "%s", path);
+    for (int i = 0; i < MOST_LINKS; i++) {
+        char target[PATH_MAX];
+        const ssize_t length = readlink(end, target, sizeof target);
+        if (length <= 0)
+            return;
+        const size_t folder = target[0] == '/' ? 0 : (size_t)(mt_file_name(end) - end);
+        snprintf(end + folder, PATH_MAX - folder, "%.*s", (int)length, target);
+    }
 }
 
 bool mt_open_output(mt_call *call, const char *path, mt_output *output) {
@@ -114,7 +128,7 @@ bool mt_open_output(mt_call *call, const char *path, mt_output *output) {
     if (stat(path, &existing) != 0) {
         if (errno != ENOENT)
             return write_failed(output, errno);
-        snprintf(output->path, PATH_MAX, "%s", path);
+        follow_links(path, output->path);
         return create_temporary(output);
     }
     if (!S_ISREG(existing.st_mode))
@@ -199,7 +213,10 @@ bool mt_close_output(mt_output *output) {
     /* A link cannot replace a file, so only a new output does without a hidden name. */
     const bool is_nameless = mt_ok(call) && !output->temporary_path[0],
                is_placed = is_nameless && link_as(output, output->path) == 0;
-    if (is_nameless && !is_placed)
+    if (is_nameless && !is_placed && errno == EEXIST && output->must_be_new)
+        mt_record_error(call, MULTUM_ERROR_IO,
+                        "something else wrote it at the same moment; bake again");
+    else if (is_nameless && !is_placed)
         name_temporary(output);
     const char *name = is_placed ? output->path : output->temporary_path;
     if (close(output->descriptor) != 0 ||

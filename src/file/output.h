@@ -18,6 +18,7 @@ typedef struct mt_output {
     uint8_t *memory;
     uint64_t size, capacity;
     mt_extent written_ahead; /* zero it if those bytes change */
+    bool must_be_new;        /* closing fails rather than replace a file */
 } mt_output;
 
 /* What identifies a file whatever it is called. */
