@@ -56,10 +56,13 @@ static const char more_help[] =
     "Projects:\n"
     "  --dry-run           print the plan and its reasons, and write nothing\n"
     "  --force             bake what is up to date too\n"
-    "  --config FILE       settings by glob; default: multum.ini in the project's root\n"
+    "  --overwrite         replace files in the output folder that the project did not write\n"
+    "  --config FILE       settings by glob; default: the nearest multum.ini, here or above\n"
     "  --container KIND    ktx2 (default), dds or ktx\n"
     "  --depfile FILE      list what the output depends on, for Make and Ninja\n"
     "  --print-jobs        print one shell command per material, and bake nothing\n"
+    "  --in-project FOLDER  in such a command: replace only what that output folder's project "
+    "wrote\n"
     "\n"
     "Atlases:\n"
     "  --atlas FILE        regions from TexturePacker JSON, or from a model's UV islands\n"
@@ -77,7 +80,17 @@ static const char more_help[] =
     "  multum bake --pack ao.png rough.png 0 --role orm -o orm.ktx2\n"
     "  multum bake textures -o baked --target mobile\n";
 
-enum { CONTAINER = OPTION_OWN, CONFIG, DEPFILE, DRY_RUN, FORCE, PRINT_JOBS, FIRST_SETTING };
+enum {
+    CONTAINER = OPTION_OWN,
+    CONFIG,
+    DEPFILE,
+    DRY_RUN,
+    FORCE,
+    OVERWRITE,
+    PRINT_JOBS,
+    IN_PROJECT,
+    FIRST_SETTING
+};
 
 #define SETTING(id, name, has_value) \
     {name, (has_value) ? required_argument : no_argument, NULL, FIRST_SETTING + MT_SET_##id},
@@ -88,7 +101,9 @@ static const struct option options[] = {MT_SETTINGS(SETTING) VALUE("output", 'o'
                                         VALUE("depfile", DEPFILE),
                                         FLAG("dry-run", DRY_RUN),
                                         FLAG("force", FORCE),
+                                        FLAG("overwrite", OVERWRITE),
                                         FLAG("print-jobs", PRINT_JOBS),
+                                        VALUE("in-project", IN_PROJECT),
                                         ASSEMBLY_OPTIONS,
                                         COMMON_OPTIONS};
 
@@ -97,6 +112,7 @@ typedef struct arguments {
     multum_project project;
     multum_setting *settings; /* the project's */
     assembly_arguments several;
+    const char *in_project;
     bool quiet, print_jobs, is_project;
 } arguments;
 
@@ -123,6 +139,8 @@ static void take_option(multum_context *context, int option, arguments *a) {
     case DEPFILE: a->project.depfile = optarg; break;
     case DRY_RUN: a->project.dry_run = true; break;
     case FORCE: a->project.force = true; break;
+    case OVERWRITE: a->project.overwrite = true; break;
+    case IN_PROJECT: a->in_project = optarg; break;
     case PRINT_JOBS: a->print_jobs = true; break;
     default: break;
     }
@@ -163,14 +181,27 @@ static multum_status write_depfile(multum_context *context, const arguments *a) 
     return status;
 }
 
+static multum_status bake_job(multum_context *context, const arguments *a, outcome *so_far) {
+    const multum_job job = {.input = a->project.inputs[0],
+                            .output = a->project.output,
+                            .project_output = a->in_project,
+                            .overwrite = a->project.overwrite};
+    multum_bake_report report;
+    const multum_status status = multum_bake_job(context, &job, &a->bake, &report);
+    finished(so_far, job.input, job.output, &report, status ? context->error : NULL);
+    return status;
+}
+
 static int bake_files(multum_context *context, arguments *a) {
     const multum_project *p = &a->project;
     const bool assembles = wants_assembly(&a->several);
-    outcome so_far = {&a->bake, p->input_count == 1 || assembles, a->quiet};
+    outcome so_far = {&a->bake, (p->input_count == 1 || assembles) && !a->bake.where_suited,
+                      a->quiet};
     const multum_batch batch = {p->inputs, p->input_count, p->output, finished, &so_far};
     watch_progress(context, a->quiet);
-    multum_status status = assembles ? run_assembly(context, &a->several, &batch, a->bake)
-                                     : multum_bake_batch(context, &batch, &a->bake);
+    multum_status status = assembles       ? run_assembly(context, &a->several, &batch, a->bake)
+                           : a->in_project ? bake_job(context, a, &so_far)
+                                           : multum_bake_batch(context, &batch, &a->bake);
     if (!status && p->depfile)
         status = write_depfile(context, a);
     if (status && !so_far.error_shown)
@@ -200,6 +231,8 @@ static int run(const command *self, int argc, char **argv, multum_context *conte
     a.is_project |= p->depfile && !assembles &&
                     (p->input_count > 1 || p->output[strlen(p->output) - 1] == '/' ||
                      multum_is_project(p->output));
+    if (a.in_project && (a.is_project || assembles || p->input_count > 1))
+        usage_error("--in-project is for one image, as in the lines of --print-jobs");
     return a.is_project ? run_project(context, *p, a.print_jobs, a.quiet) : bake_files(context, &a);
 }
 

@@ -5,7 +5,7 @@ set(required "")
 if(MULTUM_FILES)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(FILE_LIBS IMPORTED_TARGET
-                    libpng libjpeg libtiff-4>=4.5 libwebp libwebpdemux libzstd zlib lcms2 libexif nettle inih libxxhash OpenEXR>=3.1)
+                    libpng libjpeg libtiff-4>=4.5 libwebp libwebpdemux libzstd zlib lcms2 libexif nettle libxxhash OpenEXR>=3.1)
   pkg_check_modules(JANSSON IMPORTED_TARGET jansson)
   pkg_check_modules(ASSIMP assimp>=5.2)
   find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)

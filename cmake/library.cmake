@@ -24,7 +24,18 @@ set(library_flags "")
 
 if(MULTUM_FILES)
   include(cmake/assets.cmake)
-  target_sources(multum_objects PRIVATE ${asset_table})
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS src/*.h include/*.h)
+  set(fingerprint ${PROJECT_BINARY_DIR}/fingerprint.c)
+  get_cmake_property(variables VARIABLES)
+  list(FILTER variables INCLUDE REGEX "^FILE_LIBS_.*_VERSION$")
+  set(library_versions "")
+  foreach(name IN LISTS variables)
+    string(APPEND library_versions "${${name}},")
+  endforeach()
+  add_custom_command(OUTPUT ${fingerprint} DEPENDS ${sources} ${headers} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${fingerprint}
+            -DLIBRARIES=${library_versions} -P ${PROJECT_SOURCE_DIR}/cmake/fingerprint.cmake)
+  target_sources(multum_objects PRIVATE ${asset_table} ${fingerprint})
   target_include_directories(multum_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${ASSIMP_INCLUDE_DIRS})
   string(REGEX MATCH "^[0-9]+" assimp_major ${ASSIMP_VERSION})
   set_source_files_properties(src/file/model/assimp.c PROPERTIES COMPILE_DEFINITIONS

@@ -32,27 +32,29 @@ typedef struct multum_project_item {
 } multum_project_item;
 
 typedef struct multum_project {
-    /* Folders, models (.gltf, .glb, .obj) and images. The root is the folder that holds them all.
-     */
+    /* Folders, models (.gltf, .glb, .obj) and images. The root is the folder that holds them all,
+     * unless the output's manifest or a multum.ini above shows them to be part of a larger one. */
     const char *const *inputs;
     size_t input_count;
     const char *output; /* a folder, made if missing, that mirrors the root */
     const multum_setting *settings;
     size_t setting_count;
-    const char *config;  /* default: the root's multum.ini, if there is one */
+    const char *config;  /* default: the nearest multum.ini, in the root or above */
     const char *depfile; /* optional: what the manifest depends on, for Make and Ninja */
     bool force;          /* bake what is up to date too */
     bool dry_run;        /* write nothing */
     /* Optional. Called once per item, on any thread but never on two at once. */
     void (*finished)(void *user, const multum_project_item *item);
     void *user;
+    bool overwrite; /* replace even files that the project did not write */
 } multum_project;
 
 /* The manifest's name, in the output folder. */
 #define MULTUM_MANIFEST "multum-manifest.json"
 
 /* Bakes what has changed, several files at a time. One that fails does not stop the others, and the
- * first failure's status is returned. */
+ * first failure's status is returned. A file that the project did not write is never replaced by
+ * other bytes: its source fails with MULTUM_ERROR_IO. */
 MULTUM_API multum_status multum_bake_project(multum_context *context,
                                              const multum_project *project);
 
@@ -62,6 +64,19 @@ MULTUM_API multum_status multum_bake_project(multum_context *context,
 MULTUM_API multum_status multum_list_jobs(multum_context *context, const multum_project *project,
                                           const char *program,
                                           void (*command)(void *user, const char *line));
+
+/* One texture of such a line. */
+typedef struct multum_job {
+    const char *input, *output;
+    const char *project_output; /* the project's output folder, which holds `output` */
+    bool overwrite;
+} multum_job;
+
+/* As multum_bake_file, but replaces only a file that the project wrote, and records the new one as
+ * the project's. `options` and `report` may be NULL. */
+MULTUM_API multum_status multum_bake_job(multum_context *context, const multum_job *job,
+                                         const multum_bake_options *options,
+                                         multum_bake_report *report);
 
 /* Writes a rule for Make and Ninja. A name that neither could read makes the target always stale.
  */

@@ -134,11 +134,16 @@ static bool bake_side_by_side(mt_call *call, const multum_batch *batch, const pa
     mt_task *tasks = mt_allocate(call, count * sizeof *tasks);
     if (!job.outcomes || !tasks)
         return false;
-    for (size_t i = 0; i < count; i++) {
-        job.outcomes[i] = (outcome){&pairs[i]};
-        tasks[i] = mt_estimate_task(call, pairs[i].input, options, &job.outcomes[i]);
-    }
     call->subject = NULL;
+    if (!mt_start_stage(call, "plan", count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const multum_source source = {.path = pairs[i].input};
+        job.outcomes[i] = (outcome){.pair = &pairs[i]};
+        tasks[i] = mt_estimate_task(call, &source, options, &job.outcomes[i]);
+        if (!mt_advance(call, 1))
+            return false;
+    }
     mt_run_schedule(call, &(mt_schedule){tasks, (int)count, bake_pair, keep_outcome, &job});
     for (size_t i = 0; i < count; i++) {
         if (i >= job.told)

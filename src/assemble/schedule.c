@@ -4,6 +4,7 @@
 #include "base/maths.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/progress.h"
 #include "texture/format.h"
 
 #include <pthread.h>
@@ -30,11 +31,11 @@ multum_context mt_worker_context(const mt_call *call) {
     return context;
 }
 
-mt_task mt_estimate_task(const mt_call *call, const char *source,
+mt_task mt_estimate_task(const mt_call *call, const multum_source *source,
                          const multum_bake_options *options, void *item) {
     multum_context context = mt_worker_context(call);
     multum_file_info info = {0};
-    multum_inspect(&context, &(multum_source){source}, &info);
+    multum_inspect(&context, source, &info);
     const multum_texture *shape = &info.texture;
     const size_t texels =
         (size_t)shape->width * shape->height * shape->depth * shape->layers * shape->faces;
@@ -50,23 +51,22 @@ mt_task mt_estimate_task(const mt_call *call, const char *source,
 typedef struct share {
     run *run;
     size_t cost, counted;
+    mt_job_progress progress;
 } share;
 
-static bool count_progress(void *user, const char *stage, float fraction) {
-    share *s = user;
-    /* Roughly where each stage lies in a bake. */
-    const float done = stage[0] == 'r'   ? 0.2F * fraction
-                       : stage[0] == 'f' ? 0.2F + 0.2F * fraction
-                       : stage[0] == 'e' ? 0.4F + 0.55F * fraction
-                       : stage[0] == 'w' ? 0.95F
-                                         : 1;
-    const size_t reached = done < 1 ? (size_t)(done * (float)s->cost) : s->cost,
-                 more = reached > s->counted ? reached - s->counted : 0;
+static bool count_cost(share *s, size_t reached) {
+    const size_t more = reached > s->counted ? reached - s->counted : 0;
     s->counted += more;
     pthread_mutex_lock(&s->run->lock);
     const bool going = mt_advance(s->run->call, more);
     pthread_mutex_unlock(&s->run->lock);
     return going;
+}
+
+static bool count_progress(void *user, const char *stage, float fraction) {
+    share *s = user;
+    const double done = mt_follow_stage(&s->progress, stage, fraction);
+    return count_cost(s, (size_t)(done * (double)s->cost));
 }
 
 /* Waits until `bytes` are free, or nothing else runs. A job gets threads by its share of the work
@@ -123,7 +123,7 @@ static void run_task(void *argument, int index, int worker) {
     r->cost_left -= t->cost;
     r->schedule->finished(r->schedule->job, t->item, status, context.error, &report);
     pthread_mutex_unlock(&r->lock);
-    count_progress(&progress, "done", 1);
+    count_cost(&progress, t->cost);
 }
 
 bool mt_run_schedule(mt_call *call, const mt_schedule *schedule) {

@@ -13,7 +13,7 @@ typedef struct mt_task {
 
 /* From the source's header; a file that cannot be read costs next to nothing. Safe on any thread.
  */
-mt_task mt_estimate_task(const mt_call *call, const char *source,
+mt_task mt_estimate_task(const mt_call *call, const multum_source *source,
                          const multum_bake_options *options, void *item);
 
 typedef struct mt_schedule {

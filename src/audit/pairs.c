@@ -4,11 +4,11 @@
 #include "base/list.h"
 #include "base/memory.h"
 #include "file/gltf.h"
-#include "file/manifest.h"
 #include "file/model/model.h"
 #include "file/path.h"
 #include "file/write.h"
 #include "multum/project.h"
+#include "project/manifest.h"
 #include "project/materials.h"
 
 #include <stdlib.h>
@@ -35,11 +35,13 @@ static bool apply(const char *name, const char *text, multum_bake_options *optio
 
 static bool read_options(mt_call *call, json_t *item, const char *root,
                          multum_bake_options *listed) {
-    const char *role, *normal = NULL, *atlas = NULL, *u = NULL, *v = NULL, *name;
+    const char *normal = mt_name_from_json(call, json_object_get(item, "normal"));
+    const char *atlas = mt_name_from_json(call, json_object_get(item, "atlas"));
+    const char *role, *u = NULL, *v = NULL, *name;
     json_t *settings = NULL, *value;
     double cutoff = 0;
-    if (json_unpack(item, "{ss s?s s?s s?F s?[ss] s?o}", "role", &role, "normal", &normal, "atlas",
-                    &atlas, "cutoff", &cutoff, "wrap", &u, &v, "settings", &settings) != 0 ||
+    if (json_unpack(item, "{ss s?F s?[ss] s?o}", "role", &role, "cutoff", &cutoff, "wrap", &u, &v,
+                    "settings", &settings) != 0 ||
         cutoff < 0 || cutoff > 1)
         return false;
     json_object_foreach(settings, name, value) {
@@ -78,30 +80,76 @@ static void overrule(const multum_bake_options *asked, multum_bake_options *list
         memcpy(listed->channels, asked->channels, sizeof unset);
 }
 
-static bool add_listed(mt_call *call, json_t *item, const char *root, const char *baked,
-                       const multum_audit_options *options, mt_pairs *pairs) {
-    const char *source, *output = NULL;
+/* What the user named as the source: a folder, or a model. */
+typedef struct scope {
+    const char *typed_folder; /* that folder, or the model's, as it was typed */
+    const char *folder;       /* the same, absolute and with a final '/' */
+    bool is_model;
+} scope;
+
+static bool lies_in(const char *path, const char *folder) {
+    return strncmp(path, folder, strlen(folder)) == 0;
+}
+
+/* The user may name a project's root, a part of it, or a folder that holds it. */
+static bool is_related(const scope *s, const mt_root *root) {
+    return lies_in(s->folder, root->path) || (!s->is_model && lies_in(root->path, s->folder));
+}
+
+static const char *as_typed(mt_call *call, const scope *s, const char *path) {
+    return lies_in(path, s->folder) ? join(call, s->typed_folder, path + strlen(s->folder)) : path;
+}
+
+static bool add_listed(mt_call *call, const mt_manifest_entry *listed, const char *root,
+                       const char *source, const char *baked, const multum_audit_options *options,
+                       mt_pairs *pairs) {
     multum_audit_options own = {.has_layer = options->has_layer, .layer = options->layer};
-    if (json_unpack(item, "{ss s?s}", "source", &source, "output", &output) != 0 ||
-        (output && !read_options(call, item, root, &own.meant)))
+    if (!mt_ok(call) || (listed->output && !read_options(call, listed->json, root, &own.meant)))
         return false;
     overrule(&options->meant, &own.meant);
-    const multum_audit_entry entry = {join(call, root, source),
-                                      output ? join(call, baked, output) : NULL,
-                                      .skipped = output ? NULL : "the project could not bake it"};
+    const multum_audit_entry entry = {
+        source, listed->output ? join(call, baked, listed->output) : NULL,
+        .skipped = listed->output ? NULL : "the project could not bake it"};
     return add_pair(call, pairs, entry, &own);
+}
+
+static bool add_all_listed(mt_call *call, const mt_manifest *manifest, const scope *s,
+                           const char *baked, const multum_audit_options *options,
+                           mt_pairs *pairs) {
+    bool is_known = false;
+    for (size_t i = 0; i < manifest->root_count; i++)
+        is_known |= is_related(s, &manifest->roots[i]);
+    for (size_t i = 0; i < manifest->count; i++) {
+        const mt_manifest_entry *entry = &manifest->entries[i];
+        const mt_root *root = &manifest->roots[entry->root];
+        const bool is_wanted =
+            lies_in(entry->source, s->folder) ||
+            (is_related(s, root) && (s->is_model || lies_in(root->path, s->folder)));
+        if (entry->list == MT_LEFTOVERS || (is_known && !is_wanted))
+            continue;
+        /* A folder that the manifest does not know is a copy of its root. */
+        const char *from = is_known ? as_typed(call, s, root->path) : s->typed_folder;
+        const char *source = is_known ? as_typed(call, s, entry->source)
+                                      : join(call, s->typed_folder, entry->listed_source);
+        if (!add_listed(call, entry, from, source, baked, options, pairs))
+            return false;
+    }
+    return true;
 }
 
 static bool read_manifest(mt_call *call, const char *path, const char *source, const char *baked,
                           const multum_audit_options *options, mt_pairs *pairs) {
-    const char *root = mt_is_folder(source)
-                           ? source
-                           : mt_text(call, "%.*s", (int)(mt_file_name(source) - source), source);
-    json_t *items = root ? mt_read_manifest(call, path) : NULL;
-    bool done = items;
-    for (size_t i = 0; done && i < json_array_size(items); i++)
-        done = add_listed(call, json_array_get(items, i), root, baked, options, pairs);
-    json_decref(items);
+    scope s = {.typed_folder = source, .is_model = !mt_is_folder(source)};
+    if (s.is_model)
+        s.typed_folder = mt_text(call, "%.*s", (int)(mt_file_name(source) - source), source);
+    if (!s.typed_folder)
+        return false;
+    s.folder = mt_as_folder(call, mt_absolute_path(call, NULL, s.typed_folder));
+    const char *folder = mt_as_folder(call, mt_absolute_path(call, NULL, baked));
+    mt_manifest manifest = {0};
+    const bool done = mt_ok(call) && mt_open_manifest(call, folder, s.folder, &manifest) &&
+                      add_all_listed(call, &manifest, &s, baked, options, pairs);
+    mt_close_manifest(&manifest);
     call->subject = path;
     return done ||
            MT_FAIL(call, CORRUPT, "has a damaged entry; bake the project again, or remove it");
@@ -114,7 +162,7 @@ static bool is_texture(const char *path) {
 
 static bool list_kind(mt_call *call, const char *folder, bool (*wanted)(const char *path),
                       mt_paths *files) {
-    if (!mt_list_files(call, folder, NULL, files))
+    if (!mt_list_files(call, folder, files))
         return false;
     size_t kept = 0;
     for (size_t i = 0; i < files->count; i++)

@@ -34,23 +34,29 @@ bool mt_check_side_files(mt_call *call, const multum_bake_options *options, cons
                         mt_check_not_read(call, &options->atlas.file, output));
 }
 
-bool mt_bake_to_file(mt_call *call, const char *path, const multum_bake_options *given,
-                     mt_baker *bake, const void *job, multum_bake_report *report) {
+bool mt_bake_to_output(mt_call *call, const char *path, const multum_bake_options *given,
+                       mt_baker *bake, const void *job, multum_bake_report *report,
+                       mt_output *output) {
     multum_bake_options options = given ? *given : (multum_bake_options){0};
     multum_write_options write;
     multum_texture texture;
-    mt_output output;
     /* The output is opened first, so that a bad path is found before a long bake. */
     if (!mt_check_side_files(call, &options, path) || !plan_output(call, path, &options, &write) ||
-        !mt_open_output(call, path, &output))
+        !mt_open_output(call, path, output))
         return false;
-    mt_output *plain_ktx2 =
-        write.container == MULTUM_CONTAINER_KTX2 && !write.zstd ? &output : NULL;
+    mt_output *plain_ktx2 = write.container == MULTUM_CONTAINER_KTX2 && !write.zstd ? output : NULL;
     call->subject = NULL;
     if (bake(call, job, &options, plain_ktx2, &texture, report)) {
         call->subject = path;
-        mt_write_texture(&output, &texture, &write);
-        report->file_size = output.size;
+        mt_write_texture(output, &texture, &write);
+        report->file_size = output->size;
     }
-    return mt_close_output(&output);
+    return true;
+}
+
+bool mt_bake_to_file(mt_call *call, const char *path, const multum_bake_options *options,
+                     mt_baker *bake, const void *job, multum_bake_report *report) {
+    mt_output output;
+    return mt_bake_to_output(call, path, options, bake, job, report, &output) &&
+           mt_close_output(&output);
 }

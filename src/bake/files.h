@@ -19,4 +19,9 @@ bool mt_check_side_files(mt_call *call, const multum_bake_options *options, cons
 bool mt_bake_to_file(mt_call *call, const char *path, const multum_bake_options *options,
                      mt_baker *bake, const void *job, multum_bake_report *report);
 
+/* The same, but returns whether it opened the output, which the caller then closes. */
+bool mt_bake_to_output(mt_call *call, const char *path, const multum_bake_options *options,
+                       mt_baker *bake, const void *job, multum_bake_report *report,
+                       mt_output *output);
+
 #endif

@@ -3,23 +3,13 @@
 #include "file/text.h"
 
 #include <nettle/base64.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 json_t *mt_parse_json(const char *text, size_t size, size_t flags, json_error_t *error) {
     const size_t mark = mt_mark_size(text, size);
     return json_loadb(text + mark, size - mark, flags, error);
-}
-
-json_t *mt_json_text(const char *text) {
-    json_t *value = json_string(text);
-    char *mended = value ? NULL : strdup(text);
-    for (char *at = mended; at && *at; at++)
-        if (*at & 0x80)
-            *at = '?';
-    value = value ? value : json_string(mended);
-    free(mended);
-    return value;
 }
 
 json_t *mt_json_bytes(const void *bytes, size_t size) {
@@ -35,9 +25,16 @@ bool mt_write_json(mt_output *output, const json_t *value, size_t flags) {
     char *text = json_dumps(value, flags);
     bool done = text || MT_FAIL(output->call, MEMORY, "out of memory; give it fewer textures");
     for (const char *at = text; done && *at;) {
-        const size_t plain = strcspn(at, "<");
-        done = mt_write(output, at, plain) && (!at[plain] || mt_write(output, "\\u003c", 6));
-        at += plain + (at[plain] != 0);
+        const size_t plain = strcspn(at, "<\xEE");
+        done = mt_write(output, at, plain);
+        at += plain;
+        if (!done || !*at)
+            break;
+        const unsigned byte = mt_stand_in_byte(at);
+        char escape[16];
+        snprintf(escape, sizeof escape, "\\u%04x", byte ? 0xDC00 + byte : '<');
+        done = byte || *at == '<' ? mt_write(output, escape, 6) : mt_write(output, at, 1);
+        at += byte ? MT_STAND_IN_SIZE : 1;
     }
     free(text);
     return done;

@@ -2,15 +2,13 @@
 #ifndef MT_FILE_JSON_H
 #define MT_FILE_JSON_H
 
+#include "file/json_name.h"
 #include "file/output.h"
 
 #include <jansson.h>
 
 /* As json_loadb, but passes over the byte order mark that Windows editors add. */
 json_t *mt_parse_json(const char *text, size_t size, size_t flags, json_error_t *error);
-
-/* Any text, such as a file's name. In one that is not UTF-8, bytes past ASCII become '?'. */
-json_t *mt_json_text(const char *text);
 
 /* As a string of base64. */
 json_t *mt_json_bytes(const void *bytes, size_t size);

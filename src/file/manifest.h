@@ -4,7 +4,11 @@
 
 #include "file/json.h"
 
-/* Its list of textures, each with a source. Release it with json_decref. NULL on failure. */
+/* Each of its textures has a source. Names in it are for mt_name_from_json. Release it with
+ * json_decref. NULL on failure, with MULTUM_ERROR_UNSUPPORTED if it is of a later version. */
+json_t *mt_read_manifest_document(mt_call *call, const char *path);
+
+/* Only its list of textures, with names as they are on disk. */
 json_t *mt_read_manifest(mt_call *call, const char *path);
 
 #endif

@@ -1,10 +1,12 @@
 #include "file/sheet.h"
 
+#include "base/list.h"
 #include "base/memory.h"
 #include "file/input.h"
 #include "file/json.h"
 #include "file/path.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -187,21 +189,64 @@ static bool lacks_box(reader *r, const char *name, json_t *frame) {
     return !json_is_object(json_object_get(frame, "frame"));
 }
 
-bool mt_is_sheet_of(const char *path, const char *image_path) {
-    mt_call call;
-    mt_begin(&call, NULL);
+/* Games keep other JSON beside their images too, such as an animation's list of frame numbers. */
+static bool has_boxes(json_t *page) {
+    return !visit_frames(NULL, json_object_get(page, "frames"), lacks_box);
+}
+
+static bool looks_like_a_sheet(const char *text, size_t size) {
+    return (memmem(text, size, "\"frames\"", 8) && memmem(text, size, "\"frame\"", 7)) ||
+           memmem(text, size, "\"\0f\0r\0a\0m\0e\0\"", 13); /* in UTF-16 */
+}
+
+static void add_named_images(mt_call *call, const char *sheet, const json_t *about,
+                             mt_paths *images) {
+    static const char *const keys[] = {"image", "normalMap"};
+    for (size_t i = 0; i < MT_COUNT(keys); i++) {
+        const char *name = json_string_value(json_object_get(about, keys[i]));
+        if (name && *name)
+            mt_add_path(call, images,
+                        mt_text(call, "%.*s%s", (int)(mt_file_name(sheet) - sheet), sheet, name));
+    }
+}
+
+bool mt_list_sheet_images(mt_call *call, const char *path, mt_sheet_images *named) {
+    *named = (mt_sheet_images){0};
+    /* A call of its own, since a file that cannot be read is just no sheet. */
+    mt_call reading;
+    mt_begin(&reading, NULL);
     size_t size = 0;
-    const char *text = view_text(&call, &(multum_source){path}, &size);
-    json_t *root = text ? parse(&call, text, size) : NULL;
-    reader r = {&call, &(mt_sheet){image_path}};
-    const bool is_sheet =
-        root ? !visit_frames(&r, json_object_get(find_page(&r, root), "frames"), lacks_box)
-             : text &&
-                   ((memmem(text, size, "\"frames\"", 8) && memmem(text, size, "\"frame\"", 7)) ||
-                    memmem(text, size, "\"\0f\0r\0a\0m\0e\0\"", 13)); /* in UTF-16 */
+    const char *text = view_text(&reading, &(multum_source){.path = path}, &size);
+    json_t *root = text ? parse(&reading, text, size) : NULL;
+    named->is_sheet = root ? has_boxes(root) : text && looks_like_a_sheet(text, size);
+    add_named_images(call, path, json_object_get(root, "meta"), &named->images);
+    const json_t *pages = json_object_get(root, "textures");
+    for (size_t i = 0; i < json_array_size(pages); i++) {
+        named->is_sheet |= has_boxes(json_array_get(pages, i));
+        add_named_images(call, path, json_array_get(pages, i), &named->images);
+    }
     json_decref(root);
-    mt_end(&call);
-    return is_sheet;
+    mt_end(&reading);
+    return mt_ok(call);
+}
+
+static bool are_in_one_folder(const char *a, const char *b) {
+    char folders[2][PATH_MAX];
+    snprintf(folders[0], PATH_MAX, "%.*s.", (int)(mt_file_name(a) - a), a);
+    snprintf(folders[1], PATH_MAX, "%.*s.", (int)(mt_file_name(b) - b), b);
+    return mt_is_same_file(folders[0], folders[1]);
+}
+
+/* A sheet outlives a change of its image's format, and a move of both to another machine. */
+bool mt_sheet_is_for(const mt_sheet_images *named, const char *image_path) {
+    bool is_named = !named->images.count;
+    for (size_t i = 0; i < named->images.count && !is_named; i++) {
+        const char *path = named->images.items[i];
+        mt_file_id id;
+        is_named = mt_have_same_stem(path, image_path) &&
+                   (!mt_identify_file(path, &id) || are_in_one_folder(path, image_path));
+    }
+    return named->is_sheet && is_named;
 }
 
 bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet) {

@@ -2,6 +2,7 @@
 #ifndef MT_FILE_SHEET_H
 #define MT_FILE_SHEET_H
 
+#include "file/folder.h"
 #include "mip/atlas/islands.h"
 #include "multum/file.h"
 
@@ -15,9 +16,16 @@ typedef struct mt_sheet {
     size_t triangle_count;
 } mt_sheet;
 
-/* Whether a file is meant as an image's sheet, though it may be damaged. Games keep other JSON
- * beside their images too. */
-bool mt_is_sheet_of(const char *path, const char *image_path);
+/* What a file says of the images that it is a sheet for. */
+typedef struct mt_sheet_images {
+    bool is_sheet;   /* it is meant as one, though it may be damaged */
+    mt_paths images; /* none if it does not say */
+} mt_sheet_images;
+
+bool mt_list_sheet_images(mt_call *call, const char *path, mt_sheet_images *named);
+
+/* Whether it is a sheet, and names this image or none. */
+bool mt_sheet_is_for(const mt_sheet_images *named, const char *image_path);
 
 /* Fills in the frames and triangles, which start zeroed. */
 bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet);

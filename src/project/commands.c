@@ -1,7 +1,6 @@
 /* A project as shell commands, for a build farm. */
 #include "base/list.h"
 #include "base/memory.h"
-#include "file/path.h"
 #include "project/quote.h"
 #include "project/wraps.h"
 
@@ -19,10 +18,9 @@ static void put_word(mt_call *call, FILE *line, const char *before, const char *
     fprintf(line, "%s%s", before, word ? word : "");
 }
 
-static void put_job(mt_call *call, FILE *line, const char *program, const mt_job *job) {
-    put_word(call, line, "mkdir -p ",
-             mt_text(call, "%.*s", (int)(mt_file_name(job->output) - job->output), job->output));
-    put_word(call, line, " && ", program);
+static void put_job(mt_call *call, FILE *line, const char *program, const mt_project_plan *plan,
+                    const mt_job *job) {
+    put_word(call, line, "", program);
     put_word(call, line, " bake ", job->source);
     put_word(call, line, " -o ", job->output);
     for (int i = 0; i < MT_SETTING_COUNT; i++) {
@@ -31,11 +29,14 @@ static void put_job(mt_call *call, FILE *line, const char *program, const mt_job
         if (job->settings.values[i] && mt_setting_forms[i].has_value)
             put_word(call, line, " ", job->settings.values[i]);
     }
+    put_word(call, line, " --in-project ", plan->output);
+    if (plan->owners.overwrite)
+        fputs(" --overwrite", line);
 }
 
 /* One map that fails does not stop the others, but fails the line. */
 static bool list_material(mt_call *call, const multum_project *project, const char *program,
-                          const mt_job *jobs, size_t count,
+                          const mt_project_plan *plan, const mt_job *jobs, size_t count,
                           void (*command)(void *user, const char *line)) {
     char *text = NULL;
     size_t size, listed = 0;
@@ -46,7 +47,8 @@ static bool list_material(mt_call *call, const multum_project *project, const ch
     for (const mt_job *job = jobs; job < jobs + count; job++) {
         if (job->reason)
             continue;
-        put_job(call, line, program, job), listed++;
+        put_job(call, line, program, plan, job);
+        listed++;
         fputs(" || failed=1; ", line);
     }
     fputs("exit $failed )", line);
@@ -78,7 +80,7 @@ multum_status multum_list_jobs(multum_context *context, const multum_project *pr
     for (size_t first = 0, end = 1; first < plan.count && mt_ok(&call); first = end++) {
         while (end < plan.count && strcmp(plan.jobs[end].material, plan.jobs[first].material) == 0)
             end++;
-        list_material(&call, project, program, plan.jobs + first, end - first, command);
+        list_material(&call, project, program, &plan, plan.jobs + first, end - first, command);
     }
     mt_pass_on_failure(&call, &plan);
     return mt_end(&call);

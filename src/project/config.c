@@ -1,20 +1,21 @@
 #include "project/config.h"
 
 #include "bake/options.h"
+#include "bake/suit.h"
 #include "base/ascii.h"
 #include "base/list.h"
 #include "base/maths.h"
-#include "file/input.h"
 #include "file/path.h"
-#include "file/text.h"
+#include "project/ini.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
-#include <ini.h>
 #include <stdio.h>
-#include <unistd.h>
 
-enum { LARGEST_FILE = 1 << 20, NAME_SIZE = 32 };
+enum { NAME_SIZE = 32 };
+
+static bool is_path(int setting) {
+    return setting == MT_SET_NORMAL || setting == MT_SET_ATLAS;
+}
 
 static const char *name_of(int setting) {
     return setting == MT_SET_CONTAINER ? "container"
@@ -53,14 +54,12 @@ static int nearest_setting(const char *key, bool *exact) {
     return nearest;
 }
 
-/* Checks a value and keeps a copy: "" for a flag that is on, and "none" for what is turned off.
- * Paths are from `folder`. */
+/* Checks a value and keeps a copy: "" for a flag that is on, and "none" for what is turned off. */
 static bool take_setting(mt_call *call, mt_parser p, int setting, const char *value,
-                         const char *folder, mt_settings *settings) {
+                         mt_settings *settings) {
     static const char *const containers[] = {"ktx2", "dds", "ktx", NULL};
     const bool is_flag = setting == MT_SET_SKIP ||
                          (setting < MT_SETTING_COUNT && !mt_setting_forms[setting].has_value);
-    const bool is_path = setting == MT_SET_NORMAL || setting == MT_SET_ATLAS;
     const char **kept = &settings->values[setting];
     bool on = !mt_same_folded(value, "none");
     int index;
@@ -69,112 +68,57 @@ static bool take_setting(mt_call *call, mt_parser p, int setting, const char *va
     if (is_flag ? !mt_parse_flag(p, value, &on)
                 : on && !mt_apply_setting(p, (mt_setting)setting, value, &(multum_bake_options){0}))
         return false;
-    *kept = !on       ? "none"
-            : is_flag ? ""
-            : is_path ? mt_absolute_path(call, folder, value)
-                      : mt_text(call, "%s", value);
+    *kept = !on                ? "none"
+            : is_flag          ? ""
+            : is_path(setting) ? mt_absolute_path(call, NULL, value)
+                               : mt_text(call, "%s", value);
     return *kept;
 }
 
-typedef struct reading {
-    mt_call *call;
-    mt_config *config;
-    const char *folder, *at, *end;
-    int line;
-} reading;
-
-static bool add_section(reading *r, const char *start, const char *end) {
-    mt_config *config = r->config;
-    while (end > start && *end != ']')
-        end--;
-    if (end == start)
-        return MT_FAIL(r->call, ARGUMENT, "line %d: the section has no ']'; write it as [GLOB]",
-                       r->line);
-    start += 1 + strspn(start + 1, " \t");
-    while (end > start && isspace((unsigned char)end[-1]))
-        end--;
-    char *glob = mt_text(r->call, "%.*s", (int)(end - start), start);
-    if (!glob || !MT_MAKE_ROOM(r->call, config->sections, config->count))
+static bool take_key(mt_call *call, const mt_ini_line *line, const char *folder,
+                     mt_settings *settings) {
+    bool exact;
+    const int setting = nearest_setting(line->key, &exact);
+    if (!exact)
+        return MT_FAIL(call, ARGUMENT, "line %d: there is no key '%s'; did you mean '%s'?",
+                       line->number, line->key, name_of(setting));
+    const char *value =
+        is_path(setting) ? mt_ini_path(call, line, folder) : mt_ini_value(call, line);
+    if (!value)
         return false;
-    for (char *slash; (slash = strchr(glob, '\\'));)
-        *slash = '/';
-    config->sections[config->count++] = (mt_section){glob, r->line};
+    if (!*value)
+        return MT_FAIL(call, ARGUMENT, "line %d: '%s' has no value; give it one", line->number,
+                       line->key);
+    char problem[MULTUM_ERROR_SIZE] = "";
+    return take_setting(call, (mt_parser){name_of(setting), problem}, setting, value, settings) ||
+           MT_FAIL(call, ARGUMENT, "line %d: %s", line->number, problem);
+}
+
+static bool read_file(mt_call *call, const char *path, mt_config *config) {
+    const char *folder = mt_text(call, "%.*s", (int)(mt_file_name(path) - path), path);
+    mt_ini ini;
+    if (!folder || !mt_read_ini(call, path, &ini))
+        return false;
+    mt_settings *settings = &config->everywhere;
+    for (size_t i = 0; i < ini.count; i++) {
+        const mt_ini_line *line = &ini.lines[i];
+        if (line->section) {
+            if (!MT_MAKE_ROOM(call, config->sections, config->count))
+                return false;
+            mt_section *section = &config->sections[config->count++];
+            *section = (mt_section){.glob = line->section, .line = line->number};
+            settings = &section->settings;
+        }
+        if (line->key && !take_key(call, line, folder, settings))
+            return false;
+    }
     return true;
 }
 
-/* Hands inih a line. Sections are taken here, since it would cut a glob at 50 bytes or its first
- * ']'. Indents go, since it would take an indented key for more of the value above. */
-static char *next_line(char *line, int size, void *stream) {
-    reading *r = stream;
-    if (r->at >= r->end || !mt_ok(r->call))
-        return NULL;
-    const char *start = r->at + strspn(r->at, " \t"), *end = start + strcspn(start, "\r\n");
-    r->at = end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1), r->line++;
-    const bool has_key = !strchr("[;#", *start);
-    if (*start == '[')
-        add_section(r, start, start + strcspn(start, ";#\r\n"));
-    if (snprintf(line, (size_t)size, "%.*s", has_key ? (int)(end - start) : 0, start) >= size)
-        mt_record_error(r->call, MULTUM_ERROR_ARGUMENT, "line %d: it is over %d bytes; shorten it",
-                        r->line, size - 1);
-    return line;
-}
-
-static int take_key(void *user, const char *section, const char *key, const char *text) {
-    (void)section;
-    reading *r = user;
-    const bool quoted = (*text == '"' || *text == '\'') && strchr(text + 1, *text);
-    const char *end = quoted ? strchr(text + 1, *text) : text;
-    while (!quoted && *end && !(isspace((unsigned char)*end) && end[strspn(end, " \t")] == '#'))
-        end++;
-    const char *value = mt_text(r->call, "%.*s", (int)(end - text - quoted), text + quoted);
-    bool exact;
-    const int setting = nearest_setting(key, &exact);
-    if (!exact)
-        return MT_FAIL(r->call, ARGUMENT, "line %d: there is no key '%s'; did you mean '%s'?",
-                       r->line, key, name_of(setting));
-    if (value && !*value)
-        return MT_FAIL(r->call, ARGUMENT, "line %d: '%s' has no value; give it one", r->line, key);
-    mt_config *config = r->config;
-    char problem[MULTUM_ERROR_SIZE] = "";
-    return value &&
-           (take_setting(r->call, (mt_parser){name_of(setting), problem}, setting, value, r->folder,
-                         config->count ? &config->sections[config->count - 1].settings
-                                       : &config->everywhere) ||
-            MT_FAIL(r->call, ARGUMENT, "line %d: %s", r->line, problem));
-}
-
-static bool read_file(mt_call *call, mt_config *config) {
-    mt_input input;
-    if (!mt_open_input(call, &(multum_source){config->path}, &input))
-        return false;
-    const char *bytes =
-        input.size <= LARGEST_FILE ? (const char *)mt_view(&input, 0, input.size) : NULL;
-    mt_close_input(&input);
-    if (!bytes)
-        return MT_FAIL(call, LIMIT, "is over 1 MiB; is it the right file?");
-    if (memchr(bytes, 0, input.size))
-        return MT_FAIL(call, ARGUMENT, "is not UTF-8 text; save it as UTF-8");
-    const char *text = mt_text(call, "%.*s", (int)input.size, bytes),
-               *folder = mt_text(call, "%.*s", (int)(mt_file_name(config->path) - config->path),
-                                 config->path);
-    if (!text || !folder)
-        return false;
-    reading r = {call, config, folder, text + mt_mark_size(text, input.size), text + input.size};
-    const int bad_line = ini_parse_stream(next_line, &r, take_key, &r);
-    return mt_ok(call) &&
-           (!bad_line || MT_FAIL(call, ARGUMENT,
-                                 "line %d: write it as KEY = VALUE, such as flip = yes", bad_line));
-}
-
-bool mt_read_config(mt_call *call, const multum_project *project, const char *root,
+bool mt_read_config(mt_call *call, const multum_project *project, const char *ini,
                     mt_config *config) {
-    *config = (mt_config){mt_absolute_path(call, project->config ? NULL : root,
-                                           project->config ? project->config : "multum.ini")};
-    if (!config->path)
-        return false;
-    if (!project->config && access(config->path, F_OK) != 0)
-        config->path = NULL;
-    if (config->path && !mt_is_empty_file(config->path) && !read_file(call, config))
+    *config = (mt_config){0};
+    if (ini && !read_file(call, ini, config))
         return false;
     call->subject = NULL;
     for (const multum_setting *s = project->settings;
@@ -188,11 +132,13 @@ bool mt_read_config(mt_call *call, const multum_project *project, const char *ro
         if (!exact)
             return MT_FAIL(call, ARGUMENT, "there is no option --%s; did you mean %s?", s->name,
                            flag);
-        if (!take_setting(call, (mt_parser){flag, problem}, setting, s->value ? s->value : "", NULL,
+        if (!take_setting(call, (mt_parser){flag, problem}, setting, s->value ? s->value : "",
                           &config->everywhere))
             return MT_FAIL(call, ARGUMENT, "%s", problem);
     }
-    return true;
+    const char *atlas = config->everywhere.values[MT_SET_ATLAS];
+    return !atlas || !mt_has_extension(atlas, ".json ") ||
+           mt_list_sheet_images(call, atlas, &config->sheet);
 }
 
 static char *fold(char *text) {
@@ -201,26 +147,39 @@ static char *fold(char *text) {
     return text;
 }
 
+/* Whether the pattern matches the name or a folder on it: as a glob, or letter for letter, since
+ * names such as "Set [old]" have brackets of their own. */
+static bool matches_at(const char *pattern, const char *name) {
+    const size_t length = strlen(pattern);
+    return fnmatch(pattern, name, FNM_LEADING_DIR) == 0 ||
+           (strncmp(pattern, name, length) == 0 && (!name[length] || name[length] == '/'));
+}
+
 /* As in a .gitignore, but that '*' also crosses folders and letter case does not count. `name` is
  * folded. */
 static bool matches(const char *glob, const char *name) {
-    char pattern[1024];
+    char pattern[MT_LONGEST_INI_LINE + 1];
     const bool rooted = glob[0] == '/' || strncmp(glob, "./", 2) == 0;
-    const int length =
-        snprintf(pattern, sizeof pattern, "%s", rooted ? strchr(glob, '/') + 1 : glob);
-    if (length > 0 && length < (int)sizeof pattern && pattern[length - 1] == '/')
+    snprintf(pattern, sizeof pattern, "%s", rooted ? strchr(glob, '/') + 1 : glob);
+    const size_t length = strlen(fold(pattern));
+    if (length == 0 || strcmp(pattern, ".") == 0)
+        return true;
+    if (pattern[length - 1] == '/')
         pattern[length - 1] = '\0';
     const bool anywhere = (!rooted && !strchr(pattern, '/')) || strncmp(pattern, "**/", 3) == 0;
-    for (char *any_depth = fold(pattern); any_depth;) {
-        for (const char *at = name; at;
-             at = anywhere && strchr(at, '/') ? strchr(at, '/') + 1 : NULL)
-            if (fnmatch(pattern, at, FNM_LEADING_DIR) == 0)
+    for (;;) {
+        for (const char *at = name; at;) {
+            if (matches_at(pattern, at))
                 return true;
+            const char *slash = anywhere ? strchr(at, '/') : NULL;
+            at = slash ? slash + 1 : NULL;
+        }
         /* A double star may also stand for no folder. */
-        if ((any_depth = strstr(pattern, "**/")))
-            memmove(any_depth, any_depth + 3, strlen(any_depth + 3) + 1);
+        char *any_depth = strstr(pattern, "**/");
+        if (!any_depth)
+            return false;
+        memmove(any_depth, any_depth + 3, strlen(any_depth + 3) + 1);
     }
-    return false;
 }
 
 static void lay_over(mt_settings *settings, const mt_settings *over) {
@@ -229,27 +188,10 @@ static void lay_over(mt_settings *settings, const mt_settings *over) {
             settings->values[i] = strcmp(over->values[i], "none") ? over->values[i] : NULL;
 }
 
-/* Whether a setting that was not aimed at this texture applies to it. */
-static bool suits(int setting, const multum_bake_options *o) {
-    const multum_role role = o->role;
-    const bool is_numbers =
-        role == MULTUM_ROLE_DATA || role == MULTUM_ROLE_ROUGHNESS || role == MULTUM_ROLE_ORM;
-    bool tested = role == MULTUM_ROLE_CUTOUT, rough = is_numbers && role != MULTUM_ROLE_DATA;
-    for (int c = 0; c < 4 && is_numbers; c++)
-        tested |= o->channels[c] == MULTUM_MEANING_COVERAGE,
-            rough |=
-            o->channels[c] == MULTUM_MEANING_ROUGHNESS || o->channels[c] == MULTUM_MEANING_GLOSS;
+/* Whether a setting for the whole project has a use beside a job's other settings. */
+static bool fits_the_rest(int setting, const multum_bake_options *o) {
     switch (setting) {
-    case MT_SET_CUTOFF: return !role || tested;
-    case MT_SET_NORMAL: return !role || rough;
-    case MT_SET_CHANNELS: return !role || is_numbers;
-    case MT_SET_FLIP_GREEN:
-    case MT_SET_OBJECT_SPACE:
-    case MT_SET_STORE_LENGTH: return !role || role == MULTUM_ROLE_NORMAL;
-    case MT_SET_PREMULTIPLY:
-        return (!role || role == MULTUM_ROLE_COLOR || role == MULTUM_ROLE_HDR) &&
-               o->alpha != MULTUM_ALPHA_DATA;
-    case MT_SET_ALPHA: return role != MULTUM_ROLE_CUTOUT || o->alpha != MULTUM_ALPHA_DATA;
+    case MT_SET_PREMULTIPLY: return o->alpha != MULTUM_ALPHA_DATA;
     case MT_SET_ASTC_BLOCKS:
     case MT_SET_QUALITY_FLOOR: return mt_wants_any_astc(o);
     case MT_SET_ATLAS: return !o->atlas.columns;
@@ -268,28 +210,65 @@ void mt_apply_job_settings(mt_job *job) {
                              &job->options);
 }
 
-bool mt_configure_job(mt_call *call, mt_config *config, const char *name, mt_job *job) {
-    mt_settings aimed = {0};
-    if (!(name = fold(mt_text(call, "%s", name))))
-        return false;
-    lay_over(&job->settings, &config->everywhere);
-    for (mt_section *s = config->sections; s && s < config->sections + config->count; s++) {
-        if (!matches(s->glob, name))
+/* Where the role is known, a setting that does not suit it gives way to what the job was found
+ * with. Where it is not, the bake is told which settings must wait for it. */
+static bool narrow_wide_settings(mt_call *call, uint64_t wide, const mt_settings *found,
+                                 mt_job *job) {
+    const char **values = job->settings.values;
+    mt_apply_job_settings(job);
+    const uint64_t unsuited = job->options.role ? mt_unsuited_settings(&job->options, wide) : 0;
+    const char *waiting = values[MT_SET_WHERE_SUITED];
+    for (int i = 0; i < MT_SETTING_COUNT; i++) {
+        if (!(wide & MT_SETTING_BIT(i)))
             continue;
-        s->matched = true;
-        lay_over(&job->settings, &s->settings), lay_over(&aimed, &s->settings);
-        if (!(job->origin = mt_text(call, "%s%s[%s] on line %d", job->origin,
-                                    *job->origin ? ", " : "", s->glob, s->line)))
-            return false;
+        if (unsuited & MT_SETTING_BIT(i) || !fits_the_rest(i, &job->options))
+            values[i] = found->values[i];
+        else if (!job->options.role && mt_depends_on_role((mt_setting)i, &job->options))
+            waiting =
+                mt_text(call, "%s%s%s", waiting ? waiting : "", waiting ? "," : "", name_of(i));
+    }
+    values[MT_SET_WHERE_SUITED] = waiting;
+    /* What a model says of a texture is for the role that it gave, not for one that replaced it. */
+    mt_apply_job_settings(job);
+    const uint64_t outdated =
+        job->options.role ? mt_unsuited_settings(&job->options, UINT64_MAX) : 0;
+    for (int i = 0; i < MT_SETTING_COUNT; i++)
+        if (outdated & MT_SETTING_BIT(i) && values[i] == found->values[i] &&
+            values[MT_SET_ROLE] != found->values[MT_SET_ROLE])
+            values[i] = NULL;
+    mt_apply_job_settings(job);
+    return mt_ok(call);
+}
+
+bool mt_configure_job(mt_call *call, mt_config *config, const char *name, mt_job *job) {
+    const mt_settings found = job->settings;
+    mt_settings everywhere = config->everywhere;
+    if (config->sheet.is_sheet) {
+        const bool is_named = mt_sheet_is_for(&config->sheet, job->source);
+        config->sheet_is_used |= is_named;
+        if (!is_named)
+            everywhere.values[MT_SET_ATLAS] = NULL;
+    }
+    lay_over(&job->settings, &everywhere);
+    const char *folded = fold(mt_text(call, "%s", name));
+    mt_settings aimed = {0};
+    for (size_t i = 0; i < config->count && mt_ok(call); i++) {
+        mt_section *section = &config->sections[i];
+        if (!matches(section->glob, folded))
+            continue;
+        section->matched = true;
+        lay_over(&job->settings, &section->settings);
+        lay_over(&aimed, &section->settings);
+        job->origin = mt_text(call, "%s%s[%s] on line %d", job->origin, *job->origin ? ", " : "",
+                              section->glob, section->line);
     }
     /* A normal map that was named outright is no guess. */
-    if ((aimed.values[MT_SET_NORMAL] || config->everywhere.values[MT_SET_NORMAL]) &&
-        !aimed.values[MT_SET_CHECK_NORMAL])
+    if ((aimed.values[MT_SET_NORMAL] || everywhere.values[MT_SET_NORMAL]) &&
+        !aimed.values[MT_SET_CHECK_NORMAL] && !everywhere.values[MT_SET_CHECK_NORMAL])
         job->settings.values[MT_SET_CHECK_NORMAL] = NULL;
-    mt_apply_job_settings(job);
+    uint64_t wide = 0;
     for (int i = 0; i < MT_SETTING_COUNT; i++)
-        if (!aimed.values[i] && !suits(i, &job->options))
-            job->settings.values[i] = NULL;
-    mt_apply_job_settings(job);
-    return true;
+        if (everywhere.values[i] && job->settings.values[i] && !aimed.values[i])
+            wide |= MT_SETTING_BIT(i);
+    return mt_ok(call) && narrow_wide_settings(call, wide, &found, job);
 }

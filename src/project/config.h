@@ -2,6 +2,7 @@
 #ifndef MT_PROJECT_CONFIG_H
 #define MT_PROJECT_CONFIG_H
 
+#include "file/sheet.h"
 #include "project/plan.h"
 
 typedef struct mt_section {
@@ -12,13 +13,15 @@ typedef struct mt_section {
 } mt_section;
 
 typedef struct mt_config {
-    const char *path;       /* NULL if there is no file */
     mt_settings everywhere; /* the file's keys above its first section, then the project's own */
     mt_section *sections;
     size_t count;
+    mt_sheet_images sheet; /* of an atlas that is set everywhere */
+    bool sheet_is_used;
 } mt_config;
 
-bool mt_read_config(mt_call *call, const multum_project *project, const char *root,
+/* `ini` may be NULL. */
+bool mt_read_config(mt_call *call, const multum_project *project, const char *ini,
                     mt_config *config);
 
 /* Lays the config over the settings that a job was found with. `name` is what globs match. */

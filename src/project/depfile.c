@@ -7,6 +7,7 @@
 #include "multum/project.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* Stands for a name that cannot be written. No such file exists, so the target is always stale. */
 #define ALWAYS "multum-always-stale"
@@ -36,8 +37,8 @@ static bool put_name(mt_output *output, const char *before, const char *name, co
     return done && put(output, after);
 }
 
-bool mt_write_depfile(mt_call *call, const char *path, const char *target,
-                      const char *const *dependencies, size_t count) {
+static bool write_rule(mt_call *call, const char *path, const char *target,
+                       const char *const *dependencies, size_t count) {
     mt_paths files = {0};
     for (size_t i = 0; i < count; i++) {
         const char *name = dependencies[i], *mark = name ? mt_embedded_mark(name) : NULL;
@@ -65,11 +66,35 @@ bool mt_write_depfile(mt_call *call, const char *path, const char *target,
     return mt_close_output(&output);
 }
 
+bool mt_write_project_depfile(mt_call *call, const multum_project *project,
+                              const mt_project_plan *plan) {
+    mt_paths files = {0};
+    for (size_t i = 0; i < plan->dependencies.count; i++) {
+        const char *path = plan->dependencies.items[i];
+        if (access(path, F_OK) == 0 && !mt_is_same_file(path, plan->output))
+            mt_add_path(call, &files, path);
+    }
+    for (const mt_job *job = plan->jobs; job < plan->jobs + plan->count; job++) {
+        const char *atlas = job->settings.values[MT_SET_ATLAS];
+        if (job->reason && !job->status)
+            continue;
+        mt_add_path(call, &files, job->source);
+        mt_add_path(call, &files, job->settings.values[MT_SET_NORMAL]);
+        mt_add_path(call, &files, atlas);
+        if (atlas && !job->reason)
+            mt_add_buffers_of(call, atlas, &files);
+    }
+    /* The target is spelt as the build file has it. */
+    const char *folder = mt_as_folder(call, project->output);
+    const char *target = folder ? mt_text(call, "%s" MULTUM_MANIFEST, folder) : NULL;
+    return mt_ok(call) && write_rule(call, project->depfile, target, files.items, files.count);
+}
+
 multum_status multum_write_depfile(multum_context *context, const char *path, const char *target,
                                    const char *const *dependencies, size_t count) {
     mt_call call;
     if (mt_begin(&call, context) && mt_require(&call, path && target && (dependencies || !count),
                                                "a path, a target and its dependencies"))
-        mt_write_depfile(&call, path, target, dependencies, count);
+        write_rule(&call, path, target, dependencies, count);
     return mt_end(&call);
 }

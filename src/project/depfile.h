@@ -1,10 +1,11 @@
+/* Rules for Make and Ninja. */
 #ifndef MT_PROJECT_DEPFILE_H
 #define MT_PROJECT_DEPFILE_H
 
-#include "base/call.h"
+#include "project/plan.h"
 
-/* As multum_write_depfile. */
-bool mt_write_depfile(mt_call *call, const char *path, const char *target,
-                      const char *const *dependencies, size_t count);
+/* Writes the project's depfile, whose target is the manifest. */
+bool mt_write_project_depfile(mt_call *call, const multum_project *project,
+                              const mt_project_plan *plan);
 
 #endif

@@ -1,85 +1,120 @@
 #include "project/find.h"
 
 #include "base/list.h"
-#include "file/input.h"
 #include "file/model/model.h"
 #include "file/path.h"
 #include "file/sheet.h"
-#include "file/write.h"
+#include "project/ini.h"
 #include "project/materials.h"
 #include "project/models.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 bool multum_is_project(const char *path) {
     return path && (mt_is_folder(path) || mt_is_model(path));
 }
 
-static const char *as_folder(mt_call *call, const char *path) {
-    return path ? mt_text(call, "%s%s", path, path[1] ? "/" : "") : NULL;
+typedef struct findings {
+    mt_paths images, models;
+    mt_paths textures;       /* KTX2, DDS and the like, which may be sources or outputs */
+    mt_paths output_folders; /* of this project or of any other */
+} findings;
+
+static bool has_file(mt_call *call, const char *folder, const char *name) {
+    const char *path = mt_text(call, "%s%s", folder, name);
+    return path && access(path, F_OK) == 0;
 }
 
-bool mt_place_project(mt_call *call, const multum_project *project, mt_project_plan *plan) {
-    const char *first = NULL;
-    size_t shared = 0;
-    for (size_t i = 0; i < project->input_count; i++) {
-        if (!mt_require(call, project->inputs[i], "a path for each input"))
+static bool sort_folder(mt_call *call, mt_project_plan *plan, const char *path, findings *found) {
+    const char *folder = mt_as_folder(call, path);
+    if (!folder)
+        return false;
+    /* A build system need not run a part again for a new file outside it. */
+    if (mt_covers(&plan->inputs, folder))
+        mt_add_path(call, &plan->dependencies, mt_absolute_path(call, NULL, folder));
+    const bool is_own = mt_is_same_file(folder, plan->output);
+    const bool has_manifest = has_file(call, folder, MULTUM_MANIFEST);
+    if (is_own || has_manifest || has_file(call, folder, MT_JOURNAL_NAME))
+        mt_add_path(call, &found->output_folders, folder);
+    if (has_manifest && !is_own)
+        mt_add_claims_in(call, folder, plan->root, &plan->owners);
+    return mt_advance(call, 0);
+}
+
+static bool sort_file(mt_call *call, mt_project_plan *plan, const char *path, findings *found) {
+    if (mt_is_model(path))
+        return mt_add_path(call, &found->models, path);
+    if (mt_is_image_name(path))
+        return mt_add_path(call, &found->images, path);
+    if (mt_has_extension(path, ".dds .ktx .ktx2 .astc "))
+        return mt_add_path(call, &found->textures, path);
+    if (mt_has_extension(path, ".gif .avif .heic .jxl .svg .basis .fbx "))
+        return mt_add_note(call, plan, path, "this kind of file is not read");
+    const bool is_like_ini = mt_same_folded(mt_file_name(path), MT_INI_NAME) ||
+                             mt_same_folded(mt_file_name(path), MT_INI_NAME ".txt");
+    if (is_like_ini && !(plan->ini && mt_is_same_file(path, plan->ini)))
+        return mt_add_note(call, plan, path,
+                           "its settings are not used; a project reads one " MT_INI_NAME
+                           ", in its root or above it");
+    return true;
+}
+
+static bool list_folder(mt_call *call, mt_project_plan *plan, const char *folder, findings *found) {
+    mt_tree tree;
+    if (!mt_list_tree(call, folder, &tree))
+        return false;
+    for (size_t i = 0; i < tree.folders.count; i++)
+        if (!sort_folder(call, plan, tree.folders.items[i], found))
             return false;
-        const char *path = mt_absolute_path(call, NULL, call->subject = project->inputs[i]);
-        if (!path ||
-            (access(path, F_OK) != 0 &&
-             !mt_fail_system(call, errno, "open it", "check the path")) ||
-            (mt_is_folder(path) && !(path = as_folder(call, path))))
+    for (size_t i = 0; i < tree.files.count; i++)
+        if (!sort_file(call, plan, tree.files.items[i], found))
             return false;
-        if (!first)
-            first = path, shared = (size_t)(mt_file_name(path) - path);
-        while (strncmp(first, path, shared) != 0 || first[shared - 1] != '/')
-            shared--;
+    for (size_t i = 0; i < tree.closed.count; i++) {
+        mt_job *failed = mt_add_job(call, plan, mt_as_folder(call, tree.closed.items[i]));
+        if (!failed)
+            return false;
+        failed->status = MULTUM_ERROR_IO;
+        failed->reason =
+            mt_text(call, "%s: cannot list it; check that it may be read", tree.closed.items[i]);
     }
-    call->subject = project->output;
-    const multum_container named = mt_container_for(project->output);
-    if (named && !mt_is_folder(project->output))
-        return MT_FAIL(call, ARGUMENT, "a folder or a model is baked into a folder; name one");
-    plan->root = mt_text(call, "%.*s", (int)shared, first);
-    plan->output = as_folder(call, mt_absolute_path(call, NULL, project->output));
     return mt_ok(call);
 }
 
-/* Sorts a folder's files into images and models. What an earlier run wrote is not a source. */
-static bool list_folder(mt_call *call, mt_project_plan *plan, const char *folder, mt_paths *images,
-                        mt_paths *models) {
-    mt_paths files, outputs = {0};
-    const bool in_place = mt_is_same_file(folder, plan->output);
-    if (!mt_list_tree(call, folder, in_place ? NULL : plan->output, &files, &plan->dependencies))
-        return false;
-    for (size_t i = 0; i < files.count; i++)
-        if (strcmp(mt_file_name(files.items[i]), MULTUM_MANIFEST) == 0 &&
-            !mt_add_path(call, &outputs, files.items[i]))
-            return false;
-    for (size_t i = 0; i < files.count && mt_ok(call); i++) {
-        const char *path = files.items[i];
-        bool baked = in_place;
-        for (size_t k = 0; k < outputs.count; k++)
-            baked |= strncmp(path, outputs.items[k],
-                             strlen(outputs.items[k]) - strlen(MULTUM_MANIFEST)) == 0;
-        mt_job *skipped = NULL;
-        if (mt_is_model(path))
-            mt_add_path(call, models, path);
-        else if (mt_is_image_name(path) ||
-                 (!baked && mt_has_extension(path, ".dds .ktx .ktx2 .astc ")))
-            mt_add_path(call, images, path);
-        else if (mt_has_extension(path, ".gif .avif .heic .jxl .svg .basis .fbx ") &&
-                 (skipped = mt_add_job(call, plan, path)))
-            skipped->reason = "this kind of file is not read";
+/* What some project wrote is no source. */
+static bool sort_textures(mt_call *call, mt_project_plan *plan, findings *found,
+                          mt_paths *doubtful) {
+    mt_sort_claims(&plan->owners);
+    mt_sort_paths(&found->output_folders);
+    for (size_t i = 0; i < found->textures.count && mt_advance(call, 0); i++) {
+        const char *path = found->textures.items[i];
+        if (!mt_is_claimed(&plan->owners, path))
+            mt_add_path(call, mt_covers(&found->output_folders, path) ? doubtful : &found->images,
+                        path);
     }
+    return mt_ok(call);
+}
+
+/* The images of a model that was asked for are baked wherever they lie. */
+static bool add_model_jobs(mt_call *call, mt_project_plan *plan, const char *model,
+                           mt_paths *images) {
+    const size_t first_job = plan->count, first_image = images->count;
+    if (!mt_advance(call, 0) || !mt_add_model_jobs(call, plan, model, images))
+        return false;
+    if (!mt_covers(&plan->inputs, model))
+        return true;
+    for (size_t i = first_job; i < plan->count; i++)
+        mt_add_path(call, &plan->part, plan->jobs[i].source);
+    for (size_t i = first_image; i < images->count; i++)
+        mt_add_path(call, &plan->part, images->items[i]);
     return mt_ok(call);
 }
 
 static const char *find_sheet(mt_call *call, const char *image) {
     const char *path = mt_text(call, "%.*s.json", (int)(mt_extension(image) - image), image);
-    return path && mt_is_sheet_of(path, image) ? path : NULL;
+    mt_sheet_images named;
+    return path && mt_list_sheet_images(call, path, &named) && mt_sheet_is_for(&named, image)
+               ? path
+               : NULL;
 }
 
 static bool add_image_jobs(mt_call *call, mt_project_plan *plan, const mt_paths *images) {
@@ -92,7 +127,7 @@ static bool add_image_jobs(mt_call *call, mt_project_plan *plan, const mt_paths 
     mt_normal_maps normals;
     if (!mt_list_normal_maps(call, images, &normals))
         return false;
-    for (size_t i = 0; i < images->count && mt_ok(call); i++) {
+    for (size_t i = 0; i < images->count && mt_advance(call, 0); i++) {
         const char *path = images->items[i];
         mt_job *job = mt_has_path(&used, path) ? NULL : mt_add_job(call, plan, path);
         if (!job)
@@ -108,18 +143,31 @@ static bool add_image_jobs(mt_call *call, mt_project_plan *plan, const mt_paths 
     return mt_ok(call);
 }
 
-bool mt_find_jobs(mt_call *call, const multum_project *project, mt_project_plan *plan) {
-    mt_paths images = {0}, models = {0};
-    for (size_t i = 0; i < project->input_count; i++) {
-        const char *path = mt_absolute_path(call, NULL, project->inputs[i]);
-        if (!path ||
-            !(mt_is_folder(path) ? list_folder(call, plan, path, &images, &models)
-                                 : mt_add_path(call, mt_is_model(path) ? &models : &images, path)))
+bool mt_find_jobs(mt_call *call, mt_project_plan *plan, mt_paths *doubtful) {
+    findings found = {0};
+    for (size_t i = 0; i < plan->whole.count; i++)
+        if (mt_is_folder(plan->whole.items[i]) &&
+            !list_folder(call, plan, plan->whole.items[i], &found))
             return false;
+    /* A file that is named outright is a source, whatever a folder's walk would make of it. */
+    const mt_paths *const named[] = {&plan->whole, &plan->inputs};
+    for (size_t k = 0; k < 2; k++) {
+        for (size_t i = 0; i < named[k]->count; i++) {
+            const char *path = named[k]->items[i];
+            if (*mt_file_name(path))
+                mt_add_path(call, mt_is_model(path) ? &found.models : &found.images, path);
+            if (named[k] == &plan->inputs)
+                mt_add_path(call, &plan->part, path);
+        }
     }
-    for (size_t i = 0; i < models.count; i++)
-        if (!mt_add_model_jobs(call, plan, models.items[i], &images))
+    mt_sort_paths(&found.models);
+    for (size_t i = 0; i < found.models.count; i++)
+        if (!add_model_jobs(call, plan, found.models.items[i], &found.images))
             return false;
-    mt_sort_paths(&images);
-    return add_image_jobs(call, plan, &images);
+    mt_sort_paths(&plan->part);
+    mt_sort_embedded_images(&plan->embedded);
+    if (!sort_textures(call, plan, &found, doubtful))
+        return false;
+    mt_sort_paths(&found.images);
+    return add_image_jobs(call, plan, &found.images);
 }

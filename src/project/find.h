@@ -3,10 +3,9 @@
 
 #include "project/plan.h"
 
-/* Sets the plan's root and output. */
-bool mt_place_project(mt_call *call, const multum_project *project, mt_project_plan *plan);
-
-/* Adds the jobs of the project's inputs, with the settings that models and names imply. */
-bool mt_find_jobs(mt_call *call, const multum_project *project, mt_project_plan *plan);
+/* Adds the jobs of the whole project, with the settings that models and names imply, and lists the
+ * plan's part. `doubtful` gets the texture files that lie among some project's outputs, but that no
+ * manifest lists. */
+bool mt_find_jobs(mt_call *call, mt_project_plan *plan, mt_paths *doubtful);
 
 #endif

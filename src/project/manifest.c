@@ -1,84 +1,206 @@
+/* A manifest lists each source from its root, and each root from the output folder, so that a
+ * project may be moved as a whole. Where a root holds none of its sources, the sources have been
+ * moved alone, or 0.2.0 wrote the manifest, which names no root. The root is then the folder that
+ * holds most of them, among the one at hand and those above it. */
 #include "project/manifest.h"
 
 #include "base/list.h"
 #include "file/gltf.h"
-#include "file/json.h"
-#include "project/depfile.h"
+#include "file/manifest.h"
+#include "multum/project.h"
 
-#include <stdlib.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-#include <utime.h>
 
-static json_t *describe(const mt_project_plan *plan, const mt_job *job, const mt_record *record) {
-    const char *source = mt_from_root(plan, job->source), *mark = mt_embedded_mark(source);
-    const char *normal = job->settings.values[MT_SET_NORMAL],
-               *atlas = job->settings.values[MT_SET_ATLAS];
-    if (job->status)
-        return json_pack("{so so}", "source", mt_json_text(source), "error",
-                         mt_json_text(job->reason));
-    json_t *settings = json_object();
-    for (int i = 0; i < MT_SETTING_COUNT; i++)
-        if (job->settings.values[i] && i != MT_SET_NORMAL && i != MT_SET_ATLAS)
-            json_object_set_new(settings, mt_setting_forms[i].name,
-                                mt_setting_forms[i].has_value
-                                    ? mt_json_text(job->settings.values[i])
-                                    : json_true());
-    const double cutoff = job->options.cutoff > 0 ? job->options.cutoff : 0.5;
-    return json_pack("{so so* so ss ss s[ss] so* so* so* so}", "source", mt_json_text(source),
-                     "image", mark ? json_integer(strtoll(mark + 1, NULL, 10)) : NULL, "output",
-                     mt_json_text(job->name), "role", mt_role_names[record->role], "format",
-                     multum_format_name((multum_format)record->format), "wrap",
-                     mt_wrap_names[record->wrap_u], mt_wrap_names[record->wrap_v], "cutoff",
-                     record->role == MULTUM_ROLE_CUTOUT ? json_real(cutoff) : NULL, "normal",
-                     record->widened && normal ? mt_json_text(mt_from_root(plan, normal)) : NULL,
-                     "atlas", atlas ? mt_json_text(mt_from_root(plan, atlas)) : NULL, "settings",
-                     settings);
+const char *const mt_manifest_list_names[MT_MANIFEST_LISTS] = {"textures", "failures", "leftovers"};
+
+static const char *file_of(const char *source, char file[PATH_MAX]) {
+    const char *mark = mt_embedded_mark(source);
+    snprintf(file, PATH_MAX, "%.*s", (int)(mark ? (size_t)(mark - source) : strlen(source)),
+             source);
+    return file;
 }
 
-static bool write_depfile(mt_call *call, const multum_project *project, mt_project_plan *plan) {
-    mt_paths files = {0};
-    for (size_t i = 0; i < plan->dependencies.count; i++)
-        if (access(plan->dependencies.items[i], F_OK) == 0 &&
-            !mt_is_same_file(plan->dependencies.items[i], plan->output))
-            mt_add_path(call, &files, plan->dependencies.items[i]);
-    for (const mt_job *job = plan->jobs; job < plan->jobs + plan->count; job++) {
-        const char *own[] = {job->source, job->settings.values[MT_SET_NORMAL],
-                             job->settings.values[MT_SET_ATLAS]};
-        for (int i = 0; i < 3 && (job->status || !job->reason); i++)
-            mt_add_path(call, &files, own[i]);
-        if (!job->reason && job->settings.values[MT_SET_ATLAS])
-            mt_add_buffers_of(call, job->settings.values[MT_SET_ATLAS], &files);
+bool mt_source_exists(const char *source) {
+    char file[PATH_MAX];
+    return access(file_of(source, file), F_OK) == 0;
+}
+
+bool mt_is_same_source(const char *a, const char *b) {
+    const char *mark_a = mt_embedded_mark(a), *mark_b = mt_embedded_mark(b);
+    char file_a[PATH_MAX], file_b[PATH_MAX];
+    return strcmp(a, b) == 0 || (strcmp(mark_a ? mark_a : "", mark_b ? mark_b : "") == 0 &&
+                                 mt_is_same_file(file_of(a, file_a), file_of(b, file_b)));
+}
+
+bool mt_covers(const mt_paths *inputs, const char *source) {
+    char path[PATH_MAX];
+    file_of(source, path);
+    for (size_t length = strlen(path); length; length = mt_parent_length(path, length)) {
+        path[length] = '\0';
+        if (mt_has_path(inputs, path))
+            return true;
     }
-    /* The target is spelt as the build file has it. */
-    const char *folder = project->output,
-               *target = mt_text(call, "%s%s" MULTUM_MANIFEST, folder,
-                                 folder[strlen(folder) - 1] == '/' ? "" : "/");
-    return mt_ok(call) &&
-           mt_write_depfile(call, project->depfile, target, files.items, files.count);
+    return false;
 }
 
-bool mt_write_manifest(mt_call *call, const multum_project *project, mt_project_plan *plan,
-                       const mt_record *records) {
-    const char *path = mt_text(call, "%s" MULTUM_MANIFEST, plan->output);
-    mt_output output;
-    if (!path || (project->depfile && !write_depfile(call, project, plan)) ||
-        !mt_open_output(call, path, &output))
-        return false;
-    json_t *textures = json_array(), *failures = json_array();
-    bool whole = true;
-    for (size_t i = 0; i < plan->count; i++)
-        if (plan->jobs[i].status || !plan->jobs[i].reason)
-            whole &= json_array_append_new(plan->jobs[i].status ? failures : textures,
-                                           describe(plan, &plan->jobs[i], &records[i])) == 0;
-    const bool failed = json_array_size(failures);
-    json_t *manifest =
-        json_pack("{si so so}", "version", 1, "textures", textures, "failures", failures);
-    if (mt_write_json(&output, whole ? manifest : NULL, JSON_INDENT(1) | JSON_REAL_PRECISION(6)))
-        mt_write(&output, "\n", 1);
-    json_decref(manifest);
-    /* Make goes by the time alone, and would not run a failed bake again. */
-    if (mt_close_output(&output) && failed)
-        utime(path, &(struct utimbuf){1, 1});
+const mt_root *mt_root_covering(const mt_manifest *manifest, const mt_paths *inputs) {
+    const mt_root *widest = NULL;
+    for (size_t r = 0; r < manifest->root_count; r++) {
+        const mt_root *root = &manifest->roots[r];
+        bool covers = !widest || strlen(root->path) < strlen(widest->path);
+        for (size_t i = 0; covers && i < inputs->count; i++)
+            covers = mt_covers(&root->inputs, inputs->items[i]);
+        if (covers)
+            widest = root;
+    }
+    return widest;
+}
+
+static bool read_entries(mt_call *call, mt_manifest_list list, size_t root_count,
+                         mt_manifest *manifest) {
+    const json_t *items = json_object_get(manifest->document, mt_manifest_list_names[list]);
+    for (size_t i = 0; i < json_array_size(items) && mt_ok(call); i++) {
+        json_t *item = json_array_get(items, i);
+        const size_t root = (size_t)json_integer_value(json_object_get(item, "root"));
+        const mt_manifest_entry entry = {
+            .list = list,
+            .json = item,
+            .root = root < root_count ? root : 0,
+            .listed_source = mt_name_from_json(call, json_object_get(item, "source")),
+            .output = mt_name_from_json(call, json_object_get(item, "output")),
+            .hash = json_string_value(json_object_get(item, "hash"))};
+        if (entry.listed_source && MT_MAKE_ROOM(call, manifest->entries, manifest->count))
+            manifest->entries[manifest->count++] = entry;
+    }
     return mt_ok(call);
+}
+
+/* How many sources of a root lie under the first `length` bytes of `folder`, up to `enough`. */
+static size_t count_sources(const mt_manifest *manifest, size_t root, const char *folder,
+                            size_t length, size_t enough) {
+    size_t found = 0;
+    for (size_t i = 0; i < manifest->count && found < enough; i++) {
+        const mt_manifest_entry *entry = &manifest->entries[i];
+        char path[PATH_MAX];
+        if (entry->root != root || entry->listed_source[0] == '/')
+            continue;
+        snprintf(path, sizeof path, "%.*s%s", (int)length, folder, entry->listed_source);
+        found += mt_source_exists(path);
+    }
+    return found;
+}
+
+/* NULL if no folder from `near` up holds any of its sources. */
+static const char *seek_root(mt_call *call, const mt_manifest *manifest, size_t root,
+                             const char *near) {
+    size_t best_length = 0, most = 0;
+    for (size_t length = strlen(near); length && mt_advance(call, 0);
+         length = mt_parent_length(near, length)) {
+        const size_t found = count_sources(manifest, root, near, length, SIZE_MAX);
+        if (found > most) {
+            most = found;
+            best_length = length;
+        }
+    }
+    return most ? mt_text(call, "%.*s", (int)best_length, near) : NULL;
+}
+
+/* Links give a folder several paths, and the one that the user went by is kept. */
+static const char *spell_as_near(mt_call *call, const char *root, const char *near) {
+    for (size_t length = strlen(near); length; length = mt_parent_length(near, length)) {
+        char folder[PATH_MAX];
+        snprintf(folder, sizeof folder, "%.*s", (int)length, near);
+        if (mt_is_same_file(folder, root))
+            return mt_text(call, "%s", folder);
+    }
+    return root;
+}
+
+static const char *place_root(mt_call *call, const mt_manifest *manifest, size_t root,
+                              const char *recorded, const char *near) {
+    const char *path = NULL;
+    if (recorded) {
+        const char *from = mt_real_folder(call, manifest->folder);
+        path = from ? mt_as_folder(call, mt_absolute_path(call, from, recorded)) : NULL;
+    }
+    if (!path || !count_sources(manifest, root, path, strlen(path), 1)) {
+        const char *found = seek_root(call, manifest, root, near);
+        path = found ? found : path ? path : near;
+    }
+    return mt_ok(call) ? spell_as_near(call, path, near) : NULL;
+}
+
+static bool read_root(mt_call *call, const json_t *json, const char *near, mt_manifest *manifest) {
+    const char *recorded = mt_name_from_json(call, json_object_get(json, "path"));
+    mt_root root = {.path = place_root(call, manifest, manifest->root_count, recorded, near)};
+    const json_t *inputs = json_object_get(json, "inputs");
+    for (size_t i = 0; root.path && i < json_array_size(inputs); i++) {
+        const char *input = mt_name_from_json(call, json_array_get(inputs, i));
+        if (input)
+            mt_add_path(call, &root.inputs,
+                        mt_text(call, "%s%s", root.path, strcmp(input, "./") ? input : ""));
+    }
+    mt_sort_paths(&root.inputs);
+    if (!mt_ok(call) || !MT_MAKE_ROOM(call, manifest->roots, manifest->root_count))
+        return false;
+    manifest->roots[manifest->root_count++] = root;
+    return true;
+}
+
+/* 0.2.0 did not record its inputs. A root that has sources in a folder below it was baked whole. */
+static bool assume_inputs(mt_call *call, const char *near, mt_manifest *manifest) {
+    mt_root *root = &manifest->roots[0];
+    for (size_t i = 0; i < manifest->count && strcmp(root->path, near) != 0; i++)
+        if (strncmp(manifest->entries[i].source, near, strlen(near)) == 0)
+            return mt_add_path(call, &root->inputs, root->path);
+    return true;
+}
+
+static bool resolve(mt_call *call, const char *near, mt_manifest *manifest) {
+    const json_t *roots = json_object_get(manifest->document, "roots");
+    const size_t recorded = json_array_size(roots);
+    for (int list = 0; list < MT_MANIFEST_LISTS; list++)
+        if (!read_entries(call, (mt_manifest_list)list, recorded, manifest))
+            return false;
+    do {
+        if (!read_root(call, json_array_get(roots, manifest->root_count), near, manifest))
+            return false;
+    } while (manifest->root_count < recorded);
+    for (size_t i = 0; i < manifest->count; i++) {
+        mt_manifest_entry *entry = &manifest->entries[i];
+        const char *root = entry->listed_source[0] == '/' ? "" : manifest->roots[entry->root].path;
+        entry->source = mt_text(call, "%s%s", root, entry->listed_source);
+    }
+    return mt_ok(call) && (recorded || assume_inputs(call, near, manifest));
+}
+
+static json_t *read_document(mt_call *call, const char *folder) {
+    const char *path = mt_text(call, "%s" MULTUM_MANIFEST, folder);
+    return path && access(path, F_OK) == 0 ? mt_read_manifest_document(call, path) : NULL;
+}
+
+bool mt_open_manifest(mt_call *call, const char *folder, const char *near, mt_manifest *manifest) {
+    *manifest = (mt_manifest){.folder = folder, .document = read_document(call, folder)};
+    return manifest->document ? resolve(call, near, manifest) : mt_ok(call);
+}
+
+bool mt_open_manifest_if_sound(mt_call *call, const char *folder, const char *near,
+                               mt_manifest *manifest, bool *is_later) {
+    multum_context context = *call->context;
+    mt_call reading;
+    mt_begin(&reading, &context);
+    *manifest = (mt_manifest){.folder = folder, .document = read_document(&reading, folder)};
+    const multum_status status = mt_end(&reading);
+    *is_later = status == MULTUM_ERROR_UNSUPPORTED;
+    if (status == MULTUM_ERROR_MEMORY || status == MULTUM_ERROR_LIMIT)
+        return mt_pass_on(call, status, &context);
+    return !manifest->document || resolve(call, near, manifest);
+}
+
+void mt_close_manifest(mt_manifest *manifest) {
+    json_decref(manifest->document);
+    *manifest = (mt_manifest){.folder = manifest->folder};
 }

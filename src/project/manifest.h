@@ -1,11 +1,67 @@
+/* The manifest of an output folder, with its relative paths resolved. docs/projects.md has its
+ * keys.
+ */
 #ifndef MT_PROJECT_MANIFEST_H
 #define MT_PROJECT_MANIFEST_H
 
-#include "project/journal.h"
+#include "file/folder.h"
+#include "file/json.h"
 
-/* Writes the manifest and any depfile. `records` has one for each job, which counts if it was
- * baked. */
-bool mt_write_manifest(mt_call *call, const multum_project *project, mt_project_plan *plan,
-                       const mt_record *records);
+/* A folder of sources that the output folder mirrors. Several may share one output folder. */
+typedef struct mt_root {
+    const char *path; /* absolute, with a final '/' */
+    mt_paths inputs;  /* all that was named to be baked from it, as for mt_covers */
+} mt_root;
+
+typedef enum mt_manifest_list {
+    MT_TEXTURES,
+    MT_FAILURES,
+    MT_LEFTOVERS, /* outputs that the project wrote, and that no source gives any longer */
+    MT_MANIFEST_LISTS
+} mt_manifest_list;
+
+extern const char *const mt_manifest_list_names[MT_MANIFEST_LISTS];
+
+typedef struct mt_manifest_entry {
+    mt_manifest_list list;
+    json_t *json;
+    size_t root;
+    const char *listed_source; /* from its root */
+    const char *source;        /* absolute */
+    const char *output;        /* from the output folder; NULL for a failure */
+    const char *hash;          /* of the output; NULL in a manifest that 0.2.0 wrote */
+} mt_manifest_entry;
+
+typedef struct mt_manifest {
+    const char *folder;
+    json_t *document; /* NULL if there is none */
+    mt_root *roots;
+    size_t root_count;
+    mt_manifest_entry *entries;
+    size_t count;
+} mt_manifest;
+
+/* Both folders are absolute, with a final '/'. `near` holds the sources at hand: a root that has
+ * been moved, or that was never recorded, is sought there and above. A folder with no manifest
+ * gives an empty one. mt_close_manifest must follow either way. */
+bool mt_open_manifest(mt_call *call, const char *folder, const char *near, mt_manifest *manifest);
+
+/* The same, but a manifest that is damaged counts as none. So does one of a later version, which
+ * `is_later` then tells. */
+bool mt_open_manifest_if_sound(mt_call *call, const char *folder, const char *near,
+                               mt_manifest *manifest, bool *is_later);
+
+void mt_close_manifest(mt_manifest *manifest);
+
+/* The widest root whose inputs cover all of `inputs`; NULL if there is none. */
+const mt_root *mt_root_covering(const mt_manifest *manifest, const mt_paths *inputs);
+
+/* Whether a source is one of `inputs`, lies under one or is embedded in one. They are absolute and
+ * sorted, and each folder ends in '/'. */
+bool mt_covers(const mt_paths *inputs, const char *source);
+
+/* For an embedded image, these go by its model's file. */
+bool mt_source_exists(const char *source);
+bool mt_is_same_source(const char *a, const char *b);
 
 #endif

@@ -9,24 +9,34 @@
 #include "file/path.h"
 #include "project/config.h"
 #include "project/find.h"
+#include "project/place.h"
 
 #include <stdlib.h>
 
 mt_job *mt_add_job(mt_call *call, mt_project_plan *plan, const char *source) {
     if (!source || !MT_MAKE_ROOM(call, plan->jobs, plan->count))
         return NULL;
-    plan->jobs[plan->count] = (mt_job){source, .name = "", .material = source, .origin = ""};
+    plan->jobs[plan->count] = (mt_job){
+        .source = source, .name = "", .material = source, .origin = "", .is_planned = true};
     return &plan->jobs[plan->count++];
 }
 
-const char *mt_from_root(const mt_project_plan *plan, const char *path) {
-    const size_t length = strlen(plan->root);
-    return strncmp(path, plan->root, length) == 0 ? path + length : path;
+bool mt_add_note(mt_call *call, mt_project_plan *plan, const char *source, const char *reason) {
+    mt_job *note = reason ? mt_add_job(call, plan, source) : NULL;
+    if (note)
+        note->reason = reason;
+    return note;
+}
+
+const char *mt_from_folder(const char *folder, const char *path) {
+    const size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && path[length] ? path + length : path;
 }
 
 void mt_tell(const multum_project *project, const mt_project_plan *plan, const mt_job *job,
              multum_project_item item) {
-    item.source = mt_from_root(plan, job->source), item.output = job->name,
+    item.source = mt_from_folder(plan->root, job->source);
+    item.output = job->name;
     item.origin = job->origin;
     if (!item.reason)
         item.reason = "";
@@ -80,22 +90,17 @@ static void drop_repeats(mt_project_plan *plan) {
 
 /* No name that a model gives can lead out of the output folder: each step up becomes "__". */
 static const char *stem_of(mt_call *call, const mt_project_plan *plan, const char *source) {
-    size_t shared = strlen(plan->root);
-    const char *ups = "";
-    while (ups && strncmp(source, plan->root, shared) != 0) {
-        while (plan->root[--shared - 1] != '/')
-            ;
-        ups = mt_text(call, "%s__/", ups);
-    }
-    const char *name = source + shared, *mark = mt_embedded_mark(source);
-    return ups ? mt_text(call, "%s%.*s%s%s", ups, (int)(mt_extension(name) - name), name,
-                         mark ? "/" : "", mark ? mark + 1 : "")
-               : NULL;
+    const char *name = mt_relative_path(call, plan->root, source, "__");
+    const char *mark = mt_embedded_mark(source);
+    if (!name)
+        return NULL;
+    return mt_text(call, "%.*s%s%s", (int)(mt_extension(name) - name), name, mark ? "/" : "",
+                   mark ? mark + 1 : "");
 }
 
 /* An image that is baked in several ways has the role in each name, and then a number. */
 static bool name_outputs(mt_call *call, mt_project_plan *plan) {
-    for (size_t i = 0, repeat = 1; i < plan->count; i++) {
+    for (size_t i = 0, repeat = 1; i < plan->count && mt_advance(call, 0); i++) {
         mt_job *job = &plan->jobs[i];
         const bool follows = i > 0 && strcmp(job[-1].source, job->source) == 0;
         const bool several =
@@ -111,7 +116,7 @@ static bool name_outputs(mt_call *call, mt_project_plan *plan) {
             return false;
         job->name = job->output + strlen(plan->output);
     }
-    return true;
+    return mt_ok(call);
 }
 
 /* Letter case is ignored, as it is by the file systems that the results will be copied to. */
@@ -141,7 +146,7 @@ static bool refuse_clashes(mt_call *call, mt_project_plan *plan) {
             job->reason = mt_text(
                 call,
                 "%s: both this and %s would be baked to %s; rename one, or skip it in multum.ini",
-                job->source, mt_from_root(plan, rival->source), job->name);
+                job->source, mt_from_folder(plan->root, rival->source), job->name);
         else if (mt_identify_file(job->output, &id) &&
                  bsearch(&id, inputs, found, sizeof id, mt_compare_file_ids))
             job->reason = mt_text(call, "%s: this is an input file; choose another output folder",
@@ -153,44 +158,158 @@ static bool refuse_clashes(mt_call *call, mt_project_plan *plan) {
 
 static bool configure_jobs(mt_call *call, mt_config *config, mt_project_plan *plan) {
     for (mt_job *job = plan->jobs; job < plan->jobs + plan->count; job++) {
-        if (!mt_configure_job(call, config, mt_from_root(plan, job->source), job))
+        const char *name = mt_from_folder(plan->glob_root, job->source);
+        if (!mt_advance(call, 0) || !mt_configure_job(call, config, name, job) ||
+            !mt_add_path(call, &plan->sources, job->source))
             return false;
-        if (job->settings.values[MT_SET_SKIP])
-            job->reason = "multum.ini skips it", job->status = MULTUM_OK;
+        if (job->settings.values[MT_SET_SKIP]) {
+            job->reason = "multum.ini skips it";
+            job->status = MULTUM_OK;
+        }
     }
+    mt_sort_paths(&plan->sources);
     drop_repeats(plan);
     return true;
 }
 
-/* A glob that matches nothing is most likely mistyped. */
-static bool note_idle_sections(mt_call *call, const mt_config *config, mt_project_plan *plan) {
-    for (size_t i = 0; i < config->count; i++) {
-        const mt_section *section = &config->sections[i];
-        mt_job *note = section->matched ? NULL : mt_add_job(call, plan, config->path);
-        if (note)
-            note->reason =
-                mt_text(call, "[%s] on line %d matches no file", section->glob, section->line);
+/* A file where a job's output goes is for that job to judge. Any other might be a source or the
+ * output of a run that left no manifest, so it is neither baked nor passed over in silence. */
+static bool note_doubtful_files(mt_call *call, const mt_paths *doubtful, mt_project_plan *plan) {
+    if (!doubtful->count)
+        return true;
+    mt_file_id *outputs = mt_allocate(call, plan->count * sizeof *outputs);
+    if (!outputs)
+        return false;
+    size_t found = 0;
+    for (size_t i = 0; i < plan->count; i++)
+        found += !plan->jobs[i].reason && mt_identify_file(plan->jobs[i].output, &outputs[found]);
+    qsort(outputs, found, sizeof *outputs, mt_compare_file_ids);
+    for (size_t i = 0; i < doubtful->count && mt_advance(call, 0); i++) {
+        const char *path = doubtful->items[i];
+        mt_file_id id;
+        if (!mt_has_path(&plan->sources, path) && mt_identify_file(path, &id) &&
+            !bsearch(&id, outputs, found, sizeof id, mt_compare_file_ids))
+            mt_add_note(call, plan, path,
+                        "it lies in an output folder, so it may be an output; to bake it, name it "
+                        "as an input");
     }
     return mt_ok(call);
 }
 
+/* A setting that reaches no file is most likely mistyped. */
+static bool note_idle_settings(mt_call *call, const mt_config *config, mt_project_plan *plan) {
+    for (size_t i = 0; i < config->count; i++) {
+        const mt_section *section = &config->sections[i];
+        if (!section->matched)
+            mt_add_note(
+                call, plan, plan->ini,
+                mt_text(call, "[%s] on line %d matches no file", section->glob, section->line));
+    }
+    if (config->sheet.is_sheet && !config->sheet_is_used)
+        mt_add_note(
+            call, plan, config->everywhere.values[MT_SET_ATLAS],
+            "no image is the one that this sheet names; give it in a section of multum.ini");
+    return mt_ok(call);
+}
+
+/* Moves the part's jobs to the front. Those from `first_shown` on belong to any part. */
+static bool pick_part(mt_call *call, size_t first_shown, mt_project_plan *plan) {
+    mt_job *sorted = mt_allocate(call, plan->count * sizeof *sorted);
+    if (!sorted)
+        return false;
+    size_t picked = 0, others = plan->count;
+    for (size_t i = 0; i < plan->count; i++) {
+        const bool is_picked = i >= first_shown || mt_covers(&plan->part, plan->jobs[i].source);
+        sorted[is_picked ? picked++ : --others] = plan->jobs[i];
+    }
+    mt_release(call, plan->jobs);
+    plan->jobs = sorted;
+    plan->whole_count = plan->count;
+    plan->count = picked;
+    return true;
+}
+
+/* A part of the project may have been baked into a folder of the output, or the whole of it into a
+ * folder above. Their manifests vouch for the same files. */
+static bool add_nested_claims(mt_call *call, mt_project_plan *plan) {
+    const size_t own_length = strlen(plan->output);
+    const char *previous = "";
+    for (size_t i = 0; i < plan->count && mt_advance(call, 0); i++) {
+        const char *output = plan->jobs[i].output;
+        if (plan->jobs[i].reason)
+            continue;
+        for (size_t length = mt_parent_length(output, strlen(output));
+             length && strncmp(output, previous, length) != 0;
+             length = mt_parent_length(output, length))
+            if (length != own_length)
+                mt_add_claims_in(call, mt_text(call, "%.*s", (int)length, output), plan->root,
+                                 &plan->owners);
+        previous = output;
+    }
+    mt_sort_claims(&plan->owners);
+    return mt_ok(call);
+}
+
+static bool has_part(const mt_project_plan *plan) {
+    for (size_t i = 0; i < plan->count; i++)
+        if (mt_covers(&plan->part, plan->jobs[i].source))
+            return true;
+    return false;
+}
+
+static bool plan_jobs(mt_call *call, const multum_project *project, mt_project_plan *plan) {
+    mt_config config;
+    mt_paths doubtful = {0};
+    if (!mt_read_config(call, project, plan->ini, &config) || !mt_find_jobs(call, plan, &doubtful))
+        return false;
+    call->subject = project->inputs[0];
+    if (!has_part(plan))
+        return MT_FAIL(call, IO,
+                       doubtful.count ? "its only textures lie in an output folder; name them as "
+                                        "inputs, or bake into another folder"
+                                      : "there is no texture in it; name a folder of images, or a "
+                                        "model that has some (an OBJ needs its .mtl)");
+    call->subject = NULL;
+    if ((plan->ini && !mt_add_path(call, &plan->dependencies, plan->ini)) ||
+        !configure_jobs(call, &config, plan) || !name_outputs(call, plan) ||
+        !refuse_clashes(call, plan) || !note_doubtful_files(call, &doubtful, plan))
+        return false;
+    const size_t first_shown = plan->count;
+    return note_idle_settings(call, &config, plan) && pick_part(call, first_shown, plan) &&
+           add_nested_claims(call, plan);
+}
+
 bool mt_plan_project(mt_call *call, const multum_project *project, mt_project_plan *plan) {
     *plan = (mt_project_plan){0};
-    mt_config config;
     if (!mt_require(call,
                     project && project->inputs && project->input_count && project->output &&
                         *project->output,
                     "inputs and an output") ||
-        !mt_place_project(call, project, plan) ||
-        !mt_read_config(call, project, plan->root, &config) || !mt_find_jobs(call, project, plan))
+        !mt_start_stage(call, "plan", 1))
         return false;
-    call->subject = project->inputs[0];
-    if (!plan->count)
-        return MT_FAIL(call, IO,
-                       "there is no texture in it; name a folder of images, or a model that has "
-                       "some (an OBJ needs its .mtl)");
-    call->subject = NULL;
-    return (!config.path || mt_add_path(call, &plan->dependencies, config.path)) &&
-           configure_jobs(call, &config, plan) && name_outputs(call, plan) &&
-           refuse_clashes(call, plan) && note_idle_sections(call, &config, plan);
+    plan->owners.overwrite = project->overwrite;
+    mt_manifest manifest;
+    const bool done = mt_place_project(call, project, plan, &manifest) &&
+                      mt_add_claims(call, &manifest, &plan->owners) &&
+                      plan_jobs(call, project, plan);
+    for (size_t i = 0; done && i < plan->owners.count; i++) {
+        mt_claim *claim = &plan->owners.claims[i];
+        claim->is_yielded = claim->folder == manifest.folder &&
+                            mt_run_replaces(plan, &manifest, &manifest.entries[claim->entry]);
+    }
+    plan->listed_count = manifest.count;
+    mt_close_manifest(&manifest);
+    return done && mt_advance(call, 1);
+}
+
+bool mt_run_replaces(const mt_project_plan *plan, const mt_manifest *manifest,
+                     const mt_manifest_entry *entry) {
+    if (mt_covers(&plan->part, entry->source))
+        return true;
+    /* Else only an image that some model brought in, and that none uses any longer. Of an entry
+     * from 0.2.0 that is unknown, since its model was not recorded. */
+    const bool is_old = entry->list == MT_TEXTURES && !entry->hash;
+    return strcmp(manifest->roots[entry->root].path, plan->root) == 0 &&
+           !mt_has_path(&plan->sources, entry->source) && !mt_covers(&plan->whole, entry->source) &&
+           !(is_old && mt_source_exists(entry->source));
 }

@@ -1,12 +1,12 @@
 /* Finds the stale jobs, and bakes them, largest first. */
-#include "assemble/rebuild.h"
 #include "assemble/schedule.h"
 #include "bake/base.h"
-#include "base/list.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "file/write.h"
-#include "project/manifest.h"
+#include "project/bake_job.h"
+#include "project/depfile.h"
+#include "project/manifest_write.h"
 #include "project/wraps.h"
 
 #include <pthread.h>
@@ -26,8 +26,9 @@ typedef struct run {
     const multum_project *project;
     mt_project_plan plan;
     mt_journal journal;
+    mt_hasher hasher;
     task *tasks;
-    pthread_mutex_t lock; /* keeps the calls of the project's callback apart */
+    pthread_mutex_t lock; /* keeps the calls of the caller's callbacks apart */
 } run;
 
 static void tell(run *r, const task *t, multum_project_item item) {
@@ -37,10 +38,68 @@ static void tell(run *r, const task *t, multum_project_item item) {
 }
 
 static void fail(run *r, task *t, multum_status status, const char *error) {
-    t->job->status = status, t->error = strdup(error);
+    t->job->status = status;
+    t->error = strdup(error);
     t->job->reason = t->error ? t->error : "out of memory";
     if (status != MULTUM_ERROR_CANCELLED)
         tell(r, t, (multum_project_item){MULTUM_OUTCOME_FAILED, .reason = error});
+}
+
+static bool advance(run *r, size_t work) {
+    pthread_mutex_lock(&r->lock);
+    const bool going = mt_advance(r->call, work);
+    pthread_mutex_unlock(&r->lock);
+    return going;
+}
+
+static bool look_for_cancel(void *user, const char *stage, float fraction) {
+    (void)stage;
+    (void)fraction;
+    return advance(user, 0);
+}
+
+/* Says why a job whose output exists is stale, or else gives it its record. */
+static bool compare_output(mt_call *call, run *r, task *t, mt_hash key) {
+    const mt_job *job = t->job;
+    mt_hash existing;
+    if (!mt_hash_file(call, &r->journal, job->output, &existing))
+        return false;
+    const mt_record *same = mt_look_up(&r->journal, key, &existing);
+    if (same) {
+        *t->record = *same;
+        t->stale = r->project->force ? "it is forced" : NULL;
+        return true;
+    }
+    const bool is_known = mt_look_up(&r->journal, key, NULL);
+    const mt_verdict verdict = mt_judge_output(call, &r->plan.owners, &r->journal, job, existing);
+    if (verdict.standing == MT_OWN)
+        t->stale = r->project->force ? "it is forced"
+                   : is_known        ? "its output changed"
+                                     : "its files or settings changed";
+    else if (verdict.standing == MT_EDITED)
+        t->stale = "its output changed, which is a conflict unless only its length did";
+    else if (!is_known)
+        t->stale = "another file has its name, which is a conflict unless it has the same bytes";
+    else
+        return mt_refuse_conflict(call, job, verdict);
+    return mt_ok(call);
+}
+
+static bool check_job(mt_call *call, run *r, task *t) {
+    const mt_job *job = t->job;
+    mt_job_files files;
+    multum_source source;
+    if (!mt_start_stage(call, "check", 1) || !mt_hash_job(call, r->hasher, job, &files))
+        return false;
+    if (access(job->output, F_OK) != 0)
+        t->stale = "it is new";
+    else if (!compare_output(call, r, t, files.key))
+        return false;
+    if (t->stale && mt_resolve_source(call, &r->plan.embedded, job->source, &source)) {
+        t->estimate = mt_estimate_task(r->call, &source, &job->options, t);
+        t->estimate.bytes += (size_t)files.size;
+    }
+    return mt_ok(call);
 }
 
 static void check(void *argument, int index, int worker) {
@@ -48,34 +107,27 @@ static void check(void *argument, int index, int worker) {
     run *r = argument;
     task *t = &r->tasks[index];
     multum_context context = mt_worker_context(r->call);
+    context.progress = (multum_progress){look_for_cancel, r};
     mt_call call;
-    mt_hash output;
-    const bool readable =
-        mt_begin(&call, &context) && mt_hash_job(&call, &r->journal, t->job, &t->record->key);
-    const mt_record *known = readable ? mt_look_up(&r->journal, t->record->key, NULL) : NULL;
-    if (readable)
-        t->stale = access(t->job->output, F_OK) != 0 ? "it is new"
-                   : r->project->force               ? "it is forced"
-                   : !known                          ? "its files or settings changed"
-                   : !mt_hash_file(&call, &r->journal, t->job->output, &output) ||
-                           !(known = mt_look_up(&r->journal, t->record->key, &output))
-                       ? "its output changed"
-                       : NULL;
+    if (mt_begin(&call, &context))
+        check_job(&call, r, t);
     const multum_status status = mt_end(&call);
-    if (!readable) {
+    if (status) {
+        t->stale = NULL;
         fail(r, t, status, context.error);
-    } else if (t->stale) {
-        t->estimate = mt_estimate_task(r->call, t->job->source, &t->job->options, t);
-    } else {
-        *t->record = *known;
+    } else if (!t->stale) {
         tell(r, t, (multum_project_item){MULTUM_OUTCOME_UP_TO_DATE});
     }
+    advance(r, 1);
 }
 
 /* A dry run decodes the source, since its texels have a say in the role. */
-static void look_ahead(mt_call *call, const mt_job *job, multum_bake_report *report) {
+static void look_ahead(mt_call *call, const run *r, const mt_job *job, multum_bake_report *report) {
+    const multum_container container = mt_container_for(job->source);
+    mt_job_files files;
     mt_base base;
-    if (mt_load_base(call, &(multum_input){.source.path = job->source}, &job->options, NULL, &base,
+    if ((!container || mt_holds_an_image(container)) && mt_load_job(call, r->hasher, job, &files) &&
+        mt_load_base(call, &(multum_input){.source = files.source}, &files.options, NULL, &base,
                      report) &&
         base.plan.block_choices)
         report->texture.format = MULTUM_FORMAT_ANY_ASTC;
@@ -84,16 +136,13 @@ static void look_ahead(mt_call *call, const mt_job *job, multum_bake_report *rep
 static void bake(mt_call *call, void *argument, void *item, multum_bake_report *report) {
     const run *r = argument;
     const task *t = item;
-    const mt_job *job = t->job;
-    call->subject = job->source;
-    const bool valid = mt_check_bake_options(call, &job->options);
-    if (valid && r->project->dry_run &&
-        (!mt_container_for(job->source) || mt_holds_an_image(mt_container_for(job->source))))
-        look_ahead(call, job, report);
-    if (valid && !r->project->dry_run && mt_make_parents(call, job->output) &&
-        mt_bake_to_file(call, job->output, &job->options, mt_bake_any_file,
-                        &(multum_source){job->source}, report))
-        mt_hash_file(call, &r->journal, job->output, &t->record->content);
+    call->subject = t->job->source;
+    if (!mt_check_bake_options(call, &t->job->options))
+        return;
+    if (r->project->dry_run)
+        look_ahead(call, r, t->job, report);
+    else
+        mt_bake_job(call, r->hasher, &r->plan.owners, t->job, t->record, report);
 }
 
 static void finish(void *argument, void *item, multum_status status, const char *error,
@@ -104,10 +153,6 @@ static void finish(void *argument, void *item, multum_status status, const char 
         fail(r, t, status, error);
         return;
     }
-    *t->record =
-        (mt_record){t->record->key, t->record->content, report->texture.format, report->role,
-                    report->wrap_u, report->wrap_v,     report->widened};
-    mt_remember(&r->journal, t->record);
     tell(r, t,
          (multum_project_item){r->project->dry_run ? MULTUM_OUTCOME_PLANNED : MULTUM_OUTCOME_BAKED,
                                .reason = t->stale, .options = &t->job->options,
@@ -123,7 +168,8 @@ static int by_cost(const void *first, const void *second) {
 static bool run_tasks(run *r, int count) {
     mt_task *stale = mt_allocate(r->call, (size_t)count * sizeof *stale);
     mt_schedule schedule = {stale, 0, bake, finish, r};
-    if (!stale || !mt_parallel_for(r->call, mt_file_workers(r->call), count, check, r))
+    if (!stale || !mt_start_stage(r->call, "check", (size_t)count) ||
+        !mt_parallel_for(r->call, mt_file_workers(r->call), count, check, r))
         return false;
     for (int i = 0; i < count; i++)
         if (r->tasks[i].stale)
@@ -134,15 +180,25 @@ static bool run_tasks(run *r, int count) {
     return mt_run_schedule(r->call, &schedule);
 }
 
+static bool write_results(run *r, const mt_record *records) {
+    if (r->project->depfile && !mt_write_project_depfile(r->call, r->project, &r->plan))
+        return false;
+    mt_lock_journal(&r->journal);
+    return mt_write_manifest(r->call, &r->plan, records);
+}
+
 static bool bake_project(mt_call *call, const multum_project *project) {
     run r = {call, project, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (!mt_plan_project(call, project, &r.plan) ||
         (!project->dry_run && !mt_make_parents(call, r.plan.output)))
         return false;
+    r.plan.owners.real_output = mt_real_folder(call, r.plan.output);
+    r.hasher = (mt_hasher){.journal = &r.journal, .embedded = &r.plan.embedded};
+    const size_t outputs = r.plan.whole_count + r.plan.listed_count;
     mt_record *records = mt_allocate(call, r.plan.count * sizeof *records);
     r.tasks = mt_allocate(call, r.plan.count * sizeof *r.tasks);
     if (!records || !r.tasks ||
-        !mt_open_journal(call, r.plan.output, r.plan.count, !project->dry_run, &r.journal))
+        !mt_open_journal(call, r.plan.output, outputs, !project->dry_run, &r.journal))
         return false;
     int count = 0;
     for (size_t i = 0; i < r.plan.count; i++)
@@ -150,7 +206,7 @@ static bool bake_project(mt_call *call, const multum_project *project) {
             r.tasks[count++] = (task){&r.plan.jobs[i], &records[i]};
     mt_tell_left_out(project, &r.plan);
     if (mt_agree_on_wraps(call, &r.journal, &r.plan) && run_tasks(&r, count) &&
-        (project->dry_run || mt_write_manifest(call, project, &r.plan, records)))
+        (project->dry_run || write_results(&r, records)))
         mt_pass_on_failure(call, &r.plan);
     mt_close_journal(&r.journal);
     for (int i = 0; i < count; i++)

@@ -17,7 +17,7 @@
 typedef struct map {
     mt_job *job;
     uint64_t file_size;
-    mt_hash key;
+    bool is_in_part;
     bool is_unseen; /* it can be read, and the journal does not know it */
 } map;
 
@@ -28,7 +28,7 @@ typedef struct material {
 } material;
 
 typedef struct survey {
-    const mt_journal *journal;
+    mt_hasher hasher;
     material *materials;
     int count;
 } survey;
@@ -48,20 +48,29 @@ static void pass_on_if_fatal(mt_call *call, multum_status status, const multum_c
         mt_pass_on(call, status, context);
 }
 
+/* It has no output, so its key is not that of any bake. */
+static mt_job look_at(const mt_job *job) {
+    mt_job look = {.source = job->source, .name = ""};
+    look.settings.values[MT_SET_IGNORE_ORIENTATION] =
+        job->settings.values[MT_SET_IGNORE_ORIENTATION];
+    look.options = (multum_bake_options){
+        .levels = 1, .detect_wrap = true, .ignore_orientation = job->options.ignore_orientation};
+    return look;
+}
+
 static void recall(mt_call *call, void *argument, int index) {
     const survey *s = argument;
     material *m = &s->materials[index];
     for (map *one = m->maps; one < m->end && !is_settled(m) && mt_ok(call); one++) {
-        /* It has no output, so its key is not that of any bake. */
-        mt_job look = {one->job->source, .name = ""};
-        look.settings.values[MT_SET_IGNORE_ORIENTATION] =
-            one->job->settings.values[MT_SET_IGNORE_ORIENTATION];
+        const mt_job look = look_at(one->job);
         multum_context context = *call->context;
         mt_call hashing;
-        const bool readable =
-            mt_begin(&hashing, &context) && mt_hash_job(&hashing, s->journal, &look, &one->key);
+        mt_job_files files;
+        const bool readable = mt_begin(&hashing, &context) &&
+                              mt_start_stage(&hashing, "check", 1) &&
+                              mt_hash_job(&hashing, s->hasher, &look, &files);
         multum_status status = mt_end(&hashing);
-        const mt_record *seen = readable ? mt_look_up(s->journal, one->key, NULL) : NULL;
+        const mt_record *seen = readable ? mt_look_up(s->hasher.journal, files.key, NULL) : NULL;
         multum_file_info info = {0};
         if (seen)
             count_in(m, seen);
@@ -80,19 +89,17 @@ static void look_at_unseen(mt_call *call, void *argument, int index) {
     for (const map *one = m->maps; one < m->end && !is_settled(m) && mt_ok(call); one++) {
         if (!one->is_unseen)
             continue;
-        const multum_bake_options options = {.levels = 1,
-                                             .detect_wrap = true,
-                                             .ignore_orientation =
-                                                 one->job->options.ignore_orientation};
+        const mt_job look = look_at(one->job);
         multum_context context = *call->context;
         mt_call looking;
+        mt_job_files files;
         mt_base base;
         multum_bake_report report;
-        if (mt_begin(&looking, &context) &&
-            mt_load_base(&looking, &(multum_input){.source.path = one->job->source}, &options, NULL,
+        if (mt_begin(&looking, &context) && mt_load_job(&looking, s->hasher, &look, &files) &&
+            mt_load_base(&looking, &(multum_input){.source = files.source}, &files.options, NULL,
                          &base, &report)) {
-            const mt_record seen = {one->key, .wrap_u = report.wrap_u, .wrap_v = report.wrap_v};
-            mt_remember(s->journal, &seen);
+            const mt_record seen = {files.key, .wrap_u = report.wrap_u, .wrap_v = report.wrap_v};
+            mt_remember(s->hasher.journal, seen);
             count_in(m, &seen);
         }
         pass_on_if_fatal(call, mt_end(&looking), &context);
@@ -108,23 +115,26 @@ static int by_material_and_size(const void *first, const void *second) {
 }
 
 static bool list_materials(mt_call *call, const mt_project_plan *plan, survey *s) {
-    map *maps = mt_allocate(call, plan->count * sizeof *maps), *end = maps;
-    s->materials = mt_allocate(call, plan->count / 2 * sizeof *s->materials);
+    map *maps = mt_allocate(call, plan->whole_count * sizeof *maps), *end = maps;
+    s->materials = mt_allocate(call, plan->whole_count / 2 * sizeof *s->materials);
     if (!mt_ok(call))
         return false;
-    for (mt_job *job = plan->jobs; job < plan->jobs + plan->count; job++) {
+    for (mt_job *job = plan->jobs; job < plan->jobs + plan->whole_count; job++) {
         struct stat status;
         if (!job->reason && job->options.detect_wrap && !mt_atlas_is_given(&job->options.atlas) &&
             mt_is_image_name(job->source) && stat(job->source, &status) == 0)
-            *end++ = (map){job, (uint64_t)status.st_size};
+            *end++ =
+                (map){job, (uint64_t)status.st_size, .is_in_part = job < plan->jobs + plan->count};
     }
     qsort(maps, (size_t)(end - maps), sizeof *maps, by_material_and_size);
     for (map *first = maps, *next = maps; first < end; first = next) {
-        /* "tile_1_11" and "tile_11_1" read alike, but neither is named as a map. */
-        bool is_named = false;
-        for (; next < end && strcmp(next->job->material, first->job->material) == 0; next++)
+        /* "tile_a" and "TileA" read alike, but neither is named as a map. */
+        bool is_named = false, is_in_part = false;
+        for (; next < end && strcmp(next->job->material, first->job->material) == 0; next++) {
             is_named |= mt_read_name(next->job->source).ending != MT_NO_ENDING;
-        if (is_named && next - first > 1)
+            is_in_part |= next->is_in_part;
+        }
+        if (is_named && is_in_part && next - first > 1)
             s->materials[s->count++] = (material){first, next};
     }
     return true;
@@ -133,7 +143,7 @@ static bool list_materials(mt_call *call, const mt_project_plan *plan, survey *s
 bool mt_agree_on_wraps(mt_call *call, const mt_journal *journal, mt_project_plan *plan) {
     static const char *const settings[2][2] = {{"clamp,clamp", "clamp,repeat"},
                                                {"repeat,clamp", "repeat,repeat"}};
-    survey s = {journal};
+    survey s = {.hasher = {.journal = journal, .embedded = &plan->embedded}};
     if (!list_materials(call, plan, &s) || !s.count)
         return mt_ok(call);
     mt_subcalls each = {"read", s.count, .texels = 1 << 16, .is_serial = true};

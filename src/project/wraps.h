@@ -2,7 +2,7 @@
 #ifndef MT_PROJECT_WRAPS_H
 #define MT_PROJECT_WRAPS_H
 
-#include "project/journal.h"
+#include "project/plan.h"
 
 /* Gives each material whose wrap is left to be detected a setting: an axis repeats if any of its
  * maps clearly tiles along it. A job is then stale when that setting changes, like any other, and

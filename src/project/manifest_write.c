@@ -1,0 +1,231 @@
+/* The manifest is read again just before it is written, since another process may have baked
+ * another part into the same folder meanwhile. Entries that this run replaces, but whose files stay
+ * on disk, become leftovers, so that those files are still known as the project's own. */
+#include "project/manifest_write.h"
+
+#include "bake/suit.h"
+#include "base/ascii.h"
+#include "base/list.h"
+#include "base/memory.h"
+#include "file/gltf.h"
+#include "project/place.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+#include <utime.h>
+
+/* Those that the bake used: a setting for the whole project may not have suited the role. */
+static json_t *describe_settings(const mt_job *job, multum_role role) {
+    multum_bake_options options = job->options;
+    options.role = role;
+    const uint64_t left_out = mt_unsuited_settings(&options, options.where_suited) |
+                              MT_SETTING_BIT(MT_SET_WHERE_SUITED) | MT_SETTING_BIT(MT_SET_NORMAL) |
+                              MT_SETTING_BIT(MT_SET_ATLAS);
+    json_t *settings = json_object();
+    for (int i = 0; i < MT_SETTING_COUNT; i++) {
+        const char *value = job->settings.values[i];
+        if (value && !(left_out & MT_SETTING_BIT(i)))
+            json_object_set_new(settings, mt_setting_forms[i].name,
+                                mt_setting_forms[i].has_value ? mt_json_text(value) : json_true());
+    }
+    return settings;
+}
+
+static json_t *name_from_root(const mt_project_plan *plan, const char *path) {
+    return path ? mt_json_text(mt_from_folder(plan->root, path)) : NULL;
+}
+
+static json_t *describe_texture(const mt_project_plan *plan, const mt_job *job,
+                                const mt_record *record) {
+    const char *mark = mt_embedded_mark(job->source);
+    const char *normal = record->widened ? job->settings.values[MT_SET_NORMAL] : NULL;
+    const double cutoff = job->options.cutoff > 0 ? job->options.cutoff : 0.5;
+    char hash[MT_HASH_TEXT_SIZE];
+    /* clang-format off */
+    return json_pack("{so so* so ss ss s[ss] so* so* so* so ss}",
+        "source", name_from_root(plan, job->source),
+        "image", mark ? json_integer(strtoll(mark + 1, NULL, 10)) : NULL,
+        "output", mt_json_text(job->name),
+        "role", mt_role_names[record->role],
+        "format", multum_format_name((multum_format)record->format),
+        "wrap", mt_wrap_names[record->wrap_u], mt_wrap_names[record->wrap_v],
+        "cutoff", record->role == MULTUM_ROLE_CUTOUT ? json_real(cutoff) : NULL,
+        "normal", name_from_root(plan, normal),
+        "atlas", name_from_root(plan, job->settings.values[MT_SET_ATLAS]),
+        "settings", describe_settings(job, (multum_role)record->role),
+        "hash", mt_spell_hash(record->content, hash));
+    /* clang-format on */
+}
+
+typedef struct merging {
+    mt_call *call;
+    const mt_project_plan *plan;
+    mt_manifest old; /* its roots are followed by the plan's, if that is new */
+    size_t own_root;
+    mt_manifest_entry *entries; /* each holds a reference to its JSON */
+    size_t count;
+} merging;
+
+static bool add_entry(merging *m, mt_manifest_entry entry) {
+    if (!entry.json)
+        return MT_FAIL(m->call, MEMORY, "out of memory; free some");
+    if (!MT_MAKE_ROOM(m->call, m->entries, m->count)) {
+        json_decref(entry.json);
+        return false;
+    }
+    m->entries[m->count++] = entry;
+    return true;
+}
+
+static bool find_own_root(merging *m) {
+    mt_manifest *old = &m->old;
+    while (m->own_root < old->root_count &&
+           strcmp(old->roots[m->own_root].path, m->plan->root) != 0)
+        m->own_root++;
+    if (m->own_root == old->root_count) {
+        if (!MT_MAKE_ROOM(m->call, old->roots, old->root_count))
+            return false;
+        old->roots[old->root_count++] = (mt_root){.path = m->plan->root};
+    }
+    return mt_merge_inputs(m->call, &m->plan->inputs, &old->roots[m->own_root].inputs);
+}
+
+static bool add_results(merging *m, const mt_record *records, mt_paths *written) {
+    const mt_project_plan *plan = m->plan;
+    for (size_t i = 0; i < plan->count && mt_ok(m->call); i++) {
+        const mt_job *job = &plan->jobs[i];
+        mt_manifest_entry entry = {.root = m->own_root, .source = job->source};
+        if (job->status) {
+            entry.list = MT_FAILURES;
+            entry.json = json_pack("{so so}", "source", name_from_root(plan, job->source), "error",
+                                   mt_json_text(job->reason));
+            add_entry(m, entry);
+        } else if (!job->reason) {
+            entry.output = job->name;
+            entry.json = describe_texture(plan, job, &records[i]);
+            add_entry(m, entry);
+            mt_add_path(m->call, written, job->name);
+        }
+    }
+    mt_sort_paths(written);
+    return mt_ok(m->call);
+}
+
+static json_t *describe_leftover(const json_t *texture) {
+    /* Without a hash, the format is all that tells the file from another of its name. */
+    const char *proof = json_object_get(texture, "hash") ? "hash" : "format";
+    return json_pack("{sO sO sO*}", "source", json_object_get(texture, "source"), "output",
+                     json_object_get(texture, "output"), proof, json_object_get(texture, proof));
+}
+
+static bool keep_old_entries(merging *m, const mt_paths *written) {
+    for (size_t i = 0; i < m->old.count && mt_ok(m->call); i++) {
+        mt_manifest_entry entry = m->old.entries[i];
+        if (entry.output && mt_has_path(written, entry.output))
+            continue;
+        if (entry.list != MT_LEFTOVERS && !mt_run_replaces(m->plan, &m->old, &entry)) {
+            json_incref(entry.json);
+            add_entry(m, entry);
+            continue;
+        }
+        const char *path =
+            entry.output ? mt_text(m->call, "%s%s", m->plan->output, entry.output) : NULL;
+        if (path && access(path, F_OK) == 0) {
+            entry.list = MT_LEFTOVERS;
+            entry.json = describe_leftover(entry.json);
+            add_entry(m, entry);
+        }
+    }
+    return mt_ok(m->call);
+}
+
+static int by_name(const void *first, const void *second) {
+    const mt_manifest_entry *a = first, *b = second;
+    const char *name_a = a->output ? a->output : a->source;
+    const char *name_b = b->output ? b->output : b->source;
+    const int order = mt_compare_folded(name_a, name_b, SIZE_MAX);
+    return order ? order : strcmp(name_a, name_b);
+}
+
+static json_t *describe_root(merging *m, const mt_root *root) {
+    const char *real = mt_real_folder(m->call, root->path);
+    const char *path =
+        real ? mt_relative_path(m->call, m->plan->owners.real_output, real, "..") : NULL;
+    json_t *inputs = json_array();
+    for (size_t i = 0; i < root->inputs.count; i++) {
+        const char *input = root->inputs.items[i] + strlen(root->path);
+        json_array_append_new(inputs, mt_json_text(*input ? input : "./"));
+    }
+    return json_pack("{so so}", "path", path ? mt_json_text(*path ? path : "./") : NULL, "inputs",
+                     inputs);
+}
+
+/* Lists the roots that are still in use, and numbers the entries' by that list. */
+static json_t *describe_roots(merging *m) {
+    json_t *roots = json_array();
+    size_t *numbers = mt_allocate(m->call, m->old.root_count * sizeof *numbers);
+    bool whole = numbers;
+    for (size_t i = 0; whole && i < m->old.root_count; i++)
+        numbers[i] = SIZE_MAX;
+    for (size_t i = 0; whole && i < m->count; i++) {
+        const mt_manifest_entry *entry = &m->entries[i];
+        if (numbers[entry->root] == SIZE_MAX) {
+            numbers[entry->root] = json_array_size(roots);
+            whole = json_array_append_new(roots, describe_root(m, &m->old.roots[entry->root])) == 0;
+        }
+        json_object_del(entry->json, "root");
+        if (numbers[entry->root])
+            whole &= json_object_set_new(entry->json, "root",
+                                         json_integer((json_int_t)numbers[entry->root])) == 0;
+    }
+    if (whole)
+        return roots;
+    json_decref(roots);
+    return NULL;
+}
+
+static json_t *describe_all(merging *m) {
+    if (m->count)
+        qsort(m->entries, m->count, sizeof *m->entries, by_name);
+    json_t *manifest = json_pack("{si so s[] s[] s[]}", "version", 1, "roots", describe_roots(m),
+                                 "textures", "failures", "leftovers");
+    bool whole = true;
+    for (size_t i = 0; i < m->count; i++) {
+        json_t *list = json_object_get(manifest, mt_manifest_list_names[m->entries[i].list]);
+        whole &= json_array_append(list, m->entries[i].json) == 0;
+    }
+    if (whole)
+        return manifest;
+    json_decref(manifest);
+    return NULL;
+}
+
+static bool write_file(merging *m) {
+    const char *path = mt_text(m->call, "%s" MULTUM_MANIFEST, m->plan->output);
+    mt_output output;
+    if (!path || !mt_open_output(m->call, path, &output))
+        return false;
+    json_t *manifest = describe_all(m);
+    const bool failed = json_array_size(json_object_get(manifest, "failures"));
+    if (mt_write_json(&output, manifest, JSON_INDENT(1) | JSON_REAL_PRECISION(6)))
+        mt_write(&output, "\n", 1);
+    json_decref(manifest);
+    /* Make goes by the time alone, and would not run a failed bake again. */
+    if (mt_close_output(&output) && failed)
+        utime(path, &(struct utimbuf){.actime = 1, .modtime = 1});
+    return mt_ok(m->call);
+}
+
+bool mt_write_manifest(mt_call *call, const mt_project_plan *plan, const mt_record *records) {
+    merging m = {.call = call, .plan = plan};
+    mt_paths written = {0};
+    bool is_later;
+    const bool done =
+        mt_open_manifest_if_sound(call, plan->output, plan->near, &m.old, &is_later) &&
+        find_own_root(&m) && add_results(&m, records, &written) && keep_old_entries(&m, &written) &&
+        write_file(&m);
+    for (size_t i = 0; i < m.count; i++)
+        json_decref(m.entries[i].json);
+    mt_close_manifest(&m.old);
+    return done;
+}
