@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifndef _WIN32
 #include <sys/mman.h>
@@ -93,6 +94,11 @@ void *mt_allocate(mt_call *call, uint64_t size) {
                         " MiB; free some or use a smaller image",
                         mebibytes(size));
     return data;
+}
+
+void *mt_allocate_zeroed(mt_call *call, uint64_t size) {
+    void *data = mt_allocate(call, size);
+    return data ? memset(data, 0, (size_t)size) : NULL;
 }
 
 void mt_hand_over(mt_call *call, const void *data, struct multum_memory **list) {

@@ -9,8 +9,9 @@
 /* Fails the call if `size` more bytes would pass the cap. */
 bool mt_check_room(mt_call *call, uint64_t size);
 
-/* Aligned to a cache line, not initialised, and owned by the call. */
+/* Aligned to a cache line, and owned by the call. The first is not initialised. */
 void *mt_allocate(mt_call *call, uint64_t size);
+void *mt_allocate_zeroed(mt_call *call, uint64_t size);
 
 /* Release a block before the call ends, or move it to a list that outlives the call. Both ignore
  * a pointer that is not the start of one of the call's blocks. */
