@@ -1,16 +1,9 @@
 #include "file/json.h"
 
-#include "file/text.h"
-
 #include <nettle/base64.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-json_t *mt_parse_json(const char *text, size_t size, size_t flags, json_error_t *error) {
-    const size_t mark = mt_mark_size(text, size);
-    return json_loadb(text + mark, size - mark, flags, error);
-}
 
 json_t *mt_json_bytes(const void *bytes, size_t size) {
     char *text = malloc(BASE64_ENCODE_RAW_LENGTH(size) + 1);

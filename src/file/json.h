@@ -7,8 +7,13 @@
 
 #include <jansson.h>
 
-/* As json_loadb, but passes over the byte order mark that Windows editors add. */
+/* As json_loadb, but takes any valid JSON, and passes over the byte order mark that Windows editors
+ * add. Strings may hold U+0000. A value that jansson cannot hold, such as 1e999, becomes a string
+ * of U+0000, "json:" and the value's text. */
 json_t *mt_parse_json(const char *text, size_t size, size_t flags, json_error_t *error);
+
+/* Also of a number that is held as such a string. NaN for what is no number. */
+double mt_json_number(const json_t *value);
 
 /* As a string of base64. */
 json_t *mt_json_bytes(const void *bytes, size_t size);
