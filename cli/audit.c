@@ -19,6 +19,8 @@ static const char help[] =
     "  --cutoff X          of the alpha test; default 0.5\n"
     "  --wrap MODE[,V]     clamp, repeat or mirror; default: repeat where it clearly tiles\n"
     "  --normal FILE       the normal map whose lost bumps should widen the roughness\n"
+    "  --normal-scale X    the material multiplies that map's x and y by this; default 1\n"
+    "  --roughness-factor X  the material multiplies roughness, or gloss, by this; default 1\n"
     "  --atlas FILE        regions from TexturePacker JSON, or from a model's UV islands\n"
     "  --grid COLSxROWS    regions from a grid, with --margin N and --spacing N in texels\n"
     "  --channels A,B,C,D  each of mean, srgb, roughness, gloss, min, max, coverage or nearest\n"
@@ -45,6 +47,8 @@ static const struct option options[] = {
     SETTING("cutoff", CUTOFF),
     SETTING("wrap", WRAP),
     SETTING("normal", NORMAL),
+    SETTING("normal-scale", NORMAL_SCALE),
+    SETTING("roughness-factor", ROUGHNESS_FACTOR),
     SETTING("atlas", ATLAS),
     SETTING("grid", GRID),
     SETTING("margin", MARGIN),

@@ -28,6 +28,7 @@ static const char help[] =
     "  --cutoff X          of the alpha test, which it turns on\n"
     "  --textures FOLDER   draw a model with a project's outputs, or with FOLDER/NAME.ktx2\n"
     "  --swap NAME=FILE    use FILE for one of a model's images; may be repeated\n"
+    "  --variant NAME      draw a glTF with the materials of this variant\n"
     "Camera:\n"
     "  --height X   --distance X   --pitch DEGREES   --yaw DEGREES   --fov DEGREES\n"
     "  --frames N          move it, write OUT_0000.png and so on, and measure the flicker\n"
@@ -61,6 +62,7 @@ enum {
     CUTOFF,
     TEXTURES,
     SWAP,
+    VARIANT,
     HEIGHT,
     DISTANCE,
     PITCH,
@@ -92,6 +94,7 @@ static const struct option options[] = {VALUE("output", 'o'),
                                         VALUE("cutoff", CUTOFF),
                                         VALUE("textures", TEXTURES),
                                         VALUE("swap", SWAP),
+                                        VALUE("variant", VARIANT),
                                         VALUE("height", HEIGHT),
                                         VALUE("distance", DISTANCE),
                                         VALUE("pitch", PITCH),
@@ -164,6 +167,7 @@ static void apply_scene_option(int option, multum_scene_options *o, multum_swap 
     case ALPHA: o->opacity = (multum_opacity)parse_choice("--alpha", optarg, opacities); break;
     case CUTOFF: o->cutoff = parse_real("--cutoff", optarg, 0.001F, 1); break;
     case TEXTURES: o->texture_folder = optarg; break;
+    case VARIANT: o->variant = optarg; break;
     case SWAP:
         swaps[o->swap_count++] =
             (multum_swap){optarg, split_value("--swap", optarg, "=", "leaves.png=leaves.ktx2")};
@@ -236,6 +240,8 @@ static int run(const command *self, int argc, char **argv, multum_context *conte
         print_error(context->error);
         return exit_status_for(status);
     }
+    if (report.warning[0])
+        print_error(report.warning);
     if (!quiet)
         print_summary(&job, &report);
     if (job.options.probe)

@@ -109,7 +109,9 @@ static void warn(const char *input, const char *format, uint64_t count) {
 void print_warnings(const char *input, const multum_bake_options *options, bool alone,
                     const multum_bake_report *report) {
     const bool for_normals = options->flip_green || options->object_space || options->store_length;
-    if (alone && options->normal.source.path && !options->check_normal && !report->widened)
+    if (report->normal_unusable)
+        warn(input, "it was not widened, since its normal map is grey, damaged or missing", 0);
+    else if (alone && options->normal.source.path && !options->check_normal && !report->widened)
         warn(input, "--normal was not used; say where the roughness is with --role or --channels",
              0);
     if (alone && options->cutoff > 0 && !has_meaning(report, MULTUM_MEANING_COVERAGE))

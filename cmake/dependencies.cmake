@@ -7,9 +7,15 @@ if(MULTUM_FILES)
   pkg_check_modules(FILE_LIBS IMPORTED_TARGET
                     libpng libjpeg libtiff-4>=4.5 libwebp libwebpdemux libzstd zlib lcms2 libexif nettle libxxhash OpenEXR>=3.1)
   pkg_check_modules(JANSSON IMPORTED_TARGET jansson)
-  pkg_check_modules(ASSIMP assimp>=5.2)
+  find_path(MESHOPT_INCLUDE_DIR meshoptimizer.h)
+  find_library(MESHOPT_LIBRARY meshoptimizer)
+  find_path(DRACO_INCLUDE_DIR draco/compression/decode.h)
+  find_library(DRACO_LIBRARY draco)
+  # Loading Draco's shared library would add a seventh to the command's start-up time.
+  find_library(DRACO_ARCHIVE NAMES libdraco.a draco)
   find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
-  set(required FILE_LIBS_FOUND JANSSON_FOUND ASSIMP_FOUND STB_INCLUDE_DIR)
+  set(required FILE_LIBS_FOUND JANSSON_FOUND STB_INCLUDE_DIR MESHOPT_INCLUDE_DIR MESHOPT_LIBRARY
+               DRACO_INCLUDE_DIR DRACO_LIBRARY)
 endif()
 if(MULTUM_THREAD_POOL)
   find_library(PTHREADPOOL_LIBRARY pthreadpool)

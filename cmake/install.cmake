@@ -56,11 +56,9 @@ if(top_level)
       "A command and a C library that bake images into KTX2 or DDS textures with\nmip chains, and sample, render and audit them.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-  # assimp is loaded at run time, where dpkg-shlibdeps cannot see it.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS libassimp${assimp_major})
   # Only linking libmultum.a needs these.
   file(STRINGS scripts/packages.txt suggested REGEX "^build .*-dev$")
-  list(FILTER suggested EXCLUDE REGEX "assimp|stb")
+  list(FILTER suggested EXCLUDE REGEX "stb")
   list(TRANSFORM suggested REPLACE "^build " "")
   list(JOIN suggested ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
   include(CPack)

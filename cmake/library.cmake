@@ -36,15 +36,15 @@ if(MULTUM_FILES)
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${fingerprint}
             -DLIBRARIES=${library_versions} -P ${PROJECT_SOURCE_DIR}/cmake/fingerprint.cmake)
   target_sources(multum_objects PRIVATE ${asset_table} ${fingerprint})
-  target_include_directories(multum_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${ASSIMP_INCLUDE_DIRS})
-  string(REGEX MATCH "^[0-9]+" assimp_major ${ASSIMP_VERSION})
-  set_source_files_properties(src/file/model/assimp.c PROPERTIES COMPILE_DEFINITIONS
-                              MT_ASSIMP_LIBRARY="libassimp.so.${assimp_major}")
+  target_include_directories(multum_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${MESHOPT_INCLUDE_DIR}
+                             ${DRACO_INCLUDE_DIR})
   target_link_libraries(multum_objects PRIVATE PkgConfig::FILE_LIBS PkgConfig::JANSSON)
   # stb_image.h declares the decoders that we leave out.
   set_source_files_properties(src/file/image/stb.c PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
-  list(APPEND libraries PkgConfig::FILE_LIBS PkgConfig::JANSSON ${CMAKE_DL_LIBS})
-  list(APPEND library_flags ${FILE_LIBS_LDFLAGS} ${JANSSON_LDFLAGS} -ldl)
+  list(APPEND libraries PkgConfig::FILE_LIBS PkgConfig::JANSSON ${MESHOPT_LIBRARY})
+  list(APPEND library_flags ${FILE_LIBS_LDFLAGS} ${JANSSON_LDFLAGS} ${MESHOPT_LIBRARY} ${DRACO_LIBRARY})
+  set(static_only ${DRACO_ARCHIVE})
+  set(shared_only ${DRACO_LIBRARY})
 endif()
 if(with_astcenc)
   target_include_directories(multum_objects SYSTEM PRIVATE ${ASTCENC_INCLUDE_DIR})
@@ -101,7 +101,7 @@ foreach(kind static shared)
   add_library(multum::${kind} ALIAS multum_${kind})
   set_target_properties(multum_${kind} PROPERTIES OUTPUT_NAME multum EXPORT_NAME ${kind} LINKER_LANGUAGE C)
   target_include_directories(multum_${kind} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(multum_${kind} PRIVATE "$<BUILD_INTERFACE:${libraries}>"
+  target_link_libraries(multum_${kind} PRIVATE "$<BUILD_INTERFACE:${${kind}_only};${libraries}>"
                         "$<INSTALL_INTERFACE:${library_flags}>")
   # Each needless library costs start-up time.
   target_link_options(multum_${kind} PUBLIC $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)

@@ -67,6 +67,8 @@ typedef struct multum_atlas {
     const multum_rectangle *rectangles;
     size_t rectangle_count;
     bool stop_when_mixed; /* end the chain at the last level whose regions stay apart */
+    /* Projects, batches and audits set this to the model of `file`, so that they read it once. */
+    const struct multum_uv_layout *layout;
 } multum_atlas;
 
 /* What the source's fourth channel is, for roles color, cutout and hdr. */
@@ -137,6 +139,12 @@ typedef struct multum_bake_options {
     float quality_floor;  /* the PSNR to reach, in dB; 0: the role's */
 
     bool check_normal; /* `normal` is a guess, and is left unused unless its texels are normals */
+    bool optional_normal; /* it is left unused if it is grey, damaged or missing; so with a guess */
+
+    /* What the material does to the maps, which widening allows for. Each is 1 without its flag. */
+    bool has_normal_scale, has_roughness_factor;
+    float normal_scale;     /* multiplies x and y of `normal`, as glTF's normalTexture.scale */
+    float roughness_factor; /* from 0 to 1: multiplies the roughness channel, or the gloss one */
 
     /* Options that were given to many textures at once: they have no say in the role, and apply
      * only if it suits them. Fill it by their names, with multum_set_option's "where-suited". */
@@ -174,6 +182,7 @@ typedef struct multum_bake_report {
      * that it misses only if the smallest block does. Otherwise 0. */
     float quality, quality_floor;
     uint32_t source_notes; /* what reading the source met: MULTUM_NOTE_ bits */
+    bool normal_unusable;  /* an optional normal map is grey, damaged or missing */
 } multum_bake_report;
 
 /* Bakes texels in memory into a new texture, which you release with multum_texture_free.

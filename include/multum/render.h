@@ -82,6 +82,7 @@ typedef struct multum_render_report {
     bool probe_hit; /* the probed pixel shows a surface with a map; then: */
     float probe_uv[2];
     multum_footprint probe;
+    char warning[MULTUM_ERROR_SIZE]; /* from multum_render_file: the scene's, or "" */
 } multum_render_report;
 
 /* Makes an sRGB rgba8 texture, which you release with multum_texture_free. `report` may be NULL. */

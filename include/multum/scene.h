@@ -37,8 +37,18 @@ typedef struct multum_material {
     multum_opacity opacity;
     float cutoff;
     bool double_sided;
-    bool lit; /* GGX under one sun; otherwise the colour as it is */
+    bool lit;           /* GGX under one sun; otherwise the colour as it is */
+    float normal_scale; /* multiplies the normal map's x and y; 0: 1. For 0, leave the map out. */
+    /* As in KHR_materials_pbrSpecularGlossiness: `color` is diffuse, gloss is 1 - `roughness`, and
+     * the roughness map multiplies `specular` by its colour and the gloss by its alpha. */
+    bool specular_glossiness;
+    float specular[3];
 } multum_material;
+
+/* Where a vertex lies on the other two maps, if that is not where it lies on the colour map. */
+typedef struct multum_map_uvs {
+    float normal[2], roughness[2];
+} multum_map_uvs;
 
 typedef struct multum_mesh {
     const multum_vertex *vertices;
@@ -46,6 +56,7 @@ typedef struct multum_mesh {
     const uint32_t *indices; /* anticlockwise from the front */
     size_t triangle_count;
     const multum_material *material;
+    const multum_map_uvs *map_uvs; /* one for each vertex; NULL: its `uv` serves all the maps */
 } multum_mesh;
 
 typedef enum multum_scene_kind {
@@ -60,12 +71,13 @@ typedef struct multum_scene {
     const multum_mesh *meshes;
     size_t mesh_count;
     struct multum_scene_storage *storage; /* what multum_scene_free releases */
+    const char *warning; /* from multum_scene_load: why a map was left out; otherwise NULL */
 } multum_scene;
 
 /* Puts another file in the place of a model's image. */
 typedef struct multum_swap {
-    const char
-        *name; /* the image's file name, with or without its extension, or "*0" if embedded */
+    /* The image's file name, with or without its extension; "*3" for a glTF's embedded image 3. */
+    const char *name;
     const char *path;
 } multum_swap;
 
@@ -87,6 +99,7 @@ typedef struct multum_scene_options {
     const char *texture_folder;
     const multum_swap *swaps;
     size_t swap_count;
+    const char *variant; /* a name of KHR_materials_variants; NULL: the default materials */
 } multum_scene_options;
 
 /* Loads a glTF, GLB or OBJ model, or puts an image or a baked texture on the floor or the sphere.

@@ -1,5 +1,7 @@
 #include "audit/draw.h"
 
+#include "bake/options.h"
+
 mt_look mt_look_of(const mt_subject *s) {
     if (s->is_normal)
         return MT_LOOK_LIT;
@@ -14,13 +16,16 @@ static void shade(mt_probe *probe, mt_look look, float weight, mt_values *sum) {
     const mt_subject *s = probe->subject;
     const multum_bake_options *options = &s->base.plan.options;
     const int channel = mt_max(look == MT_LOOK_HIGHLIGHT ? s->rough : s->tested, 0);
-    const mt_look_inputs shading = {look,
-                                    channel,
-                                    options->cutoff,
-                                    options->channels[channel] == MULTUM_MEANING_GLOSS,
-                                    &probe->values,
-                                    look == MT_LOOK_LIT ? &probe->values : &probe->normals,
-                                    &probe->towards};
+    const mt_look_inputs shading = {
+        .look = look,
+        .channel = channel,
+        .cutoff = options->cutoff,
+        .gloss = options->channels[channel] == MULTUM_MEANING_GLOSS,
+        .factor = mt_roughness_factor(options),
+        .values = &probe->values,
+        .normals = look == MT_LOOK_LIT ? &probe->values : &probe->normals,
+        .towards = &probe->towards,
+    };
     s->kernels->shade(&shading, probe->points.count, weight, sum);
 }
 

@@ -64,6 +64,15 @@ static void add_atlas(line *l, const multum_atlas *atlas) {
         add(l, "--spacing", mt_text(l->call, "%u", atlas->spacing));
 }
 
+static void add_widening(line *l, const multum_bake_options *meant) {
+    char text[MT_ITEM_SIZE];
+    add_path(l, "--normal", meant->normal.source.path);
+    if (meant->has_normal_scale)
+        add(l, "--normal-scale", mt_spell_real(meant->normal_scale, text));
+    if (meant->has_roughness_factor)
+        add(l, "--roughness-factor", mt_spell_real(meant->roughness_factor, text));
+}
+
 static void add_meaning(line *l, const mt_pair *pair) {
     const multum_bake_options *meant = &pair->options.meant;
     const multum_audit_report *report = &pair->result.report;
@@ -83,7 +92,7 @@ static void add_meaning(line *l, const mt_pair *pair) {
     if (!isnan(report->coverage))
         add(l, "--cutoff", mt_text(l->call, "%g", meant->cutoff > 0 ? meant->cutoff : 0.5F));
     if (pair->result.widens && meant->normal.source.path)
-        add_path(l, "--normal", meant->normal.source.path);
+        add_widening(l, meant);
     add(l, "--wrap",
         report->wrap_u == report->wrap_v ? mt_wrap_names[report->wrap_u]
                                          : mt_text(l->call, "%s,%s", mt_wrap_names[report->wrap_u],

@@ -66,10 +66,11 @@ static void shade(const mt_look_inputs *given, int count, float weight, mt_value
             for (int c = 0; c < 3; c++)
                 v[c] = grey + (v[c] - grey) * alpha;
         } else if (s.look != MT_LOOK_PLAIN) {
-            v[0] = v[1] = v[2] = s.look == MT_LOOK_MASK ? passes
-                                 : s.look == MT_LOOK_LIT
-                                     ? facing(&s, i)
-                                     : lobe(s.gloss ? 1.0F - chosen : chosen, facing(&s, i));
+            v[0] = v[1] = v[2] =
+                s.look == MT_LOOK_MASK ? passes
+                : s.look == MT_LOOK_LIT
+                    ? facing(&s, i)
+                    : lobe(s.gloss ? 1.0F - chosen * s.factor : chosen * s.factor, facing(&s, i));
         }
         for (int c = 0; c < 4; c++)
             v_store(sum->c[c] + i, v_load(sum->c[c] + i) + v[c] * weight);

@@ -39,6 +39,7 @@ typedef struct mt_look_inputs {
     int channel; /* that is tested, or holds roughness */
     float cutoff;
     bool gloss;
+    float factor; /* the material's, of roughness or gloss */
     const mt_values *values, *normals;
     const mt_values *towards; /* the light, or the half vector; of any length */
 } mt_look_inputs;

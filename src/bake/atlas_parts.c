@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "file/model/model.h"
+#include "file/model/uv_layout.h"
 #include "file/sheet.h"
 #include "mip/atlas/merge.h"
 
@@ -50,21 +51,34 @@ static bool list_rectangles(mt_call *call, const multum_atlas *atlas, mt_sheet *
     return sheet->frames;
 }
 
+/* The model is read in a call of its own, so that only the image's triangles stay in memory. */
+static bool find_islands(mt_call *call, const mt_base *base, mt_parts *parts, mt_bitmap *rim) {
+    const multum_atlas *atlas = &base->plan.options.atlas;
+    multum_context context = *call->context;
+    mt_call reading;
+    mt_uv_triangle *triangles = NULL;
+    size_t count = 0;
+    mt_begin(&reading, &context);
+    reading.memory_used = call->memory_used;
+    const mt_uv_layout *layout =
+        atlas->layout ? atlas->layout : mt_read_uv_layout(&reading, atlas->file.path);
+    if (layout)
+        mt_find_uv_triangles(call, layout, base->path, &triangles, &count);
+    const bool done =
+        mt_pass_on(call, mt_end(&reading), &context) && mt_ok(call) &&
+        mt_find_islands(call, triangles, count, base->image.width, base->image.height, parts, rim);
+    mt_release(call, triangles);
+    return done;
+}
+
 static bool find_upright_parts(mt_call *call, const mt_base *base, mt_parts *parts,
                                mt_bitmap *rim) {
     const multum_atlas *atlas = &base->plan.options.atlas;
     const int width = base->image.width, height = base->image.height;
     if (atlas->columns)
         return cut_grid(call, atlas, &base->image, parts);
-    if (atlas->file.path && mt_is_model(atlas->file.path)) {
-        mt_uv_triangle *triangles;
-        size_t count;
-        const bool done =
-            mt_read_uv_triangles(call, atlas->file.path, base->path, &triangles, &count) &&
-            mt_find_islands(call, triangles, count, width, height, parts, rim);
-        mt_release(call, triangles);
-        return done;
-    }
+    if (atlas->file.path && mt_is_model(atlas->file.path))
+        return find_islands(call, base, parts, rim);
     mt_sheet sheet = {base->path, width, height};
     const bool done =
         (atlas->rectangle_count ? list_rectangles(call, atlas, &sheet)

@@ -199,7 +199,7 @@ bool mt_finish_base(mt_call *call, mt_base *base, multum_bake_report *report) {
     memcpy(report->channels, options->channels, sizeof report->channels);
     report->object_space = base->plan.recoding.normal.object_space;
     report->z_rebuilt = base->plan.recoding.normal.rebuild_z;
-    const bool done = mt_settle_normals(call, base);
+    const bool done = mt_settle_normals(call, base, report);
     report->widened = mt_plan_widens(&base->plan);
     return done;
 }

@@ -1,5 +1,6 @@
 #include "bake/channels.h"
 
+#include "bake/options.h"
 #include "mip/coverage/coverage.h"
 #include "mip/highlight/roughness.h"
 #include "mip/pick.h"
@@ -47,9 +48,13 @@ static int original_of(const multum_meaning *meanings, const mt_image *base, int
 static bool refine_channel(mt_call *call, const mt_base *base, const mt_pyramid *pyramid, int c) {
     const multum_bake_options *options = &base->plan.options;
     const multum_meaning meaning = options->channels[c];
-    const mt_widening widening = {base->normals, base->normal_coding,
-                                  meaning == MULTUM_MEANING_GLOSS,
-                                  options->widening == MULTUM_WIDENING_TOKSVIG};
+    const mt_widening widening = {
+        .normals = base->normals,
+        .coding = base->normal_coding,
+        .factor = mt_roughness_factor(options),
+        .gloss = meaning == MULTUM_MEANING_GLOSS,
+        .toksvig = options->widening == MULTUM_WIDENING_TOKSVIG,
+    };
     const bool widens =
         base->normals.data && (meaning == MULTUM_MEANING_ROUGHNESS || widening.gloss);
     if (!widens && meaning != MULTUM_MEANING_COVERAGE)

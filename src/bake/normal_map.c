@@ -1,6 +1,9 @@
 #include "bake/normal_map.h"
 
+#include "bake/options.h"
+#include "base/attempt.h"
 #include "base/memory.h"
+#include "mip/highlight/normal_scale.h"
 
 /* A smaller image is decoded before a thread has started. */
 enum { LEAST_EARLY_TEXELS = 128 * 128 };
@@ -51,26 +54,51 @@ void mt_end_early_normals(mt_early_normals *early, mt_base *base) {
         take_map(early->side.parent, &early->map, base);
 }
 
-bool mt_settle_normals(mt_call *call, mt_base *base) {
+/* False if the map is not to be had, which fails the call only if the map is needed. */
+static bool try_map(mt_call *call, const multum_bake_options *own, mt_base *map) {
+    if (!own->optional_normal && !own->check_normal)
+        return read_map(call, own, map);
+    mt_attempt attempt;
+    read_map(mt_begin_attempt(&attempt, call), own, map);
+    return mt_end_attempt(&attempt) == MULTUM_OK;
+}
+
+static bool apply_scale(mt_call *call, float scale, mt_base *base) {
+    mt_image scaled;
+    if (!mt_scale_normals(call, &base->normals, base->normal_coding, scale, &scaled))
+        return false;
+    mt_release(call, base->normal_memory);
+    base->normals = scaled;
+    base->normal_memory = scaled.data;
+    base->normal_coding =
+        (mt_normal_coding){.is_normal = true, .object_space = base->normal_coding.object_space};
+    return true;
+}
+
+bool mt_settle_normals(mt_call *call, mt_base *base, multum_bake_report *report) {
     multum_bake_options *own = &base->plan.options;
     const bool is_read = base->has_early_normals;
     base->has_early_normals = false;
     if (!mt_plan_widens(&base->plan)) {
         if (is_read) {
             mt_release(call, base->normal_memory);
-            base->normals = (mt_image){0}, base->normal_memory = NULL;
+            base->normals = (mt_image){0};
+            base->normal_memory = NULL;
         }
         return true;
     }
     if (!is_read) {
         mt_base map;
-        if (!read_map(call, own, &map))
-            return false;
-        take_map(call, &map, base);
+        if (try_map(call, own, &map))
+            take_map(call, &map, base);
+        else
+            report->normal_unusable = true;
     }
-    if (!base->normals.data)
+    if (!base->normals.data) {
         own->normal = (multum_input){0};
-    else if (base->plan.shape.bottom_up)
+        return mt_ok(call);
+    }
+    if (base->plan.shape.bottom_up)
         base->normals = mt_flipped(base->normals);
-    return true;
+    return mt_normal_scale(own) == 1 || apply_scale(call, mt_normal_scale(own), base);
 }

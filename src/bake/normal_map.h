@@ -19,7 +19,9 @@ void mt_start_early_normals(mt_call *call, const mt_base *base, mt_early_normals
 void mt_end_early_normals(mt_early_normals *early, mt_base *base);
 
 /* For the final plan: reads the map if the base lacks it, or releases one that is not needed. With
- * `check_normal`, a file that does not hold normals is taken out of the plan. */
-bool mt_settle_normals(mt_call *call, mt_base *base);
+ * `check_normal`, a file that does not hold normals is taken out of the plan, and with that or
+ * `optional_normal` so is one that cannot be read. The base gets the normals as `normal_scale`
+ * leaves them. */
+bool mt_settle_normals(mt_call *call, mt_base *base, multum_bake_report *report);
 
 #endif

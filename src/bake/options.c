@@ -5,6 +5,8 @@
 #include "bake/suit.h"
 #include "codec/bc/bc.h"
 
+#include <math.h>
+
 static bool check_role_options(mt_call *call, const multum_bake_options *options) {
     const multum_role role = options->role;
     bool rough = role == MULTUM_ROLE_ROUGHNESS || role == MULTUM_ROLE_ORM, tested = false;
@@ -72,6 +74,11 @@ bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
         return MT_FAIL(call, ARGUMENT,
                        "--astc-blocks and --quality-floor need --format astc, or --target mobile "
                        "with no --format");
+    if (!(fabsf(mt_normal_scale(options)) <= MT_MAX_NORMAL_SCALE) ||
+        !(mt_roughness_factor(options) >= 0 && mt_roughness_factor(options) <= 1))
+        return MT_FAIL(call, ARGUMENT,
+                       "normal_scale takes a number up to a million either way, and "
+                       "roughness_factor one from 0 to 1");
     if (options->resize && mt_atlas_is_given(&options->atlas))
         return MT_FAIL(call, ARGUMENT,
                        "--resize would move an atlas's regions; pack it at multiples of 4");

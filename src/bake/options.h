@@ -22,4 +22,14 @@ static inline bool mt_wants_any_astc(const multum_bake_options *options) {
                            : options->target == MULTUM_TARGET_MOBILE;
 }
 
+#define MT_MAX_NORMAL_SCALE 1e6F
+
+static inline float mt_normal_scale(const multum_bake_options *options) {
+    return options->has_normal_scale ? options->normal_scale : 1;
+}
+
+static inline float mt_roughness_factor(const multum_bake_options *options) {
+    return options->has_roughness_factor ? options->roughness_factor : 1;
+}
+
 #endif

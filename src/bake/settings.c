@@ -1,5 +1,6 @@
 #include "bake/settings.h"
 
+#include "bake/options.h"
 #include "bake/suit.h"
 #include "base/ascii.h"
 #include "base/call.h"
@@ -137,6 +138,13 @@ bool mt_apply_setting(mt_parser p, mt_setting setting, const char *text, multum_
     case MT_SET_CUTOFF: return mt_parse_real(p, text, 0.001F, 1, &o->cutoff);
     case MT_SET_NORMAL: o->normal.source.path = text; return true;
     case MT_SET_CHECK_NORMAL: return mt_parse_flag(p, text, &o->check_normal);
+    case MT_SET_OPTIONAL_NORMAL: return mt_parse_flag(p, text, &o->optional_normal);
+    case MT_SET_NORMAL_SCALE:
+        o->has_normal_scale = true;
+        return mt_parse_real(p, text, -MT_MAX_NORMAL_SCALE, MT_MAX_NORMAL_SCALE, &o->normal_scale);
+    case MT_SET_ROUGHNESS_FACTOR:
+        o->has_roughness_factor = true;
+        return mt_parse_real(p, text, 0, 1, &o->roughness_factor);
     case MT_SET_WIDENING: return CHOICE(o->widening, text, widenings);
     case MT_SET_FLIP_GREEN: return mt_parse_flag(p, text, &o->flip_green);
     case MT_SET_OBJECT_SPACE: return mt_parse_flag(p, text, &o->object_space);

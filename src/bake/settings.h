@@ -33,6 +33,9 @@ extern const char *const mt_meaning_names[], *const mt_alpha_names[], *const mt_
     X(CUTOFF, "cutoff", true) \
     X(NORMAL, "normal", true) \
     X(CHECK_NORMAL, "check-normal", false) \
+    X(OPTIONAL_NORMAL, "optional-normal", false) \
+    X(NORMAL_SCALE, "normal-scale", true) \
+    X(ROUGHNESS_FACTOR, "roughness-factor", true) \
     X(WIDENING, "widening", true) \
     X(FLIP_GREEN, "flip-green", false) \
     X(OBJECT_SPACE, "object-space", false) \

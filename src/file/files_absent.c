@@ -1,6 +1,7 @@
 /* Takes the place of this folder in a core build: what src/bake asks of files. */
 #include "file/container/container.h"
 #include "file/model/model.h"
+#include "file/model/uv_layout.h"
 #include "file/read.h"
 #include "file/sheet.h"
 #include "file/write_ahead.h"
@@ -26,11 +27,17 @@ bool mt_is_model(const char *path) {
     return false;
 }
 
-bool mt_read_uv_triangles(mt_call *call, const char *path, const char *image_path,
+const mt_uv_layout *mt_read_uv_layout(mt_call *call, const char *path) {
+    refuse(call, path);
+    return NULL;
+}
+
+bool mt_find_uv_triangles(mt_call *call, const mt_uv_layout *layout, const char *image_path,
                           mt_uv_triangle **triangles, size_t *count) {
-    (void)image_path;
-    *triangles = NULL, *count = 0;
-    return refuse(call, path);
+    (void)layout;
+    *triangles = NULL;
+    *count = 0;
+    return refuse(call, image_path);
 }
 
 /* Texels from memory have no inks, profile or orientation. */

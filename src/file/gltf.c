@@ -1,204 +1,246 @@
+/* Opening a glTF or GLB file, and typed access to its JSON. Nothing is checked until it is asked
+ * for, so a bake is not refused for a fault in a mesh that it never reads. */
 #include "file/gltf.h"
 
-#include "base/ascii.h"
-#include "base/list.h"
 #include "base/memory.h"
-#include "file/json.h"
 #include "file/path.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <nettle/base64.h>
-#include <stdlib.h>
+#include <stdarg.h>
+#include <stdio.h>
 
-/* Of a GLB, with the header of its first chunk, which is the JSON. The second is buffer 0. */
 typedef struct glb_header {
     char magic[4];
-    uint32_t version, size, json_size, json_type;
+    uint32_t version, size;
 } glb_header;
 
-enum { CHUNK_HEADER = 8 };
+typedef struct chunk_header {
+    uint32_t size;
+    char type[4];
+} chunk_header;
 
 bool mt_is_gltf(const char *path) {
-    return mt_same_folded(mt_extension(path), ".gltf") ||
-           mt_same_folded(mt_extension(path), ".glb");
+    return mt_has_extension(path, ".gltf .glb ");
 }
 
-/* These two are mended by hand, and a slip would quietly cost a cutout its coverage. */
-static bool check_alpha(mt_call *call, const json_t *materials) {
-    for (size_t i = 0; i < json_array_size(materials); i++) {
-        const char *mode = "OPAQUE";
-        double cutoff;
-        if (json_unpack(json_array_get(materials, i), "{s?ss?F}", "alphaMode", &mode, "alphaCutoff",
-                        &cutoff) != 0 ||
-            (strcmp(mode, "OPAQUE") != 0 && strcmp(mode, "MASK") != 0 &&
-             strcmp(mode, "BLEND") != 0))
-            return MT_FAIL(call, CORRUPT,
-                           "material %zu: make its alphaMode \"OPAQUE\", \"MASK\" or \"BLEND\", "
-                           "and its alphaCutoff a number",
-                           i);
-    }
+static bool refuse_version(mt_call *call) {
+    return MT_FAIL(call, UNSUPPORTED, "is not glTF 2; export it as that");
+}
+
+/* A GLB's first chunk is its JSON, and its second, if that is binary, is buffer 0. */
+static bool find_chunks(const mt_input *input, mt_gltf *gltf, mt_gltf_bytes *json) {
+    glb_header header = {0};
+    chunk_header first;
+    chunk_header second = {0};
+    *json = (mt_gltf_bytes){.size = input->size};
+    mt_read_some(input, 0, &header, sizeof header);
+    if (memcmp(header.magic, "glTF", 4) != 0)
+        return true;
+    if (!mt_read(input, sizeof header, &first, sizeof first))
+        return false;
+    if (header.version != 2)
+        return refuse_version(input->call);
+    if (memcmp(first.type, "JSON", 4) != 0)
+        return MT_FAIL(input->call, CORRUPT, "its first chunk is not JSON; export it again");
+    *json = (mt_gltf_bytes){.offset = sizeof header + sizeof first, .size = first.size};
+    const uint64_t next = json->offset + json->size;
+    mt_read_some(input, next, &second, sizeof second);
+    if (memcmp(second.type, "BIN", 4) == 0)
+        gltf->chunk = (mt_gltf_bytes){
+            .file = gltf->path,
+            .offset = next + sizeof second,
+            .size = second.size,
+        };
     return true;
 }
 
-/* `binary` gets where buffer 0 starts, if the file is a GLB. */
-static json_t *read_json(mt_call *call, const char *path, uint64_t *binary) {
+static bool parse(mt_call *call, mt_gltf *gltf) {
     mt_input input;
-    if (!mt_open_input(call, &(multum_source){path}, &input))
-        return NULL;
-    glb_header header = {0};
-    mt_read_some(&input, 0, &header, sizeof header);
-    const bool is_glb = memcmp(header.magic, "glTF", 4) == 0;
-    const uint64_t start = is_glb ? sizeof header : 0,
-                   size = is_glb ? header.json_size : input.size;
-    *binary = is_glb ? start + size + CHUNK_HEADER : 0;
-    const char *text = (const char *)mt_view(&input, start, size);
+    mt_gltf_bytes range;
+    if (!mt_open_input(call, &(multum_source){.path = gltf->path}, &input))
+        return false;
+    const char *text = NULL;
+    if (find_chunks(&input, gltf, &range))
+        text = (const char *)mt_view(&input, range.offset, range.size);
     mt_close_input(&input);
+    if (!text)
+        return false;
     json_error_t error;
-    json_t *gltf = text ? mt_parse_json(text, size, JSON_DISABLE_EOF_CHECK, &error) : NULL;
-    if (text && !gltf)
-        mt_record_error(
-            call, MULTUM_ERROR_CORRUPT,
-            "cannot be read as glTF (line %d: %s); export it again, or save it as UTF-8",
-            error.line, error.text);
+    /* Some writers pad the JSON chunk with zeros instead of spaces. */
+    gltf->json = mt_parse_json(text, (size_t)range.size, JSON_DISABLE_EOF_CHECK, &error);
     mt_release(call, text);
-    const char *version =
-        json_string_value(json_object_get(json_object_get(gltf, "asset"), "version"));
-    if (!version || version[0] != '2')
-        mt_record_error(call, MULTUM_ERROR_UNSUPPORTED, "is not glTF 2; export it as that");
-    else if (check_alpha(call, json_object_get(gltf, "materials")))
-        return gltf;
-    json_decref(gltf);
-    return NULL;
+    return gltf->json ||
+           MT_FAIL(call, CORRUPT,
+                   "cannot be read as glTF (line %d: %s); export it again, or save it as UTF-8",
+                   error.line, error.text);
 }
 
-json_t *mt_read_gltf(mt_call *call, const char *path) {
-    return read_json(call, path, &(uint64_t){0});
+static bool check_version(mt_call *call, const json_t *json) {
+    const json_t *asset = json_object_get(json, "asset");
+    const char *version = json_string_value(json_object_get(asset, "version"));
+    const char *least = json_string_value(json_object_get(asset, "minVersion"));
+    if (!version || version[0] != '2' || (version[1] && version[1] != '.'))
+        return refuse_version(call);
+    if (least && strcmp(least, "2.0") > 0)
+        return MT_FAIL(call, UNSUPPORTED, "it needs glTF %s; export it as glTF 2.0", least);
+    return true;
 }
 
-char *mt_resolve_model_name(mt_call *call, const char *model, const char *name) {
-    const bool is_uri = mt_is_gltf(model);
-    name += !is_uri && name[0] == '"';
-    const int folder = name[0] == '/' ? 0 : (int)(mt_file_name(model) - model);
-    char *path = mt_text(call, "%.*s%s", folder, model, name);
-    if (!path)
-        return NULL;
-    char *out = path + folder;
-    for (; *name; name++) {
-        if (is_uri && name[0] == '%' && isxdigit((unsigned char)name[1]) &&
-            isxdigit((unsigned char)name[2])) {
-            *out++ = (char)strtol((char[]){name[1], name[2], '\0'}, NULL, 16);
-            name += 2;
-        } else {
-            *out++ = (char)(*name == '\\' ? '/' : *name);
-        }
+bool mt_open_gltf(mt_call *call, const char *path, mt_gltf *gltf) {
+    *gltf = (mt_gltf){.path = path};
+    if (parse(call, gltf) && check_version(call, gltf->json)) {
+        const size_t count = mt_gltf_count(mt_gltf_root(call, gltf), "buffers");
+        gltf->buffers = mt_allocate_zeroed(call, count * sizeof *gltf->buffers);
+        gltf->damage = mt_allocate_zeroed(call, count * sizeof *gltf->damage);
     }
-    /* assimp leaves quotes, and the spaces at the end of an MTL's line, in the name. */
-    while (!is_uri && out > path + folder && (isspace((unsigned char)out[-1]) || out[-1] == '"'))
-        out--;
-    *out = '\0';
-    mt_match_letter_case(path, path + folder);
-    return path;
-}
-
-static const char *uri_of(const json_t *object) {
-    return json_string_value(json_object_get(object, "uri"));
-}
-
-static bool is_data(const char *uri) {
-    return uri && strncmp(uri, "data:", 5) == 0;
-}
-
-json_int_t mt_gltf_whole(const json_t *value) {
-    const double number = json_number_value(value);
-    return fabs(number) < 0x1p53 ? (json_int_t)number : -1;
-}
-
-const json_t *mt_gltf_item(const json_t *gltf, const char *list, const json_t *index) {
-    return json_is_number(index)
-               ? json_array_get(json_object_get(gltf, list), (size_t)mt_gltf_whole(index))
-               : NULL;
-}
-
-bool mt_add_gltf_buffers(mt_call *call, const char *model, const json_t *gltf, mt_paths *files) {
-    const json_t *buffers = json_object_get(gltf, "buffers");
-    for (size_t i = 0; i < json_array_size(buffers); i++) {
-        const char *uri = uri_of(json_array_get(buffers, i));
-        if (uri && !is_data(uri))
-            mt_add_path(call, files, mt_resolve_model_name(call, model, uri));
-    }
+    if (!mt_ok(call))
+        mt_close_gltf(gltf);
     return mt_ok(call);
 }
 
-bool mt_add_buffers_of(mt_call *call, const char *path, mt_paths *files) {
-    json_t *gltf = mt_is_gltf(path) ? mt_read_gltf(call, path) : NULL;
-    const bool done = mt_add_gltf_buffers(call, path, gltf, files);
-    json_decref(gltf);
-    return done;
+void mt_close_gltf(mt_gltf *gltf) {
+    json_decref(gltf->json);
+    gltf->json = NULL;
 }
 
-const char *mt_gltf_image_path(mt_call *call, const char *model, const json_t *gltf, size_t index) {
-    const char *uri = uri_of(json_array_get(json_object_get(gltf, "images"), index));
-    return uri && !is_data(uri) ? mt_resolve_model_name(call, model, uri)
-                                : mt_text(call, "%s#%zu", model, index);
+bool mt_gltf_refuse(mt_gltf_object object, const char *format, ...) {
+    char cause[MULTUM_ERROR_SIZE];
+    char place[64] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    if (object.list)
+        snprintf(place, sizeof place, "%s[%zu]: ", object.list, object.index);
+    object.call->subject = object.gltf->path;
+    return MT_FAIL(object.call, CORRUPT, "%s%s; export the model again", place, cause);
 }
 
-const char *mt_embedded_mark(const char *path) {
-    const char *extension = mt_extension(path), *mark = strchr(extension, '#');
-    const bool of_model = mt_compare_folded(extension, ".gltf#", 6) == 0 ||
-                          mt_compare_folded(extension, ".glb#", 5) == 0;
-    return of_model && mark[1] && !mark[1 + strspn(mark + 1, "0123456789")] ? mark : NULL;
+/* Some exporters write null for a member that they mean to leave out. */
+static const json_t *member_of(mt_gltf_object object, const char *key) {
+    const json_t *value = json_object_get(object.json, key);
+    return json_is_null(value) ? NULL : value;
 }
 
-static bool decode_data(mt_call *call, const char *uri, multum_source *bytes) {
-    const char *text = strstr(uri, ";base64,");
-    if (!text)
-        return MT_FAIL(call, UNSUPPORTED, "its data is not in base64; export the model again");
-    const size_t length = strlen(text += strlen(";base64,"));
-    uint8_t *data = mt_allocate(call, BASE64_DECODE_LENGTH(length));
-    struct base64_decode_ctx decoder;
-    base64_decode_init(&decoder);
-    bytes->data = data;
-    return data && (base64_decode_update(&decoder, &bytes->size, data, length, text) ||
-                    MT_FAIL(call, CORRUPT, "its base64 data is damaged; export the model again"));
+/* `value` as an object at the place of another. */
+static mt_gltf_object as_object(mt_gltf_object place, const json_t *value, const char *name) {
+    if (value && !json_is_object(value))
+        mt_gltf_refuse(place, "%s is not an object", name);
+    place.json = json_is_object(value) ? value : NULL;
+    return place;
 }
 
-static bool read_view(mt_call *call, const char *model, const json_t *gltf, const json_t *view,
-                      uint64_t binary, multum_source *image) {
-    const json_t *buffer = mt_gltf_item(gltf, "buffers", json_object_get(view, "buffer"));
-    const json_int_t offset = mt_gltf_whole(json_object_get(view, "byteOffset")),
-                     size = mt_gltf_whole(json_object_get(view, "byteLength"));
-    const char *uri = uri_of(buffer);
-    if (!buffer || (!uri && !binary) || offset < 0 || size <= 0)
-        return MT_FAIL(call, CORRUPT,
-                       "the model has no such image; `multum bake MODEL --dry-run` lists them");
-    multum_source whole = {uri && !is_data(uri) ? mt_resolve_model_name(call, model, uri) : model};
-    mt_input input;
-    if (!whole.path || (is_data(uri) && !decode_data(call, uri, &whole)) ||
-        !mt_open_input(call, &whole, &input))
+mt_gltf_object mt_gltf_root(mt_call *call, const mt_gltf *gltf) {
+    return (mt_gltf_object){.call = call, .gltf = gltf, .json = gltf->json};
+}
+
+size_t mt_gltf_count(mt_gltf_object from, const char *list) {
+    return mt_gltf_length(mt_gltf_root(from.call, from.gltf), list);
+}
+
+mt_gltf_object mt_gltf_item(mt_gltf_object from, const char *list, size_t index) {
+    from.list = list;
+    from.index = index;
+    return as_object(from, json_array_get(json_object_get(from.gltf->json, list), index), "it");
+}
+
+mt_gltf_object mt_gltf_child(mt_gltf_object object, const char *key) {
+    return as_object(object, member_of(object, key), key);
+}
+
+mt_gltf_object mt_gltf_extension(mt_gltf_object object, const char *name) {
+    return mt_gltf_child(mt_gltf_child(object, "extensions"), name);
+}
+
+size_t mt_gltf_length(mt_gltf_object object, const char *key) {
+    const json_t *array = member_of(object, key);
+    if (array && !json_is_array(array))
+        mt_gltf_refuse(object, "%s is not an array", key);
+    return json_array_size(array);
+}
+
+mt_gltf_object mt_gltf_element(mt_gltf_object object, const char *key, size_t index) {
+    return as_object(object, json_array_get(member_of(object, key), index), key);
+}
+
+static bool is_whole(double number) {
+    return number >= 0 && number <= 0x1p53 && number == floor(number);
+}
+
+static mt_gltf_object follow(mt_gltf_object object, const char *key, const json_t *value,
+                             const char *list) {
+    const double index = mt_json_number(value);
+    const size_t count = value ? mt_gltf_count(object, list) : 0;
+    if (is_whole(index) && index < (double)count)
+        return mt_gltf_item(object, list, (size_t)index);
+    if (is_whole(index))
+        mt_gltf_refuse(object, "%s is %.0f, but there are %zu %s", key, index, count, list);
+    else if (value)
+        mt_gltf_refuse(object, "%s is not an index into the %s", key, list);
+    object.json = NULL;
+    return object;
+}
+
+mt_gltf_object mt_gltf_follow(mt_gltf_object object, const char *key, const char *list) {
+    return follow(object, key, member_of(object, key), list);
+}
+
+mt_gltf_object mt_gltf_require(mt_gltf_object object, const char *key, const char *list) {
+    if (!member_of(object, key))
+        mt_gltf_refuse(object, "%s is missing", key);
+    return mt_gltf_follow(object, key, list);
+}
+
+mt_gltf_object mt_gltf_follow_element(mt_gltf_object object, const char *key, size_t index,
+                                      const char *list) {
+    return follow(object, key, json_array_get(member_of(object, key), index), list);
+}
+
+uint64_t mt_gltf_whole(mt_gltf_object object, const char *key, uint64_t absent) {
+    const json_t *value = member_of(object, key);
+    if (is_whole(mt_json_number(value)))
+        return (uint64_t)mt_json_number(value);
+    if (value || absent == MT_GLTF_REQUIRED)
+        mt_gltf_refuse(object, "%s is %s", key,
+                       value ? "not a whole number from 0 to 2^53" : "missing");
+    return absent == MT_GLTF_REQUIRED ? 0 : absent;
+}
+
+double mt_gltf_number(mt_gltf_object object, const char *key, double absent) {
+    const json_t *value = member_of(object, key);
+    const double number = mt_json_number(value);
+    if (value && isnan(number))
+        mt_gltf_refuse(object, "%s is not a number", key);
+    return isnan(number) ? absent : number;
+}
+
+bool mt_gltf_flag(mt_gltf_object object, const char *key, bool absent) {
+    const json_t *value = member_of(object, key);
+    if (value && !json_is_boolean(value))
+        mt_gltf_refuse(object, "%s is neither true nor false", key);
+    return json_is_boolean(value) ? json_is_true(value) : absent;
+}
+
+const char *mt_gltf_text(mt_gltf_object object, const char *key, const char *absent) {
+    const json_t *value = member_of(object, key);
+    const char *text = json_string_value(value);
+    if (text && strlen(text) == json_string_length(value))
+        return text;
+    if (value)
+        mt_gltf_refuse(object, "%s is not plain text", key);
+    return absent;
+}
+
+bool mt_gltf_numbers(mt_gltf_object object, const char *key, size_t count, double *values) {
+    const json_t *array = member_of(object, key);
+    if (!array)
         return false;
-    image->data =
-        mt_view(&input, (uint64_t)offset + (uri ? 0 : binary), image->size = (size_t)size);
-    mt_close_input(&input);
-    return image->data;
-}
-
-bool mt_read_embedded_image(mt_call *call, const char *path, multum_source *image) {
-    const char *mark = mt_embedded_mark(path),
-               *model = mt_text(call, "%.*s", (int)(mark - path), path);
-    uint64_t binary;
-    json_t *gltf = model ? read_json(call, model, &binary) : NULL;
-    if (!gltf)
-        return false;
-    const json_t *item =
-        json_array_get(json_object_get(gltf, "images"), strtoull(mark + 1, NULL, 10));
-    *image = (multum_source){call->subject = path};
-    const bool done =
-        is_data(uri_of(item))
-            ? decode_data(call, uri_of(item), image)
-            : read_view(call, model, gltf,
-                        mt_gltf_item(gltf, "bufferViews", json_object_get(item, "bufferView")),
-                        binary, image);
-    json_decref(gltf);
-    return done;
+    bool sound = json_array_size(array) == count;
+    for (size_t i = 0; sound && i < count; i++)
+        sound = !isnan(mt_json_number(json_array_get(array, i)));
+    if (!sound)
+        return mt_gltf_refuse(object, "%s is not an array of %zu numbers", key, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = mt_json_number(json_array_get(array, i));
+    return true;
 }

@@ -1,9 +1,10 @@
-/* A manifest gives sources from a root that it does not name, so they are matched by their ends. */
+/* A manifest gives sources from a root that it does not name, so each end of an image's path is
+ * looked up in it. An image may have been baked in several ways, and the one whose settings are
+ * closest to the material's is taken. */
 #include "preview/listing.h"
 
 #include "bake/settings.h"
 #include "base/list.h"
-#include "base/memory.h"
 #include "file/folder.h"
 #include "file/gltf.h"
 #include "file/manifest.h"
@@ -19,131 +20,132 @@ static const char *text_of(const json_t *value) {
     return json_is_string(value) ? json_string_value(value) : "";
 }
 
-static const char *field(const mt_listing *listing, size_t index, const char *key) {
-    return text_of(json_object_get(json_array_get(listing->textures, index), key));
+static const char *field(const json_t *object, const char *key) {
+    return text_of(json_object_get(object, key));
 }
 
-/* The length of the root from which `source` leads to the absolute `path`; -1 if there is none. */
-static int root_length(const char *path, const char *source) {
-    const int length = (int)strlen(path) - (int)strlen(source);
-    return length >= 0 && (!length || path[length - 1] == '/') && strcmp(path + length, source) == 0
-               ? length
-               : -1;
+static bool add_texture(json_t *sources, json_t *texture) {
+    const char *source = field(texture, "source");
+    if (!json_object_get(sources, source))
+        json_object_set_new_nocheck(sources, source, json_array());
+    return json_array_append(json_object_get(sources, source), texture) == 0;
 }
 
-/* assimp numbers embedded images in its own way, so they are told apart by their bytes. */
-static void read_embedded(mt_call *call, const char *model, size_t index, mt_listing *listing) {
-    const char *source = field(listing, index, "source"), *mark = mt_embedded_mark(source),
-               *path = mark ? mt_text(call, "%s%s", model, mark) : NULL;
-    listing->embedded[index] = (multum_source){0};
-    if (!path || root_length(path, source) < 0)
-        return;
-    /* A call of its own, which releases the model's buffers, and fails alone if that has changed.
-     */
-    multum_context context = *call->context;
-    mt_call reading;
-    multum_source image;
-    void *copy = mt_begin(&reading, &context) && mt_read_embedded_image(&reading, path, &image)
-                     ? mt_allocate(call, image.size)
-                     : NULL;
-    if (copy)
-        listing->embedded[index] =
-            (multum_source){path, memcpy(copy, image.data, image.size), image.size};
-    const multum_status status = mt_end(&reading);
-    if (status == MULTUM_ERROR_MEMORY || status == MULTUM_ERROR_LIMIT)
-        mt_pass_on(call, status, &context);
-}
-
-bool mt_open_listing(mt_call *call, const char *folder, const char *model, mt_listing *listing) {
-    *listing = (mt_listing){folder};
+bool mt_open_listing(mt_call *call, const char *folder, mt_listing *listing) {
+    *listing = (mt_listing){.folder = folder};
     const char *path = mt_text(call, "%s/" MULTUM_MANIFEST, folder);
     if (!path || access(path, F_OK) != 0)
         return mt_ok(call);
-    listing->textures = mt_read_manifest(call, path);
-    const size_t count = json_array_size(listing->textures);
-    listing->embedded = mt_allocate(call, count * sizeof *listing->embedded);
-    model = mt_absolute_path(call, NULL, model);
-    for (size_t i = 0; i < count && mt_ok(call); i++)
-        read_embedded(call, model, i, listing);
+    json_t *textures = mt_read_manifest(call, path);
+    listing->sources = json_object();
+    listing->roots = json_object();
+    for (size_t i = 0; i < json_array_size(textures) && mt_ok(call); i++)
+        if (!add_texture(listing->sources, json_array_get(textures, i)))
+            mt_record_error(call, MULTUM_ERROR_MEMORY, "out of memory; give it fewer textures");
+    json_decref(textures);
     if (!mt_ok(call))
         mt_close_listing(listing);
     return mt_ok(call);
 }
 
 void mt_close_listing(const mt_listing *listing) {
-    json_decref(listing->textures);
+    json_decref(listing->sources);
+    json_decref(listing->roots);
 }
 
-/* The project's root is the one under which most of its sources are. */
-static size_t count_sources_under(const mt_listing *listing, const char *path, int length) {
-    char file[PATH_MAX];
-    size_t found = 0;
-    for (size_t i = 0; i < json_array_size(listing->textures); i++) {
-        snprintf(file, sizeof file, "%.*s%s", length, path, field(listing, i, "source"));
+/* The root is the first `length` bytes of `path`. */
+static json_int_t count_sources_under(const mt_listing *listing, const char *path, int length) {
+    char root[PATH_MAX];
+    snprintf(root, sizeof root, "%.*s", length, path);
+    const json_t *known = json_object_get(listing->roots, root);
+    if (known)
+        return json_integer_value(known);
+    json_int_t found = 0;
+    for (void *at = json_object_iter(listing->sources); at;
+         at = json_object_iter_next(listing->sources, at)) {
+        const char *source = json_object_iter_key(at);
+        const char *mark = mt_embedded_mark(source);
+        char file[2 * PATH_MAX];
+        snprintf(file, sizeof file, "%s%.*s", root, mark ? (int)(mark - source) : PATH_MAX, source);
         found += access(file, F_OK) == 0;
     }
+    json_object_set_new_nocheck(listing->roots, root, json_integer(found));
     return found;
 }
 
-/* What the manifest calls an image; "" if it lacks it. */
-static const char *find_source(mt_call *call, const mt_listing *listing,
-                               const multum_source *image) {
+/* What the manifest calls a use's image; "" if it lacks it. Where several ends of the path are
+ * listed, the project's root is the one under which most of its sources are. */
+static const char *find_source(const mt_listing *listing, const mt_model *model,
+                               const mt_texture_use *use) {
     const char *path =
-                   image->path && !image->data ? mt_absolute_path(call, NULL, image->path) : NULL,
-               *best = "";
-    for (size_t i = 0; i < json_array_size(listing->textures); i++) {
-        const char *source = field(listing, i, "source");
-        const multum_source *embedded = &listing->embedded[i];
-        if (image->data && embedded->data && embedded->size == image->size &&
-            memcmp(embedded->data, image->data, image->size) == 0)
-            return source;
-        const int root = path ? root_length(path, source) : -1;
-        if (root >= 0 &&
-            (!*best || count_sources_under(listing, path, root) >
-                           count_sources_under(listing, path, root_length(path, best))))
-            best = source;
+        use ? mt_absolute_path(model->call, NULL, model->images[use->image].path) : NULL;
+    const char *best = NULL;
+    for (const char *end = path; end && *end; end++) {
+        if ((end > path && end[-1] != '/') || !json_object_get(listing->sources, end))
+            continue;
+        if (!best || count_sources_under(listing, path, (int)(end - path)) >
+                         count_sources_under(listing, path, (int)(best - path)))
+            best = end;
     }
-    return best;
+    return best ? best : "";
 }
 
-/* An image may have been baked in several ways. Its role counts most. */
-static int suitability(const json_t *texture, mt_model_material *material, int map,
+/* A factor of 1 is not listed. */
+static bool has_factor(const json_t *settings, const char *name, double factor) {
+    char text[MT_ITEM_SIZE];
+    const char *listed = field(settings, name);
+    return strcmp(*listed ? listed : "1", mt_spell_real(factor, text)) == 0;
+}
+
+/* Each property outweighs all that follow it. */
+static int suitability(const json_t *texture, const mt_model_material *material, int map,
                        const char *normal) {
-    static const char *const roles[MT_MAPS][2] = {
-        {"color", "cutout"}, {"normal", "normal"}, {"orm", "roughness"}};
+    const mt_texture_use *use = material->drawn[map];
     const multum_material *m = &material->material;
-    const char *role = text_of(json_object_get(texture, "role"));
-    const double cutoff =
-        map == MT_COLOR_MAP && m->opacity == MULTUM_OPACITY_TEST ? m->cutoff / m->color[3] : 0;
-    const bool alpha_is_data =
-        strcmp(text_of(json_object_get(json_object_get(texture, "settings"), "alpha")), "data") ==
-        0;
-    int score = 16 * (strcmp(role, roles[map][0]) == 0 || strcmp(role, roles[map][1]) == 0) +
-                8 * (fabs(json_number_value(json_object_get(texture, "cutoff")) - cutoff) < 1e-4) +
-                4 * (map == MT_COLOR_MAP
-                         ? alpha_is_data == (m->opacity == MULTUM_OPACITY_OPAQUE)
-                         : strcmp(text_of(json_object_get(texture, "normal")), normal) == 0);
-    for (size_t axis = 0; axis < 2; axis++)
-        score +=
-            strcmp(text_of(json_array_get(json_object_get(texture, "wrap"), axis)),
-                   mt_wrap_names[mt_map_of(&material->material, map)->sampler.wrap[axis]]) == 0;
+    const json_t *settings = json_object_get(texture, "settings");
+    const json_t *wraps = json_object_get(texture, "wrap");
+    const char *role = field(texture, "role");
+    const bool is_color = map == MT_COLOR_MAP;
+    const bool is_glossy = use->kind == MT_SLOT_SPECULAR_GLOSSINESS;
+    const char *const roles[MT_MAPS][2] = {
+        [MT_COLOR_MAP] = {"color", "cutout"},
+        [MT_NORMAL_MAP] = {"normal", "normal"},
+        [MT_ROUGHNESS_MAP] = {is_glossy ? "data" : "orm", "roughness"},
+    };
+    const double cutoff = is_color ? mt_texel_cutoff(m) : 0;
+    const bool properties[] = {
+        strcmp(role, roles[map][0]) == 0 || strcmp(role, roles[map][1]) == 0,
+        (strstr(field(settings, "channels"), "srgb") != NULL) == is_glossy,
+        fabs(json_number_value(json_object_get(texture, "cutoff")) - cutoff) < 1e-4,
+        !is_color || (strcmp(field(settings, "alpha"), "data") == 0) ==
+                         (m->opacity == MULTUM_OPACITY_OPAQUE),
+        strcmp(field(texture, "normal"), normal) == 0,
+        !use->normal || has_factor(settings, "normal-scale", use->normal->factor),
+        !use->normal || has_factor(settings, "roughness-factor", use->factor),
+        strcmp(text_of(json_array_get(wraps, 0)), mt_wrap_names[use->sampler.wrap[0]]) == 0,
+        strcmp(text_of(json_array_get(wraps, 1)), mt_wrap_names[use->sampler.wrap[1]]) == 0,
+    };
+    int score = 0;
+    for (size_t i = 0; i < sizeof properties / sizeof *properties; i++)
+        score = 2 * score + properties[i];
     return score;
 }
 
-const char *mt_find_listed(mt_call *call, const mt_listing *listing, mt_model_material *material,
-                           int map) {
-    const char *source = find_source(call, listing, &material->images[map]),
-               *normal = map == MT_ROUGHNESS_MAP
-                             ? find_source(call, listing, &material->images[MT_NORMAL_MAP])
-                             : "",
-               *output = NULL;
+const char *mt_find_listed(const mt_listing *listing, const mt_model *model,
+                           const mt_model_material *material, int map) {
+    const mt_texture_use *use = material->drawn[map];
+    const char *source = find_source(listing, model, use);
+    const char *normal = find_source(listing, model, use->normal);
+    const json_t *textures = *source ? json_object_get(listing->sources, source) : NULL;
+    const char *output = NULL;
     int best = -1;
-    for (size_t i = 0; *source && i < json_array_size(listing->textures); i++) {
-        if (strcmp(field(listing, i, "source"), source) != 0 || !*field(listing, i, "output"))
-            continue;
-        const int score = suitability(json_array_get(listing->textures, i), material, map, normal);
-        if (score > best)
-            best = score, output = field(listing, i, "output");
+    for (size_t i = 0; i < json_array_size(textures); i++) {
+        const json_t *texture = json_array_get(textures, i);
+        const int score = suitability(texture, material, map, normal);
+        if (*field(texture, "output") && score > best) {
+            best = score;
+            output = field(texture, "output");
+        }
     }
     return output;
 }

@@ -80,6 +80,8 @@ multum_status multum_render_file(multum_context *context, const multum_render_jo
         else
             mt_record_error(&call, MULTUM_ERROR_ARGUMENT,
                             "a rendered picture is a PNG; end the name in .png");
+        if (report && s.scene.warning)
+            snprintf(report->warning, sizeof report->warning, "%s", s.scene.warning);
         multum_scene_free(&s.scene);
     }
     return mt_end(&call);

@@ -8,129 +8,97 @@
 #include "multum/bake.h"
 #include "preview/shapes.h"
 #include "preview/swap.h"
-#include "preview/upright.h"
-#include "texture/format.h"
+#include "preview/textures.h"
 
 #include <string.h>
-
-/* One image, as one role and wrap need it. */
-typedef struct loaded {
-    struct loaded *next;
-    multum_sampled *texture;
-    multum_bake_options how;
-    const multum_sampled *normals; /* that widened it */
-    bool embedded;
-    multum_role role; /* as baked; AUTO if the file was baked already */
-    char path[];
-} loaded;
-
-struct multum_scene_storage {
-    loaded *textures;
-    struct multum_memory *memory;
-};
 
 typedef struct loader {
     mt_call *call;
     multum_scene_options options;
     struct multum_scene_storage *storage;
+    mt_texture_table textures;
 } loader;
 
-static multum_status read_or_bake(multum_context *context, const multum_source *source,
-                                  loaded *entry, multum_texture *texture) {
-    multum_file_info info;
-    multum_status status = multum_inspect(context, source, &info);
-    if (status)
-        return status;
-    multum_bake_options how = entry->how;
-    if (!info.stored_sizes[0]) {
-        multum_bake_report report = {0};
-        /* As the shader reads it: green, unless there is only grey. */
-        if (how.normal.source.path)
-            how.channels[info.texture.swizzle[0] ? 0 : 1] = MULTUM_MEANING_ROUGHNESS;
-        status = multum_bake_source(context, source, &how, texture, &report);
-        entry->role = report.role;
-        return status;
-    }
-    status = multum_read(context, source, texture);
-    /* Only KTX2 always says; a picture in the others is nearly always sRGB. */
-    if (strcmp(info.container, "ktx2") != 0 && texture->primaries != MULTUM_PRIMARIES_NONE &&
-        how.role != MULTUM_ROLE_DATA && how.role != MULTUM_ROLE_NORMAL)
-        texture->srgb = mt_format_of(texture->format)->sample == MT_U8;
-    return status;
+static multum_wrap wrap_for_baking(multum_wrap wrap) {
+    return wrap == MULTUM_WRAP_BORDER ? MULTUM_WRAP_CLAMP : wrap;
 }
 
-/* How the material uses one of its images. */
-static multum_bake_options bake_options_for(multum_material *m, int index,
-                                            const multum_source *images, bool any_picture) {
-    const multum_wrap *wrap = mt_map_of(m, index)->sampler.wrap;
-    multum_bake_options how = {
-        index == MT_NORMAL_MAP ? MULTUM_ROLE_NORMAL : MULTUM_ROLE_DATA,
-        .wrap_u = wrap[0] == MULTUM_WRAP_BORDER ? MULTUM_WRAP_CLAMP : wrap[0],
-        .wrap_v = wrap[1] == MULTUM_WRAP_BORDER ? MULTUM_WRAP_CLAMP : wrap[1]};
-    if (index == MT_ROUGHNESS_MAP && images[MT_NORMAL_MAP].path)
+static multum_bake_options plain_bake(multum_material *m, int map) {
+    static const multum_role roles[MT_MAPS] = {
+        [MT_COLOR_MAP] = MULTUM_ROLE_COLOR,
+        [MT_NORMAL_MAP] = MULTUM_ROLE_NORMAL,
+        [MT_ROUGHNESS_MAP] = MULTUM_ROLE_DATA,
+    };
+    const multum_wrap *wrap = mt_map_of(m, map)->sampler.wrap;
+    return (multum_bake_options){
+        .role = roles[map],
+        .wrap_u = wrap_for_baking(wrap[0]),
+        .wrap_v = wrap_for_baking(wrap[1]),
+        .cutoff = map == MT_COLOR_MAP ? mt_texel_cutoff(m) : 0,
+    };
+}
+
+/* The colour map of the floor or the sphere may be any picture. */
+static bool load_shape_map(loader *l, multum_material *m, int map, const multum_source *images) {
+    multum_bake_options how = plain_bake(m, map);
+    if (map == MT_COLOR_MAP && m->opacity != MULTUM_OPACITY_BLEND)
+        how.role = MULTUM_ROLE_AUTO;
+    if (map == MT_ROUGHNESS_MAP)
         how.normal.source = images[MT_NORMAL_MAP];
-    if (index != MT_COLOR_MAP)
-        return how;
-    how.role =
-        any_picture && m->opacity != MULTUM_OPACITY_BLEND ? MULTUM_ROLE_AUTO : MULTUM_ROLE_COLOR;
-    const float cutoff = m->cutoff / m->color[3];
-    if (m->opacity == MULTUM_OPACITY_TEST && cutoff > 0 && cutoff <= 1)
-        how.role = any_picture ? MULTUM_ROLE_AUTO : MULTUM_ROLE_CUTOUT, how.cutoff = cutoff;
-    return how;
-}
-
-static bool serves(const loaded *entry, const char *path, const multum_bake_options *how,
-                   const multum_sampled *normals) {
-    return strcmp(entry->path, path) == 0 && entry->how.role == how->role &&
-           entry->how.wrap_u == how->wrap_u && entry->how.wrap_v == how->wrap_v &&
-           entry->how.cutoff == how->cutoff && entry->normals == normals;
-}
-
-/* A material's maps are loaded in order. With `any_picture`, the colour map may be anything. */
-static bool load_map(loader *l, multum_material *m, int index, const multum_source *images,
-                     bool any_picture) {
-    const multum_source *source = &images[index];
-    const multum_bake_options how = bake_options_for(m, index, images, any_picture);
-    const multum_sampled *normals = index == MT_ROUGHNESS_MAP ? m->normal_map.texture : NULL;
-    loaded *entry = l->storage->textures;
-    while (entry && !serves(entry, source->path, &how, normals))
-        entry = entry->next;
-    if (!entry) {
-        const size_t path_size = strlen(source->path) + 1;
-        entry = mt_allocate(l->call, sizeof *entry + path_size);
-        if (!entry)
-            return false;
-        *entry = (loaded){l->storage->textures, .how = how, .normals = normals,
-                          .embedded = source->data};
-        memcpy(entry->path, source->path, path_size);
-        mt_hand_over(l->call, entry, &l->storage->memory);
-        l->storage->textures = entry;
-
-        multum_context context = *l->call->context;
-        multum_texture texture = {0};
-        multum_status status = read_or_bake(&context, source, entry, &texture);
-        /* Those errors name the image. These do not, and an embedded image's name is no help. */
-        l->call->subject = source->data ? l->call->subject : status ? NULL : source->path;
-        if (!status)
-            status = mt_make_upright(&context, &texture);
-        if (!status)
-            status = multum_sampled_create(
-                &context, &texture, &(multum_sampled_options){l->options.ripmaps}, &entry->texture);
-        multum_texture_free(&texture);
-        if (status) {
-            mt_record_error(l->call, status, "%s", context.error);
-            return false;
-        }
-    }
-    mt_map_of(m, index)->texture = entry->texture;
-    if (any_picture && !m->opacity && entry->role == MULTUM_ROLE_CUTOUT)
+    const mt_scene_texture *entry = mt_load_texture(&l->textures, &images[map], &how, true);
+    if (!entry)
+        return false;
+    mt_map_of(m, map)->texture = entry->texture;
+    if (!m->opacity && entry->role == MULTUM_ROLE_CUTOUT)
         m->opacity = MULTUM_OPACITY_TEST;
     return true;
 }
 
-static void keep_mesh(const loader *l, const multum_mesh *mesh) {
-    mt_hand_over(l->call, mesh->vertices, &l->storage->memory);
-    mt_hand_over(l->call, mesh->indices, &l->storage->memory);
+/* As a project would bake the map, but for the format. */
+static multum_bake_options model_bake(const mt_model *model, mt_model_material *material, int map,
+                                      const mt_map_sources *sources) {
+    const mt_texture_use *use = material->drawn[map];
+    multum_bake_options how = plain_bake(&material->material, map);
+    how.ignore_orientation = model->gltf;
+    if (map == MT_COLOR_MAP && model->gltf)
+        how.transfer = MULTUM_TRANSFER_SRGB;
+    if (map == MT_COLOR_MAP && material->material.opacity == MULTUM_OPACITY_OPAQUE)
+        how.alpha = MULTUM_ALPHA_DATA;
+    if (how.cutoff > 0)
+        how.role = MULTUM_ROLE_CUTOUT;
+    /* Grey goes to each colour channel, and is never taken for a mask. */
+    if (how.cutoff > 0 || (map == MT_ROUGHNESS_MAP && model->gltf))
+        memcpy(how.swizzle, "rgba", sizeof how.swizzle);
+    for (int c = 0; use->kind == MT_SLOT_SPECULAR_GLOSSINESS && c < 4; c++)
+        how.channels[c] = c < 3 ? MULTUM_MEANING_SRGB : MULTUM_MEANING_GLOSS;
+    if (use->normal) {
+        how.normal.source = sources->of[MT_NORMAL_MAP];
+        how.optional_normal = true;
+        how.has_normal_scale = true;
+        how.normal_scale = (float)use->normal->factor;
+        how.has_roughness_factor = true;
+        how.roughness_factor = (float)use->factor;
+    }
+    return how;
+}
+
+static bool load_material(loader *l, const mt_model *model, mt_model_material *material,
+                          const mt_map_sources *sources) {
+    multum_material *m = &material->material;
+    const mt_texture_use *normal = material->drawn[MT_NORMAL_MAP];
+    m->normal_scale = normal ? (float)normal->factor : 1;
+    for (int map = 0; map < MT_MAPS; map++) {
+        if (!sources->of[map].path || (map == MT_NORMAL_MAP && m->normal_scale == 0))
+            continue;
+        mt_map_of(m, map)->sampler = material->drawn[map]->sampler;
+        const multum_bake_options how = model_bake(model, material, map, sources);
+        const mt_scene_texture *entry =
+            mt_load_texture(&l->textures, &sources->of[map], &how, false);
+        if (!entry)
+            return false;
+        mt_map_of(m, map)->texture = entry->texture;
+    }
+    return true;
 }
 
 static void override_opacity(const multum_scene_options *options, multum_material *material) {
@@ -159,6 +127,8 @@ static bool is_see_through(const multum_sampled *texture) {
 
 static bool load_shape(loader *l, const char *path, multum_scene *scene) {
     const multum_scene_options *o = &l->options;
+    if (o->variant)
+        return MT_FAIL(l->call, ARGUMENT, "only a glTF has variants; leave --variant out");
     if (o->swap_count || o->texture_folder)
         return MT_FAIL(l->call, ARGUMENT,
                        "only a model has textures to swap; give the baked file as the input");
@@ -166,7 +136,7 @@ static bool load_shape(loader *l, const char *path, multum_scene *scene) {
         multum_mesh mesh;
         multum_material material;
     } *shape = mt_allocate(l->call, sizeof *shape);
-    if (!shape)
+    if (!shape || !mt_start_texture_table(&l->textures, MT_MAPS))
         return false;
     mt_hand_over(l->call, shape, &l->storage->memory);
     multum_material *m = &shape->material;
@@ -182,7 +152,7 @@ static bool load_shape(loader *l, const char *path, multum_scene *scene) {
                                         .wrap = {o->has_wrap ? o->wrap_u : MULTUM_WRAP_REPEAT,
                                                  o->has_wrap ? o->wrap_v : MULTUM_WRAP_REPEAT,
                                                  MULTUM_WRAP_REPEAT}};
-        if (images[i].path && !load_map(l, m, i, images, true))
+        if (images[i].path && !load_shape_map(l, m, i, images))
             return false;
     }
     if (!m->opacity)
@@ -192,9 +162,32 @@ static bool load_shape(loader *l, const char *path, multum_scene *scene) {
     if (!mt_make_shape(l->call, scene->kind, o->tiling > 0 ? o->tiling : 1,
                        (float)picture->width / (float)picture->height, &shape->mesh))
         return false;
-    keep_mesh(l, &shape->mesh);
+    mt_hand_over(l->call, shape->mesh.vertices, &l->storage->memory);
+    mt_hand_over(l->call, shape->mesh.indices, &l->storage->memory);
     shape->mesh.material = m;
     scene->meshes = &shape->mesh, scene->mesh_count = 1;
+    return true;
+}
+
+static bool fill_model(loader *l, mt_model *model, multum_scene *scene) {
+    struct multum_scene_storage *storage = l->storage;
+    if (!mt_read_model_meshes(model, l->options.variant, &storage->memory))
+        return false;
+    for (size_t i = 0; i < model->material_count; i++)
+        override_opacity(&l->options, &model->materials[i].material);
+    const mt_map_sources *sources = mt_choose_sources(model, &l->options);
+    if (!sources || !mt_start_texture_table(&l->textures, model->image_count))
+        return false;
+    for (size_t i = 0; i < model->material_count; i++) {
+        if (!load_material(l, model, &model->materials[i], &sources[i]))
+            return false;
+        l->call->subject = model->path;
+    }
+    mt_hand_over(l->call, model->meshes, &storage->memory);
+    mt_hand_over(l->call, model->materials, &storage->memory);
+    scene->meshes = model->meshes;
+    scene->mesh_count = model->mesh_count;
+    scene->warning = storage->warning[0] ? storage->warning : NULL;
     return true;
 }
 
@@ -205,29 +198,11 @@ static bool load_model(loader *l, const char *path, multum_scene *scene) {
             l->call, ARGUMENT,
             "a model has its own maps, wrap modes and tiling; use --swap to replace an image");
     mt_model model;
-    if (!mt_read_model(l->call, path, &model))
+    if (!mt_open_model(l->call, path, MT_FOR_IMAGES | MT_FOR_MESHES, &model))
         return false;
-    if (model.missing_part)
-        return MT_FAIL(l->call, IO,
-                       "its material file %s is missing; put it there, or remove the mtllib line",
-                       model.missing_part);
-    for (size_t i = 0; i < model.material_count; i++)
-        override_opacity(o, &model.materials[i].material);
-    if (!mt_swap_images(l->call, path, o, &model))
-        return false;
-    for (mt_model_material *m = model.materials; m < model.materials + model.material_count; m++) {
-        for (int i = 0; m->used && i < MT_MAPS; i++) {
-            if (m->images[i].path && !load_map(l, &m->material, i, m->images, false))
-                return false;
-            l->call->subject = path;
-        }
-    }
-    for (size_t i = model.mesh_count; i-- > 0;)
-        keep_mesh(l, &model.meshes[i]);
-    mt_hand_over(l->call, model.meshes, &l->storage->memory);
-    mt_hand_over(l->call, model.materials, &l->storage->memory);
-    scene->meshes = model.meshes, scene->mesh_count = model.mesh_count;
-    return true;
+    const bool done = fill_model(l, &model, scene);
+    mt_close_model(&model);
+    return done;
 }
 
 static bool load(mt_call *call, const char *path, multum_scene_options options,
@@ -245,11 +220,17 @@ static bool load(mt_call *call, const char *path, multum_scene_options options,
         (unsigned)options.wrap_u > MULTUM_WRAP_BORDER ||
         (unsigned)options.wrap_v > MULTUM_WRAP_BORDER)
         return MT_FAIL(call, ARGUMENT, "a scene option is out of range; start from zeroed options");
-    loader l = {call, options, mt_allocate(call, sizeof *l.storage)};
-    if (!l.storage)
+    struct multum_scene_storage *storage = mt_allocate_zeroed(call, sizeof *storage);
+    if (!storage)
         return false;
-    *(scene->storage = l.storage) = (struct multum_scene_storage){0};
-    mt_hand_over(call, l.storage, &l.storage->memory);
+    scene->storage = storage;
+    mt_hand_over(call, storage, &storage->memory);
+    loader l = {
+        .call = call,
+        .options = options,
+        .storage = storage,
+        .textures = {.call = call, .storage = storage, .ripmaps = options.ripmaps},
+    };
     return model ? load_model(&l, path, scene) : load_shape(&l, path, scene);
 }
 
@@ -268,15 +249,15 @@ multum_status multum_scene_load(multum_context *context, const char *path,
 void multum_scene_free(multum_scene *scene) {
     if (!scene || !scene->storage)
         return;
-    for (const loaded *entry = scene->storage->textures; entry; entry = entry->next)
+    for (const mt_scene_texture *entry = scene->storage->textures; entry; entry = entry->next)
         multum_sampled_free(entry->texture);
     mt_release_list(scene->storage->memory);
     *scene = (multum_scene){0};
 }
 
 bool mt_check_not_scene_input(mt_call *call, const multum_scene *scene, const char *output) {
-    for (const loaded *entry = scene->storage->textures; entry; entry = entry->next)
-        if (!entry->embedded && !mt_check_distinct(call, entry->path, output))
+    for (const mt_scene_texture *entry = scene->storage->textures; entry; entry = entry->next)
+        if (!entry->is_embedded && !mt_check_distinct(call, entry->path, output))
             return false;
     return true;
 }

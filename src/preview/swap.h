@@ -1,11 +1,16 @@
-/* Puts other files in the place of a model's images: swaps by name, and a folder of baked ones. */
+/* Chooses the file that each of a model's maps is drawn from: a swap by name, what a folder of
+ * baked textures has for it, or else its own image. */
 #ifndef MT_PREVIEW_SWAP_H
 #define MT_PREVIEW_SWAP_H
 
 #include "file/model/model.h"
 
-/* Refuses a swap, or a folder, that replaces nothing. The call owns the new paths. */
-bool mt_swap_images(mt_call *call, const char *path, const multum_scene_options *options,
-                    mt_model *model);
+typedef struct mt_map_sources {
+    multum_source of[MT_MAPS]; /* no path: no map */
+} mt_map_sources;
+
+/* One for each material, which the call owns; NULL on failure. Refuses a swap, or a folder, that
+ * replaces nothing. */
+mt_map_sources *mt_choose_sources(mt_model *model, const multum_scene_options *options);
 
 #endif

@@ -107,7 +107,12 @@ static int by_order(const void *left, const void *right) {
                                 : (a->mesh > b->mesh) - (a->mesh < b->mesh);
 }
 
-static bool prepare_item(mt_call *call, const mt_frame *frame, const mt_camera *camera, item *it) {
+/* In floats: the position in clip space, then the varyings. */
+static size_t stride_of(const multum_mesh *mesh) {
+    return 4 + (mesh->map_uvs ? MT_ALL_VARYINGS : MT_VARYINGS);
+}
+
+static void prepare_item(const mt_frame *frame, const mt_camera *camera, item *it) {
     const multum_render_options *o = &frame->options;
     const multum_mesh *mesh = it->mesh;
     mt_shading *s = &it->shading;
@@ -121,24 +126,24 @@ static bool prepare_item(mt_call *call, const mt_frame *frame, const mt_camera *
     for (int i = 0; i < 3; i++)
         s->eye[i] = (float)camera->eye[i], s->sun[i] = (float)camera->sun[i];
 
-    float *out = it->vertices =
-        mt_allocate(call, mesh->vertex_count * (4 + MT_VARYINGS) * sizeof *out);
-    if (!out)
-        return false;
+    s->has_map_uvs = mesh->map_uvs;
+    float *out = it->vertices;
     double depth_sum = 0;
     for (const multum_vertex *v = mesh->vertices; v < mesh->vertices + mesh->vertex_count;
-         v++, out += 4 + MT_VARYINGS) {
+         v++, out += stride_of(mesh)) {
         double clip[4];
         mt_to_clip(camera, (double[]){v->position[0], v->position[1], v->position[2]}, clip);
         for (int i = 0; i < 4; i++)
             out[i] = (float)clip[i], s->has_vertex_colors |= v->color[i] != 1;
         memcpy(out + 4, v, sizeof *v);
+        if (mesh->map_uvs)
+            memcpy(out + 4 + MT_NORMAL_UV, &mesh->map_uvs[v - mesh->vertices],
+                   sizeof *mesh->map_uvs);
         depth_sum += isfinite(clip[3]) ? clip[3] : 0;
     }
     it->order = s->material.opacity == MULTUM_OPACITY_BLEND
                     ? -depth_sum / ((double)mesh->vertex_count + 1e-9)
                     : -INFINITY;
-    return true;
 }
 
 static multum_draw draw_for(mt_call *call, const mt_frame *frame, item *it) {
@@ -150,8 +155,9 @@ static multum_draw draw_for(mt_call *call, const mt_frame *frame, item *it) {
     for (size_t i = 0; i < MT_COUNT(maps); i++)
         needs_position |= maps[i] && maps[i]->kind != MT_FLAT;
     return (multum_draw){
-        it->vertices, it->mesh->vertex_count, 4 + MT_VARYINGS,
-        needs_position                  ? MT_VARYINGS
+        it->vertices, it->mesh->vertex_count, (uint32_t)stride_of(it->mesh),
+        it->shading.has_map_uvs         ? MT_ALL_VARYINGS
+        : needs_position                ? MT_VARYINGS
         : it->shading.has_vertex_colors ? MT_POSITION
                                         : MT_COLOR,
         it->mesh->indices, it->mesh->triangle_count, MT_KERNELS(mt_shade_kernels, call->cpu)->shade,
@@ -172,19 +178,27 @@ bool mt_draw_frame(mt_call *call, const mt_frame *frame, const multum_texture *t
                    double *seconds) {
     const double start = now();
     const multum_render_options *o = &frame->options;
+    const multum_mesh *meshes = frame->scene->meshes;
     const size_t count = frame->scene->mesh_count;
     const mt_camera camera = mt_place_camera(frame->scene, &o->camera, o->width, o->height);
     mt_probed_pixel probe = {(float)o->probe_x + 0.5F, (float)o->probe_y + 0.5F, INFINITY,
                              frame->report};
     item *items = mt_allocate(call, count * sizeof *items);
     multum_draw *draws = mt_allocate(call, count * sizeof *draws);
-    if (!items || !draws)
+    uint64_t floats = 0;
+    for (size_t i = 0; i < count; i++)
+        floats += (uint64_t)meshes[i].vertex_count * stride_of(&meshes[i]);
+    float *vertices = mt_allocate(call, floats * sizeof *vertices);
+    if (!items || !draws || !vertices)
         return false;
-    for (size_t i = 0; i < count; i++) {
-        items[i] = (item){&frame->scene->meshes[i],
-                          .shading = {.probe = o->probe && frame->report ? &probe : NULL}};
-        if (!prepare_item(call, frame, &camera, &items[i]))
-            return false;
+    for (size_t i = 0, used = 0; i < count; i++) {
+        items[i] = (item){
+            .mesh = &meshes[i],
+            .shading = {.probe = o->probe && frame->report ? &probe : NULL},
+            .vertices = vertices + used,
+        };
+        used += meshes[i].vertex_count * stride_of(&meshes[i]);
+        prepare_item(frame, &camera, &items[i]);
     }
     qsort(items, count, sizeof *items, by_order);
     for (size_t i = 0; i < count; i++)
@@ -196,8 +210,7 @@ bool mt_draw_frame(mt_call *call, const mt_frame *frame, const multum_texture *t
                               o->sampler == MULTUM_RENDER_REFERENCE ? REFERENCE_SAMPLES : 1,
                               frame->depth};
     const bool done = mt_rasterize(call, &pass, target);
-    for (size_t i = count; i-- > 0;)
-        mt_release(call, items[i].vertices);
+    mt_release(call, vertices);
     mt_release(call, items);
     mt_release(call, draws);
     if (seconds)

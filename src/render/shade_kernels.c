@@ -10,16 +10,26 @@ typedef float plane[MULTUM_MAX_FRAGMENTS];
 
 static const float PI = 3.14159265F, SUN = 2.6F, SKY = 0.22F;
 
-/* Cubes and volumes have no UVs, and are looked up by position. */
-static multum_lookups lookups_for(const multum_map *map, const multum_fragments *f) {
-    const float *const *position = &f->varyings[MT_POSITION];
-    if (map->texture->kind != MT_FLAT)
-        return (multum_lookups){f->count, {position[0], position[1], position[2]}, .quads = true};
-    return (multum_lookups){f->count, {f->varyings[MT_UV], f->varyings[MT_UV + 1]}, .quads = true};
+/* The first of the two varyings that address one of the material's maps. */
+static int uv_of(const mt_shading *s, const multum_map *map) {
+    if (!s->has_map_uvs || map == &s->material.color_map)
+        return MT_UV;
+    return map == &s->material.normal_map ? MT_NORMAL_UV : MT_ROUGHNESS_UV;
 }
 
-static void sample_map(const multum_map *map, const multum_fragments *f, float *const rgba[4]) {
-    const multum_lookups lookups = lookups_for(map, f);
+/* Cubes and volumes have no UVs, and are looked up by position. */
+static multum_lookups lookups_for(const mt_shading *s, const multum_map *map,
+                                  const multum_fragments *f) {
+    const float *const *position = &f->varyings[MT_POSITION];
+    const float *const *uv = &f->varyings[uv_of(s, map)];
+    if (map->texture->kind != MT_FLAT)
+        return (multum_lookups){f->count, {position[0], position[1], position[2]}, .quads = true};
+    return (multum_lookups){f->count, {uv[0], uv[1]}, .quads = true};
+}
+
+static void sample_map(const mt_shading *s, const multum_map *map, const multum_fragments *f,
+                       float *const rgba[4]) {
+    const multum_lookups lookups = lookups_for(s, map, f);
     MT_PER_ISA(mt_sample_kernels).sample(map->texture, &map->sampler, &lookups, rgba);
 }
 
@@ -34,7 +44,7 @@ static void paint_base(const mt_shading *s, const multum_fragments *f) {
     const bool opaque = m->opacity <= MULTUM_OPACITY_OPAQUE,
                grey = texture && channels_of(&m->color_map) == 1;
     if (texture)
-        sample_map(&m->color_map, f, f->rgba);
+        sample_map(s, &m->color_map, f, f->rgba);
     for (size_t at = 0; at < f->count; at += MT_LANES) {
         vfloat color[4];
         MT_UNROLL for (int c = 0; c < 4; c++) color[c] =
@@ -53,7 +63,7 @@ static void paint_base(const mt_shading *s, const multum_fragments *f) {
 }
 
 /* `bump` is the map's texel, and the other arguments are the surface's. */
-MT_INLINE void bend_normal(const vfloat bump[3], bool rebuild_z, const vfloat uv[2],
+MT_INLINE void bend_normal(const vfloat bump[3], bool rebuild_z, float scale, const vfloat uv[2],
                            const vfloat dx[3], const vfloat dy[3], vfloat n[3]) {
     const vfloat du[2] = {v_quad_ddx(uv[0]), v_quad_ddy(uv[0])},
                  dv[2] = {v_quad_ddx(uv[1]), v_quad_ddy(uv[1])};
@@ -70,18 +80,49 @@ MT_INLINE void bend_normal(const vfloat bump[3], bool rebuild_z, const vfloat uv
     const vfloat x = bump[0] * 2.0F - 1.0F, y = bump[1] * 2.0F - 1.0F;
     const vfloat z =
         rebuild_z ? v_sqrt(v_max(1.0F - x * x - y * y, v_splat(0))) : bump[2] * 2.0F - 1.0F;
-    MT_UNROLL for (int i = 0; i < 3; i++) n[i] = right[i] * x + up[i] * y + n[i] * z;
+    MT_UNROLL for (int i = 0; i < 3; i++) {
+        n[i] = right[i] * (x * scale) + up[i] * (y * scale) + n[i] * z;
+    }
     v_normalize3(n);
 }
 
+/* What both of glTF's ways to describe a material come to. */
+typedef struct reflectance {
+    vfloat diffuse[3], f0[3], ambient[3], roughness;
+} reflectance;
+
+/* `texel` is the roughness map's, or 1. */
+MT_INLINE reflectance reflectance_of(const multum_material *m, const vfloat color[3],
+                                     const vfloat texel[4]) {
+    reflectance r;
+    if (m->specular_glossiness) {
+        MT_UNROLL for (int c = 0; c < 3; c++) r.f0[c] = texel[c] * m->specular[c];
+        const vfloat rest = 1.0F - v_max(r.f0[0], v_max(r.f0[1], r.f0[2]));
+        MT_UNROLL for (int c = 0; c < 3; c++) {
+            r.diffuse[c] = color[c] * rest;
+            r.ambient[c] = r.diffuse[c] + r.f0[c];
+        }
+        r.roughness = 1.0F - texel[3] * (1 - m->roughness);
+        return r;
+    }
+    const vfloat metalness = texel[2] * m->metalness;
+    MT_UNROLL for (int c = 0; c < 3; c++) {
+        r.f0[c] = 0.04F + (color[c] - 0.04F) * metalness;
+        r.diffuse[c] = color[c] * (1.0F - metalness);
+        r.ambient[c] = color[c];
+    }
+    r.roughness = texel[1] * m->roughness;
+    return r;
+}
+
 MT_INLINE void reflect_light(const mt_shading *s, const vfloat n[3], const vfloat to_eye[3],
-                             vfloat roughness, vfloat metalness, vfloat color[3]) {
+                             const reflectance *r, vfloat color[3]) {
     const vfloat sun[3] = {v_splat(s->sun[0]), v_splat(s->sun[1]), v_splat(s->sun[2])};
     vfloat half[3] = {to_eye[0] + sun[0], to_eye[1] + sun[1], to_eye[2] + sun[2]};
     v_normalize3(half);
     const vfloat nl = v_clamp(v_dot3(n, sun), 0, 1), nv = v_clamp(v_dot3(n, to_eye), 0.001F, 1),
                  nh = v_clamp(v_dot3(n, half), 0, 1);
-    const vfloat smooth = v_clamp(roughness, 0.089F, 1),
+    const vfloat smooth = v_clamp(r->roughness, 0.089F, 1),
                  alpha2 = smooth * smooth * (smooth * smooth),
                  spread = nh * nh * (alpha2 - 1.0F) + 1.0F;
     const vfloat masking = nl * v_sqrt(nv * nv * (1.0F - alpha2) + alpha2) +
@@ -90,28 +131,45 @@ MT_INLINE void reflect_light(const mt_shading *s, const vfloat n[3], const vfloa
     const vfloat grazing = 1.0F - v_clamp(v_dot3(to_eye, half), 0, 1),
                  schlick = grazing * grazing * (grazing * grazing) * grazing;
     MT_UNROLL for (int c = 0; c < 3; c++) {
-        const vfloat f0 = 0.04F + (color[c] - 0.04F) * metalness,
-                     fresnel = f0 + (1.0F - f0) * schlick;
-        const vfloat diffuse = color[c] * (1.0F - metalness) * (1.0F - fresnel) * (1 / PI);
-        color[c] = (diffuse + fresnel * lobe) * (nl * SUN) + color[c] * (SKY + SKY / 2 * n[1]);
+        const vfloat fresnel = r->f0[c] + (1.0F - r->f0[c]) * schlick;
+        const vfloat diffuse = r->diffuse[c] * (1.0F - fresnel) * (1 / PI);
+        color[c] = (diffuse + fresnel * lobe) * (nl * SUN) + r->ambient[c] * (SKY + SKY / 2 * n[1]);
+    }
+}
+
+/* Samples the channels that the material reads. `planes` gets each one's plane, or NULL. */
+static void sample_roughness(const mt_shading *s, const multum_fragments *f, plane memory[4],
+                             float *planes[4]) {
+    const multum_material *m = &s->material;
+    const size_t last = (f->count - 1) / MT_LANES * MT_LANES;
+    const bool is_grey = channels_of(&m->roughness_map) == 1;
+    for (int c = 0; c < 4; c++) {
+        const bool is_read = is_grey ? c == 0 : m->specular_glossiness || c == 1 || c == 2;
+        planes[c] = is_read ? memory[c] : NULL;
+        v_store(memory[c] + last, v_splat(0)); /* the lanes past the count */
+    }
+    sample_map(s, &m->roughness_map, f, planes);
+    if (is_grey) {
+        planes[1] = planes[0];
+        planes[2] = m->specular_glossiness ? planes[0] : NULL;
     }
 }
 
 static void light(const mt_shading *s, const multum_fragments *f) {
     const multum_material *m = &s->material;
-    _Alignas(64) plane bump[3], surface[2];
-    const bool bumpy = m->normal_map.texture, mapped = m->roughness_map.texture,
-               packed = mapped && channels_of(&m->roughness_map) > 1;
+    _Alignas(64) plane bump[3];
+    _Alignas(64) plane surface_memory[4];
+    float *surface[4] = {NULL};
+    const bool bumpy = m->normal_map.texture;
     const bool rebuild_z = bumpy && channels_of(&m->normal_map) == 2;
+    const float *const *uv = &f->varyings[uv_of(s, &m->normal_map)];
     const size_t last = (f->count - 1) / MT_LANES * MT_LANES;
-    for (int i = 0; i < 5; i++) /* the lanes past the count */
-        v_store((i < 3 ? bump[i] : surface[i - 3]) + last, v_splat(0));
+    for (int i = 0; i < 3; i++) /* the lanes past the count */
+        v_store(bump[i] + last, v_splat(0));
     if (bumpy)
-        sample_map(&m->normal_map, f, (float *[]){bump[0], bump[1], bump[2], NULL});
-    if (mapped)
-        sample_map(&m->roughness_map, f,
-                   packed ? (float *[]){NULL, surface[0], surface[1], NULL}
-                          : (float *[]){surface[0], NULL, NULL, NULL});
+        sample_map(s, &m->normal_map, f, (float *[]){bump[0], bump[1], bump[2], NULL});
+    if (m->roughness_map.texture)
+        sample_roughness(s, f, surface_memory, surface);
     for (size_t at = 0; at < f->count; at += MT_LANES) {
         vfloat n[3], to_eye[3], dx[3], dy[3], color[3];
         MT_UNROLL for (int i = 0; i < 3; i++) {
@@ -127,13 +185,15 @@ static void light(const mt_shading *s, const multum_fragments *f) {
         if (bumpy)
             bend_normal(
                 (vfloat[]){v_load(bump[0] + at), v_load(bump[1] + at), v_load(bump[2] + at)},
-                rebuild_z,
-                (vfloat[]){v_load(f->varyings[MT_UV] + at), v_load(f->varyings[MT_UV + 1] + at)},
-                dx, dy, n);
+                rebuild_z, m->normal_scale != 0 ? m->normal_scale : 1,
+                (vfloat[]){v_load(uv[0] + at), v_load(uv[1] + at)}, dx, dy, n);
         MT_UNROLL for (int i = 0; i < 3; i++) n[i] = v_clamp(n[i] * side, -1, 1);
-        reflect_light(
-            s, n, to_eye, mapped ? v_load(surface[0] + at) * m->roughness : v_splat(m->roughness),
-            packed ? v_load(surface[1] + at) * m->metalness : v_splat(m->metalness), color);
+        vfloat texel[4];
+        MT_UNROLL for (int c = 0; c < 4; c++) {
+            texel[c] = surface[c] ? v_load(surface[c] + at) : v_splat(1);
+        }
+        const reflectance r = reflectance_of(m, color, texel);
+        reflect_light(s, n, to_eye, &r, color);
         MT_UNROLL for (int c = 0; c < 3; c++) v_store(f->rgba[c] + at, color[c]);
     }
 }
@@ -150,7 +210,7 @@ static const float palette[3][16] = {{0.9F, 0.95F, 0.9F, 0.05F, 0.02F, 0.02F, 0.
 static void tint(const mt_shading *s, const multum_map *map, const multum_fragments *f) {
     _Alignas(64) plane values = {0};
     const bool by_level = s->view == MULTUM_VIEW_LOD;
-    const multum_lookups lookups = lookups_for(map, f);
+    const multum_lookups lookups = lookups_for(s, map, f);
     float *fields[MT_FOOTPRINT_FIELDS] = {0};
     fields[by_level ? MT_LOD : MT_RATIO] = values;
     MT_PER_ISA(mt_sample_kernels).query(map->texture, &map->sampler, &lookups, fields);
@@ -174,7 +234,7 @@ static void probe(const mt_shading *s, const multum_map *map, const multum_fragm
         p->report->probe_hit = map->texture;
         if (!map->texture)
             continue;
-        const multum_lookups all = lookups_for(map, f);
+        const multum_lookups all = lookups_for(s, map, f);
         multum_lookup one = {.has_derivatives = true};
         for (int c = 0; c < 3 && all.at[c]; c++) {
             const float *v = all.at[c];

@@ -6,8 +6,10 @@
 #include "multum/raster.h"
 #include "multum/render.h"
 
-/* The varyings are a multum_vertex. A draw that needs only the first ones has only those. */
+/* The varyings are a multum_vertex, then any multum_map_uvs. A draw that needs only the first ones
+ * has only those. */
 enum { MT_UV = 0, MT_COLOR = 2, MT_POSITION = 6, MT_NORMAL = 9, MT_VARYINGS = 12 };
+enum { MT_NORMAL_UV = 12, MT_ROUGHNESS_UV = 14, MT_ALL_VARYINGS = 16 };
 
 /* The nearest surface at one pixel. Only that pixel's worker writes it. */
 typedef struct mt_probed_pixel {
@@ -17,7 +19,7 @@ typedef struct mt_probed_pixel {
 
 typedef struct mt_shading {
     multum_material material; /* with the samplers that this picture uses */
-    bool has_vertex_colors;
+    bool has_vertex_colors, has_map_uvs;
     float eye[3], sun[3];
     multum_view view;
     float strength;

@@ -163,10 +163,9 @@ test(
       .split(", ")
       .map((item) => item.split(" ")[0]);
     const needed = text("readelf", "-d", "root/usr/bin/multum").match(/(?<=\[)lib\S+(?=\])/g);
-    const loaded = fs.readFileSync("root/usr/bin/multum", "latin1").match(/libassimp\.so\.\d+/);
     const supplied = text("dpkg-query", "--listfiles", ...depends)
       .split("\n")
       .map((file) => path.basename(file));
-    for (const library of [...needed, loaded[0]]) assert.ok(supplied.includes(library), library);
+    for (const library of needed) assert.ok(supplied.includes(library), library);
   },
 );

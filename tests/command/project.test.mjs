@@ -409,7 +409,7 @@ test("an OBJ's material gives roles and pairs", () => {
     ],
   );
   fs.writeFileSync("obj/paints.mtl", `  newmtl m\n${maps[0]}\n`);
-  t.assertRefused(t.attempt("bake", "obj/m.obj", "-o", "obj-out"), 1, /paints.mtl: .*not indented/);
+  assert.match(t.multum("bake", "obj/m.obj", "-o", "obj-out").stdout, /maps\/a\.png/);
   for (const name of ["obj/paints.mtl", "obj/m.obj"]) {
     fs.writeFileSync(name, `\uFEFF${fs.readFileSync(name, "utf8")}`, "utf16le");
     const result = t.attempt("bake", "obj/m.obj", "-o", "obj-out");

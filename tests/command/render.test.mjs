@@ -298,7 +298,7 @@ test("bad scenes are refused, and no input is written over", () => {
   fs.writeFileSync("square.gltf", "{");
   t.assertRefused(render("square.gltf", "-o", "out.png"), 1, /as glTF \(line 1/);
   fs.writeFileSync("square.gltf", '{"asset": {"version": "2.0"}, "scene": 3}');
-  t.assertRefused(render("square.gltf", "-o", "out.png"), 1, /cannot be read as a model/);
+  t.assertRefused(render("square.gltf", "-o", "out.png"), 1, /scene is 3, but there are 0 scenes/);
 });
 
 function floor(...options) {

@@ -83,8 +83,11 @@ static bool stretch_map(mt_call *call, const mt_pyramid *pyramid, normal_map *ma
 }
 
 static mt_roughness_scale scale_of(const roughness_rule *rule, const mt_coding *coding) {
-    const float one = mt_sample_one(coding->sample);
-    return rule->widening->gloss ? (mt_roughness_scale){-one, one} : (mt_roughness_scale){one, 0};
+    const float factor = rule->widening->factor;
+    const float one = mt_sample_one(coding->sample) / factor;
+    if (rule->widening->gloss)
+        return (mt_roughness_scale){.scale = -one, .offset = one, .low = 1 - factor, .high = 1};
+    return (mt_roughness_scale){.scale = one, .high = factor};
 }
 
 static void load_row(mt_cascade *cascade, const mt_loading *loading) {
@@ -123,6 +126,9 @@ static void store_row(mt_cascade *cascade, const mt_finished_row *row, mt_planes
 
 bool mt_widen_roughness(mt_call *call, const mt_pyramid *pyramid, int channel,
                         const mt_widening *widening) {
+    /* No stored value can move the material's roughness by a step of 8 bits. */
+    if (widening->factor < 0x1p-9F)
+        return true;
     roughness_rule rule = {pyramid,
                            (size_t)channel,
                            widening,

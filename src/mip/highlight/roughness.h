@@ -7,6 +7,7 @@
 typedef struct mt_widening {
     mt_image normals; /* plain, of any size */
     mt_normal_coding coding;
+    float factor; /* from 0 to 1: what the material multiplies the stored value by */
     bool gloss, toksvig;
 } mt_widening;
 

@@ -43,7 +43,8 @@ MT_INLINE void store_lobe(const lobe *l, mt_planes row, size_t x) {
 static void start(const float *samples, mt_roughness_scale scale, const float *lengths,
                   size_t count, bool toksvig, mt_planes row) {
     for (size_t x = 0; x < count; x += MT_LANES) {
-        lobe l = {.roughness = v_clamp((v_load(samples + x) - scale.offset) / scale.scale, 0, 1),
+        lobe l = {.roughness = v_clamp((v_load(samples + x) - scale.offset) / scale.scale,
+                                       scale.low, scale.high),
                   .share = v_splat(1)};
         if (lengths) {
             const vfloat length = v_load(lengths + x) / 65535.0F;
@@ -194,7 +195,8 @@ static void finish(const mt_finished_row *given, bool toksvig, mt_roughness_scal
     const mt_finished_row row = *given;
     for (size_t x = 0; x < row.count; x += MT_LANES) {
         const vfloat roughness = toksvig ? widen_as_toksvig(&row, x) : allow_for_blending(&row, x);
-        v_store(samples + x, v_clamp(roughness, 0, 1) * scale.scale + scale.offset);
+        v_store(samples + x,
+                v_clamp(roughness, scale.low, scale.high) * scale.scale + scale.offset);
     }
 }
 

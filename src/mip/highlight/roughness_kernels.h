@@ -17,9 +17,10 @@ enum {
     MT_LOBE_PLANES
 };
 
-/* A stored sample is roughness times `scale` plus `offset`. */
+/* A stored sample is the drawn roughness times `scale` plus `offset`. */
 typedef struct mt_roughness_scale {
     float scale, offset;
+    float low, high; /* the roughness that samples can reach */
 } mt_roughness_scale;
 
 struct mt_roughness_kernels {

@@ -1,0 +1,18 @@
+/* Where a model's meshes lie on each of its images. */
+#ifndef MT_FILE_MODEL_UV_LAYOUT_H
+#define MT_FILE_MODEL_UV_LAYOUT_H
+
+#include "mip/atlas/islands.h"
+
+typedef struct multum_uv_layout mt_uv_layout;
+
+/* Reads the model. The call owns the result; NULL on failure. */
+const mt_uv_layout *mt_read_uv_layout(mt_call *call, const char *path);
+
+/* The triangles of the meshes whose material has a map with the image's name, as each such map
+ * places them; or of every mesh, if none has or `image_path` is NULL. There is at least one.
+ * Several calls may use one layout at once. */
+bool mt_find_uv_triangles(mt_call *call, const mt_uv_layout *layout, const char *image_path,
+                          mt_uv_triangle **triangles, size_t *count);
+
+#endif
