@@ -1,5 +1,6 @@
 /* Auditing files: pairs, each one's audit, the order, and the outputs. */
 #include "audit/mend.h"
+#include "audit/models.h"
 #include "audit/report.h"
 #include "bake/files.h"
 #include "base/memory.h"
@@ -24,6 +25,7 @@ static bool states_curve(mt_call *call, const multum_source *file, const char *c
 
 typedef struct files_job {
     mt_pairs pairs;
+    mt_embedded_images embedded;
     bool wants_pictures;
 } files_job;
 
@@ -47,13 +49,21 @@ static void audit_pair(mt_call *call, const files_job *job, mt_pair *pair) {
         return;
     call->memory_used += mt_texture_bytes(&baked, 0);
     pair->has_zstd = strcmp(info.supercompression, "zstd") == 0;
-    const mt_audit_request request = {&(multum_input){.source.path = pair->entry.source},
-                                      &baked,
-                                      file.path,
-                                      states_curve(call, &file, info.container),
-                                      job->wants_pictures,
-                                      &pair->options};
-    mt_audit(call, &request, &pair->result);
+    multum_input source = {0};
+    multum_audit_options options = pair->options;
+    multum_source *normal = &options.meant.normal.source;
+    const mt_audit_request request = {
+        .source = &source,
+        .baked = &baked,
+        .baked_path = file.path,
+        .states_curve = states_curve(call, &file, info.container),
+        .wants_pictures = job->wants_pictures,
+        .options = &options,
+    };
+    if (mt_resolve_source(call, &job->embedded, pair->entry.source, &source.source) &&
+        (!normal->path || normal->data ||
+         mt_resolve_source(call, &job->embedded, normal->path, normal)))
+        mt_audit(call, &request, &pair->result);
     multum_texture_free(&baked);
 }
 
@@ -149,7 +159,8 @@ static bool audit_pairs(mt_call *call, files_job *job) {
     const mt_subcalls items = {"audit", (int)job->pairs.count, .texels = 1 << 20,
                                .bytes = 200 * MT_MIB, .is_serial = true};
     call->subject = NULL;
-    return mt_run_subcalls(call, items, run_pair, job) && finish_entries(call, &job->pairs);
+    return mt_read_audited_models(call, &job->pairs, &job->embedded) &&
+           mt_run_subcalls(call, items, run_pair, job) && finish_entries(call, &job->pairs);
 }
 
 static void run_job(mt_call *call, const multum_audit_job *job, files_job *files) {

@@ -51,7 +51,7 @@ static bool list_rectangles(mt_call *call, const multum_atlas *atlas, mt_sheet *
     return sheet->frames;
 }
 
-/* The model is read in a call of its own, so that only the image's triangles stay in memory. */
+/* The model is read in a call of its own, so that only this image's triangles stay in memory. */
 static bool find_islands(mt_call *call, const mt_base *base, mt_parts *parts, mt_bitmap *rim) {
     const multum_atlas *atlas = &base->plan.options.atlas;
     multum_context context = *call->context;

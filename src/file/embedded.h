@@ -3,8 +3,7 @@
 #ifndef MT_FILE_EMBEDDED_H
 #define MT_FILE_EMBEDDED_H
 
-#include "base/call.h"
-#include "multum/file.h"
+#include "file/gltf.h"
 
 typedef struct mt_embedded_image {
     const char *path;    /* "MODEL#INDEX" */
@@ -20,6 +19,15 @@ typedef struct mt_embedded_images {
 } mt_embedded_images;
 
 bool mt_add_embedded_image(mt_call *call, mt_embedded_images *images, mt_embedded_image image);
+
+/* Adds bytes that mt_locate_gltf_image gave, with copies of what they point to, so that the model's
+ * memory may be released. */
+bool mt_keep_embedded_image(mt_call *call, mt_embedded_images *images, const char *path,
+                            const mt_gltf_bytes *bytes);
+
+/* Adds those of `paths` that are embedded and can be found, with one parse of each model. Leaves
+ * only the embedded ones in `paths`, and sorts the table. */
+bool mt_locate_embedded_images(mt_call *call, mt_paths *paths, mt_embedded_images *images);
 
 /* Needed once, after the last is added. The table is then safe to read on any thread. */
 void mt_sort_embedded_images(mt_embedded_images *images);

@@ -47,7 +47,6 @@ static void add_left_out(mt_call *call, mt_project_plan *plan, const char *sourc
     job->reason = mt_text(call, "%s", reason);
 }
 
-/* The model's memory is released after planning, so the table gets copies. */
 static bool add_embedded(const planner *p, size_t index) {
     mt_call *call = p->call;
     const char *source = p->sources[index];
@@ -62,15 +61,7 @@ static bool add_embedded(const planner *p, size_t index) {
         add_left_out(call, p->plan, source, status, attempt.context.error);
         return false;
     }
-    mt_embedded_image image = {.path = source, .size = bytes.size};
-    if (bytes.file) {
-        image.file = mt_text(call, "%s", bytes.file);
-        image.offset = bytes.offset;
-    } else {
-        uint8_t *copy = mt_allocate(call, bytes.size);
-        image.data = copy ? memcpy(copy, bytes.data, (size_t)bytes.size) : NULL;
-    }
-    return mt_ok(call) && mt_add_embedded_image(call, &p->plan->embedded, image);
+    return mt_keep_embedded_image(call, &p->plan->embedded, source, &bytes);
 }
 
 /* NULL for an embedded image that cannot be found, which has then failed once. */

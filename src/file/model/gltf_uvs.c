@@ -31,7 +31,7 @@ static mt_uv_corners corners_of(primitive_reader *r, uint64_t number) {
     if (!uvs.values || !MT_MAKE_ROOM(call, r->sets, r->set_count))
         return (mt_uv_corners){0};
     const mt_uv_corners corners = {
-        .uvs = mt_allocate(call, 3 * p->triangle_count * sizeof *corners.uvs),
+        .uvs = mt_allocate(r->sink->call, 3 * p->triangle_count * sizeof *corners.uvs),
         .triangle_count = p->triangle_count,
     };
     if (!corners.uvs)
@@ -44,7 +44,8 @@ static mt_uv_corners corners_of(primitive_reader *r, uint64_t number) {
 
 static bool add_use(primitive_reader *r, const mt_texture_use *use, bool is_named) {
     const mt_uv_corners corners = corners_of(r, use->mapping.set);
-    return mt_ok(r->model->call) && r->sink->add(r->sink->user, use, is_named, corners);
+    return mt_ok(r->model->call) && mt_ok(r->sink->call) &&
+           r->sink->add(r->sink->user, use, is_named, corners);
 }
 
 /* `owner` is the primitive, or one of its variants' mappings. */
@@ -79,6 +80,8 @@ bool mt_read_gltf_uvs(mt_model *model, const mt_uv_sink *sink) {
             for (size_t k = 0; done && k < mt_variant_mapping_count(object); k++)
                 done = add_material(&r, mt_variant_mapping(object, k));
             mt_close_primitive(&r.primitive);
+            if (!done)
+                return false;
         }
     }
     return mt_ok(call);

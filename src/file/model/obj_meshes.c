@@ -262,8 +262,8 @@ bool mt_read_obj_meshes(mt_model *model) {
     return mt_ok(call);
 }
 
-static mt_uv_corners corners_of(const geometry *g, const group *faces) {
-    mt_uv_corners out = {.uvs = mt_allocate(g->model->call, 3 * faces->count * sizeof *out.uvs)};
+static mt_uv_corners corners_of(mt_call *call, const geometry *g, const group *faces) {
+    mt_uv_corners out = {.uvs = mt_allocate(call, 3 * faces->count * sizeof *out.uvs)};
     for (size_t i = 0; out.uvs && i < faces->count; i++) {
         bool has_uvs = true;
         for (size_t k = 0; k < 3; k++) {
@@ -280,14 +280,14 @@ bool mt_read_obj_uvs(mt_model *model, const mt_uv_sink *sink) {
     geometry g;
     if (!read_geometry(model, &g))
         return false;
-    for (size_t i = 0; i < model->material_count && mt_ok(model->call); i++) {
+    for (size_t i = 0; i < model->material_count && mt_ok(sink->call); i++) {
         const mt_model_material *material = &model->materials[i];
         if (!g.groups[i].count)
             continue;
-        const mt_uv_corners corners = corners_of(&g, &g.groups[i]);
+        const mt_uv_corners corners = corners_of(sink->call, &g, &g.groups[i]);
         for (size_t k = 0; k < material->use_count; k++)
             sink->add(sink->user, &material->uses[k], true, corners);
         sink->add(sink->user, mt_leading_use(material), false, corners);
     }
-    return mt_ok(model->call);
+    return mt_ok(sink->call);
 }

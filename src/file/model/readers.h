@@ -19,6 +19,7 @@ typedef struct mt_uv_corners {
 /* How a reader hands a mesh to an atlas: once for each use of each material that it may have, and
  * once for the leading use, as an image that no material names would lie on it. */
 typedef struct mt_uv_sink {
+    mt_call *call; /* is to own the corners */
     bool (*add)(void *user, const mt_texture_use *use, bool is_named, mt_uv_corners corners);
     void *user;
 } mt_uv_sink;

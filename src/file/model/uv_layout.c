@@ -31,6 +31,7 @@ struct multum_uv_layout {
 };
 
 typedef struct builder {
+    mt_call *call;
     const mt_model *model;
     mt_uv_layout *layout;
 } builder;
@@ -46,7 +47,7 @@ static const char *key_of_file(mt_call *call, const char *path) {
 
 static bool add_patch(const builder *b, const char *key, patch p) {
     mt_uv_layout *layout = b->layout;
-    if (!key || !MT_MAKE_ROOM(b->model->call, layout->patches, layout->count))
+    if (!key || !MT_MAKE_ROOM(b->call, layout->patches, layout->count))
         return false;
     p.key = key;
     p.order = layout->count;
@@ -56,7 +57,7 @@ static bool add_patch(const builder *b, const char *key, patch p) {
 
 /* An embedded image's own name may or may not have an extension. */
 static bool add_under_names(const builder *b, size_t index, patch p) {
-    mt_call *call = b->model->call;
+    mt_call *call = b->call;
     const mt_model_image *image = &b->model->images[index];
     if (!image->is_embedded)
         return add_patch(b, key_of_file(call, image->path), p);
@@ -94,24 +95,53 @@ static bool repeats(const patch *a, const patch *b) {
            a->wrap[1] == b->wrap[1];
 }
 
-const mt_uv_layout *mt_read_uv_layout(mt_call *call, const char *path) {
-    mt_uv_layout *layout = mt_allocate(call, sizeof *layout);
+/* In a call of its own, so that only the UVs stay in memory, and not the model's buffers. */
+static bool read_patches(mt_call *call, mt_uv_layout *layout) {
+    multum_context context = *call->context;
+    mt_call reading;
     mt_model model;
-    if (!layout || !mt_open_model(call, path, MT_FOR_MESHES, &model))
+    mt_begin(&reading, &context);
+    reading.memory_used = call->memory_used;
+    if (mt_open_model(&reading, layout->path, MT_FOR_MESHES, &model)) {
+        builder b = {.call = call, .model = &model, .layout = layout};
+        const mt_uv_sink sink = {.call = call, .add = add_use, .user = &b};
+        if (model.gltf)
+            mt_read_gltf_uvs(&model, &sink);
+        else
+            mt_read_obj_uvs(&model, &sink);
+        mt_close_model(&model);
+    }
+    return mt_pass_on(call, mt_end(&reading), &context) && mt_ok(call);
+}
+
+const mt_uv_layout *mt_read_uv_layout(mt_call *call, const char *path) {
+    call->subject = path;
+    mt_uv_layout *layout = mt_allocate(call, sizeof *layout);
+    if (!layout)
         return NULL;
     *layout = (mt_uv_layout){.path = path};
-    builder b = {.model = &model, .layout = layout};
-    const mt_uv_sink sink = {.add = add_use, .user = &b};
-    const bool done = model.gltf ? mt_read_gltf_uvs(&model, &sink) : mt_read_obj_uvs(&model, &sink);
-    mt_close_model(&model);
-    if (!done || !layout->count)
-        return done ? layout : NULL;
+    if (!read_patches(call, layout))
+        return NULL;
+    if (!layout->count)
+        return layout;
     qsort(layout->patches, layout->count, sizeof *layout->patches, by_key);
     size_t kept = 1;
     for (size_t i = 1; i < layout->count; i++)
         if (!repeats(&layout->patches[i], &layout->patches[kept - 1]))
             layout->patches[kept++] = layout->patches[i];
     layout->count = kept;
+    return layout;
+}
+
+const mt_uv_layout *mt_try_uv_layout(mt_call *call, const char *path) {
+    multum_context context = *call->context;
+    mt_call trial;
+    mt_begin(&trial, &context);
+    trial.memory_used = call->memory_used;
+    const mt_uv_layout *layout = mt_read_uv_layout(&trial, path);
+    if (layout)
+        mt_adopt_all(call, &trial);
+    mt_end(&trial);
     return layout;
 }
 
