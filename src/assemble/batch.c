@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "file/folder.h"
 #include "file/input.h"
+#include "file/model/model.h"
+#include "file/model/uv_layout.h"
 #include "file/path.h"
 #include "file/write.h"
 
@@ -129,7 +131,11 @@ static void keep_outcome(void *argument, void *item, multum_status status, const
 static bool bake_side_by_side(mt_call *call, const multum_batch *batch, const pairing *pairs,
                               const multum_bake_options *options) {
     const size_t count = batch->input_count;
-    batch_job job = {batch, options, mt_allocate(call, count * sizeof(outcome)),
+    const char *atlas = options->atlas.file.path;
+    multum_bake_options shared = *options;
+    if (atlas && mt_is_model(atlas))
+        shared.atlas.layout = mt_try_uv_layout(call, atlas);
+    batch_job job = {batch, &shared, mt_allocate(call, count * sizeof(outcome)),
                      .caller = pthread_self()};
     mt_task *tasks = mt_allocate(call, count * sizeof *tasks);
     if (!job.outcomes || !tasks)

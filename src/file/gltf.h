@@ -98,9 +98,7 @@ bool mt_load_gltf_image(mt_gltf_object image, mt_gltf_bytes *bytes);
  * alone. */
 bool mt_read_embedded_image(mt_call *call, const char *path, multum_source *image);
 
-/* Adds the other files that hold a model's meshes and embedded images. The second reads the model,
- * and adds none for a file of another kind. */
+/* Adds the other files that hold a model's meshes and embedded images. */
 bool mt_add_gltf_buffers(mt_gltf_object root, mt_paths *files);
-bool mt_add_buffers_of(mt_call *call, const char *path, mt_paths *files);
 
 #endif

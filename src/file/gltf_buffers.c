@@ -161,12 +161,3 @@ bool mt_add_gltf_buffers(mt_gltf_object root, mt_paths *files) {
     }
     return mt_ok(root.call);
 }
-
-bool mt_add_buffers_of(mt_call *call, const char *path, mt_paths *files) {
-    mt_gltf gltf;
-    if (!mt_is_gltf(path) || !mt_open_gltf(call, path, &gltf))
-        return mt_ok(call);
-    mt_add_gltf_buffers(mt_gltf_root(call, &gltf), files);
-    mt_close_gltf(&gltf);
-    return mt_ok(call);
-}

@@ -16,7 +16,8 @@ bool mt_bake_job(mt_call *call, mt_hasher hasher, const mt_owners *owners, const
                            report, &output))
         return false;
     mt_hash content = {{0}};
-    if (mt_ok(call) && mt_hash_output(&output, &content) && mt_confirm_key(call, job, &files)) {
+    if (mt_ok(call) && mt_hash_output(&output, &content)) {
+        mt_confirm_key(&files);
         *record = (mt_record){.key = files.key,
                               .content = content,
                               .format = (uint16_t)report->texture.format,

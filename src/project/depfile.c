@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "file/folder.h"
 #include "file/gltf.h"
+#include "file/model/model.h"
 #include "file/output.h"
 #include "multum/project.h"
 
@@ -69,6 +70,7 @@ static bool write_rule(mt_call *call, const char *path, const char *target,
 bool mt_write_project_depfile(mt_call *call, const multum_project *project,
                               const mt_project_plan *plan) {
     mt_paths files = {0};
+    mt_paths atlases = {0};
     for (size_t i = 0; i < plan->dependencies.count; i++) {
         const char *path = plan->dependencies.items[i];
         if (access(path, F_OK) == 0 && !mt_is_same_file(path, plan->output))
@@ -81,9 +83,12 @@ bool mt_write_project_depfile(mt_call *call, const multum_project *project,
         mt_add_path(call, &files, job->source);
         mt_add_path(call, &files, job->settings.values[MT_SET_NORMAL]);
         mt_add_path(call, &files, atlas);
-        if (atlas && !job->reason)
-            mt_add_buffers_of(call, atlas, &files);
+        if (!job->reason)
+            mt_add_path(call, &atlases, atlas);
     }
+    mt_sort_paths(&atlases);
+    for (size_t i = 0; i < atlases.count; i++)
+        mt_add_model_parts(call, atlases.items[i], &files);
     /* The target is spelt as the build file has it. */
     const char *folder = mt_as_folder(call, project->output);
     const char *target = folder ? mt_text(call, "%s" MULTUM_MANIFEST, folder) : NULL;

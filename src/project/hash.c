@@ -4,7 +4,6 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
-#include "file/gltf.h"
 #include "file/model/model.h"
 #include "file/path.h"
 
@@ -129,7 +128,7 @@ static bool add_file(mt_call *call, mt_hasher hasher, const char *path, multum_s
     return true;
 }
 
-/* A normal map that is only a guess must not fail the map that it would widen. */
+/* A normal map that is optional or only a guess must not fail the map that it would widen. */
 static bool is_readable(mt_call *call, mt_hasher hasher, const char *path) {
     multum_context context = *call->context;
     mt_call trial;
@@ -145,12 +144,6 @@ static bool is_readable(mt_call *call, mt_hasher hasher, const char *path) {
     return mt_end(&trial) == MULTUM_OK;
 }
 
-/* A glTF keeps its UVs in other files. */
-static bool list_model_files(mt_call *call, const char *model, mt_paths *paths) {
-    *paths = (mt_paths){0};
-    return mt_add_path(call, paths, model) && mt_add_buffers_of(call, model, paths);
-}
-
 static mt_hash stamp_of_files(const mt_paths *paths) {
     mt_hash stamp = nothing;
     for (size_t i = 0; i < paths->count; i++) {
@@ -161,17 +154,32 @@ static mt_hash stamp_of_files(const mt_paths *paths) {
     return stamp;
 }
 
-static bool add_atlas(mt_call *call, mt_hasher hasher, bool holds, mt_job_files *files) {
+bool mt_hash_model(mt_call *call, mt_hasher hasher, const char *path, mt_atlas_model *model) {
+    mt_job_files all = {.key = nothing};
+    *model = (mt_atlas_model){0};
+    if (!mt_add_path(call, &model->files, path) || !mt_add_model_parts(call, path, &model->files))
+        return false;
+    model->stamp = stamp_of_files(&model->files);
+    for (size_t i = 0; i < model->files.count; i++)
+        if (!add_file(call, hasher, model->files.items[i], NULL, &all))
+            return false;
+    model->content = all.key;
+    model->size = all.size;
+    return true;
+}
+
+static bool add_atlas(mt_call *call, mt_hasher hasher, const mt_job *job, bool holds,
+                      mt_job_files *files) {
     multum_source *atlas = &files->options.atlas.file;
     if (!mt_is_model(atlas->path))
         return add_file(call, hasher, atlas->path, holds ? atlas : NULL, files);
-    mt_paths paths;
-    if (!list_model_files(call, atlas->path, &paths))
+    if (job->atlas_model)
+        files->model = *job->atlas_model;
+    else if (!mt_hash_model(call, hasher, atlas->path, &files->model))
         return false;
-    files->model_stamp = stamp_of_files(&paths);
-    for (size_t i = 0; i < paths.count; i++)
-        if (!add_file(call, hasher, paths.items[i], NULL, files))
-            return false;
+    files->key = mt_hash_bytes(files->key, &files->model.content, sizeof files->model.content);
+    files->options.atlas.layout = files->model.layout;
+    files->size += files->model.layout ? 0 : files->model.size;
     return true;
 }
 
@@ -188,10 +196,11 @@ static bool read_job(mt_call *call, mt_hasher hasher, const mt_job *job, bool ho
     }
     *files = (mt_job_files){.key = key, .options = job->options};
     multum_source *normal = &files->options.normal.source;
-    if (normal->path && job->options.check_normal && !is_readable(call, hasher, normal->path))
+    if (normal->path && (job->options.check_normal || job->options.optional_normal) &&
+        !is_readable(call, hasher, normal->path))
         *normal = (multum_source){0};
     return (!normal->path || add_file(call, hasher, normal->path, holds ? normal : NULL, files)) &&
-           (!job->options.atlas.file.path || add_atlas(call, hasher, holds, files)) &&
+           (!job->options.atlas.file.path || add_atlas(call, hasher, job, holds, files)) &&
            add_file(call, hasher, job->source, holds ? &files->source : NULL, files);
 }
 
@@ -203,14 +212,8 @@ bool mt_load_job(mt_call *call, mt_hasher hasher, const mt_job *job, mt_job_file
     return read_job(call, hasher, job, true, files);
 }
 
-bool mt_confirm_key(mt_call *call, const mt_job *job, mt_job_files *files) {
-    const char *atlas = job->options.atlas.file.path;
-    mt_paths paths;
-    if (!atlas || !mt_is_model(atlas))
-        return true;
-    if (!list_model_files(call, atlas, &paths))
-        return false;
-    if (!mt_same_hash(stamp_of_files(&paths), files->model_stamp))
+void mt_confirm_key(mt_job_files *files) {
+    const mt_atlas_model *model = &files->model;
+    if (model->files.count && !mt_same_hash(stamp_of_files(&model->files), model->stamp))
         files->key = mt_hash_text(files->key, "touched");
-    return true;
 }

@@ -25,6 +25,16 @@ bool mt_hash_range(const mt_input *input, uint64_t offset, uint64_t size, mt_has
 /* The journal spares reading a file that has not been touched. */
 bool mt_hash_file(mt_call *call, const mt_journal *journal, const char *path, mt_hash *hash);
 
+/* A model whose UV islands are an atlas. It is read from disk, not held. */
+typedef struct mt_atlas_model {
+    mt_paths files;
+    mt_hash content;
+    mt_hash stamp; /* of its files before they were hashed */
+    uint64_t size;
+    size_t bake_count;                     /* of the stale jobs that share it */
+    const struct multum_uv_layout *layout; /* once enough of them do */
+} mt_atlas_model;
+
 /* What a job reads, and the key of baking just that. */
 typedef struct mt_job_files {
     mt_hash key;
@@ -32,13 +42,15 @@ typedef struct mt_job_files {
     /* Only mt_load_job fills these. */
     multum_source source;
     multum_bake_options options; /* the job's, with the bytes of its normal map and sprite sheet */
-    mt_hash model_stamp;         /* of an atlas that is a model, which is read from disk */
+    mt_atlas_model model;
 } mt_job_files;
 
 typedef struct mt_hasher {
     const mt_journal *journal;
     const mt_embedded_images *embedded;
 } mt_hasher;
+
+bool mt_hash_model(mt_call *call, mt_hasher hasher, const char *path, mt_atlas_model *model);
 
 /* For a look at whether the job is stale. */
 bool mt_hash_job(mt_call *call, mt_hasher hasher, const mt_job *job, mt_job_files *files);
@@ -48,6 +60,6 @@ bool mt_load_job(mt_call *call, mt_hasher hasher, const mt_job *job, mt_job_file
 
 /* After the bake: if a file that could not be held was touched meanwhile, changes the key to one
  * that no later run will look for. */
-bool mt_confirm_key(mt_call *call, const mt_job *job, mt_job_files *files);
+void mt_confirm_key(mt_job_files *files);
 
 #endif

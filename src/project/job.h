@@ -22,6 +22,7 @@ typedef struct mt_job {
     bool is_planned;      /* so `settings` say all that `options` do */
     mt_settings settings;
     multum_bake_options options;
+    struct mt_atlas_model *atlas_model; /* if other jobs have the same one; otherwise NULL */
     /* A job that has a reason here is skipped, or with a status has failed. */
     const char *reason;
     multum_status status;

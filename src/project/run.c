@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "file/write.h"
+#include "project/atlas_models.h"
 #include "project/bake_job.h"
 #include "project/depfile.h"
 #include "project/manifest_write.h"
@@ -168,12 +169,17 @@ static int by_cost(const void *first, const void *second) {
 static bool run_tasks(run *r, int count) {
     mt_task *stale = mt_allocate(r->call, (size_t)count * sizeof *stale);
     mt_schedule schedule = {stale, 0, bake, finish, r};
-    if (!stale || !mt_start_stage(r->call, "check", (size_t)count) ||
+    if (!stale || !mt_share_atlas_models(r->call, r->hasher, r->plan.jobs, r->plan.count) ||
+        !mt_start_stage(r->call, "check", (size_t)count) ||
         !mt_parallel_for(r->call, mt_file_workers(r->call), count, check, r))
         return false;
-    for (int i = 0; i < count; i++)
-        if (r->tasks[i].stale)
-            stale[schedule.count++] = r->tasks[i].estimate;
+    for (int i = 0; i < count; i++) {
+        if (!r->tasks[i].stale)
+            continue;
+        stale[schedule.count++] = r->tasks[i].estimate;
+        if (!r->project->dry_run)
+            mt_expect_atlas_bake(r->call, r->tasks[i].job);
+    }
     /* A dry run stays in the order of the names. */
     if (!r->project->dry_run)
         qsort(stale, (size_t)schedule.count, sizeof *stale, by_cost);

@@ -1,12 +1,14 @@
 /* What the readers of glTF and OBJ share, and the choice between them. */
 #include "file/model/model.h"
 
+#include "base/list.h"
 #include "base/memory.h"
 #include "file/gltf.h"
 #include "file/model/readers.h"
 #include "file/path.h"
 
 #include <math.h>
+#include <unistd.h>
 
 bool mt_is_model(const char *path) {
     return mt_is_gltf(path) || mt_has_extension(path, ".obj ");
@@ -25,6 +27,22 @@ bool mt_open_model(mt_call *call, const char *path, unsigned purposes, mt_model 
 void mt_close_model(mt_model *model) {
     if (model->gltf)
         mt_close_gltf(model->gltf);
+}
+
+/* The file of a fallback buffer need not exist. */
+bool mt_add_model_parts(mt_call *call, const char *path, mt_paths *files) {
+    multum_context context = *call->context;
+    mt_call reading;
+    mt_model model;
+    if (!mt_is_model(path))
+        return true;
+    if (mt_begin(&reading, &context) && mt_open_model(&reading, path, MT_FOR_MESHES, &model)) {
+        for (size_t i = 0; i < model.parts.count; i++)
+            if (access(model.parts.items[i], F_OK) == 0)
+                mt_add_path(call, files, mt_text(call, "%s", model.parts.items[i]));
+        mt_close_model(&model);
+    }
+    return mt_pass_on(call, mt_end(&reading), &context) && mt_ok(call);
 }
 
 void *mt_allocate_for_mesh(const mt_model *model, uint64_t size) {

@@ -98,6 +98,10 @@ bool mt_is_model(const char *path);
 bool mt_open_model(mt_call *call, const char *path, unsigned purposes, mt_model *model);
 void mt_close_model(mt_model *model);
 
+/* Adds a model's MTL files and those of its buffers that are there; none for another kind of file.
+ */
+bool mt_add_model_parts(mt_call *call, const char *path, mt_paths *files);
+
 /* Fills in `meshes`, at least one, in world space. `variant` is a name of KHR_materials_variants,
  * or NULL. The meshes' vertices and indices go to the list `memory`, after a failure too. */
 bool mt_read_model_meshes(mt_model *model, const char *variant, struct multum_memory **memory);
