@@ -4,11 +4,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import test from "node:test";
-import { makeProject, manifestOf, png, treeOf } from "./projects.mjs";
+import { bakedBy, makeProject, manifestOf, png, treeOf } from "./projects.mjs";
 import * as t from "./support.mjs";
-
-const bakedBy = (...args) =>
-  [...t.multum("bake", ...args).stdout.matchAll(/^(.*) -> /gm)].map(([, name]) => name).sort();
 
 function assertBakedAs(output, source, ...options) {
   t.multum("bake", source, "-o", "alone.ktx2", ...options);

@@ -51,3 +51,27 @@ export const treeOf = (folder) =>
           .digest("hex"),
       ]),
   );
+
+/** The sources that a run baked. */
+export const bakedBy = (...args) =>
+  [...t.multum("bake", ...args).stdout.matchAll(/^(.*) -> /gm)].map(([, name]) => name).sort();
+
+export const wholeManifest = (folder) =>
+  JSON.parse(fs.readFileSync(`${folder}/multum-manifest.json`));
+
+/** A glTF with one material, whose images are `uris`. */
+export function gltf(file, material, uris, more = {}) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const textures = uris.map((_, source) => ({ source }));
+  const images = uris.map((uri) => ({ uri }));
+  const model = { asset: { version: "2.0" }, materials: [material], images, textures, ...more };
+  fs.writeFileSync(file, JSON.stringify(model));
+}
+
+export const baseColor = { pbrMetallicRoughness: { baseColorTexture: { index: 0 } } };
+
+/** A copy of the project that version 0.2.0 baked: art into out, and art/ui into ui-out. */
+export function storedProject(folder) {
+  fs.cpSync(`${t.root}/tests/command/stored/project-0.2.0`, folder, { recursive: true });
+  return folder;
+}
