@@ -11,8 +11,8 @@ install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 
 install(EXPORT multum NAMESPACE multum:: FILE multum-targets.cmake DESTINATION ${package_folder})
-# Public structs grow between minor versions.
-write_basic_package_version_file(${made}/multum-config-version.cmake COMPATIBILITY SameMinorVersion)
+# Source written for an earlier minor version still compiles, though its binaries do not link.
+write_basic_package_version_file(${made}/multum-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES packaging/multum-config.cmake ${made}/multum-config-version.cmake cmake/MultumBake.cmake
         DESTINATION ${package_folder})
 

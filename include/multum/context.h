@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define MULTUM_VERSION "0.2.0"
+#define MULTUM_VERSION "0.3.0"
 
 #if defined(__GNUC__) && !defined(_WIN32)
 #define MULTUM_API __attribute__((visibility("default")))
