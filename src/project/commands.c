@@ -67,21 +67,27 @@ static bool settle_wraps(mt_call *call, mt_project_plan *plan) {
     return done;
 }
 
+static void list_jobs(mt_call *call, const multum_project *project, const char *program,
+                      mt_project_plan *plan, void (*command)(void *user, const char *line)) {
+    mt_job *jobs = plan->jobs;
+    mt_tell_left_out(project, plan);
+    qsort(jobs, plan->count, sizeof *jobs, by_material);
+    for (size_t first = 0, end = 1; first < plan->count && mt_advance(call, 0); first = end++) {
+        while (end < plan->count && strcmp(jobs[end].material, jobs[first].material) == 0)
+            end++;
+        list_material(call, project, program, plan, jobs + first, end - first, command);
+    }
+    mt_pass_on_failure(call, plan);
+}
+
 multum_status multum_list_jobs(multum_context *context, const multum_project *project,
                                const char *program, void (*command)(void *user, const char *line)) {
     mt_call call;
-    mt_project_plan plan;
-    if (!mt_begin(&call, context) ||
-        !mt_require(&call, program && command, "a program and a callback") ||
-        !mt_plan_project(&call, project, &plan) || !settle_wraps(&call, &plan))
-        return mt_end(&call);
-    mt_tell_left_out(project, &plan);
-    qsort(plan.jobs, plan.count, sizeof *plan.jobs, by_material);
-    for (size_t first = 0, end = 1; first < plan.count && mt_ok(&call); first = end++) {
-        while (end < plan.count && strcmp(plan.jobs[end].material, plan.jobs[first].material) == 0)
-            end++;
-        list_material(&call, project, program, &plan, plan.jobs + first, end - first, command);
-    }
-    mt_pass_on_failure(&call, &plan);
+    mt_project_plan plan = {0};
+    if (mt_begin(&call, context) &&
+        mt_require(&call, program && command, "a program and a callback") &&
+        mt_plan_project(&call, project, &plan) && settle_wraps(&call, &plan))
+        list_jobs(&call, project, program, &plan, command);
+    mt_close_plan(&plan);
     return mt_end(&call);
 }

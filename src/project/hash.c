@@ -51,13 +51,17 @@ bool mt_hash_range(const mt_input *input, uint64_t offset, uint64_t size, mt_has
     return true;
 }
 
-/* Changes whenever the file is touched or replaced. */
 static mt_hash stamp_of(mt_hash before, const struct stat *status) {
     const int64_t fields[] = {(int64_t)status->st_dev, (int64_t)status->st_ino,
                               status->st_size,         status->st_mtim.tv_sec,
                               status->st_mtim.tv_nsec, status->st_ctim.tv_sec,
                               status->st_ctim.tv_nsec};
     return mt_hash_bytes(before, fields, sizeof fields);
+}
+
+mt_hash mt_stamp_file(mt_hash before, const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? stamp_of(before, &status) : before;
 }
 
 /* A file that was touched just now could be touched again within the same tick of the clock, so its
@@ -146,11 +150,8 @@ static bool is_readable(mt_call *call, mt_hasher hasher, const char *path) {
 
 static mt_hash stamp_of_files(const mt_paths *paths) {
     mt_hash stamp = nothing;
-    for (size_t i = 0; i < paths->count; i++) {
-        struct stat status;
-        if (stat(paths->items[i], &status) == 0)
-            stamp = stamp_of(stamp, &status);
-    }
+    for (size_t i = 0; i < paths->count; i++)
+        stamp = mt_stamp_file(stamp, paths->items[i]);
     return stamp;
 }
 

@@ -19,6 +19,10 @@ static inline bool mt_same_hash(mt_hash a, mt_hash b) {
 enum { MT_HASH_TEXT_SIZE = 33 };
 const char *mt_spell_hash(mt_hash hash, char text[MT_HASH_TEXT_SIZE]);
 
+/* Extends a hash by what changes whenever a file is touched or replaced, if there is such a file.
+ */
+mt_hash mt_stamp_file(mt_hash before, const char *path);
+
 /* Of a range of an open file. These all fail the call if a file cannot be read. */
 bool mt_hash_range(const mt_input *input, uint64_t offset, uint64_t size, mt_hash *hash);
 

@@ -177,13 +177,17 @@ static bool resolve(mt_call *call, const char *near, mt_manifest *manifest) {
     return mt_ok(call) && (recorded || assume_inputs(call, near, manifest));
 }
 
-static json_t *read_document(mt_call *call, const char *folder) {
+static void read_document(mt_call *call, const char *folder, mt_manifest *manifest) {
     const char *path = mt_text(call, "%s" MULTUM_MANIFEST, folder);
-    return path && access(path, F_OK) == 0 ? mt_read_manifest_document(call, path) : NULL;
+    *manifest = (mt_manifest){.folder = folder};
+    if (path && access(path, F_OK) == 0) {
+        manifest->stamp = mt_stamp_file((mt_hash){{0}}, path);
+        manifest->document = mt_read_manifest_document(call, path);
+    }
 }
 
 bool mt_open_manifest(mt_call *call, const char *folder, const char *near, mt_manifest *manifest) {
-    *manifest = (mt_manifest){.folder = folder, .document = read_document(call, folder)};
+    read_document(call, folder, manifest);
     return manifest->document ? resolve(call, near, manifest) : mt_ok(call);
 }
 
@@ -192,12 +196,21 @@ bool mt_open_manifest_if_sound(mt_call *call, const char *folder, const char *ne
     multum_context context = *call->context;
     mt_call reading;
     mt_begin(&reading, &context);
-    *manifest = (mt_manifest){.folder = folder, .document = read_document(&reading, folder)};
+    read_document(&reading, folder, manifest);
     const multum_status status = mt_end(&reading);
     *is_later = status == MULTUM_ERROR_UNSUPPORTED;
     if (status == MULTUM_ERROR_MEMORY || status == MULTUM_ERROR_LIMIT)
         return mt_pass_on(call, status, &context);
     return !manifest->document || resolve(call, near, manifest);
+}
+
+bool mt_refresh_manifest(mt_call *call, const char *near, mt_manifest *manifest) {
+    const char *path = mt_text(call, "%s" MULTUM_MANIFEST, manifest->folder);
+    if (!path || mt_same_hash(mt_stamp_file((mt_hash){{0}}, path), manifest->stamp))
+        return path;
+    bool is_later;
+    mt_close_manifest(manifest);
+    return mt_open_manifest_if_sound(call, manifest->folder, near, manifest, &is_later);
 }
 
 void mt_close_manifest(mt_manifest *manifest) {

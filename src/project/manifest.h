@@ -6,6 +6,7 @@
 
 #include "file/folder.h"
 #include "file/json.h"
+#include "project/hash.h"
 
 /* A folder of sources that the output folder mirrors. Several may share one output folder. */
 typedef struct mt_root {
@@ -35,6 +36,7 @@ typedef struct mt_manifest_entry {
 typedef struct mt_manifest {
     const char *folder;
     json_t *document; /* NULL if there is none */
+    mt_hash stamp;    /* of its file, as it was before it was read */
     mt_root *roots;
     size_t root_count;
     mt_manifest_entry *entries;
@@ -50,6 +52,9 @@ bool mt_open_manifest(mt_call *call, const char *folder, const char *near, mt_ma
  * `is_later` then tells. */
 bool mt_open_manifest_if_sound(mt_call *call, const char *folder, const char *near,
                                mt_manifest *manifest, bool *is_later);
+
+/* Reads such a one again if its file has been written since. */
+bool mt_refresh_manifest(mt_call *call, const char *near, mt_manifest *manifest);
 
 void mt_close_manifest(mt_manifest *manifest);
 

@@ -1,5 +1,5 @@
-/* The manifest is read again just before it is written, since another process may have baked
- * another part into the same folder meanwhile. Entries that this run replaces, but whose files stay
+/* The manifest is read again before it is written if another process has baked another part
+ * into the same folder meanwhile. Entries that this run replaces, but whose files stay
  * on disk, become leftovers, so that those files are still known as the project's own. */
 #include "project/manifest_write.h"
 
@@ -60,7 +60,7 @@ static json_t *describe_texture(const mt_project_plan *plan, const mt_job *job,
 typedef struct merging {
     mt_call *call;
     const mt_project_plan *plan;
-    mt_manifest old; /* its roots are followed by the plan's, if that is new */
+    mt_manifest *old; /* its roots are followed by the plan's, if that is new */
     size_t own_root;
     mt_manifest_entry *entries; /* each holds a reference to its JSON */
     size_t count;
@@ -78,7 +78,7 @@ static bool add_entry(merging *m, mt_manifest_entry entry) {
 }
 
 static bool find_own_root(merging *m) {
-    mt_manifest *old = &m->old;
+    mt_manifest *old = m->old;
     while (m->own_root < old->root_count &&
            strcmp(old->roots[m->own_root].path, m->plan->root) != 0)
         m->own_root++;
@@ -119,11 +119,11 @@ static json_t *describe_leftover(const json_t *texture) {
 }
 
 static bool keep_old_entries(merging *m, const mt_paths *written) {
-    for (size_t i = 0; i < m->old.count && mt_ok(m->call); i++) {
-        mt_manifest_entry entry = m->old.entries[i];
+    for (size_t i = 0; i < m->old->count && mt_ok(m->call); i++) {
+        mt_manifest_entry entry = m->old->entries[i];
         if (entry.output && mt_has_path(written, entry.output))
             continue;
-        if (entry.list != MT_LEFTOVERS && !mt_run_replaces(m->plan, &m->old, &entry)) {
+        if (entry.list != MT_LEFTOVERS && !mt_run_replaces(m->plan, &entry)) {
             json_incref(entry.json);
             add_entry(m, entry);
             continue;
@@ -163,15 +163,16 @@ static json_t *describe_root(merging *m, const mt_root *root) {
 /* Lists the roots that are still in use, and numbers the entries' by that list. */
 static json_t *describe_roots(merging *m) {
     json_t *roots = json_array();
-    size_t *numbers = mt_allocate(m->call, m->old.root_count * sizeof *numbers);
+    size_t *numbers = mt_allocate(m->call, m->old->root_count * sizeof *numbers);
     bool whole = numbers;
-    for (size_t i = 0; whole && i < m->old.root_count; i++)
+    for (size_t i = 0; whole && i < m->old->root_count; i++)
         numbers[i] = SIZE_MAX;
     for (size_t i = 0; whole && i < m->count; i++) {
         const mt_manifest_entry *entry = &m->entries[i];
         if (numbers[entry->root] == SIZE_MAX) {
             numbers[entry->root] = json_array_size(roots);
-            whole = json_array_append_new(roots, describe_root(m, &m->old.roots[entry->root])) == 0;
+            whole =
+                json_array_append_new(roots, describe_root(m, &m->old->roots[entry->root])) == 0;
         }
         json_object_del(entry->json, "root");
         if (numbers[entry->root])
@@ -216,16 +217,13 @@ static bool write_file(merging *m) {
     return mt_ok(m->call);
 }
 
-bool mt_write_manifest(mt_call *call, const mt_project_plan *plan, const mt_record *records) {
-    merging m = {.call = call, .plan = plan};
+bool mt_write_manifest(mt_call *call, mt_project_plan *plan, const mt_record *records) {
+    merging m = {.call = call, .plan = plan, .old = &plan->manifest};
     mt_paths written = {0};
-    bool is_later;
-    const bool done =
-        mt_open_manifest_if_sound(call, plan->output, plan->near, &m.old, &is_later) &&
-        find_own_root(&m) && add_results(&m, records, &written) && keep_old_entries(&m, &written) &&
-        write_file(&m);
+    const bool done = mt_refresh_manifest(call, plan->near, m.old) && find_own_root(&m) &&
+                      add_results(&m, records, &written) && keep_old_entries(&m, &written) &&
+                      write_file(&m);
     for (size_t i = 0; i < m.count; i++)
         json_decref(m.entries[i].json);
-    mt_close_manifest(&m.old);
     return done;
 }

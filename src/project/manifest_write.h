@@ -5,6 +5,6 @@
 
 /* Puts this run's results into the output's manifest, and keeps what it says of other parts of the
  * project. `records` has one for each job, which counts if it was baked. */
-bool mt_write_manifest(mt_call *call, const mt_project_plan *plan, const mt_record *records);
+bool mt_write_manifest(mt_call *call, mt_project_plan *plan, const mt_record *records);
 
 #endif

@@ -79,7 +79,8 @@ static const char *root_under_ini(mt_call *call, const mt_project_plan *plan, co
 
 /* Leaves the plan's root NULL if neither a manifest nor a multum.ini gives one. */
 static bool find_root(mt_call *call, const multum_project *project, const char *common,
-                      mt_project_plan *plan, mt_manifest *manifest) {
+                      mt_project_plan *plan) {
+    mt_manifest *manifest = &plan->manifest;
     bool is_later;
     plan->near = common;
     mt_close_manifest(manifest);
@@ -97,7 +98,7 @@ static bool find_root(mt_call *call, const multum_project *project, const char *
 
 /* An input may be a link to a part of a project that lies elsewhere. */
 static bool find_root_behind_links(mt_call *call, const multum_project *project, const char *common,
-                                   mt_project_plan *plan, mt_manifest *manifest) {
+                                   mt_project_plan *plan) {
     const char *real = mt_real_folder(call, common);
     if (!real || strcmp(real, common) == 0)
         return mt_ok(call);
@@ -107,12 +108,12 @@ static bool find_root_behind_links(mt_call *call, const multum_project *project,
         if (!mt_add_path(call, &plan->inputs,
                          mt_text(call, "%s%s", real, typed.items[i] + strlen(common))))
             return false;
-    if (!find_root(call, project, real, plan, manifest))
+    if (!find_root(call, project, real, plan))
         return false;
     if (plan->root)
         return true;
     plan->inputs = typed;
-    return find_root(call, project, common, plan, manifest);
+    return find_root(call, project, common, plan);
 }
 
 bool mt_merge_inputs(mt_call *call, const mt_paths *more, mt_paths *inputs) {
@@ -131,7 +132,8 @@ bool mt_merge_inputs(mt_call *call, const mt_paths *more, mt_paths *inputs) {
 }
 
 /* A multum.ini that was found makes all of its folder the project. */
-static bool list_whole(mt_call *call, const mt_manifest *manifest, mt_project_plan *plan) {
+static bool list_whole(mt_call *call, mt_project_plan *plan) {
+    const mt_manifest *manifest = &plan->manifest;
     if (plan->ini && !mt_add_path(call, &plan->whole, plan->glob_root))
         return false;
     for (size_t i = 0; i < manifest->root_count; i++)
@@ -141,9 +143,7 @@ static bool list_whole(mt_call *call, const mt_manifest *manifest, mt_project_pl
     return mt_merge_inputs(call, &plan->inputs, &plan->whole);
 }
 
-bool mt_place_project(mt_call *call, const multum_project *project, mt_project_plan *plan,
-                      mt_manifest *manifest) {
-    *manifest = (mt_manifest){0};
+bool mt_place_project(mt_call *call, const multum_project *project, mt_project_plan *plan) {
     if (!read_inputs(call, project, &plan->inputs))
         return false;
     call->subject = project->output;
@@ -151,12 +151,12 @@ bool mt_place_project(mt_call *call, const multum_project *project, mt_project_p
         return MT_FAIL(call, ARGUMENT, "a folder or a model is baked into a folder; name one");
     plan->output = mt_as_folder(call, mt_absolute_path(call, NULL, project->output));
     const char *common = common_folder(call, &plan->inputs);
-    if (!mt_ok(call) || !find_root(call, project, common, plan, manifest) ||
-        (!plan->root && !find_root_behind_links(call, project, common, plan, manifest)))
+    if (!mt_ok(call) || !find_root(call, project, common, plan) ||
+        (!plan->root && !find_root_behind_links(call, project, common, plan)))
         return false;
     if (!plan->root)
         plan->root = common;
-    if (!list_whole(call, manifest, plan))
+    if (!list_whole(call, plan))
         return false;
     if (!plan->ini)
         plan->glob_root = plan->root;

@@ -4,10 +4,8 @@
 
 #include "project/plan.h"
 
-/* Sets the plan's root, output, multum.ini, inputs and whole, and opens the output's manifest,
- * which must then be closed even after a failure. */
-bool mt_place_project(mt_call *call, const multum_project *project, mt_project_plan *plan,
-                      mt_manifest *manifest);
+/* Sets the plan's root, output, manifest, multum.ini, inputs and whole. */
+bool mt_place_project(mt_call *call, const multum_project *project, mt_project_plan *plan);
 
 /* Adds inputs to a list as for mt_covers, and leaves out those that are gone or that others cover.
  */

@@ -288,28 +288,28 @@ bool mt_plan_project(mt_call *call, const multum_project *project, mt_project_pl
         !mt_start_stage(call, "plan", 1))
         return false;
     plan->owners.overwrite = project->overwrite;
-    mt_manifest manifest;
-    const bool done = mt_place_project(call, project, plan, &manifest) &&
-                      mt_add_claims(call, &manifest, &plan->owners) &&
-                      plan_jobs(call, project, plan);
-    for (size_t i = 0; done && i < plan->owners.count; i++) {
+    if (!mt_place_project(call, project, plan) ||
+        !mt_add_claims(call, &plan->manifest, &plan->owners) || !plan_jobs(call, project, plan))
+        return false;
+    for (size_t i = 0; i < plan->owners.count; i++) {
         mt_claim *claim = &plan->owners.claims[i];
-        claim->is_yielded = claim->folder == manifest.folder &&
-                            mt_run_replaces(plan, &manifest, &manifest.entries[claim->entry]);
+        claim->is_yielded = claim->folder == plan->manifest.folder &&
+                            mt_run_replaces(plan, &plan->manifest.entries[claim->entry]);
     }
-    plan->listed_count = manifest.count;
-    mt_close_manifest(&manifest);
-    return done && mt_advance(call, 1);
+    return mt_advance(call, 1);
 }
 
-bool mt_run_replaces(const mt_project_plan *plan, const mt_manifest *manifest,
-                     const mt_manifest_entry *entry) {
+void mt_close_plan(mt_project_plan *plan) {
+    mt_close_manifest(&plan->manifest);
+}
+
+bool mt_run_replaces(const mt_project_plan *plan, const mt_manifest_entry *entry) {
     if (mt_covers(&plan->part, entry->source))
         return true;
     /* Else only an image that some model brought in, and that none uses any longer. Of an entry
      * from 0.2.0 that is unknown, since its model was not recorded. */
     const bool is_old = entry->list == MT_TEXTURES && !entry->hash;
-    return strcmp(manifest->roots[entry->root].path, plan->root) == 0 &&
+    return strcmp(plan->manifest.roots[entry->root].path, plan->root) == 0 &&
            !mt_has_path(&plan->sources, entry->source) && !mt_covers(&plan->whole, entry->source) &&
            !(is_old && mt_source_exists(entry->source));
 }

@@ -23,14 +23,15 @@ typedef struct mt_project_plan {
     mt_paths dependencies;       /* the folders, models and settings that the plan was made from */
     mt_embedded_images embedded; /* by the absolute paths that the jobs have */
     mt_owners owners;
-    size_t listed_count; /* of outputs in the manifest */
+    mt_manifest manifest; /* of the output folder */
 } mt_project_plan;
 
+/* mt_close_plan must follow, even after a failure. */
 bool mt_plan_project(mt_call *call, const multum_project *project, mt_project_plan *plan);
+void mt_close_plan(mt_project_plan *plan);
 
 /* Whether this run's results take the place of an entry of the output's manifest. */
-bool mt_run_replaces(const mt_project_plan *plan, const mt_manifest *manifest,
-                     const mt_manifest_entry *entry);
+bool mt_run_replaces(const mt_project_plan *plan, const mt_manifest_entry *entry);
 
 /* NULL on failure, and so for a NULL source. It moves when the next is added. */
 mt_job *mt_add_job(mt_call *call, mt_project_plan *plan, const char *source);

@@ -193,36 +193,39 @@ static bool write_results(run *r, const mt_record *records) {
     return mt_write_manifest(r->call, &r->plan, records);
 }
 
-static bool bake_project(mt_call *call, const multum_project *project) {
-    run r = {call, project, .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!mt_plan_project(call, project, &r.plan) ||
-        (!project->dry_run && !mt_make_parents(call, r.plan.output)))
+static bool run_plan(run *r) {
+    mt_call *call = r->call;
+    mt_project_plan *plan = &r->plan;
+    const bool writes = !r->project->dry_run;
+    if (writes && !mt_make_parents(call, plan->output))
         return false;
-    r.plan.owners.real_output = mt_real_folder(call, r.plan.output);
-    r.hasher = (mt_hasher){.journal = &r.journal, .embedded = &r.plan.embedded};
-    const size_t outputs = r.plan.whole_count + r.plan.listed_count;
-    mt_record *records = mt_allocate(call, r.plan.count * sizeof *records);
-    r.tasks = mt_allocate(call, r.plan.count * sizeof *r.tasks);
-    if (!records || !r.tasks ||
-        !mt_open_journal(call, r.plan.output, outputs, !project->dry_run, &r.journal))
+    plan->owners.real_output = mt_real_folder(call, plan->output);
+    r->hasher = (mt_hasher){.journal = &r->journal, .embedded = &plan->embedded};
+    mt_record *records = mt_allocate(call, plan->count * sizeof *records);
+    r->tasks = mt_allocate(call, plan->count * sizeof *r->tasks);
+    if (!mt_ok(call) ||
+        !mt_open_journal(call, plan->output, plan->whole_count + plan->manifest.count, writes,
+                         &r->journal))
         return false;
     int count = 0;
-    for (size_t i = 0; i < r.plan.count; i++)
-        if (!r.plan.jobs[i].reason)
-            r.tasks[count++] = (task){&r.plan.jobs[i], &records[i]};
-    mt_tell_left_out(project, &r.plan);
-    if (mt_agree_on_wraps(call, &r.journal, &r.plan) && run_tasks(&r, count) &&
-        (project->dry_run || write_results(&r, records)))
-        mt_pass_on_failure(call, &r.plan);
-    mt_close_journal(&r.journal);
+    for (size_t i = 0; i < plan->count; i++)
+        if (!plan->jobs[i].reason)
+            r->tasks[count++] = (task){.job = &plan->jobs[i], .record = &records[i]};
+    mt_tell_left_out(r->project, plan);
+    if (mt_agree_on_wraps(call, &r->journal, plan) && run_tasks(r, count) &&
+        (!writes || write_results(r, records)))
+        mt_pass_on_failure(call, plan);
+    mt_close_journal(&r->journal);
     for (int i = 0; i < count; i++)
-        free(r.tasks[i].error);
+        free(r->tasks[i].error);
     return mt_ok(call);
 }
 
 multum_status multum_bake_project(multum_context *context, const multum_project *project) {
     mt_call call;
-    if (mt_begin(&call, context))
-        bake_project(&call, project);
+    run r = {.call = &call, .project = project, .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (mt_begin(&call, context) && mt_plan_project(&call, project, &r.plan))
+        run_plan(&r);
+    mt_close_plan(&r.plan);
     return mt_end(&call);
 }

@@ -72,6 +72,6 @@ export const baseColor = { pbrMetallicRoughness: { baseColorTexture: { index: 0 
 
 /** A copy of the project that version 0.2.0 baked: art into out, and art/ui into ui-out. */
 export function storedProject(folder) {
-  fs.cpSync(`${t.root}/tests/command/stored/project-0.2.0`, folder, { recursive: true });
+  fs.cpSync(`${t.root}/tests/stored/project-0.2.0`, folder, { recursive: true });
   return folder;
 }

@@ -71,7 +71,8 @@ test("maps are paired by their numbers in order, and by the nearest spelling", (
   p.png("numbers/sea_22_2_normal.png", "normal");
   t.multum("bake", "numbers", "-o", "numbers-out");
   const made = p.manifestOf("numbers-out");
-  for (const name of materials) assert.equal(made[`${name}_rough.png`].normal, `${name}_normal.png`);
+  for (const name of materials)
+    assert.equal(made[`${name}_rough.png`].normal, `${name}_normal.png`);
   assert.equal(made["sea_2_22_rough.png"].normal, undefined);
 });
 
