@@ -30,14 +30,15 @@ static bool print_json(const multum_file_info *info) {
     }
     /* json_string gives NULL, and so null, for text that is not UTF-8. */
     json_t *all = json_pack(
-        "{ss ss sI sb si si si si si so ss sb sb ss so? so?}", "container", info->container,
+        "{ss ss sI sb si si si si si so ss sb sb ss so? so? ss? sb}", "container", info->container,
         "format", info->format_name, "vk_format", (json_int_t)info->vk_format, "srgb",
         texture->srgb, "width", texture->width, "height", texture->height, "depth", texture->depth,
         "layers", texture->layers, "faces", texture->faces, "levels", levels, "supercompression",
         info->supercompression, "premultiplied", texture->premultiplied, "bottom_up",
         texture->bottom_up, "primaries", primaries[texture->primaries], "swizzle",
         json_string(texture->swizzle[0] ? texture->swizzle : "rgba"), "writer",
-        info->writer[0] ? json_string(info->writer) : NULL);
+        info->writer[0] ? json_string(info->writer) : NULL, "color_space", info->color_space,
+        "wrong_level_count", (info->notes & MULTUM_NOTE_WRONG_LEVEL_COUNT) != 0);
     const bool printed = all && json_dumpf(all, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII) == 0 &&
                          putchar('\n') != EOF;
     json_decref(all);
@@ -56,11 +57,16 @@ static void print_table(const multum_file_info *info) {
     const multum_texture *texture = &info->texture;
     print_field("container", info->container);
     printf("%-17s %s, %s%s (vkFormat %u)\n", "format", info->format_name,
-           texture->srgb ? "sRGB" : "linear", texture->premultiplied ? ", premultiplied" : "",
-           info->vk_format);
+           info->color_space ? "tagged"
+           : texture->srgb   ? "sRGB"
+                             : "linear",
+           texture->premultiplied ? ", premultiplied" : "", info->vk_format);
     printf("%-17s %ux%u, depth %u, layers %u, faces %u\n", "size", texture->width, texture->height,
            texture->depth, texture->layers, texture->faces);
     print_field("primaries", primaries[texture->primaries]);
+    print_field("colour tagged", info->color_space ? info->color_space : "");
+    if (info->notes & MULTUM_NOTE_WRONG_LEVEL_COUNT)
+        print_field("mip count", "does not match the data; these levels are whole");
     print_field("first row", texture->bottom_up ? "bottom" : "top");
     print_field("swizzle", texture->swizzle);
     print_field("supercompression", info->supercompression);

@@ -86,6 +86,10 @@ void print_summary(const char *input, const char *output, const multum_bake_opti
                ? "ICC profile set aside as in glTF (--transfer profile converts), "
                : "",
            report->turned_upright ? "turned upright by EXIF, " : "");
+    if (report->source_notes & MULTUM_NOTE_COLOR_CONVERTED)
+        fputs("converted from its tagged colour space, ", stdout);
+    if (report->gamma_ignored)
+        fputs("colour tags set aside as in glTF (--transfer profile converts), ", stdout);
     if (texture->swizzle[0])
         printf("swizzle %s, ", texture->swizzle);
     if (report->quality_floor > 0)
@@ -127,16 +131,17 @@ void print_warnings(const char *input, const multum_bake_options *options, bool 
              "%" PRIu64
              " values were beyond the format's range and were clamped; rgba32f holds them",
              report->clamped);
-    if (report->texture.srgb && report->texture.format == MULTUM_FORMAT_RGBA16 && !options->format)
+    if (report->source_notes & MULTUM_NOTE_WRONG_LEVEL_COUNT)
         warn(input,
-             "no GPU decodes 16-bit sRGB, so it looks pale unless a shader does; use --format "
-             "rgba8 or rgba16f",
+             "its mip count does not match its data; level 0 is whole, and the rest was made again",
              0);
-    if (report->gamma_ignored)
+    if (report->source_notes & MULTUM_NOTE_ALPHA_UNDECLARED)
         warn(input,
-             "its gamma chunk is neither sRGB nor linear and was not applied; the values were "
-             "taken as sRGB",
+             "its header declares no alpha bits, but they vary and were kept; --swizzle rgb1 makes "
+             "it opaque",
              0);
+    if (report->source_notes & MULTUM_NOTE_MORE_IMAGES)
+        warn(input, "only the first of its pages or parts was read; save each as a file", 0);
     if (report->alpha_empty)
         warn(input,
              "alpha is 0 everywhere, so the colour was kept as if alpha were data; --swizzle rgb1 "

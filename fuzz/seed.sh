@@ -7,10 +7,16 @@ cd "$2"
 
 convert -size 12x8 gradient:red-blue -alpha set -channel A -fx 'i/w' -depth 8 images/a.png
 convert images/a.png -resize '4x4!' square.png
-for kind in jpg tga bmp psd hdr webp; do
+for kind in jpg tga bmp psd hdr webp tif; do
     convert images/a.png "images/a.$kind"
 done
 convert images/a.png -compress RLE images/rle.tga
+convert images/a.png -colors 8 -type Palette images/palette.tga
+convert images/a.png -compress None -depth 16 -interlace Plane images/planar.tif
+convert images/a.png -compress LZW -define tiff:tile-geometry=16x16 tiff64:images/tiled.tif
+convert images/a.png -compress None -alpha off -colors 8 -type Palette images/palette.tif
+convert images/a.png -compress None -alpha off -colorspace CMYK images/cmyk.tif
+convert images/a.png -compress Zip -depth 32 -define quantum:format=floating-point images/float.tif
 convert images/a.png -colorspace Gray -depth 16 -compress RLE images/grey.psd
 convert images/a.png -colors 8 -type Palette images/palette.bmp
 convert images/a.png -colorspace CMYK -interlace JPEG images/cmyk.jpg
@@ -27,6 +33,7 @@ for kind in ktx2 ktx dds; do
     bake "array.$kind" square.png square.png --array --format bc3
     bake "volume.$kind" square.png square.png --volume --flip
 done
+convert images/a.png -define dds:compression=none containers/masks.dds
 bake zstd.ktx2 images/a.png --zstd 3
 bake a.astc images/a.png --format astc-4x4
 "$multum" extract containers/rgba16f.ktx2 -o images/a.exr

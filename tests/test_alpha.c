@@ -94,7 +94,8 @@ TEST(level_0_keeps_what_shows_and_borrows_the_rest_across_seams) {
                        height = i == 40 ? 600 : 3 + random_below(20);
         multum_texture source = noise(MULTUM_FORMAT_RGBA8 + 3 * (i % 4), width, height, true);
         multum_texture baked =
-            bake_texture(&source, (multum_bake_options){.wrap_u = MULTUM_WRAP_REPEAT,
+            bake_texture(&source, (multum_bake_options){.format = source.format,
+                                                        .wrap_u = MULTUM_WRAP_REPEAT,
                                                         .wrap_v = MULTUM_WRAP_REPEAT});
         for (uint32_t y = 0; y < height; y++)
             for (uint32_t x = 0; x < width; x++)

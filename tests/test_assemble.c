@@ -125,8 +125,9 @@ TEST(a_later_layer_keeps_its_depth_and_alpha) {
     held.inputs[0].image.format = MULTUM_FORMAT_RGB8;
     memcpy(add_blank(MULTUM_FORMAT_RGBA16, 2, 1), (uint16_t[]){32769, 0, 0, 65535, 0, 65535, 0, 0},
            16);
-    multum_texture t = assemble(array, as(MULTUM_ROLE_COLOR, MULTUM_FILTER_BOX));
-    assert_int_equal(t.format, MULTUM_FORMAT_RGBA16);
+    multum_bake_options options = as(MULTUM_ROLE_COLOR, MULTUM_FILTER_BOX);
+    options.format = MULTUM_FORMAT_RGBA16;
+    multum_texture t = assemble(array, options);
     assert_texel(&t, 1, 0, 0, RGBA(65535, 65535, 65535, 65535));
     assert_texel(&t, 1, 0, 1, RGBA(32769, 0, 0, 32768));
     multum_texture_free(&t);

@@ -149,6 +149,7 @@ static multum_bake_options random_job(multum_format *format, const multum_textur
     default:
         options.role = MULTUM_ROLE_COLOR, *format = four_channels;
         options.premultiply = !random_below(4);
+        options.format = four_channels;
         break;
     }
     return options;
@@ -393,7 +394,7 @@ TEST(level_0_keeps_its_regions_and_the_source_is_not_written) {
     const layout l = {70, 50, {{3, 4, 30, 21}, {36, 9, 33, 40}}, 2};
     for (multum_role role = MULTUM_ROLE_COLOR; role <= MULTUM_ROLE_ORM; role++) {
         seed(role);
-        multum_bake_options options = {role, .atlas = atlas_of(&l)};
+        multum_bake_options options = {role, MULTUM_FORMAT_RGBA16, .atlas = atlas_of(&l)};
         multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RGBA16, l.width, l.height, false));
         seed(role);
         t[1] = noise(MULTUM_FORMAT_RGBA16, l.width, l.height, false);

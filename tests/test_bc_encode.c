@@ -263,7 +263,7 @@ TEST(the_desktop_target_picks_by_role_and_needs_multiples_of_4) {
         multum_texture source = noise(cases[i].source, 27, 6, true), baked;
         const multum_image image = image_of(&source);
         multum_bake_options options = cases[i].options;
-        options.target = MULTUM_TARGET_DESKTOP, options.max_size = i % 2 ? 15 : 0;
+        options.target = MULTUM_TARGET_DESKTOP, options.max_size = i % 2 ? 16 : 0;
         if (cases[i].expected >= F(BC1))
             assert_refused(multum_bake(&context, &image, &options, &baked, NULL),
                            MULTUM_ERROR_UNSUPPORTED, "add --resize");

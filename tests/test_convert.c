@@ -170,7 +170,7 @@ TEST(generating_in_place_equals_baking) {
     seed(3);
     for (multum_format format = MULTUM_FORMAT_R8; format <= MULTUM_FORMAT_RGBA32F; format++) {
         multum_texture source = noise(format, 45, 30, true),
-                       baked = bake_texture(&source, (multum_bake_options){0});
+                       baked = bake_texture(&source, (multum_bake_options){.format = format});
         multum_texture own = {.format = format, .width = 45, .height = 30, .srgb = baked.srgb};
         assert_done(multum_texture_layout(&context, &own));
         assert_refused(multum_generate_levels(&context, &own, NULL, NULL), MULTUM_ERROR_ARGUMENT,

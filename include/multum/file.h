@@ -19,7 +19,14 @@ typedef struct multum_source {
 
 /* What reading a file met that its owner should know. Each is one bit of a set. */
 typedef enum multum_note {
-    MULTUM_NOTE_LEVELS_MISSING = 1 /* the header counts more mip levels than the file holds */
+    /* A DDS's mip count does not match its data, or its last levels are cut off. */
+    MULTUM_NOTE_WRONG_LEVEL_COUNT = 1,
+    /* Colour was converted from the transfer function and primaries that its header names. */
+    MULTUM_NOTE_COLOR_CONVERTED = 2,
+    /* A TGA declares no alpha, but the byte for it varies, and was kept as alpha. */
+    MULTUM_NOTE_ALPHA_UNDECLARED = 4,
+    /* A TIFF has more pages, or an EXR more parts, and only the first was read. */
+    MULTUM_NOTE_MORE_IMAGES = 8
 } multum_note;
 
 typedef struct multum_file_info {
@@ -30,6 +37,9 @@ typedef struct multum_file_info {
     const char *supercompression;             /* "none", "zstd", "zlib", "basislz" or "unknown" */
     char writer[128];                         /* bytes from the file, not always valid UTF-8 */
     uint64_t stored_sizes[MULTUM_MAX_LEVELS]; /* each level's bytes in a container; else 0 */
+    /* What the header calls colour that `texture` cannot describe, such as "PQ"; or NULL. */
+    const char *color_space;
+    uint32_t notes; /* the MULTUM_NOTE_ bits that the header alone shows */
 } multum_file_info;
 
 /* Describes a texture file or a source image from its header. */
@@ -37,7 +47,9 @@ MULTUM_API multum_status multum_inspect(multum_context *context, const multum_so
                                         multum_file_info *info);
 
 /* Reads a KTX2, KTX 1, DDS or .astc file whole, or a source image as one level: upright, with its
- * values untouched by any colour profile. Release the texture with multum_texture_free. */
+ * values untouched by any colour profile, though HDR curves and unusual primaries of floats are
+ * converted. A texture file that a multum_texture would misdescribe is refused: one with a
+ * `color_space`, mirrored, or cut short. Release the texture with multum_texture_free. */
 MULTUM_API multum_status multum_read(multum_context *context, const multum_source *source,
                                      multum_texture *texture);
 

@@ -52,7 +52,7 @@ typedef enum multum_format {
     MULTUM_FORMAT_RG11B10F, /* likewise */
     MULTUM_FORMAT_RGB9E5,   /* likewise */
 
-    /* Recognised in files, not decoded. */
+    /* Read only, and from files; they decode to floats from -1 to 1. */
     MULTUM_FORMAT_R8_SNORM,
     MULTUM_FORMAT_RG8_SNORM,
     MULTUM_FORMAT_RGBA8_SNORM,

@@ -79,7 +79,8 @@ typedef struct multum_slice {
 /* Decodes one image into a new one-level texture, with the swizzle applied and rows in stored
  * order. `format` is an uncompressed format that can be written, or MULTUM_FORMAT_NONE for the
  * nearest one that loses nothing. Float formats get linear values; the others keep the texture's
- * transfer function, except that float colour becomes sRGB. Missing channels read (0, 0, 0, 1). */
+ * transfer function, except that float colour becomes sRGB and a signed x becomes (x + 1) / 2.
+ * Missing channels read (0, 0, 0, 1). */
 MULTUM_API multum_status multum_texture_decode(multum_context *context,
                                                const multum_texture *texture, multum_slice slice,
                                                multum_format format, multum_texture *decoded);

@@ -111,14 +111,14 @@ static bool store_given_levels(mt_call *call, const mt_sources *sources,
     return true;
 }
 
-static bool assemble(mt_call *call, const multum_assembly *assembly,
+static bool assemble(mt_call *call, const multum_assembly *assembly, const mt_picture *decoded,
                      const multum_bake_options *options, multum_texture *texture,
                      multum_assembly_report *whole_report) {
     mt_sources sources;
     mt_base *base = &sources.base;
     multum_bake_report *report = &whole_report->bake;
     mt_atlas *atlas = NULL;
-    if (!mt_load_sources(call, assembly, options, &sources, whole_report) ||
+    if (!mt_load_sources(call, assembly, decoded, options, &sources, whole_report) ||
         (mt_atlas_is_given(&options->atlas) && !mt_load_atlas(call, base, &atlas, report)))
         return false;
     report->texture = mt_shape_of(&base->plan.shape);
@@ -204,11 +204,12 @@ static bool prepare(mt_call *call, const multum_assembly *assembly,
                     : mt_check_bake_options(call, options) && check_inputs(call, assembly);
 }
 
-bool mt_assemble(mt_call *call, const multum_assembly *assembly, const multum_bake_options *options,
-                 multum_texture *texture, multum_assembly_report *report) {
+bool mt_assemble(mt_call *call, const multum_assembly *assembly, const mt_picture *decoded,
+                 const multum_bake_options *options, multum_texture *texture,
+                 multum_assembly_report *report) {
     multum_bake_options settled;
     return prepare(call, assembly, options, &settled) &&
-           assemble(call, assembly, &settled, texture, report);
+           assemble(call, assembly, decoded, &settled, texture, report);
 }
 
 multum_status multum_assemble(multum_context *context, const multum_assembly *assembly,
@@ -217,8 +218,9 @@ multum_status multum_assemble(multum_context *context, const multum_assembly *as
     mt_call call;
     multum_texture result;
     multum_assembly_report unwanted;
-    const bool done = mt_begin(&call, context) && mt_require(&call, texture, "a texture to fill") &&
-                      mt_assemble(&call, assembly, options, &result, report ? report : &unwanted);
+    const bool done =
+        mt_begin(&call, context) && mt_require(&call, texture, "a texture to fill") &&
+        mt_assemble(&call, assembly, NULL, options, &result, report ? report : &unwanted);
     return mt_end_with_texture(&call, done ? &result : NULL, texture);
 }
 
@@ -232,7 +234,7 @@ static bool assemble_for_file(mt_call *call, const void *argument,
                               multum_texture *texture, multum_bake_report *report) {
     (void)ktx2, (void)report;
     const file_job *job = argument;
-    return assemble(call, job->assembly, options, texture, job->report);
+    return assemble(call, job->assembly, NULL, options, texture, job->report);
 }
 
 static bool check_output(mt_call *call, const multum_assembly *assembly, const char *output) {

@@ -9,13 +9,16 @@
 
 typedef struct listing {
     mt_entry *entries;
-    bool ignore_orientation;
+    const multum_bake_options *options;
 } listing;
 
 static bool read_input(const mt_entry *entry, mt_decoding *decoding) {
     const multum_input *input = entry->input;
     decoding->call->subject = mt_entry_name(entry);
-    if (input->image.texels)
+    decoding->keeps_sign = entry->keeps_sign;
+    if (entry->decoded)
+        decoding->picture = *entry->decoded;
+    else if (input->image.texels)
         mt_view_image(decoding->call, &input->image, &decoding->picture);
     else
         mt_read_picture(decoding, &input->source);
@@ -32,21 +35,34 @@ static void read_header(mt_call *call, void *argument, int index) {
     mt_picture *header = &entry->header;
     *header = decoding.picture;
     const mt_image stored = header->image;
-    const bool sideways = mt_lies_sideways(header) && !list->ignore_orientation;
+    const bool sideways = mt_lies_sideways(header) && !list->options->ignore_orientation;
     header->image = mt_tight_image(NULL, stored.format, sideways ? stored.height : stored.width,
                                    sideways ? stored.width : stored.height);
-    entry->has_profile = header->profile || header->odd_gamma;
-    header->profile = NULL, header->orientation = 0, header->cmyk = false;
+    entry->has_profile = header->profile || header->color_space.name;
+    /* Converting may change the format, so it is settled now, as in a bake of the file alone. */
+    mt_plan alone;
+    if (header->color_space.name &&
+        mt_make_plan(call, header, entry->input->source.path, NULL, list->options, &alone)) {
+        entry->converts = mt_plan_converts(&alone, header);
+        if (entry->converts)
+            mt_apply_color_space(call, header);
+    }
+    header->profile = NULL;
+    header->orientation = 0;
+    header->cmyk = false;
 }
 
-mt_entry *mt_list_entries(mt_call *call, const multum_input *inputs, int count,
-                          const multum_bake_options *options) {
-    listing list = {mt_allocate(call, (size_t)count * sizeof(mt_entry)),
-                    options->ignore_orientation};
+mt_entry *mt_list_entries(mt_call *call, const multum_input *inputs, const mt_picture *decoded,
+                          int count, const multum_bake_options *options) {
+    listing list = {.entries = mt_allocate(call, (size_t)count * sizeof(mt_entry)),
+                    .options = options};
     if (!list.entries)
         return NULL;
     for (int i = 0; i < count; i++) {
-        list.entries[i] = (mt_entry){.input = &inputs[i], .index = i};
+        list.entries[i] = (mt_entry){.input = &inputs[i],
+                                     .decoded = decoded ? &decoded[i] : NULL,
+                                     .index = i,
+                                     .keeps_sign = mt_keeps_sign(options)};
         snprintf(list.entries[i].label, sizeof list.entries[i].label, "input %d", i);
     }
     return mt_run_subcalls(call, (mt_subcalls){.stage = "read", .count = count}, read_header, &list)
@@ -60,10 +76,17 @@ bool mt_read_entry(mt_call *call, const mt_entry *entry, mt_reading *reading, mt
     if (!read_input(entry, &decoding))
         return false;
     *picture = decoding.picture;
+    if (entry->converts) {
+        if (!mt_apply_color_space(call, picture))
+            return false;
+        if (!entry->input->image.texels)
+            mt_release(call, decoding.picture.image.data);
+    }
+    reading->notes |= picture->notes;
     const bool turns = picture->orientation > 1 && !reading->ignore_orientation;
     /* Each profile is treated as in a bake of its file alone. */
     mt_plan alone = {.profile_use = MT_IGNORE_PROFILE};
-    if ((reading->managed && picture->profile &&
+    if ((reading->managed && (picture->profile || picture->color_space.name) &&
          !mt_make_plan(call, picture, entry->input->source.path, NULL, reading->managed, &alone)) ||
         !mt_convert_to_rgb(call, picture, alone.profile_use, &differs) ||
         (turns && !mt_turn_upright(call, picture)))
@@ -71,7 +94,12 @@ bool mt_read_entry(mt_call *call, const mt_entry *entry, mt_reading *reading, mt
     if (differs)
         *(alone.profile_use == MT_APPLY_PROFILE ? &reading->profile_converted
                                                 : &reading->profile_set_aside) = true;
-    if (reading->managed && picture->odd_gamma)
+    if (mt_plan_converts(&alone, picture))
+        return MT_FAIL(call, ARGUMENT,
+                       "has a name or a depth like data, but holds colour that is tagged %s; give "
+                       "--role color or --role data",
+                       picture->color_space.name);
+    if (picture->color_space.name && alone.profile_use == MT_NOTICE_PROFILE)
         reading->gamma_ignored = true;
     if (turns)
         reading->turned_upright = true;

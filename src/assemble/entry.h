@@ -6,19 +6,23 @@
 
 typedef struct mt_entry {
     const multum_input *input;
-    int index;         /* among the inputs as they were given */
-    char label[20];    /* names one that has no path */
-    mt_picture header; /* upright, and with no texels */
+    const mt_picture *decoded; /* what the input's texels are, if they came from a texture file */
+    int index;                 /* among the inputs as they were given */
+    char label[20];            /* names one that has no path */
+    mt_picture header;         /* upright, and with no texels */
     bool has_profile;
+    bool keeps_sign;
+    bool converts; /* its colour space; the header is that of the result */
 } mt_entry;
 
 static inline const char *mt_entry_name(const mt_entry *entry) {
     return entry->input->source.path ? entry->input->source.path : entry->label;
 }
 
-/* Lists the inputs and reads their headers. One that is zeroed keeps a zeroed header. */
-mt_entry *mt_list_entries(mt_call *call, const multum_input *inputs, int count,
-                          const multum_bake_options *options);
+/* Lists the inputs and reads their headers. One that is zeroed keeps a zeroed header. `decoded` is
+ * NULL, or has a picture for each input. */
+mt_entry *mt_list_entries(mt_call *call, const multum_input *inputs, const mt_picture *decoded,
+                          int count, const multum_bake_options *options);
 
 /* What was done to the inputs, from any thread. */
 typedef struct mt_reading {
@@ -26,6 +30,7 @@ typedef struct mt_reading {
     /* The settled options, if files' curves and profiles count; otherwise NULL. */
     const multum_bake_options *managed;
     atomic_bool profile_converted, profile_set_aside, gamma_ignored, turned_upright;
+    atomic_uint notes;
 } mt_reading;
 
 /* Gives the picture upright, at the size of its header. It is the call's, unless the input is

@@ -28,11 +28,17 @@ mt_picture mt_common_header(const mt_entry *entries, int count) {
         any_grey |= own->grey, any_alpha |= has_alpha(own);
         common.grey &= own->grey, common.says_data &= own->says_data;
         common.bottom_up &= own->bottom_up, common.premultiplied |= own->premultiplied;
+        common.says_normal &= own->says_normal;
+        common.says_color |= own->says_color;
+        common.is_signed &= own->is_signed;
+        common.multiplied_as_stored |= own->multiplied_as_stored;
+        common.alpha_is_data |= own->alpha_is_data;
         if (own->transfer != common.transfer)
             common.transfer = MULTUM_TRANSFER_AUTO;
     }
     if (any_grey && !common.grey && channels > 1)
         channels = 4;
+    common.color_space = (mt_color_space){0};
     common.opaque = channels > 2 && !any_alpha;
     common.image = mt_tight_image(NULL, mt_plain_format(sample, channels), common.image.width,
                                   common.image.height);
@@ -46,13 +52,17 @@ bool mt_curves_differ(const mt_entry *entries, int count) {
     return false;
 }
 
+static multum_primaries primaries_of(const mt_picture *color) {
+    return color->primaries == MULTUM_PRIMARIES_NONE ? MULTUM_PRIMARIES_BT709 : color->primaries;
+}
+
 bool mt_check_same_color(mt_call *call, const mt_entry *entries, int count,
                          const multum_bake_options *options) {
     const mt_entry *with_alpha = NULL;
     for (const mt_entry *entry = entries; entry < entries + count; entry++) {
         const mt_picture *own = &entry->header;
         call->subject = mt_entry_name(entry);
-        if (own->primaries != entries->header.primaries)
+        if (primaries_of(own) != primaries_of(&entries->header))
             return MT_FAIL(call, UNSUPPORTED,
                            "has other colour primaries than %s; export them in one colour space",
                            mt_entry_name(entries));

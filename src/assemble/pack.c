@@ -4,6 +4,7 @@
 #include "bake/tiling.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/parse.h"
 #include "base/subcall.h"
 #include "mip/resize.h"
 
@@ -37,7 +38,8 @@ static bool check_pick(mt_call *call, const mt_entry *entry, multum_pick pick) {
     call->subject = NULL;
     if (!mt_input_is_given(entry->input))
         return (pick.constant >= 0 && pick.constant <= 1) ||
-               MT_FAIL(call, ARGUMENT, "a constant channel is from 0 to 1, not %g", pick.constant);
+               MT_FAIL(call, ARGUMENT, "a constant channel is from 0 to 1, not %s",
+                       mt_spell_real(pick.constant, (char[MT_ITEM_SIZE]){0}));
     call->subject = mt_entry_name(entry);
     if (!strchr("rgba", pick.channel))
         return MT_FAIL(call, ARGUMENT, "the channel to pack is r, g, b or a");
@@ -148,7 +150,10 @@ static bool plan_result(mt_call *call, packing *job, bool *enlarged) {
             return MT_FAIL(
                 call, ARGUMENT,
                 "constants alone have no size; give a file, or a normal map with --normal");
-        const mt_entry *normal = mt_list_entries(call, &options->normal, 1, options);
+        const mt_entry *normal = mt_list_entries(
+            call, &options->normal, NULL, 1,
+            &(multum_bake_options){.role = MULTUM_ROLE_DATA,
+                                   .ignore_orientation = options->ignore_orientation});
         if (!normal)
             return false;
         *result = normal->header.image;
@@ -160,10 +165,13 @@ static bool plan_result(mt_call *call, packing *job, bool *enlarged) {
 bool mt_pack(mt_call *call, const multum_assembly *assembly, const multum_bake_options *options,
              mt_reading *reading, mt_picture *packed, bool *enlarged) {
     const int count = (int)assembly->input_count;
+    const multum_bake_options as_numbers = {.role = MULTUM_ROLE_DATA,
+                                            .format = options->format,
+                                            .ignore_orientation = options->ignore_orientation};
     packing job = {MT_KERNELS(mt_texel_kernels, call->cpu),
                    assembly,
                    options,
-                   mt_list_entries(call, assembly->inputs, count, options),
+                   mt_list_entries(call, assembly->inputs, NULL, count, &as_numbers),
                    reading,
                    .count = count};
     mt_image *result = &job.result;

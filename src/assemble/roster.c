@@ -81,13 +81,30 @@ static bool sort_into_levels(mt_call *call, bool is_volume, mt_roster *roster) {
     return true;
 }
 
-static bool find_cubes(mt_call *call, const multum_assembly *assembly, mt_roster *roster) {
+/* A quarter of the panorama's width. For Direct3D it is rounded, so that the face that is written
+ * has sides that are multiples of 4, whatever --max-size leaves out. */
+static int default_face_size(int panorama_width, const multum_bake_options *options) {
+    const int side = mt_max(panorama_width / 4, 1);
+    if (options->target != MULTUM_TARGET_DESKTOP)
+        return side;
+    const uint32_t limit = options->max_size ? options->max_size : UINT32_MAX;
+    int left_out = 0;
+    while ((uint32_t)side >> left_out > limit)
+        left_out++;
+    if ((side >> left_out) % 4 == 0 || limit < 4)
+        return side;
+    const size_t raised = mt_round_up((size_t)(side >> left_out), 4);
+    return (int)(raised > limit ? raised - 4 : raised) << left_out;
+}
+
+static bool find_cubes(mt_call *call, const multum_assembly *assembly,
+                       const multum_bake_options *options, mt_roster *roster) {
     const int width = roster->width, height = roster->height, images = roster->starts[1];
     roster->faces = 6;
     roster->has_panoramas = width > height && abs(width - 2 * height) <= 2;
     if (roster->has_panoramas) {
         roster->width = roster->height =
-            assembly->face_size ? (int)assembly->face_size : mt_max(width / 4, 1);
+            assembly->face_size ? (int)assembly->face_size : default_face_size(width, options);
         return roster->width >> (roster->level_count - 1) ||
                MT_FAIL(call, ARGUMENT,
                        "faces of %dx%d have fewer than %d levels; raise --face-size", roster->width,
@@ -110,7 +127,7 @@ static bool find_cubes(mt_call *call, const multum_assembly *assembly, mt_roster
     return true;
 }
 
-bool mt_make_roster(mt_call *call, const multum_assembly *assembly,
+bool mt_make_roster(mt_call *call, const multum_assembly *assembly, const mt_picture *decoded,
                     const multum_bake_options *options, mt_roster *roster) {
     const int count = (int)assembly->input_count;
     const bool is_volume = assembly->arrangement == MULTUM_ARRANGE_VOLUME,
@@ -118,7 +135,7 @@ bool mt_make_roster(mt_call *call, const multum_assembly *assembly,
     *roster = (mt_roster){.level_count = mt_max((int)assembly->given_levels, 1), .faces = 1};
     if (!count_levels(call, count, is_volume, roster))
         return false;
-    roster->entries = mt_list_entries(call, assembly->inputs, count, options);
+    roster->entries = mt_list_entries(call, assembly->inputs, decoded, count, options);
     if (!roster->entries ||
         (!assembly->keep_order &&
          !mt_order_numbers(call, roster->entries, count, &roster->reordered)) ||
@@ -129,7 +146,7 @@ bool mt_make_roster(mt_call *call, const multum_assembly *assembly,
     roster->depth = is_volume ? roster->starts[1] : 1;
     roster->layers = is_volume ? 1 : roster->starts[1];
     call->subject = mt_entry_name(roster->entries);
-    if (is_cube && !find_cubes(call, assembly, roster))
+    if (is_cube && !find_cubes(call, assembly, options, roster))
         return false;
     call->subject = NULL;
     return roster->layers == 1 || assembly->array ||

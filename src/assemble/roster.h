@@ -13,7 +13,8 @@ typedef struct mt_roster {
     int width, height, depth, layers, faces; /* of the texture, before any level is left out */
 } mt_roster;
 
-bool mt_make_roster(mt_call *call, const multum_assembly *assembly,
+/* `decoded` is as for mt_list_entries. */
+bool mt_make_roster(mt_call *call, const multum_assembly *assembly, const mt_picture *decoded,
                     const multum_bake_options *options, mt_roster *roster);
 
 static inline int mt_inputs_on_level(const mt_roster *roster, int level) {

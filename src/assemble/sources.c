@@ -16,6 +16,7 @@ typedef struct loader {
     multum_bake_options options;
     multum_assembly_report *report;
     mt_reading reading;
+    const mt_picture *decoded;
     mt_picture common; /* with the sides of one image of level 0 */
 } loader;
 
@@ -103,7 +104,12 @@ static bool plan_from_texels(loader *l, mt_image stack, int count) {
     if (mt_has_idle_hdr_alpha(l->call, &all, &l->options))
         l->common.opaque = all.opaque = true, l->common.premultiplied = false;
     const mt_survey survey = mt_survey_picture(l->call, &all, true);
-    return make_plan(l, &survey);
+    l->call->subject = NULL;
+    return make_plan(l, &survey) &&
+           mt_check_target_sides(l->call, &l->sources->base.plan,
+                                 l->sources->roster.has_panoramas
+                                     ? "choose another --face-size or --max-size"
+                                     : "resize the inputs, or choose another --max-size");
 }
 
 static bool check_room(const loader *l) {
@@ -188,7 +194,7 @@ static bool settle_plan(loader *l, mt_gathering *level_0) {
 static bool load_images(loader *l) {
     mt_sources *sources = l->sources;
     mt_roster *roster = &sources->roster;
-    if (!mt_make_roster(l->call, sources->assembly, &l->options, roster))
+    if (!mt_make_roster(l->call, sources->assembly, l->decoded, &l->options, roster))
         return false;
     l->common = mt_common_header(roster->entries, roster->starts[roster->level_count]);
     l->common.bottom_up &= roster->faces == 1;
@@ -265,13 +271,17 @@ static void settle_wrap(const loader *l) {
     options->detect_wrap = false;
 }
 
-bool mt_load_sources(mt_call *call, const multum_assembly *assembly,
+bool mt_load_sources(mt_call *call, const multum_assembly *assembly, const mt_picture *decoded,
                      const multum_bake_options *options, mt_sources *sources,
                      multum_assembly_report *report) {
     *sources = (mt_sources){.assembly = assembly, .wrap_w = assembly->wrap_w};
     *report = (multum_assembly_report){0};
-    loader l = {call, sources, *options, report,
-                .reading.ignore_orientation = options->ignore_orientation};
+    loader l = {call,
+                sources,
+                *options,
+                report,
+                .reading.ignore_orientation = options->ignore_orientation,
+                .decoded = decoded};
     if (!(assembly->arrangement == MULTUM_ARRANGE_PACK ? load_pack(&l) : load_images(&l)))
         return false;
     call->subject = NULL;
@@ -291,6 +301,7 @@ bool mt_load_sources(mt_call *call, const multum_assembly *assembly,
     report->bake.profile_converted = l.reading.profile_converted;
     report->bake.profile_set_aside = l.reading.profile_set_aside;
     report->bake.gamma_ignored = l.reading.gamma_ignored;
+    report->bake.source_notes = l.reading.notes;
     report->bake.turned_upright = l.reading.turned_upright;
     report->wrap_w = sources->wrap_w, report->reordered = sources->roster.reordered;
     return true;

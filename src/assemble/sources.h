@@ -16,8 +16,8 @@ typedef struct mt_sources {
     void *memory[MULTUM_MAX_LEVELS];
 } mt_sources;
 
-/* Both arguments are checked. Starts the report. */
-bool mt_load_sources(mt_call *call, const multum_assembly *assembly,
+/* The assembly and options are checked; `decoded` is as for mt_list_entries. Starts the report. */
+bool mt_load_sources(mt_call *call, const multum_assembly *assembly, const mt_picture *decoded,
                      const multum_bake_options *options, mt_sources *sources,
                      multum_assembly_report *report);
 

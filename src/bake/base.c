@@ -25,7 +25,7 @@ typedef struct loading {
 } loading;
 
 static bool changes_values(const mt_plan *plan) {
-    return plan->unpremultiply || plan->flip_green;
+    return plan->unpremultiply || plan->flip_green || plan->removes_sign;
 }
 
 static bool base_needs_memory(const loading *l, const mt_picture *picture) {
@@ -82,6 +82,9 @@ static bool arrange(const loading *l, const mt_picture *picture) {
         mt_release(l->call, base->memory);
         base->memory = image->data;
     }
+    if (plan->removes_sign &&
+        !mt_remove_sign(l->call, image, mt_min(mt_format_of(image->format)->channels, 3)))
+        return false;
     const mt_channel green = {image, 1};
     if (plan->flip_green)
         return mt_move_channel(l->call, green, green, -1, plan->recoding.normal.is_signed ? 0 : 1);
@@ -139,7 +142,7 @@ static bool level_0_is_as_decoded(const loading *l, const mt_picture *picture) {
     return base_becomes_level_0(l, picture) && !base_needs_memory(l, picture) &&
            plan->shape.format == picture->image.format && !changes_values(plan) &&
            !plan->stretches && !mt_atlas_is_given(&plan->options.atlas) && !picture->cmyk &&
-           picture->orientation <= 1;
+           !picture->color_space.name && picture->orientation <= 1;
 }
 
 static void write_rows_ahead(mt_decoding *decoding, int rows) {
@@ -158,7 +161,8 @@ static bool read_picture(loading *l, const multum_source *source, mt_picture *pi
     mt_decoding decoding = {.call = l->call,
                             .admit = admit,
                             .rows_ready = l->ktx2 ? write_rows_ahead : NULL,
-                            .user = l};
+                            .user = l,
+                            .keeps_sign = mt_keeps_sign(l->options)};
     const bool read = mt_read_picture(&decoding, source);
     mt_stop_write_ahead(&l->ahead);
     mt_end_early_normals(&l->normals, l->base);
@@ -170,7 +174,8 @@ bool mt_view_image(mt_call *call, const multum_image *image, mt_picture *picture
     if (!mt_check_sides(call, image->width, image->height))
         return false;
     const mt_format *format = mt_format_of(image->format);
-    if (format->family != MT_FAMILY_PLAIN && format->family != MT_FAMILY_PACKED)
+    if ((format->family != MT_FAMILY_PLAIN && format->family != MT_FAMILY_PACKED) ||
+        mt_is_snorm(image->format))
         return MT_FAIL(call, ARGUMENT,
                        "cannot bake from %s texels; give an uncompressed format such as rgba8",
                        format->name);
@@ -227,6 +232,25 @@ static bool make_plan(mt_call *call, const mt_picture *picture, const multum_bak
     return mt_make_plan(call, picture, base->path, looks ? &survey : NULL, options, &base->plan);
 }
 
+static bool plan_picture(mt_call *call, mt_picture *picture, const multum_bake_options *options,
+                         mt_base *base) {
+    if (mt_has_idle_hdr_alpha(call, picture, options)) {
+        picture->opaque = true;
+        picture->premultiplied = false;
+    }
+    return make_plan(call, picture, options, base);
+}
+
+/* Converts the colour that a decoded file's tags describe, and plans for what that gives. */
+static bool convert_color_space(mt_call *call, mt_picture *picture,
+                                const multum_bake_options *options, mt_base *base) {
+    const void *stored = picture->image.data;
+    if (!mt_apply_color_space(call, picture))
+        return false;
+    mt_release(call, stored);
+    return plan_picture(call, picture, options, base);
+}
+
 bool mt_load_base(mt_call *call, const multum_input *input, const multum_bake_options *options,
                   mt_output *ktx2, mt_base *base, multum_bake_report *report) {
     *base = (mt_base){.path = input->source.path};
@@ -238,14 +262,16 @@ bool mt_load_base(mt_call *call, const multum_input *input, const multum_bake_op
     if (!(l.owns_picture ? read_picture(&l, &input->source, &picture)
                          : mt_view_image(call, &input->image, &picture)))
         return false;
-    if (mt_has_idle_hdr_alpha(call, &picture, options))
-        picture.opaque = true, picture.premultiplied = false;
-    if (!make_plan(call, &picture, options, base) ||
+    if (!plan_picture(call, &picture, options, base) ||
         (!l.owns_picture && !check_room(&l, &picture, 0)))
         return false;
     const bool as_decoded = level_0_is_as_decoded(&l, &picture);
+    if ((mt_plan_converts(plan, &picture) && !convert_color_space(call, &picture, options, base)) ||
+        !mt_check_target_sides(call, plan, "add --resize to stretch it"))
+        return false;
     bool profile_differs;
-    report->gamma_ignored = plan->profile_use != MT_IGNORE_PROFILE && picture.odd_gamma;
+    report->source_notes = picture.notes;
+    report->gamma_ignored = plan->profile_use == MT_NOTICE_PROFILE && picture.color_space.name;
     report->turned_upright = picture.orientation > 1 && !plan->options.ignore_orientation;
     if (!mt_convert_to_rgb(call, &picture, plan->profile_use, &profile_differs) ||
         (report->turned_upright && !mt_turn_upright(call, &picture)))

@@ -29,6 +29,20 @@ static multum_format desktop_format(int channels, bool has_alpha, const mt_plan 
                                            : MULTUM_FORMAT_BC4;
 }
 
+static bool has_srgb_channels(const multum_bake_options *options) {
+    return options->channels[0] == MULTUM_MEANING_SRGB &&
+           options->channels[1] == MULTUM_MEANING_SRGB &&
+           options->channels[2] == MULTUM_MEANING_SRGB;
+}
+
+/* No GPU decodes 16-bit sRGB. Half floats hold such colour as linear light; sRGB beside other data
+ * needs a format with the curve, and so 8 bits. */
+static mt_sample default_sample(mt_sample source, const mt_plan *plan) {
+    if (source != MT_U16)
+        return source;
+    return plan->is_light ? MT_F16 : has_srgb_channels(&plan->options) ? MT_U8 : MT_U16;
+}
+
 static multum_format choose_format(const mt_picture *picture, const mt_survey *survey,
                                    const mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
@@ -45,7 +59,8 @@ static multum_format choose_format(const mt_picture *picture, const mt_survey *s
     const bool widen = options->swizzle[0] ||
                        (options->role == MULTUM_ROLE_NORMAL && options->store_length) ||
                        (picture->grey && (plan->is_light || source->channels == 2));
-    const multum_format lossless = mt_plain_format(source->sample, widen ? 4 : source->channels);
+    const multum_format lossless =
+        mt_plain_format(default_sample(source->sample, plan), widen ? 4 : source->channels);
     const int channels = is_lone_roughness(survey, options) ? 1 : mt_format_of(lossless)->channels;
     return !options->target || must_be_exact(options, lossless) ? lossless
            : options->target == MULTUM_TARGET_MOBILE            ? MULTUM_FORMAT_ANY_ASTC
@@ -97,8 +112,8 @@ static void plan_alpha(const mt_picture *picture, int channels, mt_plan *plan) {
     /* A file that is premultiplied by nature stays so: dividing would lose its glows. */
     const bool premultiplied =
         options->alpha ? options->alpha == MULTUM_ALPHA_PREMULTIPLIED : picture->premultiplied;
-    const bool stays = premultiplied && (options->alpha ? options->premultiply
-                                                        : options->role != MULTUM_ROLE_CUTOUT);
+    const bool by_nature = options->role != MULTUM_ROLE_CUTOUT && !picture->multiplied_as_stored;
+    const bool stays = premultiplied && (options->alpha ? options->premultiply : by_nature);
     plan->shape.premultiplied = stays || options->premultiply;
     if (stays || plan->opaque)
         return;
@@ -119,12 +134,18 @@ static void plan_transfer(const mt_picture *picture, const char *path, mt_sample
     plan->shape.srgb = !plan->is_light && has_curve;
     for (int c = 0; c < mt_min(mt_format_of(plan->shape.format)->channels, 3); c++)
         plan->shape.srgb &= options->channels[c] == MULTUM_MEANING_SRGB;
+    const multum_primaries primaries =
+        picture->primaries == MULTUM_PRIMARIES_NONE ? MULTUM_PRIMARIES_BT709 : picture->primaries;
+    if (plan->is_light || plan->shape.srgb)
+        plan->shape.primaries = primaries;
     if (!plan->is_light)
         return;
     const bool as_file_says = !options->transfer || options->transfer == MULTUM_TRANSFER_PROFILE;
     const multum_transfer transfer = as_file_says ? picture->transfer : options->transfer;
     /* A material's maps are tuned in an engine that ignores profiles, as glTF tells it to. */
-    const bool of_material = !options->transfer && !picture->cmyk && picture->profile &&
+    const bool has_profile =
+        picture->profile || (picture->color_space.name && picture->space_is_profile);
+    const bool of_material = !options->transfer && !picture->cmyk && has_profile &&
                              mt_read_name(path).ending == MT_ENDS_COLOR;
     plan->profile_use = !as_file_says ? MT_IGNORE_PROFILE
                         : of_material ? MT_NOTICE_PROFILE
@@ -134,7 +155,6 @@ static void plan_transfer(const mt_picture *picture, const char *path, mt_sample
     plan->recoding.to_srgb =
         has_curve && (plan->recoding.from_srgb || (to == MT_U8 && from != MT_U8));
     plan->shape.srgb = plan->recoding.to_srgb;
-    plan->shape.primaries = picture->primaries;
 }
 
 static bool plan_levels(mt_call *call, const mt_picture *picture, mt_plan *plan) {
@@ -142,21 +162,16 @@ static bool plan_levels(mt_call *call, const mt_picture *picture, mt_plan *plan)
     const bool sideways = mt_lies_sideways(picture) && !options->ignore_orientation;
     const uint32_t width = (uint32_t)(sideways ? picture->image.height : picture->image.width);
     const uint32_t height = (uint32_t)(sideways ? picture->image.width : picture->image.height);
-    while (options->max_size &&
-           (width > height ? width : height) >> plan->first_level > options->max_size)
+    const uint32_t longest = width > height ? width : height;
+    /* Stretching must not take a side past the limit. */
+    const uint32_t limit =
+        options->resize && options->max_size >= 4 ? options->max_size / 4 * 4 : options->max_size;
+    while (limit && longest >> plan->first_level > limit)
         plan->first_level++;
     multum_texture *shape = &plan->shape;
     shape->width = mt_level_side(width, plan->first_level);
     shape->height = mt_level_side(height, plan->first_level);
-    if (shape->width % 4 || shape->height % 4) {
-        if (options->target == MULTUM_TARGET_DESKTOP && !options->resize &&
-            mt_has_blocks(shape->format))
-            return MT_FAIL(call, UNSUPPORTED,
-                           "Direct3D needs block-compressed sides that are multiples of 4, not "
-                           "%ux%u; add --resize to stretch it",
-                           shape->width, shape->height);
-        plan->stretches = options->resize;
-    }
+    plan->stretches = options->resize && (shape->width % 4 || shape->height % 4);
     if (plan->stretches) {
         shape->width = (uint32_t)mt_round_up(shape->width, 4);
         shape->height = (uint32_t)mt_round_up(shape->height, 4);
@@ -166,14 +181,23 @@ static bool plan_levels(mt_call *call, const mt_picture *picture, mt_plan *plan)
     return mt_layout(call, shape);
 }
 
+bool mt_check_target_sides(mt_call *call, const mt_plan *plan, const char *fix) {
+    const multum_texture *shape = &plan->shape;
+    if (plan->options.target != MULTUM_TARGET_DESKTOP || !mt_has_blocks(shape->format) ||
+        (shape->width % 4 == 0 && shape->height % 4 == 0))
+        return true;
+    return MT_FAIL(call, UNSUPPORTED,
+                   "Direct3D needs block-compressed sides that are multiples of 4, not %ux%u; %s",
+                   shape->width, shape->height, fix);
+}
+
 static bool plan_normals(mt_call *call, const mt_survey *survey, int channels, mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
     if (options->role != MULTUM_ROLE_NORMAL)
         return true;
     const int z = plan->swizzle.from[2];
     const bool has_z =
-        channels == 4 && z < 4 &&
-        (options->object_space || !survey || !survey->is_empty[z] || survey->is_signed);
+        channels == 4 && z < 4 && (options->object_space || !survey || !survey->is_empty[z]);
     if (survey && survey->is_grey && !options->swizzle[0])
         return MT_FAIL(call, ARGUMENT,
                        "is grey, not a normal map; a height or bump map is --role data");
@@ -184,11 +208,16 @@ static bool plan_normals(mt_call *call, const mt_survey *survey, int channels, m
         return MT_FAIL(call, ARGUMENT,
                        "object-space normals need x, y and z; use a format such as rgba8");
     plan->flip_green = options->flip_green;
+    /* Level 0 of two channels is converted as plain numbers, and BC6H is written unsigned. */
+    const bool is_signed = survey && survey->is_signed;
+    const bool to_floats = mt_is_float(mt_format_of(plan->shape.format)->sample);
+    plan->removes_sign =
+        is_signed && (to_floats ? mt_has_blocks(plan->shape.format) : channels == 2);
     plan->recoding.normal = (mt_normal_coding){.is_normal = true,
                                                .rebuild_z = !has_z,
                                                .object_space = options->object_space,
                                                .store_length = options->store_length,
-                                               .is_signed = survey && survey->is_signed};
+                                               .is_signed = is_signed && !plan->removes_sign};
     return true;
 }
 
@@ -228,6 +257,10 @@ bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
                   const mt_survey *survey, const multum_bake_options *options, mt_plan *plan) {
     *plan = (mt_plan){.options = options ? *options : (multum_bake_options){0}};
     multum_bake_options *settled = &plan->options;
+    const bool asks_for_opacity =
+        settled->premultiply || settled->cutoff > 0 || settled->role == MULTUM_ROLE_CUTOUT;
+    if (picture->alpha_is_data && !settled->alpha && !asks_for_opacity)
+        settled->alpha = MULTUM_ALPHA_DATA;
     plan->role_reason = mt_settle_role(picture, path, survey, settled);
     const multum_role role = settled->role;
     const bool is_mask = role == MULTUM_ROLE_CUTOUT && survey && survey->is_grey &&

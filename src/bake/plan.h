@@ -19,7 +19,8 @@ typedef struct mt_plan {
     /* The picture is first arranged into the base: its own samples, in the output's channels. */
     mt_swizzle swizzle;
     bool flip, unpremultiply, flip_green;
-    bool stretches; /* the base, to the sides that give the shape */
+    bool removes_sign; /* of float normals that are bound for a format without one */
+    bool stretches;    /* the base, to the sides that give the shape */
     bool opaque;
     mt_recoding_request recoding; /* from the base to the uncompressed levels */
     const mt_filter *filter;
@@ -30,6 +31,20 @@ typedef struct mt_plan {
 /* `survey` is NULL while the picture has no texels. */
 bool mt_make_plan(mt_call *call, const mt_picture *picture, const char *path,
                   const mt_survey *survey, const multum_bake_options *options, mt_plan *plan);
+
+/* Refuses a finished plan whose shape its target cannot load. `fix` ends the message. */
+bool mt_check_target_sides(mt_call *call, const mt_plan *plan, const char *fix);
+
+/* Whether the picture is first to go through mt_apply_color_space, and then be planned again. */
+static inline bool mt_plan_converts(const mt_plan *plan, const mt_picture *picture) {
+    return picture->color_space.name && plan->profile_use == MT_APPLY_PROFILE;
+}
+
+/* Whether the options ask for plain floats, which can hold a signed source as it is. */
+static inline bool mt_keeps_sign(const multum_bake_options *options) {
+    const mt_format *format = mt_format_of(options ? options->format : MULTUM_FORMAT_NONE);
+    return format->family == MT_FAMILY_PLAIN && mt_is_float(format->sample);
+}
 
 /* Whether any channel has the meaning. */
 bool mt_plan_has(const mt_plan *plan, multum_meaning meaning);

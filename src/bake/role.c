@@ -92,7 +92,9 @@ static choice as_numbers(const evidence *e, const multum_bake_options *options) 
     const choice named = by_name(e, options);
     if (has_meanings(options))
         return (choice){MULTUM_ROLE_DATA, "its channels have meanings"};
-    if (options->premultiply || options->transfer == MULTUM_TRANSFER_SRGB ||
+    if (picture->says_normal && !options->swizzle[0])
+        return (choice){MULTUM_ROLE_NORMAL, "marked as a normal map"};
+    if (picture->says_color || options->premultiply || options->transfer == MULTUM_TRANSFER_SRGB ||
         options->transfer == MULTUM_TRANSFER_PROFILE ||
         (picture->transfer == MULTUM_TRANSFER_SRGB && !picture->says_data))
         return (choice){0};
@@ -106,7 +108,7 @@ static choice as_numbers(const evidence *e, const multum_bake_options *options) 
     if (e->survey && !options->swizzle[0] &&
         (e->survey->normals == MT_TANGENT_NORMALS || (normal_options && e->survey->normals)) &&
         (e->survey->edges == MT_NO_EDGES || normal_options) &&
-        (!e->survey->is_signed || normal_options))
+        (!e->survey->is_signed || picture->says_data || normal_options))
         return (choice){MULTUM_ROLE_NORMAL, "its texels are unit vectors"};
     if (widens && e->survey && e->survey->is_grey && e->survey->edges == MT_NO_EDGES)
         return (choice){MULTUM_ROLE_ROUGHNESS, "grey, with a normal map"};

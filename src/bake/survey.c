@@ -110,10 +110,13 @@ mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture, bool judge
     for (int i = 0; i < edge_patches && read_patches(call, image, i, edge_patches, &batch);
          i += BATCH)
         kernels->count_alpha(&batch, &edges);
-    survey.is_grey = picture->grey || format->channels == 1 || 100 * t.coloured <= t.texels;
+    /* A flat signed normal map of x and y is all zeros, which is not grey. */
+    survey.is_grey = picture->grey || format->channels == 1 ||
+                     (100 * t.coloured <= t.texels && !picture->is_signed);
     for (int c = 0; c < 4; c++)
         survey.is_empty[c] = !t.filled[c];
-    survey.is_signed =
+    survey.is_signed = picture->is_signed;
+    survey.is_signed |=
         mt_is_float(format->sample) &&
         (20 * t.negative > t.lit || (t.signed_unit > t.unit && 5 * t.signed_unit > 4 * t.lit));
     survey.like_orm = !survey.is_grey && t.sums[0] > t.lit * (MT_TALLY_STEPS / 2) &&

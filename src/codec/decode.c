@@ -28,6 +28,16 @@ static bool replace(mt_call *call, mt_image *image, multum_format format, mt_ima
     return mt_allocate_image(call, image);
 }
 
+/* Leaves `image` as floats from 0 to 1 in the call's own memory, as decoded blocks already are. */
+static bool remove_sign(mt_call *call, mt_image *image) {
+    mt_image stored;
+    if (mt_is_snorm(image->format) &&
+        !(replace(call, image, mt_decoded_format(image->format), &stored) &&
+          mt_copy_image(call, &stored, image)))
+        return false;
+    return mt_remove_sign(call, image, mt_format_of(image->format)->channels);
+}
+
 bool mt_decode(mt_call *call, const multum_texture *texture, multum_slice slice,
                multum_format format, multum_texture *decoded) {
     mt_swizzle swizzle;
@@ -45,8 +55,11 @@ bool mt_decode(mt_call *call, const multum_texture *texture, multum_slice slice,
     mt_image image = mt_slice_image(texture, slice), before = image;
     if (mt_has_blocks(before.format) && !mt_decode_blocks(call, &before, texture->srgb, &image))
         return false;
+    const bool is_snorm = mt_is_snorm(texture->format);
+    if (is_snorm && !mt_is_float(to->sample) && !remove_sign(call, &image))
+        return false;
     const bool float_color =
-        mt_is_float(from->sample) && texture->primaries != MULTUM_PRIMARIES_NONE;
+        mt_is_float(from->sample) && !is_snorm && texture->primaries != MULTUM_PRIMARIES_NONE;
     const bool srgb = !mt_is_float(to->sample) && (texture->srgb || float_color);
     /* As on a GPU, the curve comes before the swizzle. */
     if (to->sample != from->sample || srgb != texture->srgb) {

@@ -48,6 +48,11 @@ bool mt_convert_to_rgb(mt_call *call, mt_picture *picture, mt_profile_use use, b
     return true;
 }
 
+bool mt_apply_color_space(mt_call *call, mt_picture *picture) {
+    (void)picture;
+    return refuse(call, NULL);
+}
+
 bool mt_turn_upright(mt_call *call, mt_picture *picture) {
     (void)call, (void)picture;
     return true;

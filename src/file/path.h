@@ -30,7 +30,7 @@ static inline bool mt_has_extension(const char *path, const char *list) {
 
 /* Of the source images that a folder's walk takes. */
 static inline bool mt_is_image_name(const char *path) {
-    return mt_has_extension(path, ".png .jpg .jpeg .webp .tga .bmp .psd .hdr .exr ");
+    return mt_has_extension(path, ".png .jpg .jpeg .webp .tga .bmp .psd .tif .tiff .hdr .exr ");
 }
 
 /* Whether two paths, which may be from Windows, name one file but for folder, case and extension.

@@ -53,24 +53,62 @@ bool mt_check_writable(mt_call *call, const multum_write_options *options, multu
 }
 
 /* Red and green stay as they are. */
-static bool rebuild_z(mt_call *call, const multum_texture *decoded) {
+static bool rebuild_z(mt_call *call, const multum_texture *decoded, bool is_signed) {
     const mt_image image = mt_level_image(decoded, 0);
     mt_image normals = image;
     const mt_recoding recoding = mt_plan_recoding((mt_recoding_request){
-        image.format, image.format, .normal = {.is_normal = true, .rebuild_z = true}});
+        image.format, image.format,
+        .normal = {.is_normal = true, .rebuild_z = true, .is_signed = is_signed}});
     return mt_allocate_image(call, &normals) && mt_convert(call, &image, &normals, &recoding) &&
            mt_move_channel(call, (mt_channel){&normals, 2}, (mt_channel){&image, 2}, 1, 0);
 }
 
-static bool write_image(mt_output *output, const multum_texture *texture, bool exr) {
-    const mt_format *format = mt_format_of(texture->format);
-    const mt_sample sample = exr ? (format->sample == MT_F16 ? MT_F16 : MT_F32)
-                                 : (format->sample == MT_U8 ? MT_U8 : MT_U16);
-    const int channels = mt_visible_channels(texture) == 1 ? 1 : 4;
+/* Floats have no mark for signed normals. They are that if all are unit vectors as they stand, or
+ * are x and y alone, within the unit circle and partly negative. Black is a map's background. */
+static bool are_signed_normals(const mt_image *rgba32f, bool has_z) {
+    const float *end = (const float *)(rgba32f->data + mt_image_bytes(rgba32f));
+    bool any_sign = false;
+    for (const float *v = (const float *)rgba32f->data; v < end; v += 4) {
+        const float square = v[0] * v[0] + v[1] * v[1] + v[2] * v[2];
+        if (!(square < 1.1F) || (has_z && square > 0 && square < 0.9F))
+            return false;
+        any_sign |= v[0] < 0 || v[1] < 0 || (has_z && v[2] > 0.9F);
+    }
+    return any_sign;
+}
+
+/* Replaces float data by a copy from 0 to 1, if it holds signed normals, which a PNG would clip. */
+static bool unsign_normals(mt_call *call, multum_texture *texture) {
+    const int channels = mt_visible_channels(texture);
+    multum_texture floats;
+    if (!mt_decode(call, texture, (multum_slice){0}, MULTUM_FORMAT_RGBA32F, &floats))
+        return false;
+    const mt_image decoded = mt_level_image(&floats, 0);
+    mt_image copy = decoded;
+    if (!are_signed_normals(&decoded, channels > 2))
+        return true;
+    if (!mt_allocate_image(call, &copy) || !mt_copy_image(call, &decoded, &copy))
+        return false;
+    *texture = floats;
+    texture->levels[0].data = copy.data;
+    return mt_remove_sign(call, &copy, mt_min(channels, 3));
+}
+
+static bool write_image(mt_output *output, const multum_texture *given, bool exr) {
+    multum_texture texture = *given;
+    const mt_format *format = mt_format_of(texture.format);
+    const bool is_snorm = mt_is_snorm(texture.format);
+    const mt_sample stored = is_snorm ? mt_unorm_sample(texture.format) : format->sample;
+    const mt_sample sample =
+        exr ? (stored == MT_F16 ? MT_F16 : MT_F32) : (stored == MT_U8 ? MT_U8 : MT_U16);
+    const int channels = mt_visible_channels(&texture) == 1 ? 1 : 4;
+    if (!exr && mt_is_float(stored) && channels > 1 && texture.primaries == MULTUM_PRIMARIES_NONE &&
+        !unsign_normals(output->call, &texture))
+        return false;
     multum_texture decoded;
-    return mt_decode(output->call, texture, (multum_slice){0}, mt_plain_format(sample, channels),
+    return mt_decode(output->call, &texture, (multum_slice){0}, mt_plain_format(sample, channels),
                      &decoded) &&
-           (!mt_holds_x_and_y(texture) || rebuild_z(output->call, &decoded)) &&
+           (!mt_holds_x_and_y(given) || rebuild_z(output->call, &decoded, is_snorm)) &&
            (exr ? mt_write_exr : mt_write_png)(output, &decoded);
 }
 
@@ -140,7 +178,7 @@ static bool extract(mt_call *call, const char *input, multum_slice slice, const 
                        "an extracted image is a PNG or an EXR; end the name in .png or .exr");
     multum_texture texture;
     mt_output output;
-    return mt_read_slice(call, &(multum_source){.path = input}, slice, &texture) &&
+    return mt_read_as_shown(call, &(multum_source){.path = input}, slice, &texture) &&
            write_whole(call, &texture, path, NULL, &output);
 }
 

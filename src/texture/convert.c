@@ -151,6 +151,15 @@ bool mt_move_channel(mt_call *call, mt_channel from, mt_channel to, float scale,
     return mt_for_bands(call, to.image->width, to.image->height, move_band, &job);
 }
 
+bool mt_remove_sign(mt_call *call, const mt_image *image, int channels) {
+    for (int c = 0; c < channels; c++) {
+        const mt_channel channel = {.image = image, .index = c};
+        if (!mt_move_channel(call, channel, channel, 0.5F, 0.5F))
+            return false;
+    }
+    return true;
+}
+
 typedef struct float_survey {
     const struct mt_texel_kernels *kernels;
     const mt_image *image;

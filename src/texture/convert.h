@@ -51,6 +51,9 @@ typedef struct mt_channel {
  * one size and may be the same. A `from` with no image is 0. */
 bool mt_move_channel(mt_call *call, mt_channel from, mt_channel to, float scale, float offset);
 
+/* Takes the first `channels` of a plain float image from -1..1 to 0..1, in place. */
+bool mt_remove_sign(mt_call *call, const mt_image *image, int channels);
+
 /* Adds to `counts` what a guarded load of a float image reports. `mend` also makes it finite. */
 bool mt_survey_floats(mt_call *call, const mt_image *image, const mt_coding *coding, bool mend,
                       mt_float_counts *counts);

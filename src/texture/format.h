@@ -42,6 +42,17 @@ static inline bool mt_has_blocks(multum_format format) {
     return mt_format_of(format)->block_width > 1;
 }
 
+/* Integers from -1 to 1, in texels or blocks. */
+static inline bool mt_is_snorm(multum_format format) {
+    return (format >= MULTUM_FORMAT_R8_SNORM && format <= MULTUM_FORMAT_RGBA16_SNORM) ||
+           format == MULTUM_FORMAT_BC4_SNORM || format == MULTUM_FORMAT_BC5_SNORM;
+}
+
+/* The unsigned sample that has the precision of such a format. */
+static inline mt_sample mt_unorm_sample(multum_format snorm) {
+    return snorm >= MULTUM_FORMAT_R16_SNORM && snorm <= MULTUM_FORMAT_RGBA16_SNORM ? MT_U16 : MT_U8;
+}
+
 static inline int mt_sample_size(mt_sample sample) {
     return sample == MT_U8 ? 1 : sample == MT_F32 ? 4 : 2;
 }

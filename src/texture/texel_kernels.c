@@ -119,6 +119,20 @@ MT_INLINE void unpack_bit_fields(multum_format format, const uint8_t *texels, ui
     }
 }
 
+/* To floats. The lowest integer is -1, like the one above it. */
+static void unpack_snorm(multum_format format, const uint8_t *texels, size_t count,
+                         uint8_t *plain) {
+    const bool wide = mt_unorm_sample(format) == MT_U16;
+    const float one = wide ? INT16_MAX : INT8_MAX;
+    const size_t samples = count * mt_format_of(format)->channels;
+    for (size_t i = 0; i < samples; i++) {
+        const float stored = wide ? (float)(int16_t)(texels[2 * i] | texels[2 * i + 1] << 8)
+                                  : (float)(int8_t)texels[i];
+        const float value = stored < -one ? -1 : stored / one;
+        memcpy(plain + i * sizeof value, &value, sizeof value);
+    }
+}
+
 /* `plain` has room for a whole last vector. */
 static void unpack(multum_format format, const uint8_t *texels, size_t count, uint8_t *plain) {
     switch (format) {
@@ -129,6 +143,10 @@ static void unpack(multum_format format, const uint8_t *texels, size_t count, ui
     case MULTUM_FORMAT_RGB16F: reorder(texels, count, plain, 2, 3, false, 0x3C00); return;
     case MULTUM_FORMAT_RGB32F: reorder(texels, count, plain, 4, 3, false, 0x3F800000); return;
     default: break;
+    }
+    if (mt_is_snorm(format)) {
+        unpack_snorm(format, texels, count, plain);
+        return;
     }
     const size_t size = mt_format_of(format)->block_size;
     const size_t plain_size = mt_format_of(mt_decoded_format(format))->block_size;

@@ -108,11 +108,22 @@ static inline int mt_visible_channels(const multum_texture *texture) {
 /* ASTC codes grey and alpha best, so a normal's x and y are stored as those. */
 #define MT_ASTC_NORMAL_SWIZZLE "ra01"
 
-/* Whether a lookup gives two channels of blocks, which nearly always means a normal's x and y. */
+/* BC3 codes green and alpha best, so DXT5nm has y and x there. */
+#define MT_DXT5NM_SWIZZLE "ag01"
+
+/* Marks two signed channels as a normal's x and y, and not as any two numbers. */
+#define MT_XY_SWIZZLE "rg01"
+
+/* Whether a lookup gives two channels that nearly always are a normal's x and y. */
 static inline bool mt_holds_x_and_y(const multum_texture *texture) {
-    return mt_format_of(texture->format)->family == MT_FAMILY_ASTC
-               ? strcmp(texture->swizzle, MT_ASTC_NORMAL_SWIZZLE) == 0
-               : texture->format == MULTUM_FORMAT_BC5 && !texture->swizzle[0];
+    if (texture->format == MULTUM_FORMAT_BC5 || texture->format == MULTUM_FORMAT_BC5_SNORM)
+        return !texture->swizzle[0];
+    if (texture->format == MULTUM_FORMAT_BC3)
+        return strcmp(texture->swizzle, MT_DXT5NM_SWIZZLE) == 0;
+    if (mt_is_snorm(texture->format))
+        return strcmp(texture->swizzle, MT_XY_SWIZZLE) == 0;
+    return mt_format_of(texture->format)->family == MT_FAMILY_ASTC &&
+           strcmp(texture->swizzle, MT_ASTC_NORMAL_SWIZZLE) == 0;
 }
 
 static inline bool mt_is_single_2d(const multum_texture *texture) {

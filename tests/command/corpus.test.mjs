@@ -54,7 +54,11 @@ const manifest = new Map(
 
 for (const file of filesIn(t.corpus).filter((name) => path.extname(name) in decoders)) {
   test(`level 0 of ${path.relative(t.corpus, file)} is lossless, in the right role`, () => {
-    const { ktx, image, stdout } = t.bake(file);
+    const expected = decoders[path.extname(file)](file);
+    // PngSuite's gammas and 16-bit colour are converted unless the options keep their values.
+    const keep = file.includes("pngsuite") ? ["--transfer", "srgb"] : [];
+    if (keep.length && expected.one === 65535) keep.push("--format", "rgba16");
+    const { ktx, image, stdout } = t.bake(file, ...keep);
     assert.equal(ktx.levels.length, 1 + Math.floor(Math.log2(Math.max(image.width, image.height))));
     // Of all these, one is a colour map in another colour space.
     assert.equal(stdout.includes("ICC"), file.endsWith("MODERNHATCH_body_baseColor.png"));
@@ -64,10 +68,7 @@ for (const file of filesIn(t.corpus).filter((name) => path.extname(name) in deco
     if (wrap === "clamp" && !file.includes("dresden")) assert.doesNotMatch(stdout, /it tiles/);
     // The facade's frames lie on its seams, where they look like a border.
     if (wrap === "repeat" && !file.includes("facade")) assert.match(stdout, /repeat,repeat/);
-    const expected = decoders[path.extname(file)](file);
-    // A 16-bit TGA's spare bit is not alpha, and decoders widen five bits and mix inks differently.
-    if (/16\.tga$/.test(file))
-      expected.values = expected.values.map((v, i) => (i % 4 === 3 ? 255 : v));
+    // Decoders widen five bits and mix inks differently.
     t.assertSameImage(
       image,
       expected,

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
 import zlib from "node:zlib";
+import { profileWithGamma } from "./headers.mjs";
 import * as t from "./support.mjs";
 
 const picture = t.writePng("picture.png", 33, 21);
@@ -10,33 +11,6 @@ const sprite = t.writePng("sprite.png", 33, 21, { texel: (x, y) => [x * 7, y * 9
 
 const words = (...values) =>
   Buffer.concat(values.map((value) => Buffer.from(Int32Array.of(value).buffer).reverse()));
-
-/** An ICC profile with sRGB's primaries and a plain gamma. */
-function profileWithGamma(gamma) {
-  const xyz = (...values) =>
-    Buffer.concat([Buffer.from("XYZ "), words(0, ...values.map((v) => Math.round(v * 65536)))]);
-  const curve = Buffer.concat([Buffer.from("curv"), words(0, 1, Math.round(gamma * 256) << 16)]);
-  const white = xyz(0.9642, 1, 0.8249);
-  const tags = Object.entries({
-    wtpt: white,
-    rXYZ: xyz(0.4361, 0.2225, 0.0139),
-    gXYZ: xyz(0.3851, 0.7169, 0.0971),
-    bXYZ: xyz(0.1431, 0.0606, 0.7141),
-    rTRC: curve,
-    gTRC: curve,
-    bTRC: curve,
-  });
-  let offset = 132 + 12 * tags.length;
-  const table = tags.map(([name, data]) =>
-    Buffer.concat([Buffer.from(name), words((offset += data.length) - data.length, data.length)]),
-  );
-  const header = Buffer.alloc(128);
-  words(offset, 0, 0x02100000).copy(header);
-  header.write("mntrRGB XYZ ", 12);
-  header.write("acsp", 36);
-  white.copy(header, 68, 8);
-  return Buffer.concat([header, words(tags.length), ...table, ...tags.map(([, data]) => data)]);
-}
 
 const gammaProfileChunk = t.pngChunk(
   "iCCP",
@@ -80,7 +54,9 @@ test("a PSD keeps 16 bits, and only its layers' transparency has white taken off
     const texel = [0, 0, ...[255, 225, 204, 51].flatMap((v) => Array(depth / 8).fill(v))];
     const rest = [Buffer.from([0, mode]), sized(), resources, layers, Buffer.from(texel)];
     fs.writeFileSync("a.psd", Buffer.concat([...header, ...rest]));
-    return [...t.bake("a.psd").image.values].map((v) => (depth === 8 ? v : v / 257));
+    return [...t.bake("a.psd", "--format", `rgba${depth}`).image.values].map((v) =>
+      depth === 8 ? v : v / 257,
+    );
   };
   assert.deepEqual(texelOf(8, sized(), sized(sized(words(0x10000)))), [255, 225, 204, 51]);
   assert.deepEqual(texelOf(8, sized(), sized(sized(words(-1)))), [255, 105, 0, 51]);
@@ -211,17 +187,16 @@ test("a profile converts colour to sRGB and never touches data", () => {
   );
 });
 
-test("a gamma chunk changes no value; gamma 1 makes the texture linear", () => {
-  for (const [gamma, vkFormat, warning] of [
-    [45455, 43, /^$/],
-    [100000, 37, /^$/],
-    [70000, 43, /gamma/],
+test("a gamma of 2.2 or 1 changes no value; 1 makes the texture linear", () => {
+  for (const [gamma, vkFormat] of [
+    [45455, 43],
+    [100000, 37],
   ]) {
     t.writePng("gamma.png", 33, 21, { first: [t.pngChunk("gAMA", words(gamma))] });
     const { ktx, image, stderr } = t.bake("gamma.png");
     t.assertSameImage(image, picture);
     assert.equal(ktx.vkFormat, vkFormat);
-    assert.match(stderr, warning);
+    assert.equal(stderr, "");
   }
 });
 

@@ -81,12 +81,6 @@ test("a missing normal map is named, and the output stays whole", () => {
   assert.equal(fs.readFileSync("kept.ktx2", "utf8"), "before");
 });
 
-test("16-bit colour is warned of, unless that format was asked for", () => {
-  t.tool("convert", "-size", "4x4", "gradient:red-green", "png48:deep.png");
-  assert.match(t.bake("deep.png").stderr, /no GPU decodes 16-bit sRGB/);
-  assert.equal(t.bake("deep.png", "--format", "rgba16").stderr, "");
-});
-
 test("a normal map that is read beside its base gives what one thread does", () => {
   draw("big_normal.png", 160, (x, y) => [x % 2 && y < 50 ? 204 : 100, 128, 240, 255]);
   draw("big_roughness.png", 160, (x) => [x, x, x, 255]);

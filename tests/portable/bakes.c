@@ -23,6 +23,7 @@ static const bake chains[] = {
     {SPRITE, "role=color premultiply"},
     {SPRITE, "role=color alpha=premultiplied"},
     {DEEP, "role=color"},
+    {DEEP, "role=color format=rgba16"},
     {DEEP, "role=data format=rg16"},
     {GREY, "role=data format=r32f"},
     {SPRITE, "role=data channels=min,max,nearest,coverage"},

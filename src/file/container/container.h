@@ -2,9 +2,10 @@
 #ifndef MT_FILE_CONTAINER_CONTAINER_H
 #define MT_FILE_CONTAINER_CONTAINER_H
 
+#include "file/container/bit_fields.h"
 #include "file/input.h"
 #include "file/output.h"
-#include "texture/texture.h"
+#include "texture/color_space.h"
 
 #define MT_KTX2_IDENTIFIER "\xABKTX 20\xBB\r\n\x1A\n"
 #define MT_KTX1_IDENTIFIER "\xABKTX 11\xBB\r\n\x1A\n"
@@ -26,9 +27,16 @@ typedef struct mt_contents {
     uint64_t offsets[MULTUM_MAX_LEVELS];
     uint64_t
         layer_stride; /* from a layer or face to the next, if their levels lie together; else 0 */
-    bool pads_rows;   /* to multiples of 4 bytes */
+    uint32_t pitches[MULTUM_MAX_LEVELS]; /* of rows that are padded; else 0 */
+    mt_bit_fields bit_fields;            /* of stored pixels that are widened to the format */
+    uint64_t palette_offset;
     /* Whether the lack of an sRGB tag means linear. Most containers hold untagged sRGB pictures. */
     bool states_transfer;
+    bool says_normal, alpha_is_data;
+    /* What a multum_texture cannot say, and only a bake or an extraction acts on. */
+    mt_color_space color_space;
+    bool right_to_left, slices_reversed;
+    bool is_cut_short; /* after the levels that are counted */
 } mt_contents;
 
 /* mt_layout for a shape that a file gave, where an impossible one means damage. */
@@ -54,9 +62,12 @@ void mt_describe_untagged(multum_file_info *info);
 
 /* The keys and values of either version of KTX. */
 bool mt_read_ktx_pairs(const mt_input *input, uint64_t offset, uint32_t total,
-                       multum_file_info *info);
+                       mt_contents *contents);
 
 /* Refuses, by name, a payload whose levels we cannot read. */
+bool mt_check_payload(mt_call *call, const mt_contents *contents);
+
+/* The same for levels that are to be used as they stand: also refuses what would be misread. */
 bool mt_check_readable(mt_call *call, const mt_contents *contents);
 
 /* Fills the level's `size` bytes at `data`. */

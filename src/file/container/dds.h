@@ -35,8 +35,15 @@ enum {
     MT_DDS_ALPHA = 0x1,
     MT_DDS_ALPHA_ONLY = 0x2,
     MT_DDS_FOURCC = 0x4,
+    MT_DDS_PALETTE_8 = 0x20,
     MT_DDS_RGB = 0x40,
+    MT_DDS_YUV = 0x200,
+    MT_DDS_DEPTH_BUFFER = 0x400,
+    MT_DDS_SMALL_PALETTES = 0x1808, /* of 1, 2 and 4 bits */
+    MT_DDS_ALPHA_PREMULTIPLIED = 0x8000,
     MT_DDS_LUMINANCE = 0x20000,
+    MT_DDS_BUMP_LUMINANCE = 0x40000,
+    MT_DDS_BUMP = 0x80000,
     MT_DDS_COMPLEX = 0x8,
     MT_DDS_TEXTURE = 0x1000,
     MT_DDS_MIPMAP = 0x400000,
@@ -44,21 +51,36 @@ enum {
     MT_DDS_ALL_FACES = 0xFC00,
     MT_DDS_VOLUME = 0x200000,
     MT_DDS_DX10 = MT_FOURCC('D', 'X', '1', '0'),
+    MT_DDS_1D = 2,
     MT_DDS_2D = 3,
     MT_DDS_3D = 4,
     MT_DDS_DX10_CUBE = 4,
     MT_DDS_PREMULTIPLIED = 2,
-    MT_DDS_OPAQUE = 3
+    MT_DDS_OPAQUE = 3,
+    MT_DDS_CUSTOM_ALPHA = 4
 };
 
-/* These set the texture's format and what else the code implies, or leave it alone if unknown. */
-void mt_apply_dxgi_format(uint32_t dxgi_format, multum_texture *texture);
-void mt_apply_legacy_format(mt_dds_pixel_format format, multum_texture *texture);
+/* NVTT's additions to the pixel format's flags. */
+#define MT_DDS_SRGB 0x40000000U
+#define MT_DDS_NORMAL 0x80000000U
+
+static inline size_t mt_dds_images(const multum_texture *texture) {
+    return (size_t)texture->layers * texture->faces;
+}
+
+/* Whether the FourCC counts. Some writers leave its flag out. */
+bool mt_has_fourcc(const mt_dds_pixel_format *format);
+
+/* These set the texture's format and what else the code implies or, if it is not one that we read,
+ * only the format's name. */
+void mt_apply_dxgi_format(uint32_t code, mt_contents *contents);
+void mt_apply_d3d_format(uint32_t fourcc, mt_contents *contents);
+void mt_apply_legacy_format(const mt_dds_header *header, mt_contents *contents);
 
 /* 0 if there is none with the texture's format and curve. */
 uint32_t mt_dxgi_format_of(const multum_texture *texture);
 
-/* NULL unless readers of the old header all know one that says as much. */
-const mt_dds_pixel_format *mt_legacy_format_of(const multum_texture *texture);
+/* NULL unless all readers of the old header know the format. */
+const mt_dds_pixel_format *mt_legacy_format_of(multum_format format);
 
 #endif

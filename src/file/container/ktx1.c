@@ -14,8 +14,9 @@ typedef struct header {
 enum { OUR_BYTE_ORDER = 0x04030201 };
 
 /* OpenGL's types and layouts. */
-enum { U8 = 0x1401, U16 = 0x1403, F32 = 0x1406, F16 = 0x140B };
+enum { S8 = 0x1400, U8, S16, U16, F32 = 0x1406, F16 = 0x140B, F16_OES = 0x8D61 };
 enum { RED = 0x1903, ALPHA = 0x1906, RGB, RGBA, GREY, GREY_ALPHA, BGR = 0x80E0, BGRA, RG = 0x8227 };
+enum { INTENSITY = 0x8049, SRGB = 0x8C40, SRGB8, SRGB_ALPHA, LAST_SRGB = 0x8C47 };
 enum { FIRST_ASTC = 0x93B0, FIRST_SRGB_ASTC = 0x93D0 };
 
 #define F(name) MULTUM_FORMAT_##name
@@ -55,6 +56,12 @@ static const gl_format gl_formats[] = {{F(R8), RED, U8, 0x8229, 0x8FBD},
                                        {F(R8), GREY, U8, 0x8040, 0x8C47, "rrr1"},
                                        {F(RG8), GREY_ALPHA, U8, 0x8045, 0x8C45, "rrrg"},
                                        {F(R8), ALPHA, U8, 0x803C, 0, "000r"},
+                                       {F(R8_SNORM), RED, S8, 0x8F94},
+                                       {F(RG8_SNORM), RG, S8, 0x8F95},
+                                       {F(RGBA8_SNORM), RGBA, S8, 0x8F97},
+                                       {F(R16_SNORM), RED, S16, 0x8F98},
+                                       {F(RG16_SNORM), RG, S16, 0x8F99},
+                                       {F(RGBA16_SNORM), RGBA, S16, 0x8F9B},
                                        {F(BC1), RGB, 0, 0x83F0, 0x8C4C},
                                        {F(BC1A), RGBA, 0, 0x83F1, 0x8C4D},
                                        {F(BC2), RGBA, 0, 0x83F2, 0x8C4E},
@@ -79,16 +86,44 @@ static gl_format row_at(size_t i) {
                        (uint16_t)(FIRST_SRGB_ASTC + i)};
 }
 
+/* OpenGL keeps only the channels of the base format, whatever the file's texels hold. */
+static void apply_base_format(uint32_t base_format, multum_texture *texture) {
+    const int channels = mt_format_of(texture->format)->channels;
+    const char *swizzle = NULL;
+    if (base_format == INTENSITY)
+        swizzle = "rrrr";
+    else if (texture->swizzle[0])
+        return;
+    else if (base_format == GREY)
+        swizzle = "rrr1";
+    else if (base_format == GREY_ALPHA)
+        swizzle = channels == 2 ? "rrrg" : "rrra";
+    else if (base_format == ALPHA)
+        swizzle = channels == 1 ? "000r" : "000a";
+    else if (base_format == RGB && channels == 4)
+        swizzle = "rgb1";
+    if (swizzle)
+        memcpy(texture->swizzle, swizzle, sizeof texture->swizzle);
+}
+
 static void find_format(const header *h, multum_texture *texture) {
+    /* OpenGL ES 2 has names of its own for half floats and for sRGB layouts. */
+    const uint32_t type = h->type == F16_OES ? F16 : h->type;
+    const uint32_t layout = h->layout == SRGB ? RGB : h->layout == SRGB_ALPHA ? RGBA : h->layout;
+    const bool srgb_texels =
+        type == U8 && h->internal_format >= SRGB && h->internal_format <= LAST_SRGB;
     for (size_t i = 0; i < ROWS; i++) {
         const gl_format row = row_at(i);
-        const bool srgb = row.srgb && row.srgb == h->internal_format;
-        if (row.type == h->type &&
-            (row.type ? row.layout == h->layout : srgb || row.plain == h->internal_format)) {
-            texture->format = row.format, texture->srgb = srgb;
+        const bool srgb = srgb_texels || (row.srgb && row.srgb == h->internal_format);
+        if (row.type == type &&
+            (row.type ? row.layout == layout : srgb || row.plain == h->internal_format)) {
+            texture->format = row.format;
+            texture->srgb = srgb;
             memcpy(texture->swizzle, row.swizzle, sizeof texture->swizzle);
         }
     }
+    if (type && texture->format)
+        apply_base_format(h->base_format, texture);
 }
 
 static uint64_t padded_size(const multum_texture *texture, uint32_t level) {
@@ -116,6 +151,9 @@ static bool find_levels(const mt_input *input, const header *h, mt_contents *con
                            " for it; write the file again",
                            i, padded_size(texture, i), size);
         contents->offsets[i] = at + sizeof stated, contents->info.stored_sizes[i] = size;
+        if (texture->format && size != texture->levels[i].size)
+            contents->pitches[i] = (uint32_t)mt_round_up(
+                multum_image_size(texture->format, texture->levels[i].width, 1), 4);
         if (!mt_check_range(input, contents->offsets[i], size))
             return false;
         at = contents->offsets[i] + mt_round_up(size, 4);
@@ -140,9 +178,8 @@ bool mt_describe_ktx1(const mt_input *input, mt_contents *contents) {
                                 .level_count = h.levels ? h.levels : 1};
     find_format(&h, texture);
     snprintf(info->format_name, sizeof info->format_name, "gl-0x%04X", h.internal_format);
-    contents->pads_rows = true;
     if (!mt_layout_from_file(input->call, texture) ||
-        !mt_read_ktx_pairs(input, sizeof h, h.pairs_size, info) ||
+        !mt_read_ktx_pairs(input, sizeof h, h.pairs_size, contents) ||
         !find_levels(input, &h, contents) || !mt_settle_astc_profile(input, contents))
         return false;
     mt_describe_untagged(info);

@@ -37,6 +37,7 @@ _Static_assert(sizeof(mt_ktx2_header) == 80 && sizeof(mt_ktx2_descriptor) == 28 
 
 enum {
     MT_DF_MODEL_RGBSDA = 1,
+    MT_DF_MODEL_XYZW = 6,
     MT_DF_MODEL_ASTC = 162,
     MT_DF_MODEL_ETC1S = 163,
     MT_DF_MODEL_UASTC = 166,
@@ -53,5 +54,8 @@ enum {
 
 /* By multum_primaries. */
 static const uint8_t mt_df_primaries[] = {1, 0, 4, 10, 6, 7};
+
+/* Gives a texture that has its format what the descriptor says of colour and alpha. */
+void mt_apply_ktx2_color(const mt_ktx2_descriptor *descriptor, mt_contents *contents);
 
 #endif

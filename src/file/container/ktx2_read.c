@@ -25,7 +25,7 @@ static void name_format(multum_file_info *info, int model) {
 }
 
 static bool read_descriptor(const mt_input *input, const mt_ktx2_header *header,
-                            multum_file_info *info) {
+                            mt_contents *contents) {
     mt_ktx2_descriptor descriptor;
     if (header->descriptor_size < sizeof descriptor)
         return MT_FAIL(input->call, CORRUPT,
@@ -33,14 +33,8 @@ static bool read_descriptor(const mt_input *input, const mt_ktx2_header *header,
     if (!mt_check_range(input, header->descriptor_offset, header->descriptor_size) ||
         !mt_read(input, header->descriptor_offset, &descriptor, sizeof descriptor))
         return false;
-    multum_texture *texture = &info->texture;
-    texture->srgb |= descriptor.transfer == MT_DF_TRANSFER_SRGB;
-    texture->premultiplied = descriptor.flags & MT_DF_PREMULTIPLIED;
-    const uint8_t *primaries =
-        memchr(mt_df_primaries, descriptor.primaries, sizeof mt_df_primaries);
-    texture->primaries =
-        primaries ? (multum_primaries)(primaries - mt_df_primaries) : MULTUM_PRIMARIES_NONE;
-    name_format(info, descriptor.model);
+    mt_apply_ktx2_color(&descriptor, contents);
+    name_format(&contents->info, descriptor.model);
     return true;
 }
 
@@ -79,7 +73,6 @@ bool mt_describe_ktx2(const mt_input *input, mt_contents *contents) {
     multum_file_info *info = &contents->info;
     multum_texture *texture = &info->texture;
     info->vk_format = header.vk_format;
-    contents->states_transfer = true;
     contents->supercompression = header.supercompression < MT_SUPER_UNKNOWN
                                      ? (mt_supercompression)header.supercompression
                                      : MT_SUPER_UNKNOWN;
@@ -90,7 +83,7 @@ bool mt_describe_ktx2(const mt_input *input, mt_contents *contents) {
     texture->layers = header.layers;
     texture->faces = header.faces;
     texture->level_count = header.levels ? header.levels : 1;
-    return mt_layout_from_file(input->call, texture) && read_descriptor(input, &header, info) &&
-           mt_read_ktx_pairs(input, header.pairs_offset, header.pairs_size, info) &&
+    return mt_layout_from_file(input->call, texture) && read_descriptor(input, &header, contents) &&
+           mt_read_ktx_pairs(input, header.pairs_offset, header.pairs_size, contents) &&
            read_level_index(input, contents);
 }

@@ -1,11 +1,12 @@
 /* OpenEXR: the first part's full-size level. The C core reads the header, which it can do without
  * taking memory for the sizes claimed there, and bands of rows are then decoded in parallel. */
+#include "base/ascii.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "file/image/exr.h"
 #include "file/image/exr_bridge.h"
 
-#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef struct reader {
@@ -33,58 +34,129 @@ static bool check(const reader *r, exr_result_t result) {
            mt_fail_damaged(r->decoding, exr_get_default_error_message(result));
 }
 
-static int find_channel(const exr_attr_chlist_t *list, const char *layer, size_t length,
-                        char letter) {
-    for (int i = 0; i < list->num_channels; i++) {
-        const char *name = list->entries[i].name.str;
-        if (strlen(name) == length + 1 && strncmp(name, layer, length) == 0 &&
-            (name[length] & ~0x20) == letter)
+/* Channels that make a picture together, best first. The first `required` must be there. */
+typedef struct channel_set {
+    const char *names[3];
+    int required;
+    bool is_color;
+} channel_set;
+
+/* X, Y and Z are a vector, such as a normal or a position: CIE XYZ is stored as R, G and B. */
+static const channel_set channel_sets[] = {
+    {.names = {"R", "G", "B"}, .required = 1, .is_color = true},
+    {.names = {"red", "green", "blue"}, .required = 1, .is_color = true},
+    {.names = {"X", "Y", "Z"}, .required = 2},
+    {.names = {"U", "V", "W"}, .required = 2},
+    {.names = {"Y"}, .required = 1, .is_color = true}};
+
+/* A layer is what its channels' names start with, up to and with the last dot. */
+typedef struct layer {
+    const char *name;
+    size_t length;
+} layer;
+
+static layer layer_of(const char *channel) {
+    const char *dot = strrchr(channel, '.');
+    return (layer){.name = channel, .length = dot ? (size_t)(dot - channel) + 1 : 0};
+}
+
+static int find_channel(const exr_attr_chlist_t *list, layer in, const char *name) {
+    for (int i = 0; name && i < list->num_channels; i++) {
+        const char *whole = list->entries[i].name.str;
+        if (strncmp(whole, in.name, in.length) == 0 && mt_same_folded(whole + in.length, name))
             return i;
     }
     return -1;
 }
 
-/* The layer that the picture is in: the unnamed one, or else the only one with a red channel. */
-static const char *find_layer(const exr_attr_chlist_t *list, size_t *length) {
-    const char *layer = "";
-    int found = 0;
-    *length = 0;
-    if (find_channel(list, "", 0, 'R') >= 0 || find_channel(list, "", 0, 'Y') >= 0)
-        return layer;
-    for (int i = 0; i < list->num_channels; i++) {
-        const char *name = list->entries[i].name.str, *dot = strrchr(name, '.');
-        if (dot && strcmp(dot, ".R") == 0)
-            layer = name, *length = (size_t)(dot - name) + 1, found++;
+/* The file's channel for each of ours, or -1. */
+typedef struct selection {
+    const channel_set *set; /* NULL if the layer has none */
+    int channels[4];
+} selection;
+
+static selection select_in_layer(const exr_attr_chlist_t *list, layer in) {
+    selection chosen = {.channels = {-1, -1, -1, find_channel(list, in, "A")}};
+    if (chosen.channels[3] < 0)
+        chosen.channels[3] = find_channel(list, in, "alpha");
+    for (const channel_set *set = channel_sets; set < channel_sets + MT_COUNT(channel_sets);
+         set++) {
+        int present = 0;
+        for (int c = 0; c < 3; c++) {
+            chosen.channels[c] = find_channel(list, in, set->names[c]);
+            present += chosen.channels[c] >= 0;
+        }
+        /* A vector needs its first two: Y beside Z is luminance with depth. */
+        const bool starts_whole =
+            set->is_color || (chosen.channels[0] >= 0 && chosen.channels[1] >= 0);
+        if (present >= set->required && starts_whole) {
+            chosen.set = set;
+            break;
+        }
     }
-    return found > 1 ? NULL : layer;
+    return chosen;
+}
+
+/* The picture is in the unnamed layer, or else in the only layer that holds one, where colour
+ * comes before vectors; or it is the only channel. */
+static bool select_channels(const reader *r, const exr_attr_chlist_t *list, selection *chosen) {
+    enum { MOST_CHANNELS = 1024 };
+    *chosen = select_in_layer(list, (layer){.name = ""});
+    if (chosen->set)
+        return true;
+    if (list->num_channels == 1) {
+        *chosen = (selection){.channels = {0, -1, -1, -1}};
+        return true;
+    }
+    int rivals = 0;
+    for (int i = 0; i < list->num_channels && list->num_channels <= MOST_CHANNELS; i++) {
+        const selection own = select_in_layer(list, layer_of(list->entries[i].name.str));
+        if (!own.set || own.channels[0] != i)
+            continue;
+        if (!chosen->set || own.set->is_color > chosen->set->is_color) {
+            *chosen = own;
+            rivals = 0;
+        } else if (own.set->is_color == chosen->set->is_color) {
+            rivals++;
+        }
+    }
+    if (chosen->set && !rivals)
+        return true;
+    char names[160] = "";
+    for (int i = 0; i < list->num_channels; i++) {
+        const size_t length = strlen(names);
+        snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "",
+                 list->entries[i].name.str);
+    }
+    return MT_FAIL(r->decoding->call, UNSUPPORTED,
+                   "the EXR has no single RGB, XYZ or Y picture among its channels (%s); export "
+                   "one layer",
+                   names);
 }
 
 static bool choose_channels(reader *r, multum_format *format) {
     mt_picture *picture = &r->decoding->picture;
     const exr_attr_chlist_t *list;
-    if (!check(r, exr_get_channels(r->exr, 0, &list)))
+    selection chosen;
+    if (!check(r, exr_get_channels(r->exr, 0, &list)) || !select_channels(r, list, &chosen))
         return false;
-    size_t length;
-    const char *layer = find_layer(list, &length);
-    int of[4]; /* the file's channel for each of ours, or -1 */
-    for (int c = 0; c < 4; c++)
-        of[c] = layer ? find_channel(list, layer, length, "RGBA"[c]) : -1;
-    picture->premultiplied = of[3] >= 0 && list->num_channels > 1;
+    int *of = chosen.channels;
+    const bool has_alpha = of[3] >= 0;
+    if (list->num_channels == 1)
+        memcpy(of, (int[]){0, -1, -1, -1}, sizeof chosen.channels);
+    picture->says_data = chosen.set && !chosen.set->is_color;
+    picture->premultiplied = has_alpha && !picture->says_data;
     picture->grey = of[1] < 0 && of[2] < 0;
-    picture->opaque = !picture->grey && of[3] < 0;
+    picture->opaque = !picture->grey && !has_alpha;
     if (picture->grey) {
-        if (of[0] < 0)
-            of[0] = list->num_channels == 1 ? 0 : find_channel(list, "", 0, 'Y');
-        of[1] = picture->premultiplied ? of[3] : -1;
+        of[1] = of[3];
         of[3] = -1;
-        if (of[0] < 0)
-            return MT_FAIL(r->decoding->call, UNSUPPORTED,
-                           "the EXR has no single RGB or Y picture; export one layer");
     }
     mt_sample sample = MT_F16;
     for (int i = 0; i < list->num_channels; i++) {
         const exr_attr_chlist_entry_t *entry = &list->entries[i];
-        if (entry->x_sampling != 1 || entry->y_sampling != 1 || strcmp(entry->name.str, "RY") == 0)
+        const char *name = entry->name.str + layer_of(entry->name.str).length;
+        if (entry->x_sampling != 1 || entry->y_sampling != 1 || strcmp(name, "RY") == 0)
             return MT_FAIL(r->decoding->call, UNSUPPORTED,
                            "the EXR holds luminance and chroma; save it as RGB");
         if (entry->pixel_type != EXR_PIXEL_HALF &&
@@ -93,28 +165,47 @@ static bool choose_channels(reader *r, multum_format *format) {
     }
     for (int c = 0; c < 4; c++)
         r->request.names[c] = of[c] < 0 ? NULL : list->entries[of[c]].name.str;
-    *format = mt_plain_format(sample, picture->grey ? 1 + picture->premultiplied : 4);
+    *format = mt_plain_format(sample, picture->grey ? 1 + has_alpha : 4);
     return true;
 }
 
-static multum_primaries find_primaries(exr_const_context_t exr) {
+/* The names that the Color Interop Forum gives linear colour spaces. */
+static mt_color_space space_with_id(const char *id) {
     static const struct {
-        multum_primaries primaries;
-        float red_x, green_x, green_y;
-    } known[] = {{MULTUM_PRIMARIES_BT709, 0.64F, 0.3F, 0.6F},
-                 {MULTUM_PRIMARIES_BT2020, 0.708F, 0.17F, 0.797F},
-                 {MULTUM_PRIMARIES_DISPLAY_P3, 0.68F, 0.265F, 0.69F},
-                 {MULTUM_PRIMARIES_ACES_AP0, 0.7347F, 0, 1},
-                 {MULTUM_PRIMARIES_ACES_AP1, 0.713F, 0.165F, 0.83F}};
-    exr_attr_chromaticities_t xy;
-    if (exr_attr_get_chromaticities(exr, 0, "chromaticities", &xy) != EXR_ERR_SUCCESS)
-        return MULTUM_PRIMARIES_BT709;
+        const char *id;
+        mt_gamut gamut;
+    } known[] = {
+        {"lin_rec709_scene", MT_GAMUT_BT709},      {"lin_rec2020_scene", MT_GAMUT_BT2020},
+        {"lin_p3d65_scene", MT_GAMUT_DISPLAY_P3},  {"lin_ap0_scene", MT_GAMUT_ACES_AP0},
+        {"lin_ap1_scene", MT_GAMUT_ACES_AP1},      {"lin_adobergb_scene", MT_GAMUT_ADOBE_RGB},
+        {"lin_ciexyzd65_scene", MT_GAMUT_CIE_XYZ}, {"unknown", MT_GAMUT_UNSPECIFIED}};
     for (size_t i = 0; i < MT_COUNT(known); i++)
-        if (fabsf(xy.red_x - known[i].red_x) + fabsf(xy.green_x - known[i].green_x) +
-                fabsf(xy.green_y - known[i].green_y) <
-            0.005F)
-            return known[i].primaries;
-    return MULTUM_PRIMARIES_NONE;
+        if (strcmp(id, known[i].id) == 0)
+            return (mt_color_space){.name = "colorInteropID",
+                                    .chromaticities = mt_chromaticities_of(known[i].gamut)};
+    return (mt_color_space){.name = "with a colorInteropID that is not a common linear one",
+                            .transfer = MT_TRANSFER_UNSUPPORTED};
+}
+
+static void read_color_attributes(const reader *r) {
+    mt_picture *picture = &r->decoding->picture;
+    exr_attr_chromaticities_t xy;
+    const char *id = NULL;
+    if (exr_attr_get_string(r->exr, 0, "colorInteropID", NULL, &id) != EXR_ERR_SUCCESS)
+        id = NULL;
+    if (picture->says_data || (id && strcmp(id, "data") == 0)) {
+        picture->says_data = true;
+        picture->primaries = MULTUM_PRIMARIES_NONE;
+    } else if (exr_attr_get_chromaticities(r->exr, 0, "chromaticities", &xy) == EXR_ERR_SUCCESS) {
+        mt_tag_floats(picture,
+                      (mt_color_space){.name = "chromaticities",
+                                       .chromaticities = {.red = {xy.red_x, xy.red_y},
+                                                          .green = {xy.green_x, xy.green_y},
+                                                          .blue = {xy.blue_x, xy.blue_y},
+                                                          .white = {xy.white_x, xy.white_y}}});
+    } else if (id && *id) {
+        mt_tag_floats(picture, space_with_id(id));
+    }
 }
 
 static bool read_exactly(const void *input, uint64_t offset, void *bytes, size_t size) {
@@ -193,7 +284,11 @@ static bool read_exr(reader *r) {
         return false;
     if (storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED)
         return MT_FAIL(decoding->call, UNSUPPORTED, "this is a deep EXR; flatten it first");
-    decoding->picture.primaries = find_primaries(r->exr);
+    read_color_attributes(r);
+    int parts = 1;
+    exr_get_count(r->exr, &parts);
+    if (parts > 1)
+        decoding->picture.notes |= MULTUM_NOTE_MORE_IMAGES;
     const int64_t width = (int64_t)r->window.max.x - r->window.min.x + 1,
                   height = (int64_t)r->window.max.y - r->window.min.y + 1;
     if (!mt_check_sides(decoding->call, width, height))

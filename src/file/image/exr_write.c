@@ -14,8 +14,8 @@ static bool check(mt_call *call, exr_result_t result) {
            MT_FAIL(call, IO, "cannot write the EXR: %s", exr_get_default_error_message(result));
 }
 
-static bool write_header(mt_call *call, exr_context_t exr, const mt_image *image,
-                         const char *names) {
+static bool write_header(mt_call *call, exr_context_t exr, const mt_image *image, const char *names,
+                         multum_primaries primaries) {
     const exr_pixel_type_t type =
         mt_format_of(image->format)->sample == MT_F16 ? EXR_PIXEL_HALF : EXR_PIXEL_FLOAT;
     int part;
@@ -26,6 +26,18 @@ static bool write_header(mt_call *call, exr_context_t exr, const mt_image *image
     for (const char *name = names; done && *name; name++)
         done = check(call, exr_add_channel(exr, part, (char[]){*name, '\0'}, type,
                                            EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
+    if (done && primaries > MULTUM_PRIMARIES_NONE && primaries <= MULTUM_PRIMARIES_ACES_AP1) {
+        const mt_chromaticities xy = mt_chromaticities_of((mt_gamut)primaries);
+        const exr_attr_chromaticities_t attribute = {.red_x = xy.red[0],
+                                                     .red_y = xy.red[1],
+                                                     .green_x = xy.green[0],
+                                                     .green_y = xy.green[1],
+                                                     .blue_x = xy.blue[0],
+                                                     .blue_y = xy.blue[1],
+                                                     .white_x = xy.white[0],
+                                                     .white_y = xy.white[1]};
+        done = check(call, exr_attr_set_chromaticities(exr, part, "chromaticities", &attribute));
+    }
     return done && check(call, exr_write_header(exr));
 }
 
@@ -60,7 +72,7 @@ bool mt_write_exr(mt_output *output, const multum_texture *texture) {
         !check(call, exr_start_write(&exr, "output", EXR_WRITE_FILE_DIRECTLY, &settings)))
         return false;
     exr_encode_pipeline_t pipeline = EXR_ENCODE_PIPELINE_INITIALIZER;
-    bool done = write_header(call, exr, &image, names);
+    bool done = write_header(call, exr, &image, names, texture->primaries);
     for (int top = 0; done && top < image.height; top += pipeline.chunk.height)
         done = write_chunk(call, exr, &image, names, top, &pipeline);
     exr_encoding_destroy(exr, &pipeline);

@@ -5,7 +5,7 @@
 #include "file/input.h"
 #include "file/output.h"
 #include "multum/bake.h"
-#include "texture/texture.h"
+#include "texture/color_space.h"
 
 typedef struct mt_picture {
     const char *container;
@@ -13,15 +13,21 @@ typedef struct mt_picture {
     bool grey;   /* one channel is grey; a second is alpha */
     bool opaque; /* four channels, but the file had no alpha */
     bool premultiplied;
+    bool multiplied_as_stored; /* in sRGB values, as image editors do it, and not in linear light */
+    bool alpha_is_data;        /* the file says that its last channel is not opacity */
+    bool is_signed;            /* floats from -1 to 1 that were signed integers */
     bool bottom_up;
-    bool says_data;           /* the file is marked as not colour */
-    bool cmyk;                /* the four channels are inks, 255 for none */
-    multum_transfer transfer; /* AUTO if the file does not say */
-    bool odd_gamma;
+    bool says_data; /* the file is marked as not colour */
+    bool says_normal, says_color;
+    bool cmyk;                  /* the four channels are inks, 255 for none */
+    multum_transfer transfer;   /* AUTO if the file does not say */
+    mt_color_space color_space; /* until it is converted */
+    bool space_is_profile; /* it is an editor's tag, and is used where an ICC profile would be */
     multum_primaries primaries;
     const uint8_t *profile; /* ICC, or NULL */
     size_t profile_size;
     int orientation; /* EXIF's 1 to 8; 0 if there is none */
+    uint32_t notes;  /* MULTUM_NOTE_ bits */
 } mt_picture;
 
 /* Whether turning it upright swaps its width and height. */
@@ -39,6 +45,8 @@ typedef struct mt_decoding {
     /* Optional. Decoders that work from the top say how many rows are final. */
     void (*rows_ready)(struct mt_decoding *decoding, int rows);
     void *user;
+    /* Signed integers become floats from -1 to 1, and not unsigned with 0 in the middle. */
+    bool keeps_sign;
 } mt_decoding;
 
 /* For `admit`: go on if the picture fits under the memory cap, or never. */
@@ -52,7 +60,10 @@ void mt_decode_jpeg(mt_decoding *decoding);
 void mt_decode_webp(mt_decoding *decoding);
 void mt_decode_exr(mt_decoding *decoding);
 void mt_decode_psd(mt_decoding *decoding);
-void mt_decode_with_stb(mt_decoding *decoding);
+void mt_decode_tiff(mt_decoding *decoding);
+void mt_decode_tga(mt_decoding *decoding);
+void mt_decode_radiance(mt_decoding *decoding);
+void mt_decode_bmp(mt_decoding *decoding);
 
 bool mt_admit(mt_decoding *decoding, int64_t width, int64_t height, multum_format format,
               uint64_t working_memory);
@@ -65,11 +76,24 @@ bool mt_fail_damaged(const mt_decoding *decoding, const char *cause);
 
 bool mt_keep_profile(mt_decoding *decoding, const void *profile, size_t size);
 
+/* These record a header's colour tags. Chromaticities that span no gamut count as not given, and
+ * `xy` may be NULL. Light is a stored value to the power `gamma`. */
+void mt_tag_integers(mt_picture *picture, mt_color_space space);
+void mt_tag_gamma(mt_picture *picture, const char *name, float gamma, const mt_chromaticities *xy);
+void mt_tag_floats(mt_picture *picture, mt_color_space space);
+
+/* Converts a picture that has a `color_space` into new memory, and leaves the old alone. Of one
+ * with no texels, only the header changes. Refuses, by name, what cannot be converted. */
+bool mt_apply_color_space(mt_call *call, mt_picture *picture);
+
 /* `exif` is a TIFF structure, with or without JPEG's prefix. */
 bool mt_read_orientation(mt_decoding *decoding, const uint8_t *exif, size_t size);
 
 /* Applies the EXIF orientation. */
 bool mt_turn_upright(mt_call *call, mt_picture *picture);
+
+/* Exchanges left and right, in place. */
+void mt_mirror(const mt_image *image);
 
 typedef enum mt_profile_use {
     MT_IGNORE_PROFILE,

@@ -54,6 +54,20 @@ static void turn_band(void *argument, int first_row, int end_row) {
         copy_texels(&job, first_row, end_row, size);
 }
 
+void mt_mirror(const mt_image *image) {
+    const size_t size = mt_format_of(image->format)->block_size;
+    for (int y = 0; y < image->height; y++) {
+        uint8_t *right = mt_texel(image, image->width - 1, y);
+        for (uint8_t *left = mt_row(image, y); left < right; left += size, right -= size) {
+            for (size_t i = 0; i < size; i++) {
+                const uint8_t byte = left[i];
+                left[i] = right[i];
+                right[i] = byte;
+            }
+        }
+    }
+}
+
 bool mt_turn_upright(mt_call *call, mt_picture *picture) {
     const int orientation = picture->orientation;
     if (orientation <= 1)

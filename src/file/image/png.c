@@ -1,8 +1,11 @@
-/* PNG through libpng, which decodes our corpus about 15% faster than libspng. */
+/* PNG through libpng, which decodes our corpus about 15% faster than libspng.
+ *
+ * Of the chunks that describe colour, the first that is present counts, in the specification's
+ * order: cICP, iCCP, sRGB, and gAMA with cHRM. */
 #include "file/image/image.h"
 
 #include <png.h>
-#include <stdlib.h>
+#include <string.h>
 #include <zlib.h>
 
 typedef struct reader {
@@ -26,21 +29,146 @@ static void read_bytes(png_structp png, png_bytep bytes, size_t size) {
     r->offset += size;
 }
 
+/* The code points of ITU-T H.273. */
+enum { CICP_PRIMARIES, CICP_TRANSFER, CICP_MATRIX, CICP_FULL_RANGE, CICP_SIZE };
+enum { CICP_UNSPECIFIED = 2 };
+
+static mt_color_space cicp_transfer(int code) {
+    switch (code) {
+    case 1:
+    case 6:
+    case 14:
+    case 15: return (mt_color_space){.name = "cICP BT.709", .transfer = MT_TRANSFER_BT709};
+    case 4:
+        return (mt_color_space){
+            .name = "cICP gamma 2.2", .transfer = MT_TRANSFER_GAMMA, .gamma = 2.2F};
+    case 5:
+        return (mt_color_space){
+            .name = "cICP gamma 2.8", .transfer = MT_TRANSFER_GAMMA, .gamma = 2.8F};
+    case 7: return (mt_color_space){.name = "cICP ST 240", .transfer = MT_TRANSFER_ST240};
+    case 8: return (mt_color_space){.name = "cICP primaries", .transfer = MT_TRANSFER_LINEAR};
+    case CICP_UNSPECIFIED:
+    case 13: return (mt_color_space){.name = "cICP primaries", .transfer = MT_TRANSFER_SRGB};
+    case 16: return (mt_color_space){.name = "cICP PQ", .transfer = MT_TRANSFER_PQ};
+    case 18: return (mt_color_space){.name = "cICP HLG", .transfer = MT_TRANSFER_HLG_DISPLAY};
+    default:
+        return (mt_color_space){.name = "by cICP with a logarithmic, xvYCC, BT.1361, ST 428 or "
+                                        "unknown transfer function",
+                                .transfer = MT_TRANSFER_UNSUPPORTED};
+    }
+}
+
+static mt_color_space cicp_color_space(const png_byte *cicp) {
+    static const struct {
+        uint8_t code;
+        mt_gamut gamut;
+    } primaries[] = {{1, MT_GAMUT_BT709},     {2, MT_GAMUT_UNSPECIFIED}, {4, MT_GAMUT_NTSC_1953},
+                     {5, MT_GAMUT_BT601_EBU}, {6, MT_GAMUT_BT601_SMPTE}, {7, MT_GAMUT_BT601_SMPTE},
+                     {8, MT_GAMUT_FILM},      {9, MT_GAMUT_BT2020},      {10, MT_GAMUT_CIE_XYZ},
+                     {11, MT_GAMUT_DCI_P3},   {12, MT_GAMUT_DISPLAY_P3}, {22, MT_GAMUT_EBU_3213}};
+    mt_color_space space = cicp_transfer(cicp[CICP_TRANSFER]);
+    for (size_t i = 0; i < MT_COUNT(primaries) && !cicp[CICP_MATRIX]; i++) {
+        if (primaries[i].code == cicp[CICP_PRIMARIES]) {
+            space.chromaticities = mt_chromaticities_of(primaries[i].gamut);
+            return space;
+        }
+    }
+    return (mt_color_space){.name = cicp[CICP_MATRIX] ? "by cICP with YCbCr matrix coefficients"
+                                                      : "by cICP with unknown primaries",
+                            .transfer = MT_TRANSFER_UNSUPPORTED};
+}
+
+/* Versions of libpng before 1.6.45 do not know the chunk, so all are told to keep it as it is. */
+static const png_byte *find_cicp(png_structp png, png_infop info) {
+    png_unknown_chunkp chunks;
+    const int count = png_get_unknown_chunks(png, info, &chunks);
+    for (int i = 0; i < count; i++)
+        if (memcmp(chunks[i].name, "cICP", 4) == 0 && chunks[i].size == CICP_SIZE)
+            return chunks[i].data;
+    return NULL;
+}
+
 static bool read_color_chunks(mt_decoding *decoding, png_structp png, png_infop info) {
+    const png_byte *cicp = find_cicp(png, info);
+    if (cicp &&
+        (cicp[CICP_PRIMARIES] != CICP_UNSPECIFIED || cicp[CICP_TRANSFER] != CICP_UNSPECIFIED)) {
+        mt_tag_integers(&decoding->picture, cicp_color_space(cicp));
+        return true;
+    }
     png_charp name;
     png_bytep profile;
     png_uint_32 size;
-    png_fixed_point gamma;
     int compression;
     if (png_get_iCCP(png, info, &name, &compression, &profile, &size))
         return mt_keep_profile(decoding, profile, size);
-    if (!png_get_valid(png, info, PNG_INFO_sRGB) && png_get_gAMA_fixed(png, info, &gamma)) {
-        if (abs(gamma - PNG_FP_1) < 2000)
-            decoding->picture.transfer = MULTUM_TRANSFER_LINEAR;
-        else
-            decoding->picture.odd_gamma = abs(gamma - 45455) > 2000;
-    }
+    if (png_get_valid(png, info, PNG_INFO_sRGB))
+        return true;
+    double encoding_gamma = 1 / 2.2;
+    double n[8] = {0};
+    png_get_gAMA(png, info, &encoding_gamma);
+    png_get_cHRM(png, info, &n[0], &n[1], &n[2], &n[3], &n[4], &n[5], &n[6], &n[7]);
+    const mt_chromaticities xy = {.white = {(float)n[0], (float)n[1]},
+                                  .red = {(float)n[2], (float)n[3]},
+                                  .green = {(float)n[4], (float)n[5]},
+                                  .blue = {(float)n[6], (float)n[7]}};
+    mt_tag_gamma(&decoding->picture, "gAMA and cHRM", (float)(1 / encoding_gamma), &xy);
     return true;
+}
+
+/* How a channel's samples fall short of the full range. */
+typedef struct sample_range {
+    int unused_bits; /* by sBIT */
+    bool is_narrow;  /* by cICP: black is 16 and white 235, of 256 */
+} sample_range;
+
+/* False if all channels have the full range. */
+static bool find_ranges(const mt_picture *picture, png_structp png, png_infop info,
+                        sample_range ranges[4]) {
+    const int type = png_get_color_type(png, info);
+    const int depth = type == PNG_COLOR_TYPE_PALETTE ? 8 : png_get_bit_depth(png, info);
+    const png_byte *cicp = find_cicp(png, info);
+    png_color_8p given = &(png_color_8){0};
+    png_get_sBIT(png, info, &given);
+    const int alpha_bits = type & PNG_COLOR_MASK_ALPHA ? given->alpha : 0;
+    const int bits[4] = {picture->grey ? given->gray : given->red,
+                         picture->grey ? alpha_bits : given->green, picture->grey ? 0 : given->blue,
+                         picture->grey ? 0 : alpha_bits};
+    bool any = false;
+    for (int c = 0; c < 4; c++) {
+        ranges[c] = (sample_range){
+            .unused_bits = depth >= 8 && bits[c] && bits[c] < depth ? depth - bits[c] : 0,
+            .is_narrow = cicp && !cicp[CICP_FULL_RANGE] && c < (picture->grey ? 1 : 3)};
+        any |= ranges[c].unused_bits || ranges[c].is_narrow;
+    }
+    return any;
+}
+
+static uint32_t sample_at(const mt_image *image, size_t index, bool deep) {
+    return deep ? ((const uint16_t *)image->data)[index] : image->data[index];
+}
+
+/* A writer is to scale samples of fewer bits up to the full range, but may just shift them. Only
+ * then are all their unused bits 0, and only then is there anything to do. */
+static void stretch_channel(const mt_image *image, int channel, sample_range range) {
+    const mt_format *format = mt_format_of(image->format);
+    const bool deep = format->sample == MT_U16;
+    const size_t count = (size_t)image->width * (size_t)image->height * format->channels;
+    const uint32_t one = deep ? UINT16_MAX : UINT8_MAX;
+    uint32_t unused = (1U << range.unused_bits) - 1;
+    for (size_t i = (size_t)channel; unused && i < count; i += format->channels)
+        if (sample_at(image, i, deep) & unused)
+            unused = 0;
+    const uint32_t black = range.is_narrow ? 16U << 8 * deep : 0;
+    const uint32_t white = range.is_narrow ? 235U << 8 * deep : one - unused;
+    for (size_t i = (size_t)channel; white != one && i < count; i += format->channels) {
+        const uint32_t stored =
+            (uint32_t)mt_clamp((int)sample_at(image, i, deep), (int)black, (int)white);
+        const uint32_t value = ((stored - black) * one + (white - black) / 2) / (white - black);
+        if (deep)
+            ((uint16_t *)image->data)[i] = (uint16_t)value;
+        else
+            image->data[i] = (uint8_t)value;
+    }
 }
 
 static bool read_exif(mt_decoding *decoding, png_structp png, png_infop info) {
@@ -58,6 +186,7 @@ static void read_png(mt_decoding *decoding, png_structp png, png_infop info) {
 #endif
     static const png_byte text_chunks[] = "tEXt\0zTXt\0iTXt";
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, text_chunks, 3);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, (png_const_bytep) "cICP", 1);
     png_read_info(png, info);
 
     mt_picture *picture = &decoding->picture;
@@ -73,6 +202,8 @@ static void read_png(mt_decoding *decoding, png_structp png, png_infop info) {
         !mt_allocate_image(decoding->call, &picture->image))
         return;
 
+    sample_range ranges[4];
+    const bool stretches = find_ranges(picture, png, info, ranges);
     png_set_expand(png);
     png_set_swap(png);
     if (picture->opaque)
@@ -82,11 +213,14 @@ static void read_png(mt_decoding *decoding, png_structp png, png_infop info) {
     for (int pass = 1; pass <= passes; pass++) {
         for (int y = 0; y < picture->image.height; y++) {
             png_read_row(png, mt_row(&picture->image, y), NULL);
-            if (!(pass == passes ? mt_rows_decoded(decoding, y, y + 1)
-                                 : mt_advance(decoding->call, 0)))
+            const bool is_last = pass == passes;
+            if (!(is_last && !stretches ? mt_rows_decoded(decoding, y, y + 1)
+                                        : mt_advance(decoding->call, is_last)))
                 return;
         }
     }
+    for (int c = 0; stretches && c < mt_format_of(format)->channels; c++)
+        stretch_channel(&picture->image, c, ranges[c]);
     png_read_end(png, info);
     read_exif(decoding, png, info); /* some writers put it after the texels */
 }

@@ -1,5 +1,5 @@
-/* ICC profiles and CMYK inks to sRGB, through Little CMS, the way image editors do it by default:
- * relative colorimetric with black point compensation. */
+/* ICC profiles and CMYK inks to sRGB, or floats to its linear light, through Little CMS, the way
+ * image editors do it by default: relative colorimetric with black point compensation. */
 #include "base/parallel.h"
 #include "file/image/image.h"
 
@@ -19,14 +19,29 @@ static cmsHTRANSFORM new_transform(const conversion *c, cmsUInt32Number from, cm
                                  flags | cmsFLAGS_BLACKPOINTCOMPENSATION | cmsFLAGS_NOCACHE);
 }
 
-static cmsHPROFILE new_srgb_profile(cmsContext context, bool grey) {
-    if (!grey)
+static cmsHPROFILE new_srgb_profile(cmsContext context, bool grey, bool linear) {
+    if (!grey && !linear)
         return cmsCreate_sRGBProfileTHR(context);
     static const double srgb[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
-    cmsToneCurve *curve = cmsBuildParametricToneCurve(context, 4, srgb);
-    cmsHPROFILE profile = curve ? cmsCreateGrayProfileTHR(context, cmsD50_xyY(), curve) : NULL;
+    static const cmsCIExyY white = {.x = 0.3127, .y = 0.3290, .Y = 1};
+    static const cmsCIExyYTRIPLE primaries = {
+        .Red = {0.64, 0.33, 1}, .Green = {0.30, 0.60, 1}, .Blue = {0.15, 0.06, 1}};
+    cmsToneCurve *curve =
+        linear ? cmsBuildGamma(context, 1) : cmsBuildParametricToneCurve(context, 4, srgb);
+    if (!curve)
+        return NULL;
+    cmsHPROFILE profile = grey ? cmsCreateGrayProfileTHR(context, cmsD50_xyY(), curve)
+                               : cmsCreateRGBProfileTHR(context, &white, &primaries,
+                                                        (cmsToneCurve *[]){curve, curve, curve});
     cmsFreeToneCurve(curve);
     return profile;
+}
+
+static cmsUInt32Number pixel_type(const mt_format *format) {
+    const cmsUInt32Number colors = format->channels == 4 ? 3 : 1;
+    return COLORSPACE_SH(colors == 3 ? PT_RGB : PT_GRAY) | CHANNELS_SH(colors) |
+           EXTRA_SH(format->channels - colors) | FLOAT_SH(mt_is_float(format->sample)) |
+           BYTES_SH(mt_sample_size(format->sample));
 }
 
 /* There are many sRGB profiles. They differ by rounding, which must not touch the texels. */
@@ -58,16 +73,14 @@ static void plan_transform(conversion *c) {
                                                          : cmsSigRgbData;
     c->from = cmsOpenProfileFromMemTHR(c->context, picture->profile,
                                        (cmsUInt32Number)picture->profile_size);
-    c->to = new_srgb_profile(c->context, picture->grey);
+    c->to = new_srgb_profile(c->context, picture->grey, mt_is_float(format->sample));
     if (!c->from || !c->to || cmsGetColorSpace(c->from) != space)
         return;
     if (picture->cmyk) {
         c->transform = new_transform(c, TYPE_CMYK_8_REV, TYPE_RGBA_8, 0);
     } else if (changes_colors(c, picture->grey)) {
-        const bool deep = format->sample == MT_U16;
-        const cmsUInt32Number type = format->channels == 4   ? (deep ? TYPE_RGBA_16 : TYPE_RGBA_8)
-                                     : format->channels == 2 ? (deep ? TYPE_GRAYA_16 : TYPE_GRAYA_8)
-                                                             : (deep ? TYPE_GRAY_16 : TYPE_GRAY_8);
+        const bool deep = format->sample != MT_U8;
+        const cmsUInt32Number type = pixel_type(format);
         /* The library's shortcuts are good to 8 bits only. */
         c->transform = new_transform(c, type, type, deep ? cmsFLAGS_NOOPTIMIZE : 0);
     }

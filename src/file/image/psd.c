@@ -5,7 +5,13 @@
 
 #include <string.h>
 
-enum { HEADER_SIZE = 26, MODE_GREY = 1, MODE_RGB = 3, VERSION_RESOURCE = 1057, LONGEST_RUN = 128 };
+enum { HEADER_SIZE = 26, MODE_GREY = 1, MODE_RGB = 3, LONGEST_RUN = 128 };
+enum {
+    OLD_DISPLAY_RESOURCE = 1007,
+    ICC_RESOURCE = 1039,
+    VERSION_RESOURCE = 1057,
+    DISPLAY_RESOURCE = 1077
+};
 
 /* Big-endian. Past the end of the file it fails the call and gives 0. */
 static uint64_t number_at(const mt_input *input, uint64_t offset, size_t size) {
@@ -21,21 +27,48 @@ static uint64_t end_of(const mt_input *input, uint64_t offset) {
     return offset + 4 + number_at(input, offset, 4);
 }
 
-/* Saved without "Maximize Compatibility", a file has a blank in its place. */
-static bool has_picture(const mt_input *input, uint64_t resources) {
+/* The offset of a resource's length, which its data follows; 0 if there is none. */
+static uint64_t find_resource(const mt_input *input, uint64_t resources, unsigned id) {
     const uint64_t end = end_of(input, resources);
     for (uint64_t at = resources + 4; at < end && mt_ok(input->call);) {
         const uint64_t data = at + 8 + (number_at(input, at + 6, 1) & ~1U); /* past its name */
-        if (number_at(input, at + 4, 2) == VERSION_RESOURCE)
-            return number_at(input, data + 8, 1);
+        if (number_at(input, at + 4, 2) == id)
+            return data;
         at = data + 4 + mt_round_up(number_at(input, data, 4), 2);
     }
-    return true;
+    return 0;
 }
 
-/* If alpha is the layers' transparency, the colour was laid over white. A negative count of layers
- * says so or, in a 16-bit file, a block named Mt16. */
-static bool lies_over_white(const mt_input *input, uint64_t layers) {
+/* Saved without "Maximize Compatibility", a file has a blank in its place. */
+static bool has_picture(const mt_input *input, uint64_t resources) {
+    const uint64_t version = find_resource(input, resources, VERSION_RESOURCE);
+    return !version || number_at(input, version + 8, 1);
+}
+
+static bool read_profile(mt_decoding *decoding, uint64_t resources) {
+    const mt_input *input = decoding->input;
+    const uint64_t at = find_resource(input, resources, ICC_RESOURCE);
+    const size_t size = at ? number_at(input, at, 4) : 0;
+    const uint8_t *profile = size ? mt_view(input, at + 4, size) : NULL;
+    if (profile)
+        mt_keep_profile(decoding, profile, size);
+    mt_release(decoding->call, profile);
+    return mt_ok(decoding->call);
+}
+
+/* Whether the first extra channel is a spot ink. Its kind is the 13th byte of its display record,
+ * and the newer resource has a version before the records. */
+static bool has_spot_channel(const mt_input *input, uint64_t resources) {
+    enum { KIND_OFFSET = 12, SPOT = 2 };
+    const uint64_t newer = find_resource(input, resources, DISPLAY_RESOURCE);
+    const uint64_t at = newer ? newer : find_resource(input, resources, OLD_DISPLAY_RESOURCE);
+    const uint64_t kind = (newer ? 4 : 0) + KIND_OFFSET;
+    return at && number_at(input, at, 4) > kind && number_at(input, at + 4 + kind, 1) == SPOT;
+}
+
+/* Whether alpha is the layers' transparency, and not a channel that was painted. A negative count
+ * of layers says so or, in a 16-bit file, a block named Mt16. */
+static bool has_transparency(const mt_input *input, uint64_t layers) {
     enum { MT16 = 0x4D743136 };
     const uint64_t end = end_of(input, layers);
     if (end < layers + 12)
@@ -47,6 +80,31 @@ static bool lies_over_white(const mt_input *input, uint64_t layers) {
         if (number_at(input, at + 4, 4) == MT16)
             return true;
     return false;
+}
+
+/* Photoshop and GIMP lay a transparent picture over white. ImageMagick does not, and no flag says
+ * so, but it alone lists a layer's transparency after its colours. */
+static bool is_from_imagemagick(const mt_input *input, uint64_t layers) {
+    enum { RECORD = 10, CHANNEL_COUNT = RECORD + 16, CHANNELS = CHANNEL_COUNT + 2 };
+    enum { CHANNEL_SIZE = 6, TRANSPARENCY = 0xFFFF };
+    if (number_at(input, layers + 4, 4) < CHANNELS + CHANNEL_SIZE)
+        return false;
+    const uint64_t count = number_at(input, layers + CHANNEL_COUNT, 2);
+    return count > 1 && number_at(input, layers + CHANNELS, 2) != TRANSPARENCY;
+}
+
+/* Over white, no colour can be darker than the white that shows through it. */
+static bool could_lie_over_white(const mt_image *image) {
+    const mt_format *format = mt_format_of(image->format);
+    const size_t bytes = (size_t)mt_sample_size(format->sample);
+    const size_t alpha = format->block_size - 1U;
+    enum { ROUNDING = 3 };
+    const uint8_t *end = image->data + mt_image_bytes(image);
+    for (const uint8_t *texel = image->data; texel < end; texel += format->block_size)
+        for (size_t high_byte = bytes - 1; texel[alpha] && high_byte < alpha; high_byte += bytes)
+            if (texel[high_byte] + texel[alpha] + ROUNDING < UINT8_MAX)
+                return false;
+    return true;
 }
 
 /* PackBits. False unless it fills the row exactly. */
@@ -112,31 +170,51 @@ static void take_off_white(const mt_image *image) {
     }
 }
 
+/* The name of what the header has and we cannot read, or NULL. */
+static const char *find_unsupported(uint64_t version, uint64_t mode, uint64_t depth) {
+    static const char *const modes[] = {
+        [0] = "Bitmap mode",       [2] = "Indexed mode", [4] = "CMYK mode",
+        [7] = "Multichannel mode", [8] = "Duotone mode", [9] = "Lab mode"};
+    if (version != 1)
+        return "the large document format, PSB";
+    if (mode != MODE_GREY && mode != MODE_RGB)
+        return mode < MT_COUNT(modes) && modes[mode] ? modes[mode] : "an unknown mode";
+    return depth == 8 || depth == 16 ? NULL : depth == 32 ? "32 bits" : "an unknown depth";
+}
+
 static bool read_psd(mt_decoding *decoding) {
     const mt_input *input = decoding->input;
     mt_picture *picture = &decoding->picture;
     const uint64_t stored = number_at(input, 12, 2), height = number_at(input, 14, 4),
                    width = number_at(input, 18, 4), depth = number_at(input, 22, 2),
                    mode = number_at(input, 24, 2), colours = mode == MODE_GREY ? 1 : 3;
-    if (number_at(input, 4, 2) != 1 || (mode != MODE_GREY && mode != MODE_RGB) ||
-        (depth != 8 && depth != 16) || stored < colours)
+    const char *unsupported = find_unsupported(number_at(input, 4, 2), mode, depth);
+    if (unsupported)
         return MT_FAIL(decoding->call, UNSUPPORTED,
-                       "only RGB and grey PSDs of 8 or 16 bits are read; change its mode, or "
-                       "export it as PNG or EXR");
-    const uint64_t resources = end_of(input, HEADER_SIZE), layers = end_of(input, resources),
-                   start = end_of(input, layers), wanted = colours + (stored > colours);
+                       "is in %s, and only RGB and grey PSDs of 8 or 16 bits are read; change its "
+                       "mode, or export it as PNG, TIFF or EXR",
+                       unsupported);
+    if (stored < colours)
+        return mt_fail_damaged(decoding, "too few channels");
+    const uint64_t resources = end_of(input, HEADER_SIZE);
+    const uint64_t layers = end_of(input, resources);
+    const uint64_t start = end_of(input, layers);
+    const bool transparent = stored > colours && has_transparency(input, layers);
+    const bool has_alpha = transparent || (stored > colours && !has_spot_channel(input, resources));
+    const uint64_t wanted = colours + has_alpha;
     if (!has_picture(input, resources))
         return MT_FAIL(decoding->call, UNSUPPORTED,
                        "it has only layers; save it with Maximize Compatibility on");
     picture->grey = mode == MODE_GREY, picture->opaque = wanted == 3;
     const multum_format format = mt_plain_format(depth == 16 ? MT_U16 : MT_U8, (int)wanted);
     /* A tiny file cannot claim a huge image. */
-    if (!mt_ok(decoding->call) || !mt_admit(decoding, (int64_t)width, (int64_t)height, format, 0) ||
+    if (!read_profile(decoding, resources) ||
+        !mt_admit(decoding, (int64_t)width, (int64_t)height, format, 0) ||
         !mt_check_range(input, start, wanted * height * width * depth / 8 / LONGEST_RUN * 2) ||
         !mt_allocate_image(decoding->call, &picture->image) ||
         !read_channels(decoding, start, stored, wanted))
         return false;
-    if (stored > colours && lies_over_white(input, layers))
+    if (transparent && !is_from_imagemagick(input, layers) && could_lie_over_white(&picture->image))
         take_off_white(&picture->image);
     return mt_ok(decoding->call);
 }
