@@ -146,7 +146,7 @@ static void plan_transfer(const mt_picture *picture, const char *path, mt_sample
     const bool has_profile =
         picture->profile || (picture->color_space.name && picture->space_is_profile);
     const bool of_material = !options->transfer && !picture->cmyk && has_profile &&
-                             mt_read_name(path).ending == MT_ENDS_COLOR;
+                             !mt_is_float(from) && mt_read_name(path).ending == MT_ENDS_COLOR;
     plan->profile_use = !as_file_says ? MT_IGNORE_PROFILE
                         : of_material ? MT_NOTICE_PROFILE
                                       : MT_APPLY_PROFILE;

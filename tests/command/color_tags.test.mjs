@@ -180,6 +180,7 @@ test("an EXR's picture is found among its channels", () => {
     [{ "v.Y": c, "v.A": a }, [3, 3, 3, 0.25]],
   ])
     assert.deepEqual(baked(h.exr("a.exr", channels), "--role", "data"), expected);
+  h.assertBakeRefused(h.exr("a.exr", { Y: a, U: b, V: c }), /luminance and chroma/);
   h.assertBakeRefused(h.exr("a.exr", { "a.R": a, "b.R": b }), /a\.R, b\.R/);
 });
 

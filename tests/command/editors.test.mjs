@@ -111,6 +111,8 @@ test("the profile of a TIFF or a PSD is applied to colour", () => {
   assertNear(baked(tiff([200, 100, 50], { 34675: profile })), expected, 1);
   const floats = tiff(h.f32(200 / 255, 100 / 255, 50 / 255), { 258: 32, 339: 3, 34675: profile });
   assertNear(baked(floats), [...light, 1], 0.002);
+  fs.copyFileSync(floats, "a_albedo.tif");
+  assertNear(baked("a_albedo.tif"), [...light, 1], 0.002);
   fs.writeFileSync("a.icc", profile);
   t.tool(
     "convert",
@@ -135,6 +137,25 @@ test("ImageMagick's transparent PSD has no white to take off, however light it i
       t.tool("convert", file, "-depth", depth, "a.psd");
       t.assertSameImage(stored("a.psd"), expected);
     }
+  }
+});
+
+test("Photoshop's white is taken off, whether or not the first layer has transparency", () => {
+  const header = join("8BPS", h.be16(1, 0, 0, 0, 4), be32(1, 1), h.be16(8, 3), be32(0, 0));
+  for (const ids of [
+    [-1, 0, 1, 2],
+    [0, 1, 2],
+  ]) {
+    const channels = ids.map((id) => join(h.be16(id), be32(2)));
+    const record = join(h.be16(-1), be32(0, 0, 1, 1), h.be16(ids.length), ...channels);
+    h.save(
+      "a.psd",
+      header,
+      be32(4 + record.length, record.length),
+      record,
+      [0, 0, 255, 225, 204, 51],
+    );
+    assert.deepEqual(baked("a.psd"), [255, 105, 0, 51]);
   }
 });
 

@@ -141,6 +141,8 @@ static bool choose_channels(reader *r, multum_format *format) {
     if (!check(r, exr_get_channels(r->exr, 0, &list)) || !select_channels(r, list, &chosen))
         return false;
     int *of = chosen.channels;
+    const bool is_yuv = chosen.set && chosen.set->names[0][0] == 'U' &&
+                        find_channel(list, layer_of(list->entries[of[0]].name.str), "Y") >= 0;
     const bool has_alpha = of[3] >= 0;
     if (list->num_channels == 1)
         memcpy(of, (int[]){0, -1, -1, -1}, sizeof chosen.channels);
@@ -156,7 +158,7 @@ static bool choose_channels(reader *r, multum_format *format) {
     for (int i = 0; i < list->num_channels; i++) {
         const exr_attr_chlist_entry_t *entry = &list->entries[i];
         const char *name = entry->name.str + layer_of(entry->name.str).length;
-        if (entry->x_sampling != 1 || entry->y_sampling != 1 || strcmp(name, "RY") == 0)
+        if (entry->x_sampling != 1 || entry->y_sampling != 1 || strcmp(name, "RY") == 0 || is_yuv)
             return MT_FAIL(r->decoding->call, UNSUPPORTED,
                            "the EXR holds luminance and chroma; save it as RGB");
         if (entry->pixel_type != EXR_PIXEL_HALF &&

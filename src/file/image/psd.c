@@ -90,7 +90,10 @@ static bool is_from_imagemagick(const mt_input *input, uint64_t layers) {
     if (number_at(input, layers + 4, 4) < CHANNELS + CHANNEL_SIZE)
         return false;
     const uint64_t count = number_at(input, layers + CHANNEL_COUNT, 2);
-    return count > 1 && number_at(input, layers + CHANNELS, 2) != TRANSPARENCY;
+    for (uint64_t i = 1; i < count && i <= 3; i++)
+        if (number_at(input, layers + CHANNELS + i * CHANNEL_SIZE, 2) == TRANSPARENCY)
+            return true;
+    return false;
 }
 
 /* Over white, no colour can be darker than the white that shows through it. */

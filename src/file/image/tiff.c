@@ -199,15 +199,13 @@ static multum_format choose_format(const reader *r) {
 static bool read_tags(const reader *r) {
     mt_picture *picture = &r->decoding->picture;
     picture->orientation = short_field(r, TIFFTAG_ORIENTATION, 0);
-    /* No integer format holds 32 bits, so these become floats, and their curve needs a tag. */
-    const bool integers_as_floats = r->bits > 16 && !is_float(r);
     uint32_t size;
     const void *profile;
-    if (!integers_as_floats && TIFFGetField(r->tiff, TIFFTAG_ICCPROFILE, &size, &profile))
+    if (TIFFGetField(r->tiff, TIFFTAG_ICCPROFILE, &size, &profile))
         return mt_keep_profile(r->decoding, profile, size);
     if (picture->cmyk)
         return true;
-    mt_color_space space = {.name = "the TIFF chromaticities",
+    mt_color_space space = {.name = "by its TIFF fields",
                             .transfer = is_float(r) ? MT_TRANSFER_LINEAR : MT_TRANSFER_SRGB,
                             .chromaticities = mt_chromaticities_of(MT_GAMUT_BT709)};
     const float *xy;
@@ -223,7 +221,8 @@ static bool read_tags(const reader *r) {
         space.name = "with a TransferFunction table";
         space.transfer = MT_TRANSFER_UNSUPPORTED;
     }
-    if (is_float(r) || integers_as_floats)
+    /* No integer format holds 32 bits, so those become floats too. */
+    if (is_float(r) || r->bits > 16)
         mt_tag_floats(picture, space);
     else
         mt_tag_integers(picture, space);
