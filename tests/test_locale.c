@@ -85,6 +85,32 @@ TEST(jobs_and_the_manifest_give_a_point) {
     assert_manifest_has("\"cutoff\": 0.25,");
 }
 
+static void keep_fix(void *user, const multum_audit_entry *entry) {
+    snprintf(user, MULTUM_ERROR_SIZE, "%s", entry->mend ? entry->mend : "");
+}
+
+TEST(the_audit_prints_a_cutoff_with_a_point) {
+    multum_texture fence = noise(MULTUM_FORMAT_RGBA8, 64, 64, true);
+    assert_done(multum_write_file(&context, &fence, "fence.png", NULL));
+    multum_texture_free(&fence);
+    const multum_bake_options careless = {.role = MULTUM_ROLE_DATA, .levels = 2};
+    assert_done(multum_bake_file(&context, "fence.png", "fence.ktx2", &careless, NULL));
+    char fix[MULTUM_ERROR_SIZE] = "";
+    const multum_audit_job job = {
+        .source = "fence.png", .baked = "fence.ktx2", .finished = keep_fix, .user = fix};
+    const multum_audit_options options = {.meant = {.role = MULTUM_ROLE_CUTOUT, .cutoff = 0.75F}};
+    assert_done(multum_audit(&context, &job, &options));
+    assert_non_null(strstr(fix, "--cutoff 0.75 "));
+}
+
+TEST(a_radiance_header_has_a_point) {
+    save("dim.hdr", "#?RADIANCE\nEXPOSURE=0.5\n\n-Y 1 +X 1\n\x08\x08\x08\x88");
+    multum_texture dim;
+    assert_done(multum_read(&context, &(multum_source){.path = "dim.hdr"}, &dim));
+    assert_true(sample_at(&dim, 0, 0, 0, 0) == 16);
+    multum_texture_free(&dim);
+}
+
 TEST(names_keys_and_globs_match_in_any_case) {
     multum_texture wall = noise(MULTUM_FORMAT_RGBA8, 8, 8, false);
     assert_done(multum_write_file(&context, &wall, "WALL_HEIGHT.PNG", NULL));
@@ -98,8 +124,9 @@ TEST(names_keys_and_globs_match_in_any_case) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {T(options_take_a_point),
-                                       T(jobs_and_the_manifest_give_a_point),
-                                       T(names_keys_and_globs_match_in_any_case)};
+    const struct CMUnitTest tests[] = {
+        T(options_take_a_point), T(jobs_and_the_manifest_give_a_point),
+        T(the_audit_prints_a_cutoff_with_a_point), T(a_radiance_header_has_a_point),
+        T(names_keys_and_globs_match_in_any_case)};
     return cmocka_run_group_tests(tests, enter_locale, leave_locale) != 0;
 }

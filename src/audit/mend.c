@@ -3,6 +3,7 @@
 #include "audit/findings.h"
 #include "bake/settings.h"
 #include "base/list.h"
+#include "base/parse.h"
 #include "codec/bc/bc.h"
 #include "file/path.h"
 #include "file/write.h"
@@ -90,7 +91,8 @@ static void add_meaning(line *l, const mt_pair *pair) {
             add(l, "--channels", list);
     }
     if (!isnan(report->coverage))
-        add(l, "--cutoff", mt_text(l->call, "%g", meant->cutoff > 0 ? meant->cutoff : 0.5F));
+        add(l, "--cutoff",
+            mt_spell_real(meant->cutoff > 0 ? meant->cutoff : 0.5F, (char[MT_ITEM_SIZE]){0}));
     if (pair->result.widens && meant->normal.source.path)
         add_widening(l, meant);
     add(l, "--wrap",
