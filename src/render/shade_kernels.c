@@ -168,6 +168,10 @@ static void light(const mt_shading *s, const multum_fragments *f) {
         v_store(bump[i] + last, v_splat(0));
     if (bumpy)
         sample_map(s, &m->normal_map, f, (float *[]){bump[0], bump[1], bump[2], NULL});
+    if (bumpy && mt_is_snorm(m->normal_map.texture->shape.format))
+        for (int i = 0; i < 3; i++) /* to the range of an unsigned map */
+            for (size_t at = 0; at < f->count; at += MT_LANES)
+                v_store(bump[i] + at, v_load(bump[i] + at) * 0.5F + 0.5F);
     if (m->roughness_map.texture)
         sample_roughness(s, f, surface_memory, surface);
     for (size_t at = 0; at < f->count; at += MT_LANES) {

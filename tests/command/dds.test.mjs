@@ -148,6 +148,19 @@ for (const [name, [data, fields]] of Object.entries(signed)) {
   });
 }
 
+test("signed and shuffled normal maps light a surface as plain ones do", () => {
+  t.writePng("white.png", 4, 4, { texel: () => [200, 200, 200, 255] });
+  const lit = (...file) => {
+    t.multum("render", "white.png", "--normal", dds(...file), "--size", "32x24", "-o", "lit.png");
+    return t.readPng("lit.png");
+  };
+  const plain = lit(join(solidChannel(178), solidChannel(77)), { fourcc: "ATI2" });
+  t.assertSameImage(lit(...signed.BC5S), plain, 2);
+  t.assertSameImage(lit(...signed.R8G8_SNORM), plain, 2);
+  const dxt5nm = join(solidChannel(178), solidColor(0xfa60));
+  t.assertSameImage(lit(dxt5nm, { fourcc: "DXT5", flags: FOURCC + NORMAL }), plain, 2);
+});
+
 test("signed data has 0 in the middle, alone, in an array and in a pack", () => {
   const file = dds(solidChannel(-50), { fourcc: "BC4S" });
   assert.deepEqual(h.baked(file), [77]);
