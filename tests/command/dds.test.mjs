@@ -154,12 +154,13 @@ test("signed and shuffled normal maps light a surface as plain ones do", () => {
     t.multum("render", "white.png", "--normal", dds(...file), "--size", "32x24", "-o", "lit.png");
     return t.readPng("lit.png");
   };
-  const plain = lit(join(solidChannel(178), solidChannel(77)), { fourcc: "ATI2" });
-  // The codes differ by a third of a step, which the highlight magnifies.
-  t.assertSameImage(lit(...signed.BC5S), plain, 4);
-  t.assertSameImage(lit(...signed.R8G8_SNORM), plain, 4);
+  const [x, y] = [50, -50].map((value) => Math.round(65535 * (0.5 + value / 254)));
+  const unsigned = lit(repeat(u16(x, y), 16), { dx10: { format: 35 } });
+  t.assertSameImage(lit(...signed.BC5S), unsigned, 1);
+  t.assertSameImage(lit(...signed.R8G8_SNORM), unsigned, 1);
+  const bc5 = lit(join(solidChannel(178), solidChannel(77)), { fourcc: "ATI2" });
   const dxt5nm = join(solidChannel(178), solidColor(0xfa60));
-  t.assertSameImage(lit(dxt5nm, { fourcc: "DXT5", flags: FOURCC + NORMAL }), plain, 4);
+  t.assertSameImage(lit(dxt5nm, { fourcc: "DXT5", flags: FOURCC + NORMAL }), bc5, 1);
 });
 
 test("signed data has 0 in the middle, alone, in an array and in a pack", () => {
