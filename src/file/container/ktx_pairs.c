@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The way that an axis runs, or 0. KTX 1 spells it "S=r,T=d,R=i", and KTX2 "rdi". */
-static char direction_of(const char *value, size_t length, size_t axis) {
+static int direction_of(const char *value, size_t length, size_t axis) {
     if (!memchr(value, '=', length))
         return axis < length ? value[axis] : '\0';
     for (size_t at = 0; at + 2 < length; at++)

@@ -160,7 +160,9 @@ static void stretch_channel(const mt_image *image, int channel, sample_range ran
             unused = 0;
     const uint32_t black = range.is_narrow ? 16U << 8 * deep : 0;
     const uint32_t white = range.is_narrow ? 235U << 8 * deep : one - unused;
-    for (size_t i = (size_t)channel; white != one && i < count; i += format->channels) {
+    if (white == one || white <= black)
+        return;
+    for (size_t i = (size_t)channel; i < count; i += format->channels) {
         const uint32_t stored =
             (uint32_t)mt_clamp((int)sample_at(image, i, deep), (int)black, (int)white);
         const uint32_t value = ((stored - black) * one + (white - black) / 2) / (white - black);

@@ -284,7 +284,7 @@ static void move_samples(const reader *r, sample_run run, mt_sample sample, bool
         copy_samples(run, 2);
     } else if (r->bits == 32 && is_float(r)) {
         copy_samples(run, 4);
-    } else if (sample == MT_F32) {
+    } else if (r->bits > 16) {
         for (size_t x = 0, i = run.first; x < run.count; x++, i += run.stride) {
             const double value = is_float(r) ? ((const double *)run.row)[i]
                                              : ((const uint32_t *)run.row)[i] / (double)UINT32_MAX;
