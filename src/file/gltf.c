@@ -60,7 +60,7 @@ static bool parse(mt_call *call, mt_gltf *gltf) {
     if (!mt_open_input(call, &(multum_source){.path = gltf->path}, &input))
         return false;
     const char *text = NULL;
-    if (find_chunks(&input, gltf, &range))
+    if (mt_check_not_lfs_pointer(&input) && find_chunks(&input, gltf, &range))
         text = (const char *)mt_view(&input, range.offset, range.size);
     mt_close_input(&input);
     if (!text)
@@ -105,13 +105,14 @@ void mt_close_gltf(mt_gltf *gltf) {
 
 bool mt_gltf_refuse(mt_gltf_object object, const char *format, ...) {
     char cause[MULTUM_ERROR_SIZE];
-    char place[64] = "";
+    char place[128] = "";
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     if (object.list)
-        snprintf(place, sizeof place, "%s[%zu]: ", object.list, object.index);
+        snprintf(place, sizeof place, "%s[%zu]%s%.64s: ", object.list, object.index,
+                 object.member ? ", " : "", object.member ? object.member : "");
     object.call->subject = object.gltf->path;
     return MT_FAIL(object.call, CORRUPT, "%s%s; export the model again", place, cause);
 }
@@ -141,6 +142,7 @@ size_t mt_gltf_count(mt_gltf_object from, const char *list) {
 mt_gltf_object mt_gltf_item(mt_gltf_object from, const char *list, size_t index) {
     from.list = list;
     from.index = index;
+    from.member = NULL;
     return as_object(from, json_array_get(json_object_get(from.gltf->json, list), index), "it");
 }
 

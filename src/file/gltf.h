@@ -39,6 +39,7 @@ typedef struct mt_gltf_object {
     const json_t *json;
     const char *list; /* the top-level list that it lies in, such as "meshes"; NULL for the root */
     size_t index;     /* in that list */
+    const char *member; /* of that item, if messages are to name it */
 } mt_gltf_object;
 
 mt_gltf_object mt_gltf_root(mt_call *call, const mt_gltf *gltf);

@@ -61,7 +61,8 @@ static bool load(mt_call *call, mt_gltf_bytes *bytes) {
         return true;
     if (!mt_open_input(call, &(multum_source){.path = bytes->file}, &input))
         return false;
-    bytes->data = mt_view(&input, bytes->offset, bytes->size);
+    if (mt_check_not_lfs_pointer(&input))
+        bytes->data = mt_view(&input, bytes->offset, bytes->size);
     mt_close_input(&input);
     call->subject = subject;
     return bytes->data;

@@ -102,3 +102,11 @@ const uint8_t *mt_view(const mt_input *input, uint64_t offset, uint64_t size) {
     uint8_t *copy = mt_allocate(input->call, size);
     return copy && mt_read(input, offset, copy, (size_t)size) ? copy : NULL;
 }
+
+bool mt_check_not_lfs_pointer(const mt_input *input) {
+    static const char signature[] = "version https://git-lfs";
+    char start[sizeof signature] = "";
+    mt_read_some(input, 0, start, sizeof start - 1);
+    return strcmp(start, signature) != 0 ||
+           MT_FAIL(input->call, UNSUPPORTED, "is a Git LFS pointer; run `git lfs pull`");
+}

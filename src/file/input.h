@@ -27,6 +27,9 @@ bool mt_read(const mt_input *input, uint64_t offset, void *bytes, size_t size);
 /* A range as memory. Pass it to mt_release afterwards. */
 const uint8_t *mt_view(const mt_input *input, uint64_t offset, uint64_t size);
 
+/* Fails the call if the file is the stub that Git leaves where it has not fetched a large file. */
+bool mt_check_not_lfs_pointer(const mt_input *input);
+
 /* Fails the call with the system's words for `error`, after `action` and before `mend`. */
 bool mt_fail_system(mt_call *call, int error, const char *action, const char *mend);
 

@@ -150,7 +150,8 @@ static bool name_image(mt_model *model, mt_gltf_object image) {
 
 /* False also for a texture without an image, which the specification allows. */
 static bool read_use(mt_model *model, mt_gltf_object owner, const slot *form, mt_texture_use *use) {
-    const mt_gltf_object info = mt_gltf_child(owner, form->name);
+    mt_gltf_object info = mt_gltf_child(owner, form->name);
+    info.member = form->name;
     if (!info.json)
         return false;
     const mt_gltf_object texture = mt_gltf_require(info, "index", "textures");

@@ -18,7 +18,8 @@ bool mt_read_obj_text(mt_call *call, const char *path, mt_obj_text *text) {
         return true;
     if (!mt_open_input(call, &(multum_source){.path = path}, &input))
         return false;
-    const char *all = (const char *)mt_view(&input, 0, input.size);
+    const char *all =
+        mt_check_not_lfs_pointer(&input) ? (const char *)mt_view(&input, 0, input.size) : NULL;
     const size_t size = (size_t)input.size;
     mt_close_input(&input);
     if (!all)
