@@ -374,8 +374,50 @@ TEST(bevels_do_not_roughen_glossy_panes) {
     assert_true(gain_on(tiled(43, 15, 120)) > 0);
 }
 
-RUN_TESTS(T(even_normals_leave_even_roughness_exact), T(opposed_normals_raise_roughness),
-          T(no_normals_make_even_roughness_smoother),
+TEST(scaled_normals_widen_as_normals_of_that_slope_do) {
+    /* The normal map is larger, so it is scaled before its means are taken. */
+    multum_texture steep = ridges(64, 64, 1, 0.8);
+    multum_texture gentle = ridges(64, 64, 1, 0.2);
+    multum_texture map = constant(16, 16, 40);
+    for (int widening = 0; widening < 2; widening++) {
+        multum_texture expected = WIDENED(&map, &gentle, .widening = widening);
+        multum_texture scaled = WIDENED(&map, &steep, .widening = widening,
+                                        .has_normal_scale = true, .normal_scale = 0.25F);
+        multum_texture flat = WIDENED(&map, &steep, .widening = widening, .has_normal_scale = true);
+        EACH_TEXEL(scaled, i, x, y) {
+            assert_true(sample_at(&expected, i, x, y, 0) > 50);
+            assert_near(sample_at(&scaled, i, x, y, 0), sample_at(&expected, i, x, y, 0), 2);
+            assert_near(sample_at(&flat, i, x, y, 0), 40, 0);
+        }
+        FREE(&expected, &scaled, &flat);
+    }
+    FREE(&steep, &gentle, &map);
+}
+
+TEST(the_factor_times_the_texel_follows_toksvig) {
+    const double slope = 0.1;
+    const double length = 1 / sqrt(1 + slope * slope);
+    multum_texture normals = ridges(16, 16, 1, slope);
+    multum_texture map = constant(16, 16, 102);
+    for (int turn = 0; turn < 8; turn++) {
+        const bool gloss = turn % 2;
+        const double factor = (const double[]){0.1, 0.5, 0.8, 1}[turn / 2];
+        const double given = gloss ? 1 - 0.4 * factor : 0.4 * factor;
+        const double wide = fmin(pow(pow(given, 4) + 2 * (1 - length) / length, 0.25), 1);
+        multum_texture baked =
+            WIDENED(&map, &normals, .widening = MULTUM_WIDENING_TOKSVIG,
+                    .channels = {gloss ? MULTUM_MEANING_GLOSS : MULTUM_MEANING_ROUGHNESS},
+                    .has_roughness_factor = true, .roughness_factor = (float)factor);
+        assert_near(mean_of(&baked, 0, 0), 102, 0);
+        assert_near(mean_of(&baked, 2, 0), 255 * fmin((gloss ? 1 - wide : wide) / factor, 1), 2);
+        FREE(&baked);
+    }
+    FREE(&normals, &map);
+}
+
+RUN_TESTS(T(scaled_normals_widen_as_normals_of_that_slope_do),
+          T(the_factor_times_the_texel_follows_toksvig), T(even_normals_leave_even_roughness_exact),
+          T(opposed_normals_raise_roughness), T(no_normals_make_even_roughness_smoother),
           T(toksvig_follows_the_formula_for_maps_of_any_size),
           T(normals_of_another_size_widen_where_they_lie),
           T(gloss_and_packed_channels_match_a_lone_map), T(two_channel_normals_widen_as_three_do),
