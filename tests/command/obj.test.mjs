@@ -3,7 +3,6 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
 import * as m from "./models.mjs";
-import * as t from "./support.mjs";
 
 const { red, green, blue, white, sky, upright, mirrored } = m;
 const vertices = "v -1 1 0\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nvt 0 1\nvt 0 0\nvt 1 0\nvt 1 1\n";
@@ -32,6 +31,16 @@ test("a map's options take as many numbers as they are given", () => {
     const { status, textures } = m.bakeModel("m.obj");
     assert.deepEqual([status, textures.length], [0, 1], line);
   }
+});
+
+test("d is opacity and Tr its opposite, but for exporters that write Tr 1 for opaque", () => {
+  const corner = (lines) => {
+    fs.writeFileSync("a.mtl", `newmtl m\nmap_Kd four.png\n${lines}\n`);
+    return drawn(`mtllib a.mtl\n${vertices}vn -1.#IND00 nan 0\nusemtl m\n${face}`)[0];
+  };
+  assert.deepEqual([corner("Tr 1.0"), corner("d 1\nTr 0.5"), corner("d 0")], [red, red, sky]);
+  assert.deepEqual(corner("Tr 0.75"), corner("d 0.25"));
+  assert.notDeepEqual(corner("d 0.25"), red);
 });
 
 test("materials come from every library, and the first of a name counts", () => {

@@ -35,7 +35,7 @@ typedef struct draft {
     mt_model_material out;
     size_t drawn[MT_MAPS]; /* one more than each map's place in the uses */
     float color[3], shininess, roughness, opacity;
-    bool has_color, has_roughness, has_opacity_map;
+    bool has_color, has_roughness, has_opacity, has_opacity_map;
 } draft;
 
 static bool is_file(const char *path) {
@@ -174,7 +174,9 @@ static void read_factor(mt_span key, mt_span line, draft *d) {
         d->has_roughness = true;
     } else if (mt_word_is(key, "d")) {
         d->opacity = values[0];
-    } else if (mt_word_is(key, "Tr")) {
+        d->has_opacity = true;
+    } else if (mt_word_is(key, "Tr") && !d->has_opacity && values[0] < 1) {
+        /* MeshLab and others write "Tr 1" for an opaque material. */
         d->opacity = 1 - values[0];
     }
 }

@@ -95,6 +95,13 @@ static double take_digits(mt_span *word, double *value) {
     return (double)(word->at - start);
 }
 
+/* As C libraries print such values. Microsoft's have "nan(ind)" and "1.#QNAN". */
+static bool is_not_finite(mt_span word) {
+    const mt_span start = {word.at, word.end - word.at > 3 ? word.at + 3 : word.end};
+    return mt_word_is(word, "nan") || mt_word_is(word, "inf") || mt_word_is(word, "nan(ind)") ||
+           mt_word_is(start, "1.#");
+}
+
 /* strtod would follow the host program's locale. Some exporters followed theirs, and wrote commas.
  */
 static bool parse_number(mt_span word, float *number) {
@@ -102,7 +109,7 @@ static bool parse_number(mt_span word, float *number) {
     double digits = 0;
     double decimals = 0;
     double exponent = 0;
-    if (mt_word_is(word, "nan") || mt_word_is(word, "inf")) {
+    if (is_not_finite(word)) {
         *number = NAN;
         return true;
     }
