@@ -72,6 +72,14 @@ static void overrule(const multum_bake_options *asked, multum_bake_options *list
         listed->wrap_u = asked->wrap_u, listed->wrap_v = asked->wrap_v, listed->detect_wrap = false;
     if (mt_input_is_given(&asked->normal))
         listed->normal = asked->normal;
+    if (asked->has_normal_scale) {
+        listed->has_normal_scale = true;
+        listed->normal_scale = asked->normal_scale;
+    }
+    if (asked->has_roughness_factor) {
+        listed->has_roughness_factor = true;
+        listed->roughness_factor = asked->roughness_factor;
+    }
     if (mt_atlas_is_given(&asked->atlas))
         listed->atlas = asked->atlas;
     if (asked->swizzle[0])
