@@ -1,6 +1,6 @@
 # With fuzzer-no-link among the sanitisers these are libFuzzer programs; otherwise they replay files.
 add_custom_target(fuzzers DEPENDS multum_cli)
-foreach(name containers blocks images sheet settings gltf)
+foreach(name containers blocks images sheet settings gltf obj)
   add_executable(fuzz_${name} ${name}.c)
   add_dependencies(fuzzers fuzz_${name})
   if(MULTUM_SANITIZE MATCHES "fuzzer")

@@ -1,5 +1,5 @@
-/* A glTF's or GLB's materials and embedded images. No output may lie outside the output folder. */
-#include "fuzz.h"
+/* A glTF or GLB as a project, a scene and an atlas. No output may lie outside the output folder. */
+#include "model.h"
 
 static void check_item(void *user, const multum_project_item *item) {
     (void)user;
@@ -14,5 +14,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const multum_project project = {(const char *[]){model}, 1, scratch_path("out", output),
                                     .dry_run = true, .finished = check_item};
     succeeded(multum_bake_project(&context, &project), &context);
+    use_meshes(model);
     return 0;
 }
