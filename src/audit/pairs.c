@@ -149,7 +149,7 @@ static bool read_manifest(mt_call *call, const char *path, const char *source, c
                           const multum_audit_options *options, mt_pairs *pairs) {
     scope s = {.typed_folder = source, .is_model = !mt_is_folder(source)};
     if (s.is_model)
-        s.typed_folder = mt_text(call, "%.*s", (int)(mt_file_name(source) - source), source);
+        s.typed_folder = mt_folder_of(call, source);
     if (!s.typed_folder)
         return false;
     s.folder = mt_as_folder(call, mt_absolute_path(call, NULL, s.typed_folder));

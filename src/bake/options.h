@@ -4,6 +4,7 @@
 
 #include "base/call.h"
 #include "multum/bake.h"
+#include "texture/format.h"
 
 /* `options` may be NULL. */
 bool mt_check_bake_options(mt_call *call, const multum_bake_options *options);
@@ -15,6 +16,12 @@ static inline bool mt_input_is_given(const multum_input *input) {
 static inline bool mt_atlas_is_given(const multum_atlas *atlas) {
     return atlas->file.path || atlas->file.data || atlas->columns || atlas->rows ||
            atlas->rectangle_count;
+}
+
+/* Of the format; 4 while that is still to be chosen. */
+static inline int mt_channels_asked(const multum_bake_options *options) {
+    const bool is_open = !options->format || options->format == MULTUM_FORMAT_ANY_ASTC;
+    return is_open ? 4 : mt_format_of(options->format)->channels;
 }
 
 static inline bool mt_wants_any_astc(const multum_bake_options *options) {

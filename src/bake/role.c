@@ -148,7 +148,7 @@ static const char *choose_role(const mt_picture *picture, const char *path, cons
                      ? (choice){MULTUM_ROLE_HDR, "floats"}
                      : by_alpha(&e, options);
     /* A format without z cannot hold a vector of its own; the user wants channels. */
-    const int channels = options->format ? mt_format_of(options->format)->channels : 4;
+    const int channels = mt_channels_asked(options);
     const bool object_space = survey && survey->normals == MT_OBJECT_NORMALS;
     if (!options->role && chosen.role == MULTUM_ROLE_NORMAL && channels < (object_space ? 4 : 2))
         chosen.role = MULTUM_ROLE_DATA;

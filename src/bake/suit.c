@@ -9,15 +9,10 @@
 
 _Static_assert(MT_SETTING_COUNT <= 64, "a set of settings is one 64-bit word");
 
-static int format_channels(multum_format format) {
-    const bool is_chosen_later = !format || format == MULTUM_FORMAT_ANY_ASTC;
-    return is_chosen_later ? 4 : mt_format_of(format)->channels;
-}
-
 bool mt_depends_on_role(mt_setting setting, const multum_bake_options *options) {
     switch (setting) {
     case MT_SET_FORMAT:
-        return format_channels(options->format) < 3 || options->format == MULTUM_FORMAT_BC6H;
+        return mt_channels_asked(options) < 3 || options->format == MULTUM_FORMAT_BC6H;
     case MT_SET_SWIZZLE:
     case MT_SET_ALPHA:
     case MT_SET_PREMULTIPLY:
@@ -51,7 +46,7 @@ static bool holds_roughness(const multum_bake_options *options) {
 
 /* Data may lose any channel that the user likes; the other roles need theirs. */
 static bool format_suits(const multum_bake_options *options) {
-    const int channels = format_channels(options->format);
+    const int channels = mt_channels_asked(options);
     switch (options->role) {
     case MULTUM_ROLE_DATA:
     case MULTUM_ROLE_ROUGHNESS: return true;

@@ -79,6 +79,10 @@ const char *mt_real_folder(mt_call *call, const char *folder) {
     return folder && realpath(folder, real) ? mt_as_folder(call, real) : folder;
 }
 
+const char *mt_folder_of(mt_call *call, const char *path) {
+    return path ? mt_text(call, "%.*s", (int)(mt_file_name(path) - path), path) : NULL;
+}
+
 size_t mt_parent_length(const char *path, size_t length) {
     if (length)
         length--;

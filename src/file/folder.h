@@ -16,6 +16,9 @@ const char *mt_absolute_path(mt_call *call, const char *folder, const char *path
 const char *mt_as_folder(mt_call *call, const char *path);
 const char *mt_real_folder(mt_call *call, const char *folder);
 
+/* The folder that holds a file, with its final '/'; "" for a bare name. NULL stays NULL. */
+const char *mt_folder_of(mt_call *call, const char *path);
+
 /* The length, with its final '/', of the folder that holds the first `length` bytes of an absolute
  * path. It is 0 above the top. */
 size_t mt_parent_length(const char *path, size_t length);

@@ -204,9 +204,15 @@ static void add_named_images(mt_call *call, const char *sheet, const json_t *abo
     static const char *const keys[] = {"image", "normalMap"};
     for (size_t i = 0; i < MT_COUNT(keys); i++) {
         const char *name = json_string_value(json_object_get(about, keys[i]));
-        if (name && *name)
-            mt_add_path(call, images,
-                        mt_text(call, "%.*s%s", (int)(mt_file_name(sheet) - sheet), sheet, name));
+        if (!name || !*name)
+            continue;
+        /* TexturePacker can pack its image again, as in "hero.pvr.ccz". */
+        const size_t length = mt_has_extension(name, ".ccz .gz ")
+                                  ? (size_t)(mt_extension(name) - name)
+                                  : strlen(name);
+        mt_add_path(call, images,
+                    mt_text(call, "%.*s%.*s", (int)(mt_file_name(sheet) - sheet), sheet,
+                            (int)length, name));
     }
 }
 
@@ -238,15 +244,21 @@ static bool are_in_one_folder(const char *a, const char *b) {
 }
 
 /* A sheet outlives a change of its image's format, and a move of both to another machine. */
-bool mt_sheet_is_for(const mt_sheet_images *named, const char *image_path) {
-    bool is_named = !named->images.count;
-    for (size_t i = 0; i < named->images.count && !is_named; i++) {
+mt_sheet_match mt_match_sheet(const mt_sheet_images *named, const char *image_path) {
+    if (!named->is_sheet)
+        return MT_NOT_ITS_IMAGE;
+    mt_sheet_match best = named->images.count ? MT_NOT_ITS_IMAGE : MT_NAMED_ALIKE;
+    for (size_t i = 0; i < named->images.count; i++) {
         const char *path = named->images.items[i];
         mt_file_id id;
-        is_named = mt_have_same_stem(path, image_path) &&
-                   (!mt_identify_file(path, &id) || are_in_one_folder(path, image_path));
+        if (!mt_have_same_stem(path, image_path))
+            continue;
+        if (are_in_one_folder(path, image_path))
+            return MT_ITS_IMAGE;
+        if (!mt_identify_file(path, &id))
+            best = MT_NAMED_ALIKE;
     }
-    return named->is_sheet && is_named;
+    return best;
 }
 
 bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet) {

@@ -24,8 +24,13 @@ typedef struct mt_sheet_images {
 
 bool mt_list_sheet_images(mt_call *call, const char *path, mt_sheet_images *named);
 
-/* Whether it is a sheet, and names this image or none. */
-bool mt_sheet_is_for(const mt_sheet_images *named, const char *image_path);
+typedef enum mt_sheet_match {
+    MT_NOT_ITS_IMAGE,
+    MT_NAMED_ALIKE, /* it names no image, or one of this name that is not where it says */
+    MT_ITS_IMAGE
+} mt_sheet_match;
+
+mt_sheet_match mt_match_sheet(const mt_sheet_images *named, const char *image_path);
 
 /* Fills in the frames and triangles, which start zeroed. */
 bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet);

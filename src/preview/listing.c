@@ -1,20 +1,17 @@
-/* A manifest gives sources from a root that it does not name, so each end of an image's path is
- * looked up in it. An image may have been baked in several ways, and the one whose settings are
- * closest to the material's is taken. */
+/* An image may have been baked in several ways, and the one whose settings are closest to the
+ * material's is taken. A model that is not the one that was baked may be a copy of it, so an image
+ * of the same name and bytes serves as well. */
 #include "preview/listing.h"
 
 #include "bake/settings.h"
+#include "base/attempt.h"
 #include "base/list.h"
-#include "file/folder.h"
 #include "file/gltf.h"
-#include "file/manifest.h"
-#include "multum/project.h"
+#include "file/path.h"
 
-#include <limits.h>
 #include <math.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char *text_of(const json_t *value) {
     return json_is_string(value) ? json_string_value(value) : "";
@@ -24,70 +21,90 @@ static const char *field(const json_t *object, const char *key) {
     return text_of(json_object_get(object, key));
 }
 
-static bool add_texture(json_t *sources, json_t *texture) {
-    const char *source = field(texture, "source");
-    if (!json_object_get(sources, source))
-        json_object_set_new_nocheck(sources, source, json_array());
-    return json_array_append(json_object_get(sources, source), texture) == 0;
+static int by_file_name(const void *first, const void *second) {
+    const mt_manifest_entry *a = first, *b = second;
+    return strcmp(mt_file_name(a->source), mt_file_name(b->source));
 }
 
-bool mt_open_listing(mt_call *call, const char *folder, mt_listing *listing) {
+static int by_file_name_and_output(const void *first, const void *second) {
+    const mt_manifest_entry *a = first, *b = second;
+    const int order = by_file_name(a, b);
+    return order ? order : strcmp(a->output, b->output);
+}
+
+bool mt_open_listing(mt_call *call, const char *folder, const char *model, mt_listing *listing) {
     *listing = (mt_listing){.folder = folder};
-    const char *path = mt_text(call, "%s/" MULTUM_MANIFEST, folder);
-    if (!path || access(path, F_OK) != 0)
-        return mt_ok(call);
-    json_t *textures = mt_read_manifest(call, path);
-    listing->sources = json_object();
-    listing->roots = json_object();
-    for (size_t i = 0; i < json_array_size(textures) && mt_ok(call); i++)
-        if (!add_texture(listing->sources, json_array_get(textures, i)))
-            mt_record_error(call, MULTUM_ERROR_MEMORY, "out of memory; give it fewer textures");
-    json_decref(textures);
-    if (!mt_ok(call))
-        mt_close_listing(listing);
+    const char *absolute = mt_as_folder(call, mt_absolute_path(call, NULL, folder));
+    const char *near = mt_folder_of(call, mt_absolute_path(call, NULL, model));
+    mt_manifest *manifest = &listing->manifest;
+    if (!mt_ok(call) || !mt_open_manifest(call, absolute, near, manifest))
+        return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < manifest->count; i++) {
+        const mt_manifest_entry entry = manifest->entries[i];
+        mt_add_path(call, &listing->outputs, entry.output);
+        if (entry.list == MT_TEXTURES && entry.output)
+            manifest->entries[kept++] = entry;
+    }
+    manifest->count = kept;
+    if (kept)
+        qsort(manifest->entries, kept, sizeof *manifest->entries, by_file_name_and_output);
+    mt_sort_paths(&listing->outputs);
     return mt_ok(call);
 }
 
-void mt_close_listing(const mt_listing *listing) {
-    json_decref(listing->sources);
-    json_decref(listing->roots);
+void mt_close_listing(mt_listing *listing) {
+    mt_close_manifest(&listing->manifest);
 }
 
-/* The root is the first `length` bytes of `path`. */
-static json_int_t count_sources_under(const mt_listing *listing, const char *path, int length) {
-    char root[PATH_MAX];
-    snprintf(root, sizeof root, "%.*s", length, path);
-    const json_t *known = json_object_get(listing->roots, root);
-    if (known)
-        return json_integer_value(known);
-    json_int_t found = 0;
-    for (void *at = json_object_iter(listing->sources); at;
-         at = json_object_iter_next(listing->sources, at)) {
-        const char *source = json_object_iter_key(at);
-        const char *mark = mt_embedded_mark(source);
-        char file[2 * PATH_MAX];
-        snprintf(file, sizeof file, "%s%.*s", root, mark ? (int)(mark - source) : PATH_MAX, source);
-        found += access(file, F_OK) == 0;
+/* For an embedded image, its whole model is compared. */
+static bool have_same_bytes(mt_call *call, const char *a, const char *b) {
+    const char *paths[2] = {a, b};
+    mt_hash hashes[2];
+    mt_attempt attempt;
+    mt_call *hashing = mt_begin_attempt(&attempt, call);
+    for (int i = 0; i < 2 && mt_ok(hashing); i++) {
+        const char *mark = mt_embedded_mark(paths[i]);
+        const char *file =
+            mark ? mt_text(hashing, "%.*s", (int)(mark - paths[i]), paths[i]) : paths[i];
+        if (file)
+            mt_hash_file(hashing, &(mt_journal){.descriptor = -1}, file, &hashes[i]);
     }
-    json_object_set_new_nocheck(listing->roots, root, json_integer(found));
-    return found;
+    return mt_end_attempt(&attempt) == MULTUM_OK && mt_same_hash(hashes[0], hashes[1]);
 }
 
-/* What the manifest calls a use's image; "" if it lacks it. Where several ends of the path are
- * listed, the project's root is the one under which most of its sources are. */
-static const char *find_source(const mt_listing *listing, const mt_model *model,
-                               const mt_texture_use *use) {
+/* The entries whose sources have one file name. */
+typedef struct namesakes {
+    const mt_manifest_entry *first, *end;
+} namesakes;
+
+static namesakes find_namesakes(const mt_manifest *manifest, const char *path) {
+    const mt_manifest_entry wanted = {.source = path};
+    const mt_manifest_entry *found = NULL;
+    if (path && manifest->count)
+        found = bsearch(&wanted, manifest->entries, manifest->count, sizeof wanted, by_file_name);
+    namesakes all = {.first = found, .end = found};
+    while (found && all.first > manifest->entries && by_file_name(all.first - 1, found) == 0)
+        all.first--;
+    while (found && all.end < manifest->entries + manifest->count &&
+           by_file_name(all.end, found) == 0)
+        all.end++;
+    return all;
+}
+
+/* An entry for a use's image; NULL if there is none. */
+static const mt_manifest_entry *find_entry(const mt_listing *listing, const mt_model *model,
+                                           const mt_texture_use *use) {
     const char *path =
         use ? mt_absolute_path(model->call, NULL, model->images[use->image].path) : NULL;
-    const char *best = NULL;
-    for (const char *end = path; end && *end; end++) {
-        if ((end > path && end[-1] != '/') || !json_object_get(listing->sources, end))
-            continue;
-        if (!best || count_sources_under(listing, path, (int)(end - path)) >
-                         count_sources_under(listing, path, (int)(best - path)))
-            best = end;
-    }
-    return best ? best : "";
+    const namesakes all = find_namesakes(&listing->manifest, path);
+    for (const mt_manifest_entry *entry = all.first; entry != all.end; entry++)
+        if (mt_is_same_source(entry->source, path))
+            return entry;
+    for (const mt_manifest_entry *entry = all.first; entry != all.end; entry++)
+        if (have_same_bytes(model->call, entry->source, path))
+            return entry;
+    return NULL;
 }
 
 /* A factor of 1 is not listed. */
@@ -134,17 +151,19 @@ static int suitability(const json_t *texture, const mt_model_material *material,
 const char *mt_find_listed(const mt_listing *listing, const mt_model *model,
                            const mt_model_material *material, int map) {
     const mt_texture_use *use = material->drawn[map];
-    const char *source = find_source(listing, model, use);
-    const char *normal = find_source(listing, model, use->normal);
-    const json_t *textures = *source ? json_object_get(listing->sources, source) : NULL;
+    const mt_manifest_entry *own = find_entry(listing, model, use);
+    if (!own)
+        return NULL;
+    const mt_manifest_entry *normal = find_entry(listing, model, use->normal);
+    const namesakes all = find_namesakes(&listing->manifest, own->source);
     const char *output = NULL;
     int best = -1;
-    for (size_t i = 0; i < json_array_size(textures); i++) {
-        const json_t *texture = json_array_get(textures, i);
-        const int score = suitability(texture, material, map, normal);
-        if (*field(texture, "output") && score > best) {
+    for (const mt_manifest_entry *entry = all.first; entry != all.end; entry++) {
+        const int score =
+            suitability(entry->json, material, map, normal ? field(normal->json, "source") : "");
+        if (strcmp(entry->source, own->source) == 0 && score > best) {
             best = score;
-            output = field(texture, "output");
+            output = entry->output;
         }
     }
     return output;

@@ -40,7 +40,8 @@ static const char *find_swap(const chooser *c, const mt_texture_use *use) {
     return NULL;
 }
 
-/* Without a manifest: NAME.ktx2, or MODEL/N.ktx2 for an embedded image. */
+/* What the manifest lacks may be NAME.ktx2, or MODEL/N.ktx2 for an embedded image, unless that is
+ * listed for another source. */
 static const char *find_baked(const chooser *c, const mt_model_material *material, int map) {
     mt_call *call = c->model->call;
     const char *listed = mt_find_listed(&c->listing, c->model, material, map);
@@ -48,9 +49,11 @@ static const char *find_baked(const chooser *c, const mt_model_material *materia
         return mt_text(call, "%s/%s", c->listing.folder, listed);
     const char *file = mt_file_name(c->model->images[material->drawn[map]->image].path);
     const char *mark = mt_embedded_mark(file);
-    const char *path =
-        mt_text(call, "%s/%.*s%s%s.ktx2", c->listing.folder, (int)(mt_extension(file) - file), file,
-                mark ? "/" : "", mark ? mark + 1 : "");
+    const char *name = mt_text(call, "%.*s%s%s.ktx2", (int)(mt_extension(file) - file), file,
+                               mark ? "/" : "", mark ? mark + 1 : "");
+    if (!name || mt_has_path(&c->listing.outputs, name))
+        return NULL;
+    const char *path = mt_text(call, "%s/%s", c->listing.folder, name);
     return path && mt_identify_file(path, &(mt_file_id){0}) ? path : NULL;
 }
 
@@ -88,9 +91,8 @@ mt_map_sources *mt_choose_sources(mt_model *model, const multum_scene_options *o
     chooser c = {.model = model, .options = options};
     mt_map_sources *sources = mt_allocate_zeroed(call, model->material_count * sizeof *sources);
     c.swap_is_used = mt_allocate_zeroed(call, options->swap_count);
-    if (!mt_ok(call) ||
-        (options->texture_folder && !mt_open_listing(call, options->texture_folder, &c.listing)))
-        return NULL;
+    if (mt_ok(call) && options->texture_folder)
+        mt_open_listing(call, options->texture_folder, model->path, &c.listing);
     for (size_t i = 0; i < model->material_count && mt_ok(call); i++) {
         const mt_model_material *material = &model->materials[i];
         if (!material->is_drawn || !mt_check_material(model, material))

@@ -44,8 +44,7 @@ static bool add_claims_if_needed(mt_call *call, const char *folder, const mt_jou
         return false;
     if (mt_judge_output(call, owners, journal, job, existing).standing == MT_OWN)
         return true;
-    const char *near =
-        mt_text(call, "%.*s", (int)(mt_file_name(job->source) - job->source), job->source);
+    const char *near = mt_folder_of(call, job->source);
     const bool done = near && mt_add_claims_in(call, folder, near, owners);
     mt_sort_claims(owners);
     return done;

@@ -8,7 +8,6 @@
 #include "file/path.h"
 #include "project/ini.h"
 
-#include <fnmatch.h>
 #include <stdio.h>
 
 enum { NAME_SIZE = 32 };
@@ -95,7 +94,7 @@ static bool take_key(mt_call *call, const mt_ini_line *line, const char *folder,
 }
 
 static bool read_file(mt_call *call, const char *path, mt_config *config) {
-    const char *folder = mt_text(call, "%.*s", (int)(mt_file_name(path) - path), path);
+    const char *folder = mt_folder_of(call, path);
     mt_ini ini;
     if (!folder || !mt_read_ini(call, path, &ini))
         return false;
@@ -103,7 +102,8 @@ static bool read_file(mt_call *call, const char *path, mt_config *config) {
     for (size_t i = 0; i < ini.count; i++) {
         const mt_ini_line *line = &ini.lines[i];
         if (line->section) {
-            if (!MT_MAKE_ROOM(call, config->sections, config->count))
+            if (!MT_MAKE_ROOM(call, config->sections, config->count) ||
+                !mt_add_glob(call, &config->globs, line->section))
                 return false;
             mt_section *section = &config->sections[config->count++];
             *section = (mt_section){.glob = line->section, .line = line->number};
@@ -118,7 +118,7 @@ static bool read_file(mt_call *call, const char *path, mt_config *config) {
 bool mt_read_config(mt_call *call, const multum_project *project, const char *ini,
                     mt_config *config) {
     *config = (mt_config){0};
-    if (ini && !read_file(call, ini, config))
+    if ((ini && !read_file(call, ini, config)) || !mt_finish_globs(call, &config->globs))
         return false;
     call->subject = NULL;
     for (const multum_setting *s = project->settings;
@@ -139,47 +139,6 @@ bool mt_read_config(mt_call *call, const multum_project *project, const char *in
     const char *atlas = config->everywhere.values[MT_SET_ATLAS];
     return !atlas || !mt_has_extension(atlas, ".json ") ||
            mt_list_sheet_images(call, atlas, &config->sheet);
-}
-
-static char *fold(char *text) {
-    for (char *c = text; c && *c; c++)
-        *c = mt_fold(*c);
-    return text;
-}
-
-/* Whether the pattern matches the name or a folder on it: as a glob, or letter for letter, since
- * names such as "Set [old]" have brackets of their own. */
-static bool matches_at(const char *pattern, const char *name) {
-    const size_t length = strlen(pattern);
-    return fnmatch(pattern, name, FNM_LEADING_DIR) == 0 ||
-           (strncmp(pattern, name, length) == 0 && (!name[length] || name[length] == '/'));
-}
-
-/* As in a .gitignore, but that '*' also crosses folders and letter case does not count. `name` is
- * folded. */
-static bool matches(const char *glob, const char *name) {
-    char pattern[MT_LONGEST_INI_LINE + 1];
-    const bool rooted = glob[0] == '/' || strncmp(glob, "./", 2) == 0;
-    snprintf(pattern, sizeof pattern, "%s", rooted ? strchr(glob, '/') + 1 : glob);
-    const size_t length = strlen(fold(pattern));
-    if (length == 0 || strcmp(pattern, ".") == 0)
-        return true;
-    if (pattern[length - 1] == '/')
-        pattern[length - 1] = '\0';
-    const bool anywhere = (!rooted && !strchr(pattern, '/')) || strncmp(pattern, "**/", 3) == 0;
-    for (;;) {
-        for (const char *at = name; at;) {
-            if (matches_at(pattern, at))
-                return true;
-            const char *slash = anywhere ? strchr(at, '/') : NULL;
-            at = slash ? slash + 1 : NULL;
-        }
-        /* A double star may also stand for no folder. */
-        char *any_depth = strstr(pattern, "**/");
-        if (!any_depth)
-            return false;
-        memmove(any_depth, any_depth + 3, strlen(any_depth + 3) + 1);
-    }
 }
 
 static void lay_over(mt_settings *settings, const mt_settings *over) {
@@ -240,22 +199,36 @@ static bool narrow_wide_settings(mt_call *call, uint64_t wide, const mt_settings
     return mt_ok(call);
 }
 
+bool mt_config_skips(mt_config *config, const char *name) {
+    mt_settings settings = {0};
+    lay_over(&settings, &config->everywhere);
+    const size_t count = mt_match_globs(&config->globs, name);
+    for (size_t i = 0; i < count; i++)
+        lay_over(&settings, &config->sections[config->globs.found[i]].settings);
+    /* With `skip = yes` at the top and `skip = no` for some images, their models must be read. */
+    return settings.values[MT_SET_SKIP] && !config->everywhere.values[MT_SET_SKIP];
+}
+
+void mt_find_sheet_images(mt_config *config, const mt_project_plan *plan) {
+    for (size_t i = 0; config->sheet.is_sheet && i < plan->count; i++) {
+        const mt_sheet_match match = mt_match_sheet(&config->sheet, plan->jobs[i].source);
+        if (match > config->best_sheet_match)
+            config->best_sheet_match = match;
+    }
+}
+
 bool mt_configure_job(mt_call *call, mt_config *config, const char *name, mt_job *job) {
     const mt_settings found = job->settings;
     mt_settings everywhere = config->everywhere;
-    if (config->sheet.is_sheet) {
-        const bool is_named = mt_sheet_is_for(&config->sheet, job->source);
-        config->sheet_is_used |= is_named;
-        if (!is_named)
-            everywhere.values[MT_SET_ATLAS] = NULL;
-    }
+    if (config->sheet.is_sheet &&
+        (!config->best_sheet_match ||
+         mt_match_sheet(&config->sheet, job->source) < config->best_sheet_match))
+        everywhere.values[MT_SET_ATLAS] = NULL;
     lay_over(&job->settings, &everywhere);
-    const char *folded = fold(mt_text(call, "%s", name));
     mt_settings aimed = {0};
-    for (size_t i = 0; i < config->count && mt_ok(call); i++) {
-        mt_section *section = &config->sections[i];
-        if (!matches(section->glob, folded))
-            continue;
+    const size_t count = mt_match_globs(&config->globs, name);
+    for (size_t i = 0; i < count && mt_ok(call); i++) {
+        mt_section *section = &config->sections[config->globs.found[i]];
         section->matched = true;
         lay_over(&job->settings, &section->settings);
         lay_over(&aimed, &section->settings);

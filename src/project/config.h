@@ -3,6 +3,7 @@
 #define MT_PROJECT_CONFIG_H
 
 #include "file/sheet.h"
+#include "project/glob.h"
 #include "project/plan.h"
 
 typedef struct mt_section {
@@ -16,15 +17,22 @@ typedef struct mt_config {
     mt_settings everywhere; /* the file's keys above its first section, then the project's own */
     mt_section *sections;
     size_t count;
-    mt_sheet_images sheet; /* of an atlas that is set everywhere */
-    bool sheet_is_used;
+    mt_globs globs;                  /* of the sections */
+    mt_sheet_images sheet;           /* of an atlas that is set everywhere */
+    mt_sheet_match best_sheet_match; /* of any image of the project */
 } mt_config;
 
 /* `ini` may be NULL. */
 bool mt_read_config(mt_call *call, const multum_project *project, const char *ini,
                     mt_config *config);
 
-/* Lays the config over the settings that a job was found with. `name` is what globs match. */
+/* Whether a section has a file skipped. `name` is what globs match, here and below. */
+bool mt_config_skips(mt_config *config, const char *name);
+
+/* Needed once the jobs are found, before they are configured. */
+void mt_find_sheet_images(mt_config *config, const mt_project_plan *plan);
+
+/* Lays the config over the settings that a job was found with. */
 bool mt_configure_job(mt_call *call, mt_config *config, const char *name, mt_job *job);
 
 /* Makes a job's options from its settings. */

@@ -56,7 +56,7 @@ static bool sort_file(mt_call *call, mt_project_plan *plan, const char *path, fi
         return mt_add_note(call, plan, path,
                            "its settings are not used; a project reads one " MT_INI_NAME
                            ", in its root or above it");
-    return true;
+    return access(path, F_OK) == 0 || mt_add_note(call, plan, path, "this link leads nowhere");
 }
 
 static bool list_folder(mt_call *call, mt_project_plan *plan, const char *folder, findings *found) {
@@ -112,9 +112,8 @@ static bool add_model_jobs(mt_call *call, mt_project_plan *plan, const char *mod
 static const char *find_sheet(mt_call *call, const char *image) {
     const char *path = mt_text(call, "%.*s.json", (int)(mt_extension(image) - image), image);
     mt_sheet_images named;
-    return path && mt_list_sheet_images(call, path, &named) && mt_sheet_is_for(&named, image)
-               ? path
-               : NULL;
+    return path && mt_list_sheet_images(call, path, &named) && mt_match_sheet(&named, image) ? path
+                                                                                             : NULL;
 }
 
 static bool add_image_jobs(mt_call *call, mt_project_plan *plan, const mt_paths *images) {
@@ -143,7 +142,7 @@ static bool add_image_jobs(mt_call *call, mt_project_plan *plan, const mt_paths 
     return mt_ok(call);
 }
 
-bool mt_find_jobs(mt_call *call, mt_project_plan *plan, mt_paths *doubtful) {
+bool mt_find_jobs(mt_call *call, mt_config *config, mt_project_plan *plan, mt_paths *doubtful) {
     findings found = {0};
     for (size_t i = 0; i < plan->whole.count; i++)
         if (mt_is_folder(plan->whole.items[i]) &&
@@ -161,9 +160,14 @@ bool mt_find_jobs(mt_call *call, mt_project_plan *plan, mt_paths *doubtful) {
         }
     }
     mt_sort_paths(&found.models);
-    for (size_t i = 0; i < found.models.count; i++)
-        if (!add_model_jobs(call, plan, found.models.items[i], &found.images))
-            return false;
+    for (size_t i = 0; i < found.models.count && mt_ok(call); i++) {
+        const char *model = found.models.items[i];
+        /* A model that is skipped has no say in its images either. */
+        if (mt_config_skips(config, mt_from_folder(plan->glob_root, model)))
+            mt_add_job(call, plan, model);
+        else
+            add_model_jobs(call, plan, model, &found.images);
+    }
     mt_sort_paths(&plan->part);
     mt_sort_embedded_images(&plan->embedded);
     if (!sort_textures(call, plan, &found, doubtful))

@@ -4,9 +4,10 @@
  * holds most of them, among the one at hand and those above it. */
 #include "project/manifest.h"
 
+#include "base/attempt.h"
 #include "base/list.h"
+#include "base/memory.h"
 #include "file/gltf.h"
-#include "file/manifest.h"
 #include "multum/project.h"
 
 #include <limits.h>
@@ -42,6 +43,8 @@ bool mt_covers(const mt_paths *inputs, const char *source) {
         path[length] = '\0';
         if (mt_has_path(inputs, path))
             return true;
+        if (path[mt_parent_length(path, length)] == '.')
+            return false;
     }
     return false;
 }
@@ -171,10 +174,42 @@ static bool resolve(mt_call *call, const char *near, mt_manifest *manifest) {
     } while (manifest->root_count < recorded);
     for (size_t i = 0; i < manifest->count; i++) {
         mt_manifest_entry *entry = &manifest->entries[i];
-        const char *root = entry->listed_source[0] == '/' ? "" : manifest->roots[entry->root].path;
-        entry->source = mt_text(call, "%s%s", root, entry->listed_source);
+        entry->source =
+            mt_absolute_path(call, manifest->roots[entry->root].path, entry->listed_source);
     }
     return mt_ok(call) && (recorded || assume_inputs(call, near, manifest));
+}
+
+static json_t *parse(mt_call *call, const char *path) {
+    mt_input input;
+    if (!mt_open_input(call, &(multum_source){.path = path}, &input))
+        return NULL;
+    char *text = mt_allocate(call, input.size);
+    const bool is_read = text && mt_read(&input, 0, text, input.size);
+    mt_close_input(&input);
+    if (!is_read)
+        return NULL;
+    mt_respell_surrogates(text, input.size);
+    json_t *manifest = mt_parse_json(text, input.size, 0, NULL);
+    mt_release(call, text);
+    return manifest;
+}
+
+/* NULL on failure, with MULTUM_ERROR_UNSUPPORTED if it is of a later version. */
+static json_t *parse_and_check(mt_call *call, const char *path) {
+    json_t *manifest = parse(call, path);
+    const json_t *textures = json_object_get(manifest, "textures");
+    const json_int_t version = json_integer_value(json_object_get(manifest, "version"));
+    bool valid = version == 1 && json_is_array(textures);
+    for (size_t i = 0; i < json_array_size(textures); i++)
+        valid &= json_is_string(json_object_get(json_array_get(textures, i), "source"));
+    if (valid)
+        return manifest;
+    json_decref(manifest);
+    mt_record_error(call, version > 1 ? MULTUM_ERROR_UNSUPPORTED : MULTUM_ERROR_CORRUPT,
+                    "is not a manifest of version 1; %s, or remove it",
+                    version > 1 ? "use the Multum that wrote it" : "bake the project again");
+    return NULL;
 }
 
 static void read_document(mt_call *call, const char *folder, mt_manifest *manifest) {
@@ -182,7 +217,7 @@ static void read_document(mt_call *call, const char *folder, mt_manifest *manife
     *manifest = (mt_manifest){.folder = folder};
     if (path && access(path, F_OK) == 0) {
         manifest->stamp = mt_stamp_file((mt_hash){{0}}, path);
-        manifest->document = mt_read_manifest_document(call, path);
+        manifest->document = parse_and_check(call, path);
     }
 }
 
@@ -192,25 +227,19 @@ bool mt_open_manifest(mt_call *call, const char *folder, const char *near, mt_ma
 }
 
 bool mt_open_manifest_if_sound(mt_call *call, const char *folder, const char *near,
-                               mt_manifest *manifest, bool *is_later) {
-    multum_context context = *call->context;
-    mt_call reading;
-    mt_begin(&reading, &context);
-    read_document(&reading, folder, manifest);
-    const multum_status status = mt_end(&reading);
-    *is_later = status == MULTUM_ERROR_UNSUPPORTED;
-    if (status == MULTUM_ERROR_MEMORY || status == MULTUM_ERROR_LIMIT)
-        return mt_pass_on(call, status, &context);
-    return !manifest->document || resolve(call, near, manifest);
+                               mt_manifest *manifest) {
+    mt_attempt reading;
+    read_document(mt_begin_attempt(&reading, call), folder, manifest);
+    manifest->status = mt_end_attempt(&reading);
+    return manifest->document ? resolve(call, near, manifest) : mt_ok(call);
 }
 
 bool mt_refresh_manifest(mt_call *call, const char *near, mt_manifest *manifest) {
     const char *path = mt_text(call, "%s" MULTUM_MANIFEST, manifest->folder);
     if (!path || mt_same_hash(mt_stamp_file((mt_hash){{0}}, path), manifest->stamp))
         return path;
-    bool is_later;
     mt_close_manifest(manifest);
-    return mt_open_manifest_if_sound(call, manifest->folder, near, manifest, &is_later);
+    return mt_open_manifest_if_sound(call, manifest->folder, near, manifest);
 }
 
 void mt_close_manifest(mt_manifest *manifest) {

@@ -37,6 +37,7 @@ typedef struct mt_manifest {
     const char *folder;
     json_t *document; /* NULL if there is none */
     mt_hash stamp;    /* of its file, as it was before it was read */
+    multum_status status;
     mt_root *roots;
     size_t root_count;
     mt_manifest_entry *entries;
@@ -48,10 +49,9 @@ typedef struct mt_manifest {
  * gives an empty one. mt_close_manifest must follow either way. */
 bool mt_open_manifest(mt_call *call, const char *folder, const char *near, mt_manifest *manifest);
 
-/* The same, but a manifest that is damaged counts as none. So does one of a later version, which
- * `is_later` then tells. */
+/* The same, but one that cannot be read is empty, and its `status` says why. */
 bool mt_open_manifest_if_sound(mt_call *call, const char *folder, const char *near,
-                               mt_manifest *manifest, bool *is_later);
+                               mt_manifest *manifest);
 
 /* Reads such a one again if its file has been written since. */
 bool mt_refresh_manifest(mt_call *call, const char *near, mt_manifest *manifest);
@@ -61,8 +61,8 @@ void mt_close_manifest(mt_manifest *manifest);
 /* The widest root whose inputs cover all of `inputs`; NULL if there is none. */
 const mt_root *mt_root_covering(const mt_manifest *manifest, const mt_paths *inputs);
 
-/* Whether a source is one of `inputs`, lies under one or is embedded in one. They are absolute and
- * sorted, and each folder ends in '/'. */
+/* Whether a source is one of `inputs`, lies under one or is embedded in one. A folder does not
+ * cover what is hidden in it. They are absolute and sorted, and each folder ends in '/'. */
 bool mt_covers(const mt_paths *inputs, const char *source);
 
 /* For an embedded image, these go by its model's file. */

@@ -31,11 +31,18 @@ static json_t *describe_settings(const mt_job *job, multum_role role) {
     return settings;
 }
 
-static json_t *name_from_root(const mt_project_plan *plan, const char *path) {
-    return path ? mt_json_text(mt_from_folder(plan->root, path)) : NULL;
+/* A path outside the root goes by "..", unless a link would lead that astray. */
+static json_t *name_from_root(mt_call *call, const mt_project_plan *plan, const char *path) {
+    if (!path)
+        return NULL;
+    if (mt_from_folder(plan->root, path) != path)
+        return mt_json_text(mt_from_folder(plan->root, path));
+    const char *way = mt_relative_path(call, plan->root, path, "..");
+    const char *back = way ? mt_absolute_path(call, plan->root, way) : NULL;
+    return mt_json_text(back && strcmp(back, path) == 0 ? way : path);
 }
 
-static json_t *describe_texture(const mt_project_plan *plan, const mt_job *job,
+static json_t *describe_texture(mt_call *call, const mt_project_plan *plan, const mt_job *job,
                                 const mt_record *record) {
     const char *mark = mt_embedded_mark(job->source);
     const char *normal = record->widened ? job->settings.values[MT_SET_NORMAL] : NULL;
@@ -43,15 +50,15 @@ static json_t *describe_texture(const mt_project_plan *plan, const mt_job *job,
     char hash[MT_HASH_TEXT_SIZE];
     /* clang-format off */
     return json_pack("{so so* so ss ss s[ss] so* so* so* so ss}",
-        "source", name_from_root(plan, job->source),
+        "source", name_from_root(call, plan, job->source),
         "image", mark ? json_integer(strtoll(mark + 1, NULL, 10)) : NULL,
         "output", mt_json_text(job->name),
         "role", mt_role_names[record->role],
         "format", multum_format_name((multum_format)record->format),
         "wrap", mt_wrap_names[record->wrap_u], mt_wrap_names[record->wrap_v],
         "cutoff", record->role == MULTUM_ROLE_CUTOUT ? json_real(cutoff) : NULL,
-        "normal", name_from_root(plan, normal),
-        "atlas", name_from_root(plan, job->settings.values[MT_SET_ATLAS]),
+        "normal", name_from_root(call, plan, normal),
+        "atlas", name_from_root(call, plan, job->settings.values[MT_SET_ATLAS]),
         "settings", describe_settings(job, (multum_role)record->role),
         "hash", mt_spell_hash(record->content, hash));
     /* clang-format on */
@@ -97,12 +104,12 @@ static bool add_results(merging *m, const mt_record *records, mt_paths *written)
         mt_manifest_entry entry = {.root = m->own_root, .source = job->source};
         if (job->status) {
             entry.list = MT_FAILURES;
-            entry.json = json_pack("{so so}", "source", name_from_root(plan, job->source), "error",
-                                   mt_json_text(job->reason));
+            entry.json = json_pack("{so so}", "source", name_from_root(m->call, plan, job->source),
+                                   "error", mt_json_text(job->reason));
             add_entry(m, entry);
         } else if (!job->reason) {
             entry.output = job->name;
-            entry.json = describe_texture(plan, job, &records[i]);
+            entry.json = describe_texture(m->call, plan, job, &records[i]);
             add_entry(m, entry);
             mt_add_path(m->call, written, job->name);
         }

@@ -28,7 +28,9 @@ const char *mt_material_of(mt_call *call, const char *path) {
     memcpy(material, path, (size_t)(name - path));
     for (const char *at = name; at < end; at++) {
         const bool is_digit = isdigit((unsigned char)*at);
-        if (is_digit || *at & 0x80 || (at < ending && mt_is_letter(*at)))
+        const bool is_minus =
+            *at == '-' && at > name && strchr("_- ", at[-1]) && isdigit((unsigned char)at[1]);
+        if (is_digit || is_minus || *at & 0x80 || (at < ending && mt_is_letter(*at)))
             *out++ = mt_fold(*at);
         if (is_digit && !isdigit((unsigned char)at[1]))
             *out++ = '.';
@@ -63,11 +65,15 @@ bool mt_list_normal_maps(mt_call *call, const mt_paths *images, mt_normal_maps *
     return true;
 }
 
-static size_t common_length(const char *a, const char *b) {
-    size_t length = 0;
-    while (a[length] && a[length] == b[length])
-        length++;
-    return length;
+/* How many letters two names share at their starts, and before their extensions. */
+static size_t likeness(const char *a, const char *b) {
+    size_t shared = 0;
+    while (a[shared] && a[shared] == b[shared])
+        shared++;
+    const char *end_a = mt_extension(a), *end_b = mt_extension(b);
+    for (; end_a > a && end_b > b && end_a[-1] == end_b[-1]; end_a--, end_b--)
+        shared++;
+    return shared;
 }
 
 const char *mt_find_normal_map(mt_call *call, const mt_normal_maps *maps, const char *path) {
@@ -86,7 +92,7 @@ const char *mt_find_normal_map(mt_call *call, const mt_normal_maps *maps, const 
      * Direct3D lose the same bumps. */
     const char *best = found->path;
     for (; found < maps->items + maps->count && by_material(found, &wanted) == 0; found++)
-        if (common_length(found->path, path) > common_length(best, path))
+        if (likeness(found->path, path) > likeness(best, path))
             best = found->path;
     return best;
 }

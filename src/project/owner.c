@@ -5,8 +5,9 @@
 #include "project/owner.h"
 
 #include "base/list.h"
-#include "base/maths.h"
+#include "base/memory.h"
 #include "file/path.h"
+#include "texture/texture.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -21,7 +22,13 @@ static bool identify_old_output(const char *path, mt_file_id *id) {
     return is_found;
 }
 
+static const mt_journal *read_old_journal(mt_call *call, const char *folder) {
+    mt_journal *journal = mt_allocate(call, sizeof *journal);
+    return journal && mt_open_journal(call, folder, SIZE_MAX, false, journal) ? journal : NULL;
+}
+
 bool mt_add_claims(mt_call *call, const mt_manifest *manifest, mt_owners *owners) {
+    const mt_journal *old_journal = NULL;
     for (size_t i = 0; i < manifest->count && mt_advance(call, 0); i++) {
         const mt_manifest_entry *entry = &manifest->entries[i];
         const char *path =
@@ -33,6 +40,12 @@ bool mt_add_claims(mt_call *call, const mt_manifest *manifest, mt_owners *owners
         const char *format = json_string_value(json_object_get(entry->json, "format"));
         claim.hash = entry->hash ? mt_text(call, "%s", entry->hash) : NULL;
         claim.format = format ? mt_text(call, "%s", format) : NULL;
+        if (!entry->hash && !old_journal)
+            old_journal = read_old_journal(call, manifest->folder);
+        claim.old_journal = old_journal;
+        /* 0.2.0 gave a source outside the root by its whole path, which a copy of it has outlived.
+         */
+        claim.is_yielded = !entry->hash && entry->listed_source[0] == '/';
         if (MT_MAKE_ROOM(call, owners->claims, owners->count))
             owners->claims[owners->count++] = claim;
     }
@@ -41,9 +54,7 @@ bool mt_add_claims(mt_call *call, const mt_manifest *manifest, mt_owners *owners
 
 bool mt_add_claims_in(mt_call *call, const char *folder, const char *near, mt_owners *owners) {
     mt_manifest manifest = {0};
-    bool is_later;
-    const bool done = folder &&
-                      mt_open_manifest_if_sound(call, folder, near, &manifest, &is_later) &&
+    const bool done = folder && mt_open_manifest_if_sound(call, folder, near, &manifest) &&
                       mt_add_claims(call, &manifest, owners);
     mt_close_manifest(&manifest);
     return done;
@@ -81,8 +92,7 @@ bool mt_is_claimed(const mt_owners *owners, const char *path) {
  * when the whole project is moved. */
 static mt_hash key_of_output(mt_call *call, const mt_owners *owners, const mt_job *job) {
     const char *name = mt_file_name(job->source);
-    const char *folder =
-        mt_real_folder(call, mt_text(call, "%.*s", (int)(name - job->source), job->source));
+    const char *folder = mt_real_folder(call, mt_folder_of(call, job->source));
     const char *way = folder ? mt_relative_path(call, owners->real_output, folder, "..") : NULL;
     const mt_hash key = mt_hash_text(mt_hash_text((mt_hash){{0}}, job->name), name);
     return mt_hash_text(key, way ? way : "");
@@ -90,13 +100,18 @@ static mt_hash key_of_output(mt_call *call, const mt_owners *owners, const mt_jo
 
 /* The manifest of 0.2.0 has no hashes, but its journal has. With neither, the name must do, unless
  * the file is plainly not the texture that is listed. */
-static bool fits_old_claim(mt_call *call, const mt_journal *journal, const mt_claim *claim,
-                           const char *path) {
+static bool fits_old_claim(mt_call *call, const mt_claim *claim, const char *path,
+                           mt_hash content) {
+    if (claim->old_journal->has_old_outputs)
+        return mt_look_up(claim->old_journal, content, &content);
     multum_context context = *call->context;
     multum_file_info info;
-    if (journal->has_old_outputs || multum_inspect(&context, &(multum_source){.path = path}, &info))
+    if (multum_inspect(&context, &(multum_source){.path = path}, &info))
         return false;
-    return !claim->format || strcmp(claim->format, multum_format_name(info.texture.format)) == 0;
+    const bool is_by_another = info.writer[0] && strcmp(info.writer, "Multum 0.2.0") != 0;
+    const bool has_other_shape = mt_is_image_name(claim->source) && !mt_is_single_2d(&info.texture);
+    return !is_by_another && !has_other_shape &&
+           (!claim->format || strcmp(claim->format, multum_format_name(info.texture.format)) == 0);
 }
 
 mt_verdict mt_judge_output(mt_call *call, const mt_owners *owners, const mt_journal *journal,
@@ -113,9 +128,8 @@ mt_verdict mt_judge_output(mt_call *call, const mt_owners *owners, const mt_jour
     const size_t count = find_claims(owners, job->output, &claims);
     for (size_t i = 0; i < count; i++) {
         const mt_claim *claim = &claims[i];
-        const bool fits = claim->hash
-                              ? strcmp(claim->hash, hash) == 0
-                              : is_old_output || fits_old_claim(call, journal, claim, job->output);
+        const bool fits = claim->hash ? strcmp(claim->hash, hash) == 0
+                                      : fits_old_claim(call, claim, job->output, content);
         const bool is_rival = !claim->is_yielded && mt_source_exists(claim->source) &&
                               !mt_is_same_source(claim->source, job->source);
         if (fits && !is_rival)

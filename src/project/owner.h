@@ -9,11 +9,12 @@
 typedef struct mt_claim {
     mt_file_id file;
     const char *source;
-    const char *hash;   /* NULL if the manifest is that of 0.2.0 */
-    const char *format; /* or NULL */
-    const char *folder; /* of its manifest */
-    size_t entry;       /* its place there */
-    bool is_yielded;    /* this run decides anew where that source goes */
+    const char *hash;              /* NULL if the manifest is that of 0.2.0 */
+    const char *format;            /* or NULL */
+    const mt_journal *old_journal; /* beside such a manifest; it has the hashes */
+    const char *folder;            /* of its manifest */
+    size_t entry;                  /* its place there */
+    bool is_yielded;               /* this run decides anew where that source goes */
 } mt_claim;
 
 /* Starts zeroed, but for `overwrite`. */

@@ -1,7 +1,8 @@
 /* The root is the folder that the output folder mirrors. It is the first of these that exists:
  *
  *  1. The root under which the output's manifest has these inputs already, so that an output folder
- *     keeps its layout.
+ *     keeps its layout. If the output is a folder within another project's output, and stands there
+ *     for the folder of these inputs, that project is the whole.
  *  2. The folder of the nearest multum.ini above the inputs; but `art/ui` baked into `out/ui` is
  *     not meant to give `out/ui/ui`.
  *  3. The folder that holds all the inputs.
@@ -77,19 +78,59 @@ static const char *root_under_ini(mt_call *call, const mt_project_plan *plan, co
     return plan->glob_root;
 }
 
+/* A journal beside a damaged manifest shows that a project wrote it, so it may be written anew. */
+static bool check_manifest(mt_call *call, const multum_project *project,
+                           const mt_manifest *manifest) {
+    if (!manifest->status)
+        return true;
+    const char *journal = mt_text(call, "%s" MT_JOURNAL_NAME, manifest->folder);
+    call->subject = mt_text(call, "%s" MULTUM_MANIFEST, manifest->folder);
+    if (manifest->status == MULTUM_ERROR_UNSUPPORTED)
+        return MT_FAIL(
+            call, UNSUPPORTED,
+            "is not a manifest of version 1; use the Multum that wrote it, or remove it");
+    return project->overwrite || (journal && access(journal, F_OK) == 0) ||
+           MT_FAIL(call, IO,
+                   "conflict: it cannot be read as a manifest; restore it, remove it, or add "
+                   "--overwrite");
+}
+
+/* As when `art` was baked into `out`, and `art/ui` is now baked into `out/ui`. Gives the root of
+ * that whole project, or NULL. */
+static const char *find_outer_root(mt_call *call, const char *common, mt_project_plan *plan) {
+    const char *found = NULL;
+    for (size_t length = mt_parent_length(plan->output, strlen(plan->output)); length && !found;
+         length = mt_parent_length(plan->output, length)) {
+        const char *folder = mt_text(call, "%.*s", (int)length, plan->output);
+        mt_manifest outer = {0};
+        const mt_root *root = folder && mt_open_manifest_if_sound(call, folder, common, &outer)
+                                  ? mt_root_covering(&outer, &plan->inputs)
+                                  : NULL;
+        const char *mirrored =
+            root ? mt_text(call, "%s%s", root->path, plan->output + length) : NULL;
+        if (mirrored && strncmp(common, mirrored, strlen(mirrored)) == 0 &&
+            (!plan->root || strcmp(plan->root, mirrored) == 0)) {
+            plan->root = mirrored;
+            found = root->path;
+            mt_merge_inputs(call, &root->inputs, &plan->whole);
+        }
+        mt_close_manifest(&outer);
+    }
+    return found;
+}
+
 /* Leaves the plan's root NULL if neither a manifest nor a multum.ini gives one. */
 static bool find_root(mt_call *call, const multum_project *project, const char *common,
                       mt_project_plan *plan) {
-    mt_manifest *manifest = &plan->manifest;
-    bool is_later;
     plan->near = common;
-    mt_close_manifest(manifest);
-    if (!mt_open_manifest_if_sound(call, plan->output, common, manifest, &is_later))
+    mt_close_manifest(&plan->manifest);
+    if (!mt_open_manifest_if_sound(call, plan->output, common, &plan->manifest) ||
+        !check_manifest(call, project, &plan->manifest))
         return false;
-    if (is_later) /* opened again for its error */
-        return mt_open_manifest(call, plan->output, common, manifest);
-    plan->root = recorded_root(manifest, &plan->inputs, common);
-    if (!project->config && !find_ini_above(call, plan->root ? plan->root : common, plan))
+    plan->root = recorded_root(&plan->manifest, &plan->inputs, common);
+    const char *outer_root = find_outer_root(call, common, plan);
+    plan->glob_root = outer_root ? outer_root : plan->root ? plan->root : common;
+    if (!mt_ok(call) || (!project->config && !find_ini_above(call, plan->glob_root, plan)))
         return false;
     if (!plan->root && plan->ini)
         plan->root = root_under_ini(call, plan, common);
@@ -158,8 +199,6 @@ bool mt_place_project(mt_call *call, const multum_project *project, mt_project_p
         plan->root = common;
     if (!list_whole(call, plan))
         return false;
-    if (!plan->ini)
-        plan->glob_root = plan->root;
     if (project->config)
         plan->ini = mt_absolute_path(call, NULL, project->config);
     return mt_ok(call);

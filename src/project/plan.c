@@ -157,6 +157,7 @@ static bool refuse_clashes(mt_call *call, mt_project_plan *plan) {
 }
 
 static bool configure_jobs(mt_call *call, mt_config *config, mt_project_plan *plan) {
+    mt_find_sheet_images(config, plan);
     for (mt_job *job = plan->jobs; job < plan->jobs + plan->count; job++) {
         const char *name = mt_from_folder(plan->glob_root, job->source);
         if (!mt_advance(call, 0) || !mt_configure_job(call, config, name, job) ||
@@ -205,7 +206,7 @@ static bool note_idle_settings(mt_call *call, const mt_config *config, mt_projec
                 call, plan, plan->ini,
                 mt_text(call, "[%s] on line %d matches no file", section->glob, section->line));
     }
-    if (config->sheet.is_sheet && !config->sheet_is_used)
+    if (config->sheet.is_sheet && !config->best_sheet_match)
         mt_add_note(
             call, plan, config->everywhere.values[MT_SET_ATLAS],
             "no image is the one that this sheet names; give it in a section of multum.ini");
@@ -260,7 +261,8 @@ static bool has_part(const mt_project_plan *plan) {
 static bool plan_jobs(mt_call *call, const multum_project *project, mt_project_plan *plan) {
     mt_config config;
     mt_paths doubtful = {0};
-    if (!mt_read_config(call, project, plan->ini, &config) || !mt_find_jobs(call, plan, &doubtful))
+    if (!mt_read_config(call, project, plan->ini, &config) ||
+        !mt_find_jobs(call, &config, plan, &doubtful))
         return false;
     call->subject = project->inputs[0];
     if (!has_part(plan))
@@ -275,6 +277,9 @@ static bool plan_jobs(mt_call *call, const multum_project *project, mt_project_p
         !refuse_clashes(call, plan) || !note_doubtful_files(call, &doubtful, plan))
         return false;
     const size_t first_shown = plan->count;
+    if (plan->manifest.status)
+        mt_add_note(call, plan, mt_text(call, "%s" MULTUM_MANIFEST, plan->output),
+                    "it is damaged, so it is written anew; bake the whole project to complete it");
     return note_idle_settings(call, &config, plan) && pick_part(call, first_shown, plan) &&
            add_nested_claims(call, plan);
 }
@@ -293,8 +298,8 @@ bool mt_plan_project(mt_call *call, const multum_project *project, mt_project_pl
         return false;
     for (size_t i = 0; i < plan->owners.count; i++) {
         mt_claim *claim = &plan->owners.claims[i];
-        claim->is_yielded = claim->folder == plan->manifest.folder &&
-                            mt_run_replaces(plan, &plan->manifest.entries[claim->entry]);
+        claim->is_yielded |= claim->folder == plan->manifest.folder &&
+                             mt_run_replaces(plan, &plan->manifest.entries[claim->entry]);
     }
     return mt_advance(call, 1);
 }

@@ -81,7 +81,11 @@ test("the manifest or the journal alone shows an output to be the project's", ()
   }
   fs.writeFileSync("proof-out/multum-manifest.json", "<<<<<<< a merge gone wrong");
   p.png("proof/a.png", "color", ++shift);
-  assert.deepEqual(p.bakedBy("proof", "-o", "proof-out"), ["a.png"]);
+  const { stdout, stderr } = t.multum("bake", "proof", "-o", "proof-out");
+  assert.match(stdout + stderr, /1 baked[^]*multum-manifest.json: skipped: it is damaged/);
+  fs.rmSync("proof-out/.multum-journal");
+  fs.writeFileSync("proof-out/multum-manifest.json", "someone's own");
+  assertConflict("proof-out/multum-manifest.json", "it cannot be read", "proof", "-o", "proof-out");
   fs.writeFileSync("proof-out/multum-manifest.json", '{"version": 2}');
   t.assertRefused(t.attempt("bake", "proof", "-o", "proof-out"), 1, /not a manifest of version 1/);
 });
@@ -179,6 +183,16 @@ test("in such a folder, what another encoder made is stale, and what a person ma
   const { stdout } = t.attempt("bake", `${at}/art`, "-o", `${at}/out`);
   assert.match(stdout, /2 baked, 0 up to date, 1 failed/);
   assertConflict(`${at}/out/icon.ktx2`, "it was changed", `${at}/art`, "-o", `${at}/out`);
+
+  const part = p.storedProject("worked-part");
+  const file = `${part}/out/ui/icon.ktx2`;
+  fs.copyFileSync(`${part}/out/icon.ktx2`, file);
+  fs.appendFileSync(file, "mine");
+  assertConflict(file, "it was changed", `${part}/art/ui`, "-o", `${part}/out/ui`);
+  const bare = p.storedProject("worked-bare");
+  fs.rmSync(`${bare}/out/.multum-journal`);
+  t.multum("bake", `${bare}/art/icon.png`, "-o", `${bare}/out/icon.ktx2`, "--levels", "1");
+  assertConflict(`${bare}/out/icon.ktx2`, "it was changed", `${bare}/art`, "-o", `${bare}/out`);
 });
 
 test("whatever is done in whatever order, no other file is lost and the result is a fresh bake's", () => {

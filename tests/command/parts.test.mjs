@@ -56,6 +56,43 @@ test("with no multum.ini, the manifest shows the root, and keeps its other entri
   );
 });
 
+test("a part that is baked straight into its folder of the output is still a part", () => {
+  fs.writeFileSync("phone.ini", "[/maps/]\nlevels = 2\n");
+  t.multum("bake", makeArt("outer", false), "-o", "outer-out", "--config", "phone.ini");
+  const before = p.treeOf("outer-out");
+  t.multum("bake", "outer/maps", "-o", "outer-out/maps", "--config", "phone.ini");
+  assert.deepEqual(p.treeOf("outer-out"), before);
+});
+
+test("a hidden folder that is named is baked, and stays in the manifest", () => {
+  p.png(`${makeArt("hidden")}/.made/a.png`);
+  assert.deepEqual(p.bakedBy("hidden/.made", "-o", "hidden-out"), [".made/a.png"]);
+  t.multum("bake", "hidden", "-o", "hidden-out");
+  assert.ok(p.manifestOf("hidden-out")[".made/a.png"]);
+});
+
+test("a project whose images lie outside its root can be moved", () => {
+  t.multum("bake", `${makeArt("from/art", false)}/models`, "-o", "from/out");
+  fs.renameSync("from", "to");
+  assert.equal(p.wholeManifest("to/out").textures[0].source, "../maps/a.png");
+  assert.match(t.attempt("audit", "to/art/models", "to/out").stdout, /2 audited.*0 failed/);
+  assert.deepEqual(p.bakedBy("to/art/models", "-o", "to/out"), []);
+});
+
+test("a model is drawn with its own textures or its copy's, never with a namesake's", () => {
+  const draw = (name) =>
+    t.attempt("render", `twins/${name}/m.obj`, "--textures", "twins/out", "-o", "twin.png");
+  for (const [name, shift] of Object.entries({ a: 0, copy: 0, other: 1 })) {
+    p.png(`twins/${name}/t.png`, "color", shift);
+    fs.writeFileSync(`twins/${name}/m.mtl`, "newmtl m\nmap_Kd t.png\n");
+    const mesh = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n";
+    fs.writeFileSync(`twins/${name}/m.obj`, `mtllib m.mtl\n${mesh}`);
+  }
+  t.multum("bake", "twins/a/m.obj", "-o", "twins/out");
+  assert.deepEqual([draw("a").status, draw("copy").status], [0, 0]);
+  t.assertRefused(draw("other"), 1, /no manifest that lists one/);
+});
+
 test("models from several folders share one output folder, also when baked at once", async () => {
   const names = ["a", "b", "c", "d", "e", "f"];
   for (const name of names) {

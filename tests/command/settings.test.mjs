@@ -28,6 +28,7 @@ test("an option for the whole project changes no role, and only the textures tha
     ["--swizzle bgr1", withRole("color", "data")],
     ["--format bc5", withRole("normal", "data", "roughness")],
     ["--format bc4", withRole("data", "roughness")],
+    ["--format astc", Object.keys(plain)],
     ["--normal wide/unnamed.png", []],
   ]) {
     const words = options.split(" ");
@@ -67,19 +68,26 @@ test("maps are paired by their numbers in order, and by the nearest spelling", (
     p.png(`numbers/${name}_normal.png`, "normal");
     p.png(`numbers/${name}_rough.png`, "grey");
   }
+  const tails = ["1_2", "-1_2", "LOD0", "LOD1"];
+  for (const tail of tails) {
+    p.png(`numbers/t_normal_${tail}.png`, "normal");
+    p.png(`numbers/t_rough_${tail}.png`, "grey");
+  }
   p.png("numbers/sea_2_22_rough.png", "grey");
   p.png("numbers/sea_22_2_normal.png", "normal");
   t.multum("bake", "numbers", "-o", "numbers-out");
   const made = p.manifestOf("numbers-out");
   for (const name of materials)
     assert.equal(made[`${name}_rough.png`].normal, `${name}_normal.png`);
+  for (const tail of tails)
+    assert.equal(made[`t_rough_${tail}.png`].normal, `t_normal_${tail}.png`);
   assert.equal(made["sea_2_22_rough.png"].normal, undefined);
 });
 
 test("a sprite sheet applies only to the image that it names", () => {
   const frames = [{ frame: { x: 0, y: 0, w: 16, h: 16 } }];
   const sheets = {
-    own: [{ frames, meta: { image: "C:\\game\\OWN.webp" } }, true],
+    own: [{ frames, meta: { image: "C:\\game\\OWN.pvr.ccz" } }, true],
     other: [{ frames, meta: { image: "own.png" } }, false],
     page: [{ textures: [{ frames, image: "own.png" }] }, false],
     twin: [{ frames, meta: { image: "sub/twin.png" } }, false],
@@ -99,6 +107,8 @@ test("a sprite sheet applies only to the image that it names", () => {
     "own.png own.json",
     "sub/twin.png twin.json",
   ]);
+  p.png("named/sub/own.png");
+  assert.deepEqual(withAtlas("--atlas", "named/other.json")[0], ["own.png other.json"]);
   fs.writeFileSync("lost.json", JSON.stringify({ frames, meta: { image: "lost.png" } }));
   assert.match(withAtlas("--atlas", "lost.json")[1], /lost.json: skipped: no image is the one/);
 });
@@ -155,4 +165,17 @@ test("settings in a file that is not read are never passed over in silence", () 
   assert.equal(stderr.match(/multum.ini\S*: skipped: its settings are not used/g).length, 2);
   for (const name of ["Multum.ini", "MULTUM.INI"]) fs.writeFileSync(`unread/${name}`, "");
   t.assertRefused(t.attempt("bake", "unread", "-o", "unread-out"), 2, /several letter cases/);
+});
+
+test("a section may name a model: for its embedded images, or to skip it", () => {
+  p.png("by-model/a.png");
+  const embedded = `data:image/png;base64,${fs.readFileSync("by-model/a.png", "base64")}`;
+  p.gltf("by-model/ship.gltf", p.baseColor, [embedded]);
+  p.gltf("by-model/old/m.gltf", { occlusionTexture: { index: 0 } }, ["../a.png"]);
+  fs.writeFileSync("by-model/multum.ini", "[old/]\nskip = yes\n[ship.gltf]\nlevels = 1\n");
+  fs.symlinkSync("/nowhere/share", "by-model/share");
+  const { stderr } = t.multum("bake", "by-model", "-o", "by-model-out");
+  assert.match(stderr, /^old.m.gltf: skipped: multum.ini.*\nshare: skipped: this link leads/);
+  const made = p.manifestOf("by-model-out");
+  assert.deepEqual([made["a.png"].role, made["ship.gltf#0"].settings.levels], ["color", "1"]);
 });
