@@ -88,7 +88,7 @@ static bool load_material(loader *l, const mt_model *model, mt_model_material *m
     const mt_texture_use *normal = material->drawn[MT_NORMAL_MAP];
     m->normal_scale = normal ? (float)normal->factor : 1;
     for (int map = 0; map < MT_MAPS; map++) {
-        if (!sources->of[map].path || (map == MT_NORMAL_MAP && m->normal_scale == 0))
+        if (!material->drawn[map] || (map == MT_NORMAL_MAP && m->normal_scale == 0))
             continue;
         mt_map_of(m, map)->sampler = material->drawn[map]->sampler;
         const multum_bake_options how = model_bake(model, material, map, sources);
@@ -179,7 +179,8 @@ static bool fill_model(loader *l, mt_model *model, multum_scene *scene) {
     if (!sources || !mt_start_texture_table(&l->textures, model->image_count))
         return false;
     for (size_t i = 0; i < model->material_count; i++) {
-        if (!load_material(l, model, &model->materials[i], &sources[i]))
+        if (model->materials[i].is_drawn &&
+            !load_material(l, model, &model->materials[i], &sources[i]))
             return false;
         l->call->subject = model->path;
     }

@@ -279,6 +279,8 @@ test("a bad map fails alone", () => {
     assert.match(stderr, cause);
     assert.equal(levelOf("out/smooth.ktx2", 3)[1], 40);
   }
+  m.assertNotDrawn(badIndex, /normalTexture: index is 9/);
+  assert.deepEqual(quarters(square((s) => (s.material.occlusionTexture = { index: 9 }))), upright);
   const flat = m.picture(bumpy({ scale: 0 }));
   const grey = bumpy({}, {}, "grey.png").save();
   t.assertSameImage(m.picture(grey), flat);

@@ -193,6 +193,28 @@ test("a mesh without normals is lit as if it had those of its faces", () => {
   assert.notDeepEqual(lit(), lit(facing([0.6, 0, 0.8])));
 });
 
+test("primitives that share a long list of vertices cost only what they use of it", () => {
+  const model = square((s) => {
+    const count = 20000;
+    const spread = (values, size) => {
+      const all = new Float32Array(count * size);
+      all.set(values.slice(0, 2 * size));
+      all.set(values.slice(2 * size), (count - 2) * size);
+      return s.accessor(all, `VEC${size}`);
+    };
+    const NORMAL = spread([0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1], 3);
+    s.primitive.attributes = {
+      POSITION: spread(m.corners, 3),
+      TEXCOORD_0: spread(m.uvs, 2),
+      NORMAL,
+    };
+    const indices = Uint16Array.of(0, 1, count - 2, count - 2, 1, count - 1);
+    s.primitive.indices = s.accessor(indices, "SCALAR");
+    s.json.meshes[0].primitives = Array(200).fill(s.primitive);
+  });
+  assert.deepEqual(quarters(model, "--max-memory", "32M"), upright);
+});
+
 /** A rippled sheet, of more vertices than one block of a meshopt stream holds. */
 function sheet(side = 24) {
   const data = { positions: [], normals: [], uvs: [], colors: [], indices: [] };

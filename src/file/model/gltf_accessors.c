@@ -46,8 +46,15 @@ static bool is_unsigned(uint64_t type) {
     return type == UNSIGNED_BYTE || type == UNSIGNED_SHORT || type == UNSIGNED_INT;
 }
 
+/* Of an integer type. */
 static uint32_t largest_of(uint64_t type) {
-    return UINT32_MAX >> (32 - 8 * size_of(type) + !is_unsigned(type));
+    switch (type) {
+    case BYTE: return INT8_MAX;
+    case UNSIGNED_BYTE: return UINT8_MAX;
+    case SHORT: return INT16_MAX;
+    case UNSIGNED_SHORT: return UINT16_MAX;
+    default: return UINT32_MAX;
+    }
 }
 
 /* A matrix's columns start on multiples of four bytes. */

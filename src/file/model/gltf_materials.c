@@ -199,6 +199,11 @@ static slot guess_slot(const char *name) {
     return guess;
 }
 
+static bool is_drawn(const slot *form) {
+    return form->kind == MT_SLOT_BASE_COLOR || form->kind == MT_SLOT_METALLIC_ROUGHNESS ||
+           form->kind == MT_SLOT_SPECULAR_GLOSSINESS || strcmp(form->name, "normalTexture") == 0;
+}
+
 static void add_use(material_reader *r, mt_gltf_object owner, const char *owner_name,
                     const char *name) {
     mt_call *call = r->model->call;
@@ -213,7 +218,9 @@ static void add_use(material_reader *r, mt_gltf_object owner, const char *owner_
     owner.call = mt_begin_attempt(&attempt, call);
     const bool is_read = read_use(r->model, owner, &form, &use);
     const multum_status status = mt_end_attempt(&attempt);
-    if (status && !out->damage) {
+    const bool shows = known < MT_COUNT(slots) && is_drawn(&form);
+    if (status && (!out->damage || (shows && !out->damage_shows))) {
+        out->damage_shows = shows;
         out->damage = mt_text(call, "%s", attempt.context.error);
         out->damage_status = status;
     }

@@ -3,7 +3,8 @@
  * The triangles that the drawn nodes claim are counted first, so that a scene over the limit is
  * refused before anything is decoded. Each primitive of each node then becomes one mesh: its
  * vertices are gathered with each map's own UVs, posed by the node's skin if it has one, and copied
- * once for each instance. A primitive without normals is flat, so its triangles share no vertex. */
+ * once for each instance. A primitive without normals is flat, so its triangles share no vertex.
+ * Nor do those that are scattered thinly over a long list that other primitives use too. */
 #include "base/list.h"
 #include "base/memory.h"
 #include "file/model/gltf_nodes.h"
@@ -141,13 +142,14 @@ typedef struct instance {
     multum_map_uvs *map_uvs; /* or NULL */
     uint32_t *indices;
     size_t first_vertex, vertex_count;
+    bool is_unshared; /* each corner has a vertex of its own */
 } instance;
 
 /* The joints alone place a skinned vertex. Its node's transform still says which way it faces. */
 static bool fill_vertices(const mt_gltf_primitive *p, const attributes *a,
                           const mt_transforms *joints, const instance *out) {
     for (size_t i = 0; i < out->vertex_count; i++) {
-        const size_t index = a->normals.values ? i : p->indices[i];
+        const size_t index = out->is_unshared ? p->indices[i] : i;
         multum_vertex v = gather_vertex(a, index);
         mt_affine to_world = *out->to_world;
         double normal[3];
@@ -171,7 +173,8 @@ static void fill_triangles(const mt_gltf_primitive *p, bool is_flat, const insta
         const size_t corners[3] = {i, i + 1 + mirrored, i + 2 - mirrored};
         for (size_t k = 0; k < 3; k++)
             out->indices[i + k] =
-                (uint32_t)(out->first_vertex + (is_flat ? corners[k] : p->indices[corners[k]]));
+                (uint32_t)(out->first_vertex +
+                           (out->is_unshared ? corners[k] : p->indices[corners[k]]));
         if (!is_flat)
             continue;
         float normal[3];
@@ -190,13 +193,9 @@ static bool add_mesh(const scene_reader *r, mt_gltf_primitive *p, const placemen
     if (!read_attributes(p, material, place->joints, &a))
         return false;
     const size_t copies = place->instances.count;
-    const size_t each = a.normals.values ? p->vertex_count : 3 * p->triangle_count;
+    const bool is_unshared = !a.normals.values || p->vertex_count > 3 * p->triangle_count;
+    const size_t each = is_unshared ? 3 * p->triangle_count : p->vertex_count;
     const uint64_t total = (uint64_t)each * copies;
-    if (total > 3 * MT_MAX_MODEL_TRIANGLES)
-        return MT_FAIL(call, LIMIT,
-                       "the instances of meshes[%zu] have over 3 x 2^27 vertices; "
-                       "export fewer",
-                       p->object.index);
     multum_vertex *vertices = mt_allocate_for_mesh(model, total * sizeof *vertices);
     uint32_t *indices =
         mt_allocate_for_mesh(model, copies * p->triangle_count * sizeof(uint32_t[3]));
@@ -210,6 +209,7 @@ static bool add_mesh(const scene_reader *r, mt_gltf_primitive *p, const placemen
             .indices = indices + 3 * i * p->triangle_count,
             .first_vertex = i * each,
             .vertex_count = each,
+            .is_unshared = is_unshared,
         };
         if (fill_vertices(p, &a, place->joints, &out))
             fill_triangles(p, !a.normals.values, &out);

@@ -70,7 +70,8 @@ typedef struct mt_model_material {
     const mt_texture_use *drawn[MT_MAPS]; /* NULL: no such map */
     const char *damage;                   /* the error of a slot that `uses` lacks for it */
     multum_status damage_status;
-    bool is_drawn; /* by a mesh that mt_read_model_meshes gave */
+    bool damage_shows; /* that slot is one that is drawn */
+    bool is_drawn;     /* by a mesh that mt_read_model_meshes gave */
 } mt_model_material;
 
 typedef struct mt_model {
@@ -107,7 +108,7 @@ bool mt_add_model_parts(mt_call *call, const char *path, mt_paths *files);
 bool mt_read_model_meshes(mt_model *model, const char *variant, struct multum_memory **memory);
 
 /* With its bytes if it is embedded. NULL on failure. */
-const multum_source *mt_load_model_image(mt_model *model, size_t image);
+const multum_source *mt_load_model_image(mt_model *model, size_t index);
 
 /* Fails the call if one of the material's slots is damaged. */
 bool mt_check_material(const mt_model *model, const mt_model_material *material);

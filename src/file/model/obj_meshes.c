@@ -164,10 +164,10 @@ static bool read_geometry(mt_model *model, geometry *g) {
 
 /* An OBJ's v runs up the picture. */
 static void uv_of(const geometry *g, corner c, float uv[2]) {
-    static const float origin[2] = {0, 0};
-    const float *given = c.index[UV] == ABSENT ? origin : g->elements[UV][c.index[UV]].values;
-    uv[0] = given[0];
-    uv[1] = 1 - given[1];
+    const element given =
+        c.index[UV] != ABSENT && g->elements[UV] ? g->elements[UV][c.index[UV]] : (element){0};
+    uv[0] = given.values[0];
+    uv[1] = 1 - given.values[1];
 }
 
 /* A corner without a normal takes its triangle's. */
