@@ -26,6 +26,12 @@ static bool read_input(const mt_entry *entry, mt_decoding *decoding) {
     return mt_ok(decoding->call);
 }
 
+/* Whether converting its colour space leaves a picture's format and curve as its header has them.
+ */
+static bool converts_like_a_profile(const mt_picture *picture) {
+    return picture->space_is_profile && picture->transfer != MULTUM_TRANSFER_LINEAR;
+}
+
 static void read_header(mt_call *call, void *argument, int index) {
     const listing *list = argument;
     mt_entry *entry = &list->entries[index];
@@ -39,9 +45,10 @@ static void read_header(mt_call *call, void *argument, int index) {
     header->image = mt_tight_image(NULL, stored.format, sideways ? stored.height : stored.width,
                                    sideways ? stored.width : stored.height);
     entry->has_profile = header->profile || header->color_space.name;
-    /* Converting may change the format, so it is settled now, as in a bake of the file alone. */
+    /* A conversion that changes the format or the curve is settled now, as in a bake of the file
+     * alone. Any other waits for the role, as an ICC profile does. */
     mt_plan alone;
-    if (header->color_space.name &&
+    if (header->color_space.name && !converts_like_a_profile(header) &&
         mt_make_plan(call, header, entry->input->source.path, NULL, list->options, &alone)) {
         entry->converts = mt_plan_converts(&alone, header);
         if (entry->converts)
@@ -70,19 +77,34 @@ mt_entry *mt_list_entries(mt_call *call, const multum_input *inputs, const mt_pi
                : NULL;
 }
 
+static bool convert_color_space(mt_call *call, const mt_entry *entry, mt_picture *picture) {
+    const void *stored = picture->image.data;
+    if (!mt_apply_color_space(call, picture))
+        return false;
+    if (!entry->input->image.texels)
+        mt_release(call, stored);
+    return true;
+}
+
+/* For a conversion that was not settled with the header, now that the role turns out to be colour.
+ */
+static bool convert_late(mt_call *call, const mt_entry *entry, mt_picture *picture) {
+    if (converts_like_a_profile(picture))
+        return convert_color_space(call, entry, picture);
+    return MT_FAIL(call, ARGUMENT,
+                   "has a name or a depth like data, but holds colour that is tagged %s; give "
+                   "--role color or --role data",
+                   picture->color_space.name);
+}
+
 bool mt_read_entry(mt_call *call, const mt_entry *entry, mt_reading *reading, mt_picture *picture) {
     mt_decoding decoding = {.call = call, .admit = mt_admit_if_room};
     bool differs;
     if (!read_input(entry, &decoding))
         return false;
     *picture = decoding.picture;
-    if (entry->converts) {
-        if (!mt_apply_color_space(call, picture))
-            return false;
-        if (!entry->input->image.texels)
-            mt_release(call, decoding.picture.image.data);
-    }
-    reading->notes |= picture->notes;
+    if (entry->converts && !convert_color_space(call, entry, picture))
+        return false;
     const bool turns = picture->orientation > 1 && !reading->ignore_orientation;
     /* Each profile is treated as in a bake of its file alone. */
     mt_plan alone = {.profile_use = MT_IGNORE_PROFILE};
@@ -94,11 +116,9 @@ bool mt_read_entry(mt_call *call, const mt_entry *entry, mt_reading *reading, mt
     if (differs)
         *(alone.profile_use == MT_APPLY_PROFILE ? &reading->profile_converted
                                                 : &reading->profile_set_aside) = true;
-    if (mt_plan_converts(&alone, picture))
-        return MT_FAIL(call, ARGUMENT,
-                       "has a name or a depth like data, but holds colour that is tagged %s; give "
-                       "--role color or --role data",
-                       picture->color_space.name);
+    if (mt_plan_converts(&alone, picture) && !convert_late(call, entry, picture))
+        return false;
+    reading->notes |= picture->notes;
     if (picture->color_space.name && alone.profile_use == MT_NOTICE_PROFILE)
         reading->gamma_ignored = true;
     if (turns)

@@ -46,8 +46,9 @@ mt_picture mt_common_header(const mt_entry *entries, int count) {
 }
 
 bool mt_curves_differ(const mt_entry *entries, int count) {
-    for (int i = 1; i < count; i++)
-        if (is_srgb(&entries[i].header) != is_srgb(&entries->header))
+    for (int i = 0; i < count; i++)
+        if (entries[i].header.color_space.name ||
+            is_srgb(&entries[i].header) != is_srgb(&entries->header))
             return true;
     return false;
 }

@@ -7,7 +7,8 @@
 /* A header with the first's size, whose format and marks hold every one of the inputs. */
 mt_picture mt_common_header(const mt_entry *entries, int count);
 
-/* Whether some hold sRGB and others linear light. */
+/* Whether managing colour would change some input's curve: one has a colour space yet to convert,
+ * or some hold sRGB and others linear light. */
 bool mt_curves_differ(const mt_entry *entries, int count);
 
 /* Refuses colour that no one texture can describe. */

@@ -188,6 +188,7 @@ static bool settle_plan(loader *l, mt_gathering *level_0) {
         return true;
     l->reading.managed = managed_by(plan);
     l->reading.profile_converted = l->reading.profile_set_aside = l->reading.gamma_ignored = false;
+    l->reading.notes &= ~(unsigned)MULTUM_NOTE_COLOR_CONVERTED;
     return mt_gather_again(l->call, level_0);
 }
 

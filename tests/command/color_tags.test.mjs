@@ -151,6 +151,15 @@ test("PNG's colour chunks count in their order", () => {
   assertNear(baked(grey), [gamma[1], gamma[1], gamma[1], 77], 0.6);
 });
 
+test("a gamma never touches normals that only their texels give away", () => {
+  const file = h.png("a.png", 8, [140, 116, 254, 116, 140, 254], { chunks: { gAMA: be32(62500) } });
+  for (const more of [[], [file, "--array"]]) {
+    const { image, stdout } = t.bake(file, ...more);
+    assert.deepEqual(h.texelOf(image), [140, 116, 254, 255]);
+    assert.doesNotMatch(stdout, /converted/);
+  }
+});
+
 test("a narrow range and shifted samples are stretched to the full range", () => {
   const narrow = { cICP: [1, 13, 0, 0] };
   assert.deepEqual(

@@ -97,6 +97,7 @@ test("a TIFF that we cannot read, or that claims too much, is refused by name", 
     [{ 262: 6, 530: 1 }, /YCbCr/],
     [{ 259: 12345 }, /compression/],
     [{ 256: 40000 }, /over the limit/],
+    [{ 259: 8, 322: 16384, 323: 16384, 324: 8, 325: 3 }, /cut short/],
     [{ 256: 9000, 257: 9000, 259: 8 }, /cut short/],
   ])
     h.assertBakeRefused(tiff([1, 2, 3], tags), name);
@@ -231,6 +232,7 @@ test("a TGA's attribute bits and attributes type decide its alpha", () => {
 test("a TGA's order, gamma and correction table are followed", () => {
   const grey = (fields) => tga([100, 200], { type: 3, bits: 8, ...fields });
   assert.equal(baked(grey({ descriptor: 0x10 }))[0], 200);
+  assert.equal(baked(grey({ type: 2 }))[0], 100);
   assert.equal(baked(grey({ gamma: [22, 10] }))[0], 100);
   assertNear([baked(grey({ gamma: [18, 10] }))[0]], [255 * h.toSrgb((100 / 255) ** 1.8)], 0.6);
   assert.equal(t.bake(grey({ gamma: [1, 1] })).ktx.vkFormat, 37);

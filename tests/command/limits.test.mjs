@@ -100,6 +100,11 @@ const claims = {
   "runs.tga": () => patched(converted("a.tga", "-compress", "RLE"), "writeUInt16LE", SIDE, 12, 14),
   "a.bmp": () => patched(converted("a.bmp"), "writeUInt32LE", SIDE, 18, 22),
   "a.psd": () => patched(converted("a.psd"), "writeUInt32BE", SIDE, 14, 18),
+  "a.tif": () => {
+    const bytes = converted("a.tif", "-compress", "zip", "-define", "tiff:endian=lsb");
+    const firstValue = bytes.readUInt32LE(4) + 10; // the width, and then the height
+    return patched(bytes, "writeUInt16LE", SIDE, firstValue, firstValue + 12);
+  },
   "a.hdr": radiance,
   "a.exr": exr,
   "attribute.exr": () => fs.readFileSync(`${t.root}/fuzz/findings/images-exr-huge-type`),

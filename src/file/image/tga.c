@@ -266,6 +266,11 @@ static bool read_tga(mt_decoding *decoding) {
                 .map_bits = header[7],
                 .pixel_bits = header[16],
                 .descriptor = header[17]};
+    /* Some writers give the wrong one of these two types, and the depth shows it. */
+    if (kind_of(&r) == TYPE_TRUE_COLOR && r.pixel_bits == 8)
+        r.type += TYPE_GREY - TYPE_TRUE_COLOR;
+    if (kind_of(&r) == TYPE_GREY && r.pixel_bits > 16)
+        r.type -= TYPE_GREY - TYPE_TRUE_COLOR;
     if (header[1] > 1 || !is_valid(&r))
         return mt_fail_damaged(decoding, "a bad header, or a variant that is not supported");
     if (r.descriptor & INTERLEAVED)

@@ -229,6 +229,10 @@ static bool read_tags(const reader *r) {
     return true;
 }
 
+static uint64_t chunk_row_size(const reader *r) {
+    return ((uint64_t)r->chunk_width * (r->planar ? 1 : r->samples) * r->bits + 7) / 8;
+}
+
 /* Refuses a file that is cut short, or too small to hold what it claims however well compressed. */
 static bool check_stored_size(const reader *r) {
     const mt_input *input = r->decoding->input;
@@ -240,6 +244,8 @@ static bool check_stored_size(const reader *r) {
         ratio = 4096;
     if (!mt_check_range(input, 0,
                         (uint64_t)r->width * r->height * r->samples * r->bits / 8 / ratio))
+        return false;
+    if (!mt_check_range(input, 0, chunk_row_size(r) * r->chunk_height / ratio))
         return false;
     const uint32_t chunks = r->tiled ? TIFFNumberOfTiles(r->tiff) : TIFFNumberOfStrips(r->tiff);
     for (uint32_t i = 0; i < chunks; i++) {
@@ -335,10 +341,6 @@ static void place_row(const reader *r, const uint8_t *row, int plane, uint32_t l
         else if (sample >= 0 && (is_alpha || c < r->colors) && (!r->planar || sample == plane))
             move_samples(r, run, format->sample, r->photometric == PHOTOMETRIC_PALETTE && c == 0);
     }
-}
-
-static uint64_t chunk_row_size(const reader *r) {
-    return ((uint64_t)r->chunk_width * (r->planar ? 1 : r->samples) * r->bits + 7) / 8;
 }
 
 static bool read_chunk(const reader *r, uint8_t *chunk, int plane, uint32_t left, uint32_t top) {
