@@ -1,4 +1,4 @@
-#include "file/folder.h"
+#include "base/folder.h"
 #include "summary.h"
 
 #include <math.h>

@@ -10,4 +10,4 @@ foreach(path IN LISTS assets)
 endforeach()
 set(asset_table ${PROJECT_BINARY_DIR}/assets.c)
 file(CONFIGURE OUTPUT ${asset_table} CONTENT
-     "#include \"page/page.h\"\nconst mt_asset mt_assets[] = {\n${asset_rows}{0}};\n")
+     "#include \"viewer/page.h\"\nconst mt_asset mt_assets[] = {\n${asset_rows}{0}};\n")

@@ -5,8 +5,8 @@
 #include "bake/files.h"
 #include "base/memory.h"
 #include "base/subcall.h"
-#include "file/container/dds.h"
-#include "page/page.h"
+#include "container/dds.h"
+#include "viewer/page.h"
 
 #include <stdlib.h>
 

@@ -4,9 +4,9 @@
 #include "bake/settings.h"
 #include "base/list.h"
 #include "base/parse.h"
+#include "base/path.h"
 #include "codec/bc/bc.h"
-#include "file/path.h"
-#include "file/write.h"
+#include "import/write.h"
 #include "project/quote.h"
 
 typedef struct line {

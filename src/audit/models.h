@@ -3,7 +3,7 @@
 #define MT_AUDIT_MODELS_H
 
 #include "audit/pairs.h"
-#include "file/embedded.h"
+#include "import/model/embedded.h"
 
 /* Finds the sources and normal maps that are embedded, and gives atlases their layouts. What cannot
  * be read is left for each pair to refuse. */

@@ -3,7 +3,7 @@
 #include "audit/draw.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "file/json.h"
+#include "import/json.h"
 
 #include <webp/encode.h>
 

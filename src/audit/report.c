@@ -1,7 +1,7 @@
 #include "audit/report.h"
 
 #include "bake/settings.h"
-#include "file/json.h"
+#include "import/json.h"
 
 #include <math.h>
 

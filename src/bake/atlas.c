@@ -3,7 +3,7 @@
 #include "bake/atlas_parts.h"
 #include "bake/atlas_passes.h"
 #include "base/memory.h"
-#include "file/model/model.h"
+#include "import/model/model.h"
 #include "mip/atlas/gutter.h"
 #include "mip/atlas/opacity.h"
 #include "mip/atlas/region_chain.h"

@@ -1,9 +1,9 @@
 #include "bake/atlas_parts.h"
 
 #include "base/memory.h"
-#include "file/model/model.h"
-#include "file/model/uv_layout.h"
-#include "file/sheet.h"
+#include "import/model/model.h"
+#include "import/model/uv_layout.h"
+#include "import/sheet.h"
 #include "mip/atlas/merge.h"
 
 /* The side of a cell, or 0 if the cells do not fill the side exactly. */

@@ -6,9 +6,9 @@
 #include "bake/role.h"
 #include "bake/tiling.h"
 #include "base/memory.h"
-#include "file/container/container.h"
-#include "file/read.h"
-#include "file/write_ahead.h"
+#include "base/write_ahead.h"
+#include "container/container.h"
+#include "import/read.h"
 #include "mip/resize.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef MT_BAKE_FILES_H
 #define MT_BAKE_FILES_H
 
-#include "file/output.h"
+#include "base/output.h"
 #include "multum/bake.h"
 
 /* Makes a texture, with the other arguments as for mt_bake. */

@@ -2,7 +2,7 @@
 
 #include "base/ascii.h"
 #include "base/maths.h"
-#include "file/path.h"
+#include "base/path.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "bake/options.h"
 #include "bake/survey.h"
-#include "file/image/image.h"
+#include "import/image/image.h"
 #include "mip/filter.h"
 #include "texture/convert.h"
 

@@ -2,7 +2,7 @@
 #ifndef MT_BAKE_SURVEY_H
 #define MT_BAKE_SURVEY_H
 
-#include "file/image/image.h"
+#include "import/image/image.h"
 #include "multum/bake.h"
 
 /* How well the texels would do as a normal map. */

@@ -2,8 +2,8 @@
 
 #include "base/attempt.h"
 #include "base/memory.h"
-#include "file/model/model.h"
-#include "file/model/uv_layout.h"
+#include "import/model/model.h"
+#include "import/model/uv_layout.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 #include "project/bake_job.h"
 
-#include "assemble/rebuild.h"
 #include "bake/options.h"
+#include "bake/stack/rebuild.h"
 #include "base/list.h"
-#include "file/path.h"
+#include "base/path.h"
 #include "multum/project.h"
 
 bool mt_bake_job(mt_call *call, mt_hasher hasher, const mt_owners *owners, const mt_job *job,

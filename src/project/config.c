@@ -5,7 +5,7 @@
 #include "base/ascii.h"
 #include "base/list.h"
 #include "base/maths.h"
-#include "file/path.h"
+#include "base/path.h"
 #include "project/ini.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef MT_PROJECT_CONFIG_H
 #define MT_PROJECT_CONFIG_H
 
-#include "file/sheet.h"
+#include "import/sheet.h"
 #include "project/glob.h"
 #include "project/plan.h"
 

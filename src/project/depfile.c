@@ -1,10 +1,10 @@
 #include "project/depfile.h"
 
+#include "base/folder.h"
 #include "base/list.h"
-#include "file/folder.h"
-#include "file/gltf.h"
-#include "file/model/model.h"
-#include "file/output.h"
+#include "base/output.h"
+#include "import/model/gltf.h"
+#include "import/model/model.h"
 #include "multum/project.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "project/find.h"
 
 #include "base/list.h"
-#include "file/model/model.h"
-#include "file/path.h"
-#include "file/sheet.h"
+#include "base/path.h"
+#include "import/model/model.h"
+#include "import/sheet.h"
 #include "project/ini.h"
 #include "project/materials.h"
 #include "project/models.h"

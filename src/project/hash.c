@@ -4,8 +4,9 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
-#include "file/model/model.h"
-#include "file/path.h"
+#include "base/path.h"
+#include "import/model/model.h"
+#include "import/source.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -108,7 +109,7 @@ static bool add_file(mt_call *call, mt_hasher hasher, const char *path, multum_s
         holder.size = (size_t)embedded->size;
     }
     mt_input input;
-    if (!mt_open_input(call, &holder, &input))
+    if (!mt_open_source(call, &holder, &input))
         return false;
     const uint64_t offset = embedded && embedded->file ? embedded->offset : 0;
     const uint64_t size = embedded ? embedded->size : input.size;
@@ -140,7 +141,7 @@ static bool is_readable(mt_call *call, mt_hasher hasher, const char *path) {
     mt_begin(&trial, &context);
     const mt_embedded_image *embedded = mt_find_embedded_image(hasher.embedded, path);
     const char *file = embedded ? embedded->file : path;
-    if (file && mt_open_input(&trial, &(multum_source){.path = file}, &input)) {
+    if (file && mt_open_source(&trial, &(multum_source){.path = file}, &input)) {
         if (embedded)
             mt_check_range(&input, embedded->offset, embedded->size);
         mt_close_input(&input);

@@ -2,7 +2,7 @@
 #ifndef MT_PROJECT_HASH_H
 #define MT_PROJECT_HASH_H
 
-#include "file/input.h"
+#include "base/input.h"
 #include "project/job.h"
 #include "project/journal.h"
 

@@ -4,10 +4,10 @@
 #include "project/ini.h"
 
 #include "base/ascii.h"
+#include "base/folder.h"
+#include "base/input.h"
 #include "base/list.h"
-#include "file/folder.h"
-#include "file/input.h"
-#include "file/text.h"
+#include "base/text.h"
 
 #include <unistd.h>
 

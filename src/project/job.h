@@ -3,7 +3,7 @@
 #define MT_PROJECT_JOB_H
 
 #include "bake/settings.h"
-#include "file/embedded.h"
+#include "import/model/embedded.h"
 
 /* A project's own settings follow those of a bake. */
 enum { MT_SET_CONTAINER = MT_SETTING_COUNT, MT_SET_SKIP, MT_PROJECT_SETTINGS };

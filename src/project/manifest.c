@@ -7,7 +7,7 @@
 #include "base/attempt.h"
 #include "base/list.h"
 #include "base/memory.h"
-#include "file/gltf.h"
+#include "import/model/gltf.h"
 #include "multum/project.h"
 
 #include <limits.h>

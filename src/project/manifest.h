@@ -4,8 +4,8 @@
 #ifndef MT_PROJECT_MANIFEST_H
 #define MT_PROJECT_MANIFEST_H
 
-#include "file/folder.h"
-#include "file/json.h"
+#include "base/folder.h"
+#include "import/json.h"
 #include "project/hash.h"
 
 /* A folder of sources that the output folder mirrors. Several may share one output folder. */

@@ -7,7 +7,7 @@
 #include "base/ascii.h"
 #include "base/list.h"
 #include "base/memory.h"
-#include "file/gltf.h"
+#include "import/model/gltf.h"
 #include "project/place.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "base/ascii.h"
 #include "base/list.h"
 #include "base/memory.h"
-#include "file/path.h"
+#include "base/path.h"
 
 #include <ctype.h>
 #include <stdlib.h>

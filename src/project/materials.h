@@ -2,7 +2,7 @@
 #ifndef MT_PROJECT_MATERIALS_H
 #define MT_PROJECT_MATERIALS_H
 
-#include "file/folder.h"
+#include "base/folder.h"
 
 /* The same text for every map of a material: "wall_nor_gl_2k.png" and "Wall-Rough-2K.jpg" in one
  * folder agree. NULL on failure. */

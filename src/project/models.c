@@ -5,9 +5,9 @@
 #include "base/attempt.h"
 #include "base/list.h"
 #include "base/memory.h"
-#include "file/gltf.h"
-#include "file/model/model.h"
-#include "file/path.h"
+#include "base/path.h"
+#include "import/model/gltf.h"
+#include "import/model/model.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -6,7 +6,7 @@
 
 #include "base/list.h"
 #include "base/memory.h"
-#include "file/path.h"
+#include "base/path.h"
 #include "texture/texture.h"
 
 #include <glob.h>

@@ -11,8 +11,8 @@
 #include "project/place.h"
 
 #include "base/list.h"
-#include "file/path.h"
-#include "file/write.h"
+#include "base/path.h"
+#include "import/write.h"
 #include "project/ini.h"
 
 #include <errno.h>

@@ -1,13 +1,13 @@
 /* Finds the stale jobs, and bakes them, largest first. */
-#include "assemble/schedule.h"
 #include "bake/base.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "file/write.h"
+#include "import/write.h"
 #include "project/atlas_models.h"
 #include "project/bake_job.h"
 #include "project/depfile.h"
 #include "project/manifest_write.h"
+#include "project/schedule.h"
 #include "project/wraps.h"
 
 #include <pthread.h>

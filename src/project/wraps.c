@@ -7,8 +7,8 @@
 #include "bake/name.h"
 #include "bake/options.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/subcall.h"
-#include "file/path.h"
 #include "project/config.h"
 
 #include <stdlib.h>

@@ -2,7 +2,8 @@
 #include "multum/stream.h"
 
 #include "base/memory.h"
-#include "file/container/container.h"
+#include "container/container.h"
+#include "import/source.h"
 #include "sample/sampled.h"
 
 #include <string.h>
@@ -55,7 +56,7 @@ static bool check_is_ktx2(mt_call *call, const multum_source *source) {
 static bool describe(mt_call *call, const multum_source *source, mt_input *input,
                      mt_contents *contents) {
     memset(contents, 0, sizeof *contents);
-    if (!mt_open_input(call, source, input))
+    if (!mt_open_source(call, source, input))
         return false;
     if (mt_describe_ktx2(input, contents) && mt_check_readable(call, contents))
         return true;

@@ -1,0 +1,67 @@
+/* Folders of files. */
+#ifndef MT_BASE_FOLDER_H
+#define MT_BASE_FOLDER_H
+
+#include "base/call.h"
+
+bool mt_is_folder(const char *path);
+
+bool mt_is_empty_file(const char *path);
+
+/* `path` as seen from `folder`, an absolute one or NULL for the current one, with no "." or ".."
+ * and no final '/'. Links in it stay, but for one that a ".." steps out of. NULL on failure. */
+const char *mt_absolute_path(mt_call *call, const char *folder, const char *path);
+
+/* With a final '/'; the second also has its links resolved, if it exists. NULL stays NULL. */
+const char *mt_as_folder(mt_call *call, const char *path);
+const char *mt_real_folder(mt_call *call, const char *folder);
+
+/* The folder that holds a file, with its final '/'; "" for a bare name. NULL stays NULL. */
+const char *mt_folder_of(mt_call *call, const char *path);
+
+/* The length, with its final '/', of the folder that holds the first `length` bytes of an absolute
+ * path. It is 0 above the top. */
+size_t mt_parent_length(const char *path, size_t length);
+
+/* The way from one absolute folder, which ends in '/', to an absolute path. `up` is written for
+ * each step up. */
+const char *mt_relative_path(mt_call *call, const char *folder, const char *path, const char *up);
+
+/* Counts the files whose names differ from this one's only in the case of their ASCII letters, and
+ * if there is just one, spells the path as that. */
+int mt_respell_last_part(char *path);
+
+/* Where a part of `path`, from `first_part` on, is not there but one other differs only in the case
+ * of its ASCII letters, spells it as that one. */
+void mt_match_letter_case(char *path, char *first_part);
+
+/* Paths that the call owns. */
+typedef struct mt_paths {
+    const char **items;
+    size_t count;
+} mt_paths;
+
+/* False on failure, and so for a NULL path. */
+bool mt_add_path(mt_call *call, mt_paths *paths, const char *path);
+
+/* Also drops those that repeat. mt_has_path needs them sorted. */
+void mt_sort_paths(mt_paths *paths);
+bool mt_has_path(const mt_paths *paths, const char *path);
+
+/* What lies under a folder, each as the folder, '/' and the rest. Hidden files and folders are left
+ * out. Links are followed. */
+typedef struct mt_tree {
+    mt_paths files; /* in strcmp's order */
+    mt_paths folders;
+    mt_paths closed; /* folders that could not be listed */
+} mt_tree;
+
+bool mt_list_tree(mt_call *call, const char *folder, mt_tree *tree);
+
+/* Only the files; a folder that cannot be listed fails the call. */
+bool mt_list_files(mt_call *call, const char *folder, mt_paths *files);
+
+/* Makes the folders that lead to a file. */
+bool mt_make_parents(mt_call *call, const char *path);
+
+#endif

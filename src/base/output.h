@@ -1,0 +1,58 @@
+/* Writing to memory, or to a temporary file that takes its final name only when it is whole. */
+#ifndef MT_BASE_OUTPUT_H
+#define MT_BASE_OUTPUT_H
+
+#include "base/call.h"
+
+/* Bytes in memory, and their place in a file. */
+typedef struct mt_extent {
+    const uint8_t *bytes;
+    uint64_t offset;
+    size_t size;
+} mt_extent;
+
+typedef struct mt_output {
+    mt_call *call;
+    int descriptor; /* -1 in memory */
+    char *path, *temporary_path;
+    uint8_t *memory;
+    uint64_t size, capacity;
+    mt_extent written_ahead; /* zero it if those bytes change */
+    bool must_be_new;        /* closing fails rather than replace a file */
+} mt_output;
+
+/* What identifies a file whatever it is called. */
+typedef struct mt_file_id {
+    uint64_t device, inode;
+} mt_file_id;
+
+/* False if there is no such file. */
+bool mt_identify_file(const char *path, mt_file_id *id);
+
+bool mt_is_same_file(const char *a, const char *b);
+
+/* For qsort and bsearch. */
+int mt_compare_file_ids(const void *a, const void *b);
+
+/* Refuses an output that is the input, even through a link. */
+bool mt_check_distinct(mt_call *call, const char *input, const char *output);
+
+/* A NULL path writes to memory. If this succeeds, mt_close_output must follow. */
+bool mt_open_output(mt_call *call, const char *path, mt_output *output);
+
+bool mt_write_at(mt_output *output, uint64_t offset, const void *bytes, size_t size);
+
+static inline bool mt_write(mt_output *output, const void *bytes, size_t size) {
+    return mt_write_at(output, output->size, bytes, size);
+}
+
+/* Adds `size` bytes to `written_ahead`. A failure is left for the real write to meet and report. */
+bool mt_write_early(mt_output *output, size_t size);
+
+/* A long write that counts towards progress, can be cancelled, and skips what was written ahead. */
+bool mt_write_payload(mt_output *output, const void *bytes, size_t size);
+
+/* Renames the file if the call has not failed, and removes it otherwise. */
+bool mt_close_output(mt_output *output);
+
+#endif

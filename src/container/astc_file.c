@@ -1,0 +1,69 @@
+/* Arm's .astc file: a 16-byte header and the blocks of one image. It does not say whether they are
+ * sRGB or HDR. */
+#include "base/memory.h"
+#include "codec/astc/library.h"
+#include "container/container.h"
+
+#include <string.h>
+
+typedef struct header {
+    uint8_t magic[4];
+    uint8_t block[3];
+    uint8_t sides[3][3];
+} header;
+
+static uint32_t side(const header *h, int axis) {
+    return h->sides[axis][0] | (uint32_t)h->sides[axis][1] << 8 | (uint32_t)h->sides[axis][2] << 16;
+}
+
+bool mt_settle_astc_profile(const mt_input *input, mt_contents *contents) {
+    multum_texture *texture = &contents->info.texture;
+    const mt_format *format = mt_format_of(texture->format);
+    if (format->family != MT_FAMILY_ASTC || texture->srgb)
+        return true;
+    const uint8_t *blocks = mt_view(input, contents->offsets[0], texture->levels[0].size);
+    bool hdr;
+    if (!blocks ||
+        !mt_astc_find_hdr(input->call, texture->format, blocks, texture->levels[0].size, &hdr))
+        return false;
+    mt_release(input->call, blocks);
+    texture->format = mt_astc_format(format->block_width, format->block_height, hdr);
+    return true;
+}
+
+bool mt_describe_astc(const mt_input *input, mt_contents *contents) {
+    header h;
+    if (!mt_read(input, 0, &h, sizeof h))
+        return false;
+    multum_file_info *info = &contents->info;
+    multum_texture *texture = &info->texture;
+    *texture = (multum_texture){.format = mt_astc_format(h.block[0], h.block[1], false),
+                                .width = side(&h, 0),
+                                .height = side(&h, 1),
+                                .depth = side(&h, 2),
+                                .level_count = 1};
+    if (!texture->format || h.block[2] != 1)
+        return MT_FAIL(input->call, UNSUPPORTED,
+                       "its blocks are %dx%dx%d; only ASTC's 2D sizes are supported", h.block[0],
+                       h.block[1], h.block[2]);
+    if (!mt_layout_from_file(input->call, texture))
+        return false;
+    contents->offsets[0] = sizeof h;
+    info->stored_sizes[0] = texture->levels[0].size;
+    if (!mt_settle_astc_profile(input, contents))
+        return false;
+    mt_describe_untagged(info);
+    return true;
+}
+
+bool mt_write_astc(mt_output *output, const multum_texture *texture) {
+    const mt_format *format = mt_format_of(texture->format);
+    const uint32_t sides[3] = {texture->width, texture->height, 1};
+    header h = {.block = {format->block_width, format->block_height, 1}};
+    memcpy(h.magic, MT_ASTC_MAGIC, sizeof h.magic);
+    for (int axis = 0; axis < 3; axis++)
+        memcpy(h.sides[axis], &sides[axis], sizeof h.sides[axis]);
+    return mt_start_stage(output->call, "write", texture->levels[0].size) &&
+           mt_write(output, &h, sizeof h) &&
+           mt_write_payload(output, texture->levels[0].data, texture->levels[0].size);
+}

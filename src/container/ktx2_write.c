@@ -1,0 +1,177 @@
+#include "container/ktx2.h"
+
+#include "container/supercompression.h"
+
+#include <string.h>
+
+/* Everything before the first level: the header, the level index, the descriptor and the pairs. */
+typedef struct preamble {
+    uint8_t bytes[1024];
+    uint32_t size;
+} preamble;
+
+static void append(preamble *p, const void *bytes, size_t size) {
+    memcpy(p->bytes + p->size, bytes, size);
+    p->size += (uint32_t)size;
+}
+
+static mt_ktx2_sample describe_sample(const multum_texture *texture, int channel) {
+    const mt_format *format = mt_format_of(texture->format);
+    const bool is_block = format->family == MT_FAMILY_ASTC;
+    const int bits = 8 * (is_block ? format->block_size : mt_sample_size(format->sample));
+    mt_ktx2_sample sample = {.bit_offset = (uint16_t)(channel * bits),
+                             .bits_less_one = (uint8_t)(bits - 1),
+                             .channel_and_qualifiers = (uint8_t)channel,
+                             .upper =
+                                 is_block ? UINT32_MAX : (uint32_t)mt_sample_one(format->sample)};
+    if (channel == 3)
+        sample.channel_and_qualifiers = MT_DF_CHANNEL_ALPHA | (texture->srgb ? MT_DF_LINEAR : 0);
+    if (mt_is_float(format->sample)) {
+        sample.channel_and_qualifiers |= MT_DF_FLOAT | MT_DF_SIGNED;
+        memcpy(&sample.lower, &(float){-1}, sizeof sample.lower);
+        memcpy(&sample.upper, &(float){1}, sizeof sample.upper);
+    }
+    return sample;
+}
+
+/* BCn's models, and the channel that each half of a block holds, in the order of multum_format. */
+static const struct {
+    uint8_t model, samples, channels[2];
+} bc_models[] = {{128, 1, {0}},
+                 {128, 1, {1}},
+                 {129, 2, {MT_DF_CHANNEL_ALPHA, 0}},
+                 {130, 2, {MT_DF_CHANNEL_ALPHA, 0}},
+                 {131, 1, {0}},
+                 {131, 1, {MT_DF_SIGNED}},
+                 {132, 2, {0, 1}},
+                 {132, 2, {MT_DF_SIGNED, MT_DF_SIGNED | 1}},
+                 {133, 1, {MT_DF_FLOAT}},
+                 {133, 1, {MT_DF_FLOAT | MT_DF_SIGNED}},
+                 {134, 1, {0}}};
+
+static mt_ktx2_sample describe_bc_sample(const multum_texture *texture, int index) {
+    const int row = (int)texture->format - MULTUM_FORMAT_BC1,
+              channel = bc_models[row].channels[index];
+    const int bits = 8 * mt_format_of(texture->format)->block_size / bc_models[row].samples;
+    const bool is_signed = channel & MT_DF_SIGNED,
+               linear = texture->srgb && channel == MT_DF_CHANNEL_ALPHA;
+    mt_ktx2_sample sample = {.bit_offset = (uint16_t)(index * bits),
+                             .bits_less_one = (uint8_t)(bits - 1),
+                             .channel_and_qualifiers =
+                                 (uint8_t)(channel | (linear ? MT_DF_LINEAR : 0)),
+                             .lower = is_signed ? 0x80000000 : 0,
+                             .upper = is_signed ? INT32_MAX : UINT32_MAX};
+    if (channel & MT_DF_FLOAT) {
+        memcpy(&sample.lower, &(float){is_signed ? -1 : 0}, sizeof sample.lower);
+        memcpy(&sample.upper, &(float){1}, sizeof sample.upper);
+    }
+    return sample;
+}
+
+static void append_descriptor(preamble *p, const multum_texture *texture) {
+    const mt_format *format = mt_format_of(texture->format);
+    const bool is_block = format->family == MT_FAMILY_ASTC;
+    const bool is_bc = format->family == MT_FAMILY_BC;
+    const int bc_row = is_bc ? (int)texture->format - MULTUM_FORMAT_BC1 : 0;
+    const int samples = is_bc ? bc_models[bc_row].samples : is_block ? 1 : format->channels;
+    const size_t size = sizeof(mt_ktx2_descriptor) + (size_t)samples * sizeof(mt_ktx2_sample);
+    const mt_ktx2_descriptor descriptor = {
+        .total_size = (uint32_t)size,
+        .version = 2,
+        .block_size = (uint16_t)(size - sizeof descriptor.total_size),
+        .model = is_bc      ? bc_models[bc_row].model
+                 : is_block ? MT_DF_MODEL_ASTC
+                            : MT_DF_MODEL_RGBSDA,
+        .primaries = (size_t)texture->primaries < sizeof mt_df_primaries
+                         ? mt_df_primaries[texture->primaries]
+                         : 0,
+        .transfer = texture->srgb ? MT_DF_TRANSFER_SRGB : MT_DF_TRANSFER_LINEAR,
+        .flags = texture->premultiplied ? MT_DF_PREMULTIPLIED : 0,
+        .sides_less_one = {(uint8_t)(format->block_width - 1), (uint8_t)(format->block_height - 1)},
+        .plane_sizes = {format->block_size}};
+    append(p, &descriptor, sizeof descriptor);
+    for (int c = 0; c < samples; c++) {
+        const mt_ktx2_sample sample = (is_bc ? describe_bc_sample : describe_sample)(texture, c);
+        append(p, &sample, sizeof sample);
+    }
+}
+
+static void append_pair(preamble *p, const char *key, const char *value) {
+    const uint32_t size = (uint32_t)(strlen(key) + strlen(value) + 2);
+    append(p, &size, sizeof size);
+    append(p, key, strlen(key) + 1);
+    append(p, value, strlen(value) + 1);
+    p->size = (uint32_t)mt_round_up(p->size, 4);
+}
+
+/* Keys must be in order. */
+static void append_pairs(preamble *p, const multum_texture *texture) {
+    if (texture->bottom_up)
+        append_pair(p, "KTXorientation", texture->depth > 1 ? "ruo" : "ru");
+    if (texture->swizzle[0])
+        append_pair(p, "KTXswizzle", texture->swizzle);
+    append_pair(p, "KTXwriter", "Multum " MULTUM_VERSION);
+}
+
+/* Where a level that is not supercompressed starts, after `end` bytes. */
+static uint64_t level_offset(const multum_texture *texture, uint64_t end) {
+    return mt_round_up(end, mt_round_up(mt_format_of(texture->format)->block_size, 4));
+}
+
+/* Smallest first, as the format wants. */
+static bool write_levels(mt_output *output, const multum_texture *texture, int zstd_level,
+                         mt_ktx2_level *index) {
+    static const uint8_t zeros[16];
+    for (uint32_t i = texture->level_count; i-- > 0;) {
+        const multum_level *level = &texture->levels[i];
+        const uint64_t offset = zstd_level ? output->size : level_offset(texture, output->size);
+        if (!mt_write(output, zeros, offset - output->size) ||
+            !(zstd_level ? mt_write_zstd(output, level->data, level->size, zstd_level)
+                         : mt_write_payload(output, level->data, level->size)))
+            return false;
+        index[i] = (mt_ktx2_level){offset, output->size - offset, level->size};
+    }
+    return true;
+}
+
+/* Leaves the level index zeroed. */
+static preamble make_preamble(const multum_texture *texture, int zstd_level) {
+    const mt_format *format = mt_format_of(texture->format);
+    mt_ktx2_header header = {.vk_format = multum_format_vulkan(texture->format, texture->srgb),
+                             .type_size = format->family == MT_FAMILY_PLAIN
+                                              ? (uint32_t)mt_sample_size(format->sample)
+                                              : 1,
+                             .width = texture->width,
+                             .height = texture->height,
+                             .depth = texture->depth > 1 ? texture->depth : 0,
+                             .layers = texture->layers > 1 ? texture->layers : 0,
+                             .faces = texture->faces,
+                             .levels = texture->level_count,
+                             .supercompression = zstd_level ? MT_SUPER_ZSTD : MT_SUPER_NONE};
+    memcpy(header.identifier, MT_KTX2_IDENTIFIER, sizeof header.identifier);
+    preamble p = {.size = (uint32_t)(sizeof header + texture->level_count * sizeof(mt_ktx2_level))};
+    header.descriptor_offset = p.size;
+    append_descriptor(&p, texture);
+    header.descriptor_size = p.size - header.descriptor_offset;
+    header.pairs_offset = p.size;
+    append_pairs(&p, texture);
+    header.pairs_size = p.size - header.pairs_offset;
+    memcpy(p.bytes, &header, sizeof header);
+    return p;
+}
+
+uint64_t mt_ktx2_level_0_offset(const multum_texture *texture) {
+    uint64_t offset = make_preamble(texture, 0).size;
+    for (uint32_t i = texture->level_count - 1; i > 0; i--)
+        offset = level_offset(texture, offset) + texture->levels[i].size;
+    return level_offset(texture, offset);
+}
+
+bool mt_write_ktx2(mt_output *output, const multum_texture *texture, int zstd_level) {
+    const preamble p = make_preamble(texture, zstd_level);
+    mt_ktx2_level index[MULTUM_MAX_LEVELS];
+    return mt_start_stage(output->call, "write", mt_texture_bytes(texture, 0)) &&
+           mt_write(output, p.bytes, p.size) && write_levels(output, texture, zstd_level, index) &&
+           mt_write_at(output, sizeof(mt_ktx2_header), index,
+                       texture->level_count * sizeof index[0]);
+}

@@ -1,0 +1,321 @@
+/* OpenEXR: the first part's full-size level. The C core reads the header, which it can do without
+ * taking memory for the sizes claimed there, and bands of rows are then decoded in parallel. */
+#include "base/ascii.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "import/image/exr.h"
+#include "import/image/exr_bridge.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct reader {
+    mt_decoding *decoding;
+    exr_context_t exr;
+    mt_exr_request request;
+    exr_attr_box2i_t window;
+    mt_image data; /* the data window */
+    int band_rows;
+} reader;
+
+static int64_t read_bytes(exr_const_context_t exr, void *input, void *bytes, uint64_t size,
+                          uint64_t offset, exr_stream_error_func_ptr_t report) {
+    (void)exr, (void)report;
+    return (int64_t)mt_read_some(input, offset, bytes, size);
+}
+
+static int64_t file_size(exr_const_context_t exr, void *input) {
+    (void)exr;
+    return (int64_t)((const mt_input *)input)->size;
+}
+
+static bool check(const reader *r, exr_result_t result) {
+    return result == EXR_ERR_SUCCESS ||
+           mt_fail_damaged(r->decoding, exr_get_default_error_message(result));
+}
+
+/* Channels that make a picture together, best first. The first `required` must be there. */
+typedef struct channel_set {
+    const char *names[3];
+    int required;
+    bool is_color;
+} channel_set;
+
+/* X, Y and Z are a vector, such as a normal or a position: CIE XYZ is stored as R, G and B. */
+static const channel_set channel_sets[] = {
+    {.names = {"R", "G", "B"}, .required = 1, .is_color = true},
+    {.names = {"red", "green", "blue"}, .required = 1, .is_color = true},
+    {.names = {"X", "Y", "Z"}, .required = 2},
+    {.names = {"U", "V", "W"}, .required = 2},
+    {.names = {"Y"}, .required = 1, .is_color = true}};
+
+/* A layer is what its channels' names start with, up to and with the last dot. */
+typedef struct layer {
+    const char *name;
+    size_t length;
+} layer;
+
+static layer layer_of(const char *channel) {
+    const char *dot = strrchr(channel, '.');
+    return (layer){.name = channel, .length = dot ? (size_t)(dot - channel) + 1 : 0};
+}
+
+static int find_channel(const exr_attr_chlist_t *list, layer in, const char *name) {
+    for (int i = 0; name && i < list->num_channels; i++) {
+        const char *whole = list->entries[i].name.str;
+        if (strncmp(whole, in.name, in.length) == 0 && mt_same_folded(whole + in.length, name))
+            return i;
+    }
+    return -1;
+}
+
+/* The file's channel for each of ours, or -1. */
+typedef struct selection {
+    const channel_set *set; /* NULL if the layer has none */
+    int channels[4];
+} selection;
+
+static selection select_in_layer(const exr_attr_chlist_t *list, layer in) {
+    selection chosen = {.channels = {-1, -1, -1, find_channel(list, in, "A")}};
+    if (chosen.channels[3] < 0)
+        chosen.channels[3] = find_channel(list, in, "alpha");
+    for (const channel_set *set = channel_sets; set < channel_sets + MT_COUNT(channel_sets);
+         set++) {
+        int present = 0;
+        for (int c = 0; c < 3; c++) {
+            chosen.channels[c] = find_channel(list, in, set->names[c]);
+            present += chosen.channels[c] >= 0;
+        }
+        /* A vector needs its first two: Y beside Z is luminance with depth. */
+        const bool starts_whole =
+            set->is_color || (chosen.channels[0] >= 0 && chosen.channels[1] >= 0);
+        if (present >= set->required && starts_whole) {
+            chosen.set = set;
+            break;
+        }
+    }
+    return chosen;
+}
+
+/* The picture is in the unnamed layer, or else in the only layer that holds one, where colour
+ * comes before vectors; or it is the only channel. */
+static bool select_channels(const reader *r, const exr_attr_chlist_t *list, selection *chosen) {
+    enum { MOST_CHANNELS = 1024 };
+    *chosen = select_in_layer(list, (layer){.name = ""});
+    if (chosen->set)
+        return true;
+    if (list->num_channels == 1) {
+        *chosen = (selection){.channels = {0, -1, -1, -1}};
+        return true;
+    }
+    int rivals = 0;
+    for (int i = 0; i < list->num_channels && list->num_channels <= MOST_CHANNELS; i++) {
+        const selection own = select_in_layer(list, layer_of(list->entries[i].name.str));
+        if (!own.set || own.channels[0] != i)
+            continue;
+        if (!chosen->set || own.set->is_color > chosen->set->is_color) {
+            *chosen = own;
+            rivals = 0;
+        } else if (own.set->is_color == chosen->set->is_color) {
+            rivals++;
+        }
+    }
+    if (chosen->set && !rivals)
+        return true;
+    char names[160] = "";
+    for (int i = 0; i < list->num_channels; i++) {
+        const size_t length = strlen(names);
+        snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "",
+                 list->entries[i].name.str);
+    }
+    return MT_FAIL(r->decoding->call, UNSUPPORTED,
+                   "the EXR has no single RGB, XYZ or Y picture among its channels (%s); export "
+                   "one layer",
+                   names);
+}
+
+static bool choose_channels(reader *r, multum_format *format) {
+    mt_picture *picture = &r->decoding->picture;
+    const exr_attr_chlist_t *list;
+    selection chosen;
+    if (!check(r, exr_get_channels(r->exr, 0, &list)) || !select_channels(r, list, &chosen))
+        return false;
+    int *of = chosen.channels;
+    const bool is_yuv = chosen.set && chosen.set->names[0][0] == 'U' &&
+                        find_channel(list, layer_of(list->entries[of[0]].name.str), "Y") >= 0;
+    const bool has_alpha = of[3] >= 0;
+    if (list->num_channels == 1)
+        memcpy(of, (int[]){0, -1, -1, -1}, sizeof chosen.channels);
+    picture->says_data = chosen.set && !chosen.set->is_color;
+    picture->premultiplied = has_alpha && !picture->says_data;
+    picture->grey = of[1] < 0 && of[2] < 0;
+    picture->opaque = !picture->grey && !has_alpha;
+    if (picture->grey) {
+        of[1] = of[3];
+        of[3] = -1;
+    }
+    mt_sample sample = MT_F16;
+    for (int i = 0; i < list->num_channels; i++) {
+        const exr_attr_chlist_entry_t *entry = &list->entries[i];
+        const char *name = entry->name.str + layer_of(entry->name.str).length;
+        if (entry->x_sampling != 1 || entry->y_sampling != 1 || strcmp(name, "RY") == 0 || is_yuv)
+            return MT_FAIL(r->decoding->call, UNSUPPORTED,
+                           "the EXR holds luminance and chroma; save it as RGB");
+        if (entry->pixel_type != EXR_PIXEL_HALF &&
+            (i == of[0] || i == of[1] || i == of[2] || i == of[3]))
+            sample = MT_F32;
+    }
+    for (int c = 0; c < 4; c++)
+        r->request.names[c] = of[c] < 0 ? NULL : list->entries[of[c]].name.str;
+    *format = mt_plain_format(sample, picture->grey ? 1 + has_alpha : 4);
+    return true;
+}
+
+/* The names that the Color Interop Forum gives linear colour spaces. */
+static mt_color_space space_with_id(const char *id) {
+    static const struct {
+        const char *id;
+        mt_gamut gamut;
+    } known[] = {
+        {"lin_rec709_scene", MT_GAMUT_BT709},      {"lin_rec2020_scene", MT_GAMUT_BT2020},
+        {"lin_p3d65_scene", MT_GAMUT_DISPLAY_P3},  {"lin_ap0_scene", MT_GAMUT_ACES_AP0},
+        {"lin_ap1_scene", MT_GAMUT_ACES_AP1},      {"lin_adobergb_scene", MT_GAMUT_ADOBE_RGB},
+        {"lin_ciexyzd65_scene", MT_GAMUT_CIE_XYZ}, {"unknown", MT_GAMUT_UNSPECIFIED}};
+    for (size_t i = 0; i < MT_COUNT(known); i++)
+        if (strcmp(id, known[i].id) == 0)
+            return (mt_color_space){.name = "colorInteropID",
+                                    .chromaticities = mt_chromaticities_of(known[i].gamut)};
+    return (mt_color_space){.name = "with a colorInteropID that is not a common linear one",
+                            .transfer = MT_TRANSFER_UNSUPPORTED};
+}
+
+static void read_color_attributes(const reader *r) {
+    mt_picture *picture = &r->decoding->picture;
+    exr_attr_chromaticities_t xy;
+    const char *id = NULL;
+    if (exr_attr_get_string(r->exr, 0, "colorInteropID", NULL, &id) != EXR_ERR_SUCCESS)
+        id = NULL;
+    if (picture->says_data || (id && strcmp(id, "data") == 0)) {
+        picture->says_data = true;
+        picture->primaries = MULTUM_PRIMARIES_NONE;
+    } else if (exr_attr_get_chromaticities(r->exr, 0, "chromaticities", &xy) == EXR_ERR_SUCCESS) {
+        mt_tag_floats(picture,
+                      (mt_color_space){.name = "chromaticities",
+                                       .chromaticities = {.red = {xy.red_x, xy.red_y},
+                                                          .green = {xy.green_x, xy.green_y},
+                                                          .blue = {xy.blue_x, xy.blue_y},
+                                                          .white = {xy.white_x, xy.white_y}}});
+    } else if (id && *id) {
+        mt_tag_floats(picture, space_with_id(id));
+    }
+}
+
+static bool read_exactly(const void *input, uint64_t offset, void *bytes, size_t size) {
+    return mt_read(input, offset, bytes, size);
+}
+
+static void decode_band(void *argument, int index, int worker) {
+    (void)worker;
+    const reader *r = argument;
+    const int top = index * r->band_rows, end = mt_min(top + r->band_rows, r->data.height);
+    char problem[MT_EXR_PROBLEM_SIZE];
+    if (mt_exr_read_rows(&r->request, top, end, problem))
+        mt_advance(r->decoding->call, (size_t)(end - top));
+    else
+        mt_fail_damaged(r->decoding, problem);
+}
+
+static bool decode_data_window(reader *r) {
+    mt_call *call = r->decoding->call;
+    if (!mt_allocate_image(call, &r->data))
+        return false;
+    const mt_format *format = mt_format_of(r->data.format);
+    mt_exr_request *request = &r->request;
+    request->read = read_exactly, request->input = r->decoding->input;
+    request->channels = format->channels, request->half = format->sample == MT_F16;
+    request->texels = r->data.data, request->pitch = (size_t)r->data.pitch;
+    /* Each band opens the file anew, so there are few. They start where the usual chunks do. */
+    enum { DECODE_COST = 16, BANDS_PER_WORKER = 4, CHUNK_ROWS = 32 };
+    const int workers =
+        mt_workers_for(call, DECODE_COST * (uint64_t)r->data.width * (uint64_t)r->data.height);
+    r->band_rows = (int)mt_round_up((size_t)mt_ceil_div(r->data.height, BANDS_PER_WORKER * workers),
+                                    CHUNK_ROWS);
+    return mt_parallel_for(call, workers, mt_ceil_div(r->data.height, r->band_rows), decode_band,
+                           r);
+}
+
+/* Black and, where the file has no alpha, opaque. */
+static void clear_band(void *argument, int first_row, int end_row) {
+    const mt_picture *picture = argument;
+    const mt_image *image = &picture->image;
+    const size_t size = mt_format_of(image->format)->block_size,
+                 bytes = (size_t)(image->pitch * (end_row - first_row));
+    uint8_t *band = memset(mt_row(image, first_row), 0, bytes);
+    const uint16_t high_bits_of_one = image->format == MULTUM_FORMAT_RGBA16F ? 0x3C00 : 0x3F80;
+    for (size_t at = size - 2; picture->opaque && at < bytes; at += size)
+        memcpy(band + at, &high_bits_of_one, 2);
+}
+
+/* The picture is the display window; compositors store only the part of it that is not empty. */
+static bool place_in_display_window(const reader *r, exr_attr_box2i_t display) {
+    mt_image *image = &r->decoding->picture.image;
+    if (!mt_allocate_image(r->decoding->call, image) ||
+        !mt_for_bands(r->decoding->call, image->width, image->height, clear_band,
+                      &r->decoding->picture))
+        return false;
+    const ptrdiff_t size = mt_format_of(image->format)->block_size;
+    const int left = mt_max(display.min.x, r->window.min.x),
+              right = mt_min(display.max.x, r->window.max.x);
+    for (int y = mt_max(display.min.y, r->window.min.y);
+         left <= right && y <= mt_min(display.max.y, r->window.max.y); y++)
+        memcpy(mt_row(image, y - display.min.y) + (left - display.min.x) * size,
+               mt_row(&r->data, y - r->window.min.y) + (left - r->window.min.x) * size,
+               (size_t)((right - left + 1) * size));
+    mt_release(r->decoding->call, r->data.data);
+    return true;
+}
+
+static bool read_exr(reader *r) {
+    mt_decoding *decoding = r->decoding;
+    exr_storage_t storage;
+    exr_attr_box2i_t display;
+    multum_format format;
+    if (!check(r, exr_get_storage(r->exr, 0, &storage)) ||
+        !check(r, exr_get_data_window(r->exr, 0, &r->window)) ||
+        !check(r, exr_get_display_window(r->exr, 0, &display)) || !choose_channels(r, &format))
+        return false;
+    if (storage != EXR_STORAGE_SCANLINE && storage != EXR_STORAGE_TILED)
+        return MT_FAIL(decoding->call, UNSUPPORTED, "this is a deep EXR; flatten it first");
+    read_color_attributes(r);
+    int parts = 1;
+    exr_get_count(r->exr, &parts);
+    if (parts > 1)
+        decoding->picture.notes |= MULTUM_NOTE_MORE_IMAGES;
+    const int64_t width = (int64_t)r->window.max.x - r->window.min.x + 1,
+                  height = (int64_t)r->window.max.y - r->window.min.y + 1;
+    if (!mt_check_sides(decoding->call, width, height))
+        return false;
+    r->data = (mt_image){.width = (int)width, .height = (int)height, .format = format};
+    const bool same_window = memcmp(&display, &r->window, sizeof display) == 0;
+    if (!mt_admit(decoding, (int64_t)display.max.x - display.min.x + 1,
+                  (int64_t)display.max.y - display.min.y + 1, format,
+                  same_window ? 0 : mt_image_bytes(&r->data)) ||
+        !decode_data_window(r))
+        return false;
+    if (same_window)
+        decoding->picture.image = r->data;
+    return same_window || place_in_display_window(r, display);
+}
+
+void mt_decode_exr(mt_decoding *decoding) {
+    reader r = {.decoding = decoding};
+    exr_context_initializer_t settings = mt_exr_settings(decoding->input);
+    settings.read_fn = read_bytes;
+    settings.size_fn = file_size;
+    /* Otherwise it skips a bad attribute, whose size the C++ reader would then allocate. */
+    settings.flags |= EXR_CONTEXT_FLAG_STRICT_HEADER;
+    if (!check(&r, exr_start_read(&r.exr, "input", &settings)))
+        return;
+    read_exr(&r);
+    exr_finish(&r.exr);
+}

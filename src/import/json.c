@@ -1,0 +1,34 @@
+#include "import/json.h"
+
+#include <nettle/base64.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+json_t *mt_json_bytes(const void *bytes, size_t size) {
+    char *text = malloc(BASE64_ENCODE_RAW_LENGTH(size) + 1);
+    if (text)
+        base64_encode_raw(text, size, bytes);
+    json_t *value = json_stringn_nocheck(text, BASE64_ENCODE_RAW_LENGTH(size));
+    free(text);
+    return value;
+}
+
+bool mt_write_json(mt_output *output, const json_t *value, size_t flags) {
+    char *text = json_dumps(value, flags);
+    bool done = text || MT_FAIL(output->call, MEMORY, "out of memory; give it fewer textures");
+    for (const char *at = text; done && *at;) {
+        const size_t plain = strcspn(at, "<\xEE");
+        done = mt_write(output, at, plain);
+        at += plain;
+        if (!done || !*at)
+            break;
+        const unsigned byte = mt_stand_in_byte(at);
+        char escape[16];
+        snprintf(escape, sizeof escape, "\\u%04x", byte ? 0xDC00 + byte : '<');
+        done = byte || *at == '<' ? mt_write(output, escape, 6) : mt_write(output, at, 1);
+        at += byte ? MT_STAND_IN_SIZE : 1;
+    }
+    free(text);
+    return done;
+}

@@ -1,0 +1,105 @@
+#include "scene/textures.h"
+
+#include "bake/options.h"
+#include "base/memory.h"
+#include "scene/upright.h"
+#include "texture/format.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+bool mt_start_texture_table(mt_texture_table *table, size_t count) {
+    table->bucket_count = count + 1;
+    table->buckets = mt_allocate_zeroed(table->call, table->bucket_count * sizeof(void *));
+    return table->buckets;
+}
+
+static bool same_path(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool same_bake(const multum_bake_options *a, const multum_bake_options *b) {
+    return a->role == b->role && a->wrap_u == b->wrap_u && a->wrap_v == b->wrap_v &&
+           a->cutoff == b->cutoff && a->alpha == b->alpha && strcmp(a->swizzle, b->swizzle) == 0 &&
+           memcmp(a->channels, b->channels, sizeof a->channels) == 0 &&
+           same_path(a->normal.source.path, b->normal.source.path) &&
+           mt_normal_scale(a) == mt_normal_scale(b) &&
+           mt_roughness_factor(a) == mt_roughness_factor(b);
+}
+
+static multum_status read_or_bake(multum_context *context, const multum_source *source,
+                                  mt_scene_texture *entry, multum_texture *texture) {
+    multum_file_info info;
+    multum_status status = multum_inspect(context, source, &info);
+    if (status)
+        return status;
+    multum_bake_options how = entry->how;
+    if (!info.stored_sizes[0]) {
+        multum_bake_report report = {0};
+        /* As the shader reads it: green, unless there is only grey. */
+        if (how.normal.source.path && !how.channels[0])
+            how.channels[info.texture.swizzle[0] && !how.swizzle[0] ? 0 : 1] =
+                MULTUM_MEANING_ROUGHNESS;
+        status = multum_bake_source(context, source, &how, texture, &report);
+        entry->role = report.role;
+        return status;
+    }
+    status = multum_read(context, source, texture);
+    const bool is_light = how.role != MULTUM_ROLE_DATA && how.role != MULTUM_ROLE_NORMAL;
+    /* Only KTX2 always says; a picture in the others is nearly always sRGB. */
+    if (strcmp(info.container, "ktx2") != 0 && texture->primaries != MULTUM_PRIMARIES_NONE &&
+        (is_light || how.channels[0] == MULTUM_MEANING_SRGB))
+        texture->srgb = mt_format_of(texture->format)->sample == MT_U8;
+    return status;
+}
+
+static bool fill_entry(const mt_texture_table *table, const multum_source *source, bool must_load,
+                       mt_scene_texture *entry) {
+    mt_call *call = table->call;
+    multum_context context = *call->context;
+    multum_texture texture = {0};
+    multum_status status = read_or_bake(&context, source, entry, &texture);
+    if (status == MULTUM_ERROR_ARGUMENT && entry->how.role == MULTUM_ROLE_NORMAL && !must_load) {
+        snprintf(table->storage->warning, sizeof table->storage->warning,
+                 "%.300s: warning: it is grey, not a normal map, so its surface is drawn flat",
+                 source->path);
+        return true;
+    }
+    /* The errors so far name the image. Those that follow do not. */
+    call->subject = status ? NULL : source->path;
+    if (!status)
+        status = mt_make_upright(&context, &texture);
+    if (!status)
+        status = multum_sampled_create(&context, &texture,
+                                       &(multum_sampled_options){.ripmap = table->ripmaps},
+                                       &entry->texture);
+    multum_texture_free(&texture);
+    if (status)
+        mt_record_error(call, status, "%s", context.error);
+    return !status;
+}
+
+const mt_scene_texture *mt_load_texture(mt_texture_table *table, const multum_source *source,
+                                        const multum_bake_options *how, bool must_load) {
+    const size_t length = strlen(source->path);
+    mt_scene_texture **bucket =
+        &table->buckets[XXH3_64bits(source->path, length) % table->bucket_count];
+    for (const mt_scene_texture *entry = *bucket; entry; entry = entry->next_in_bucket)
+        if (strcmp(entry->path, source->path) == 0 && same_bake(&entry->how, how))
+            return entry;
+    mt_scene_texture *entry = mt_allocate(table->call, sizeof *entry + length + 1);
+    if (!entry)
+        return NULL;
+    *entry = (mt_scene_texture){
+        .next = table->storage->textures,
+        .next_in_bucket = *bucket,
+        .how = *how,
+        .is_embedded = source->data,
+    };
+    memcpy(entry->path, source->path, length + 1);
+    mt_hand_over(table->call, entry, &table->storage->memory);
+    table->storage->textures = entry;
+    *bucket = entry;
+    return fill_entry(table, source, must_load, entry) ? entry : NULL;
+}
