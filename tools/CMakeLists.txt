@@ -1,0 +1,2 @@
+# The programs that fit tables of constants. README.md lists them.
+add_custom_target(tools)
