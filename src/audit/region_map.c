@@ -1,6 +1,6 @@
 #include "audit/region_map.h"
 
-#include "bake/atlas_parts.h"
+#include "bake/atlas_sources.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -9,15 +9,15 @@ static int from_left(const void *left, const void *right) {
     return ((const mt_region_span *)left)->left - ((const mt_region_span *)right)->left;
 }
 
-static bool cut_into_spans(mt_call *call, const mt_parts *parts, mt_region_map *map) {
+static bool cut_into_spans(mt_call *call, const mt_region_boxes *parts, mt_region_map *map) {
     const int height = map->sides[1];
-    const mt_part *end = parts->parts + parts->count;
+    const mt_region_box *end = parts->boxes + parts->count;
     const size_t size = ((size_t)height + 1) * sizeof *map->row_starts;
     size_t *starts = map->row_starts = mt_allocate(call, size);
     if (!starts)
         return false;
     memset(starts, 0, size);
-    for (const mt_part *part = parts->parts; part < end; part++)
+    for (const mt_region_box *part = parts->boxes; part < end; part++)
         for (int y = part->box.top; y < part->box.bottom; y++)
             starts[y]++;
     for (int y = 0; y < height; y++)
@@ -26,7 +26,7 @@ static bool cut_into_spans(mt_call *call, const mt_parts *parts, mt_region_map *
     if (!map->spans)
         return false;
     /* Each row fills from its end, which leaves its start. */
-    for (const mt_part *part = parts->parts; part < end; part++)
+    for (const mt_region_box *part = parts->boxes; part < end; part++)
         for (int y = part->box.top; y < part->box.bottom; y++)
             map->spans[--starts[y]] =
                 (mt_region_span){part->box.left, part->box.right, part->region + 1};
@@ -38,10 +38,10 @@ static bool cut_into_spans(mt_call *call, const mt_parts *parts, mt_region_map *
 const mt_region_map *mt_map_regions(mt_call *call, const mt_base *base) {
     const int width = base->image.width, height = base->image.height;
     mt_region_map *map = mt_allocate(call, sizeof *map);
-    mt_parts parts;
+    mt_region_boxes parts;
     mt_bitmap rim;
     mt_regions regions;
-    if (!map || !mt_find_parts(call, base, &parts, &rim) ||
+    if (!map || !mt_find_region_boxes(call, base, &parts, &rim) ||
         !mt_make_regions(call, &parts, width, height, &regions))
         return NULL;
     *map = (mt_region_map){{width, height}, .last_apart = regions.last_apart};

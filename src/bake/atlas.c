@@ -1,7 +1,7 @@
 #include "bake/atlas.h"
 
-#include "bake/atlas_parts.h"
 #include "bake/atlas_passes.h"
+#include "bake/atlas_sources.h"
 #include "base/memory.h"
 #include "import/model/model.h"
 #include "mip/atlas/gutter.h"
@@ -39,11 +39,11 @@ bool mt_check_atlas(mt_call *call, const multum_atlas *atlas) {
 
 bool mt_load_atlas(mt_call *call, mt_base *base, mt_atlas **loaded, multum_bake_report *report) {
     mt_atlas *atlas = *loaded = mt_allocate(call, sizeof *atlas);
-    mt_parts parts;
-    if (!atlas || !mt_find_parts(call, base, &parts, &atlas->rim) ||
+    mt_region_boxes parts;
+    if (!atlas || !mt_find_region_boxes(call, base, &parts, &atlas->rim) ||
         !mt_make_regions(call, &parts, base->image.width, base->image.height, &atlas->regions))
         return false;
-    mt_release(call, parts.parts);
+    mt_release(call, parts.boxes);
     if (atlas->rim.words)
         mt_drop_background(&base->image, &atlas->regions.levels[0].covered, &atlas->rim);
     mt_plan *plan = &base->plan;

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/subcall.h"
 #include "mip/atlas/gutter.h"
-#include "mip/atlas/stand_ins.h"
+#include "mip/atlas/remap.h"
 
 /* Crops go on past the last level apart while together they are at most this many atlases. */
 enum { CROPS_PER_ATLAS = 3 };

@@ -247,7 +247,7 @@ static bool covers_all(const mt_uv_triangle *t) {
            fabs(sides[0][0] * sides[1][1] - sides[0][1] * sides[1][0]) > 0.71 * around;
 }
 
-static bool draw_islands(mt_call *call, islands *job, mt_drawing *drawing, mt_parts *parts) {
+static bool draw_islands(mt_call *call, islands *job, mt_drawing *drawing, mt_region_boxes *parts) {
     const size_t count = drawing->group_count;
     uint64_t rows = 0;
     for (size_t i = 0; i < count; i++) {
@@ -278,7 +278,7 @@ static bool draw_islands(mt_call *call, islands *job, mt_drawing *drawing, mt_pa
 }
 
 bool mt_find_islands(mt_call *call, const mt_uv_triangle *triangles, size_t count, int width,
-                     int height, mt_parts *parts, mt_bitmap *rim) {
+                     int height, mt_region_boxes *parts, mt_bitmap *rim) {
     if (count > MT_MAX_SHAPE_ROWS)
         return MT_FAIL(call, LIMIT, "it has over %d triangles; use a lighter model with its UVs",
                        MT_MAX_SHAPE_ROWS);

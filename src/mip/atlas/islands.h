@@ -13,6 +13,6 @@ typedef struct mt_uv_triangle {
  * covers and, where it is too thin for that, those that it touches. `rim` gets every texel touched.
  * Rows count from the top. */
 bool mt_find_islands(mt_call *call, const mt_uv_triangle *triangles, size_t count, int width,
-                     int height, mt_parts *parts, mt_bitmap *rim);
+                     int height, mt_region_boxes *parts, mt_bitmap *rim);
 
 #endif

@@ -34,7 +34,7 @@ struct mt_merger {
     uint32_t *groups;
     mt_bitmap starts; /* one row */
     column *columns;
-    mt_parts *parts;
+    mt_region_boxes *parts;
     size_t room;
 };
 
@@ -50,25 +50,25 @@ void mt_draw_run(mt_merger *merger, int left, int right, uint32_t group) {
 }
 
 static bool add_run(mt_merger *m, int left, int right, int y, uint32_t group) {
-    mt_parts *parts = m->parts;
+    mt_region_boxes *parts = m->parts;
     size_t *last = &m->columns[left].last_part;
-    mt_part *above = *last ? &parts->parts[*last - 1] : NULL;
+    mt_region_box *above = *last ? &parts->boxes[*last - 1] : NULL;
     if (above && above->box.bottom == y && above->box.right == right &&
         root_of(m->groups, above->region) == root_of(m->groups, group)) {
         above->box.bottom++;
         return true;
     }
-    if (!parts->parts || parts->count == m->room) {
+    if (!parts->boxes || parts->count == m->room) {
         m->room = 2 * m->room + 256;
-        mt_part *larger = mt_allocate(m->call, m->room * sizeof *larger);
+        mt_region_box *larger = mt_allocate(m->call, m->room * sizeof *larger);
         if (!larger)
             return false;
-        if (parts->parts)
-            memcpy(larger, parts->parts, parts->count * sizeof *larger);
-        mt_release(m->call, parts->parts);
-        parts->parts = larger;
+        if (parts->boxes)
+            memcpy(larger, parts->boxes, parts->count * sizeof *larger);
+        mt_release(m->call, parts->boxes);
+        parts->boxes = larger;
     }
-    parts->parts[parts->count++] = (mt_part){{left, y, right, y + 1}, group};
+    parts->boxes[parts->count++] = (mt_region_box){{left, y, right, y + 1}, group};
     *last = parts->count;
     return true;
 }
@@ -112,12 +112,12 @@ static mt_shape *sort_shapes(mt_call *call, const mt_drawing *d) {
     return sorted;
 }
 
-static bool number_regions(mt_call *call, const mt_drawing *d, mt_parts *parts) {
+static bool number_regions(mt_call *call, const mt_drawing *d, mt_region_boxes *parts) {
     uint32_t *numbers = mt_allocate(call, d->group_count * sizeof *numbers);
     if (!numbers)
         return false;
     memset(numbers, 0, d->group_count * sizeof *numbers);
-    for (mt_part *part = parts->parts; part < parts->parts + parts->count; part++) {
+    for (mt_region_box *part = parts->boxes; part < parts->boxes + parts->count; part++) {
         uint32_t *number = &numbers[root_of(d->groups, part->region)];
         if (!*number)
             *number = ++parts->region_count;
@@ -129,8 +129,8 @@ static bool number_regions(mt_call *call, const mt_drawing *d, mt_parts *parts) 
                    parts->region_count, MT_MAX_REGIONS);
 }
 
-bool mt_merge_shapes(mt_call *call, const mt_drawing *d, mt_parts *parts) {
-    *parts = (mt_parts){0};
+bool mt_merge_shapes(mt_call *call, const mt_drawing *d, mt_region_boxes *parts) {
+    *parts = (mt_region_boxes){0};
     mt_merger m = {call, d->groups, .parts = parts,
                    .columns = mt_allocate(call, (size_t)d->width * sizeof *m.columns)};
     mt_shape *shapes = sort_shapes(call, d);
@@ -166,7 +166,7 @@ static void draw_box_row(void *boxes, const mt_shape *shape, int y, mt_merger *m
 }
 
 bool mt_merge_boxes(mt_call *call, const mt_box *boxes, size_t count, int width, int height,
-                    mt_parts *parts) {
+                    mt_region_boxes *parts) {
     mt_shape *shapes = mt_allocate(call, count * sizeof *shapes);
     const mt_drawing drawing = {shapes,       count,        mt_make_groups(call, count),
                                 count,        width,        height,

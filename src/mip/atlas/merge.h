@@ -33,10 +33,10 @@ typedef struct mt_drawing {
 void mt_draw_run(mt_merger *merger, int left, int right, uint32_t group);
 
 /* Groups that share a texel are joined, and each set that has a texel becomes a region. */
-bool mt_merge_shapes(mt_call *call, const mt_drawing *drawing, mt_parts *parts);
+bool mt_merge_shapes(mt_call *call, const mt_drawing *drawing, mt_region_boxes *parts);
 
 /* The same for boxes inside the image, none of them empty. */
 bool mt_merge_boxes(mt_call *call, const mt_box *boxes, size_t count, int width, int height,
-                    mt_parts *parts);
+                    mt_region_boxes *parts);
 
 #endif

@@ -46,7 +46,7 @@ static bool allocate_rows(mt_call *call, mt_region_level *level) {
 }
 
 /* Grows the pieces' boxes until they have rows, and then fills those. */
-static void add_part(const mt_region_level *level, const mt_part *part) {
+static void add_part(const mt_region_level *level, const mt_region_box *part) {
     const mt_region *region = &level->regions[part->region];
     const mt_box under = region->is_box ? (mt_box){0} : mt_pieces_under(region, part->box);
     for (int row = under.top; row < under.bottom; row++) {
@@ -61,10 +61,10 @@ static void add_part(const mt_region_level *level, const mt_part *part) {
     }
 }
 
-static bool make_level_0(mt_call *call, const mt_parts *parts, mt_region_level *level) {
-    const mt_part *end = parts->parts + parts->count;
+static bool make_level_0(mt_call *call, const mt_region_boxes *parts, mt_region_level *level) {
+    const mt_region_box *end = parts->boxes + parts->count;
     memset(level->regions, 0, parts->region_count * sizeof *level->regions);
-    for (const mt_part *part = parts->parts; part < end; part++) {
+    for (const mt_region_box *part = parts->boxes; part < end; part++) {
         mt_region *region = &level->regions[part->region];
         region->is_box = mt_box_is_empty(region->bounds);
         region->bounds = mt_box_around(region->bounds, part->box);
@@ -74,7 +74,7 @@ static bool make_level_0(mt_call *call, const mt_parts *parts, mt_region_level *
     for (int pass = 0; pass < 2; pass++) {
         if (pass && !allocate_rows(call, level))
             return false;
-        for (const mt_part *part = parts->parts; part < end; part++)
+        for (const mt_region_box *part = parts->boxes; part < end; part++)
             add_part(level, part);
     }
     return true;
@@ -174,7 +174,7 @@ static bool cover(mt_call *call, const mt_region_level *base, mt_region_level *l
     return true;
 }
 
-bool mt_make_regions(mt_call *call, const mt_parts *parts, int width, int height,
+bool mt_make_regions(mt_call *call, const mt_region_boxes *parts, int width, int height,
                      mt_regions *regions) {
     *regions = (mt_regions){parts->region_count, mt_allocate(call, parts->region_count)};
     if (!regions->opaque)

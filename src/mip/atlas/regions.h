@@ -15,17 +15,17 @@ enum { MT_MAX_REGIONS = 1 << 20 };
  * reach, and a few more on an odd side. */
 enum { MT_WINDOW_SIDE = 128, MT_PIECE_SIDE = (MT_WINDOW_SIDE - 5) / 2 - MT_MAX_RADIUS };
 
-typedef struct mt_part {
+typedef struct mt_region_box {
     mt_box box;
     uint32_t region;
-} mt_part;
+} mt_region_box;
 
 /* Level 0's regions, as boxes that do not overlap. Every region has at least one. */
-typedef struct mt_parts {
-    mt_part *parts;
+typedef struct mt_region_boxes {
+    mt_region_box *boxes;
     size_t count;
     uint32_t region_count;
-} mt_parts;
+} mt_region_boxes;
 
 typedef struct mt_piece {
     mt_box box; /* zeroed if the region has nothing here */
@@ -69,7 +69,7 @@ typedef struct mt_regions {
     int last_apart; /* the level before the first that has a shared texel */
 } mt_regions;
 
-bool mt_make_regions(mt_call *call, const mt_parts *parts, int width, int height,
+bool mt_make_regions(mt_call *call, const mt_region_boxes *parts, int width, int height,
                      mt_regions *regions);
 void mt_release_regions(mt_call *call, const mt_regions *regions);
 

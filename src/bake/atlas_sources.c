@@ -1,4 +1,4 @@
-#include "bake/atlas_parts.h"
+#include "bake/atlas_sources.h"
 
 #include "base/memory.h"
 #include "import/model/model.h"
@@ -13,7 +13,7 @@ static int cell_side(const multum_atlas *grid, uint32_t cells, int side) {
 }
 
 static bool cut_grid(mt_call *call, const multum_atlas *grid, const mt_image *image,
-                     mt_parts *parts) {
+                     mt_region_boxes *parts) {
     const int width = cell_side(grid, grid->columns, image->width),
               height = cell_side(grid, grid->rows, image->height);
     if (!width || !height)
@@ -24,13 +24,14 @@ static bool cut_grid(mt_call *call, const multum_atlas *grid, const mt_image *im
             image->width, image->height, width ? grid->rows : grid->columns,
             width ? "rows" : "columns", grid->margin, grid->spacing);
     const uint32_t count = grid->columns * grid->rows;
-    *parts = (mt_parts){mt_allocate(call, count * sizeof(mt_part)), count, count};
-    for (uint32_t i = 0; parts->parts && i < count; i++) {
+    *parts = (mt_region_boxes){mt_allocate(call, count * sizeof(mt_region_box)), count, count};
+    for (uint32_t i = 0; parts->boxes && i < count; i++) {
         const uint32_t x = grid->margin + i % grid->columns * ((uint32_t)width + grid->spacing),
                        y = grid->margin + i / grid->columns * ((uint32_t)height + grid->spacing);
-        parts->parts[i] = (mt_part){mt_box_moved((mt_box){0, 0, width, height}, (int)x, (int)y), i};
+        parts->boxes[i] =
+            (mt_region_box){mt_box_moved((mt_box){0, 0, width, height}, (int)x, (int)y), i};
     }
-    return parts->parts;
+    return parts->boxes;
 }
 
 static bool list_rectangles(mt_call *call, const multum_atlas *atlas, mt_sheet *sheet) {
@@ -52,7 +53,8 @@ static bool list_rectangles(mt_call *call, const multum_atlas *atlas, mt_sheet *
 }
 
 /* The model is read in a call of its own, so that only this image's triangles stay in memory. */
-static bool find_islands(mt_call *call, const mt_base *base, mt_parts *parts, mt_bitmap *rim) {
+static bool find_islands(mt_call *call, const mt_base *base, mt_region_boxes *parts,
+                         mt_bitmap *rim) {
     const multum_atlas *atlas = &base->plan.options.atlas;
     multum_context context = *call->context;
     mt_call reading;
@@ -71,7 +73,7 @@ static bool find_islands(mt_call *call, const mt_base *base, mt_parts *parts, mt
     return done;
 }
 
-static bool find_upright_parts(mt_call *call, const mt_base *base, mt_parts *parts,
+static bool find_upright_parts(mt_call *call, const mt_base *base, mt_region_boxes *parts,
                                mt_bitmap *rim) {
     const multum_atlas *atlas = &base->plan.options.atlas;
     const int width = base->image.width, height = base->image.height;
@@ -91,7 +93,8 @@ static bool find_upright_parts(mt_call *call, const mt_base *base, mt_parts *par
     return done;
 }
 
-bool mt_find_parts(mt_call *call, const mt_base *base, mt_parts *parts, mt_bitmap *rim) {
+bool mt_find_region_boxes(mt_call *call, const mt_base *base, mt_region_boxes *parts,
+                          mt_bitmap *rim) {
     const int height = base->image.height;
     const char *subject = call->subject;
     *rim = (mt_bitmap){0};
@@ -101,7 +104,7 @@ bool mt_find_parts(mt_call *call, const mt_base *base, mt_parts *parts, mt_bitma
     if (!base->plan.shape.bottom_up)
         return true;
     for (size_t i = 0; i < parts->count; i++) {
-        mt_box *box = &parts->parts[i].box;
+        mt_box *box = &parts->boxes[i].box;
         *box = (mt_box){box->left, height - box->bottom, box->right, height - box->top};
     }
     mt_flip_bitmap(rim);

@@ -1,6 +1,6 @@
 /* A map that says, for each texel of level 0, which texel of a region stands in for it. */
-#ifndef MT_MIP_ATLAS_STAND_INS_H
-#define MT_MIP_ATLAS_STAND_INS_H
+#ifndef MT_MIP_ATLAS_REMAP_H
+#define MT_MIP_ATLAS_REMAP_H
 
 #include "mip/atlas/window.h"
 

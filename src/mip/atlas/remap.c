@@ -1,4 +1,4 @@
-#include "mip/atlas/stand_ins.h"
+#include "mip/atlas/remap.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
