@@ -97,7 +97,7 @@ static void write_block(const mt_astc_encoder *e, const worker *w, int n, const 
         (uint8_t *)e->blocks->levels[at->level].data + at->number * MT_ASTC_BLOCK_BYTES;
     if (solid)
         mt_astc_pack_solid(*texels, bytes);
-    else if (tile->best[n].recipe.parts)
+    else if (tile->best[n].candidate.partition_count)
         mt_astc_pack(&e->tables, &tile->best[n], bytes);
     else
         memcpy(bytes, w->bytes + n * MT_ASTC_BLOCK_BYTES, MT_ASTC_BLOCK_BYTES);

@@ -1,4 +1,4 @@
-/* From a list of recipes to one block per lane. */
+/* From a list of candidates to one block per lane. */
 #ifndef MT_CODEC_ASTC_LANES_H
 #define MT_CODEC_ASTC_LANES_H
 
@@ -12,9 +12,9 @@ typedef vfloat mt_texel_plane[MT_ASTC_TEXELS];
 typedef struct mt_astc_lanes {
     const mt_astc_tables *tables;
     int texel_count, colors, channels, used;
-    const mt_astc_recipe *recipes[MT_LANES]; /* those past `used` repeat the last */
-    vfloat centre[4];                        /* taken off the texels, so that sums stay precise */
-    vfloat emphasis[4];                      /* how much each channel counts in this block */
+    const mt_astc_candidate *candidates[MT_LANES]; /* those past `used` repeat the last */
+    vfloat centre[4];   /* taken off the texels, so that sums stay precise */
+    vfloat emphasis[4]; /* how much each channel counts in this block */
     mt_texel_plane texels[4];
     mt_texel_plane importance[2]; /* of colour and of alpha */
 } mt_astc_lanes;
@@ -104,7 +104,7 @@ static inline void mt_weigh_texels(const mt_block_goal *goal, mt_astc_lanes *b) 
 static inline vint mt_block_starts(const mt_astc_lanes *b) {
     vint starts;
     for (int lane = 0; lane < MT_LANES; lane++)
-        starts[lane] = b->recipes[lane]->block * b->texel_count;
+        starts[lane] = b->candidates[lane]->block * b->texel_count;
     return starts;
 }
 
@@ -117,7 +117,7 @@ static inline void mt_load_lanes(const mt_astc_tile *tile, mt_astc_list list, in
     vuint middles;
     for (int lane = 0; lane < MT_LANES; lane++) {
         const int block =
-            (b->recipes[lane] = &list.recipes[first + mt_min(lane, b->used - 1)])->block;
+            (b->candidates[lane] = &list.candidates[first + mt_min(lane, b->used - 1)])->block;
         widths[lane] = tile->extents[block][0], heights[lane] = tile->extents[block][1];
         middles[lane] = tile->texels[block * tables->texels + tables->width + 1];
     }

@@ -1,4 +1,5 @@
-/* The lines through colour space that a recipe calls for: one for each part, or for each plane. */
+/* The lines through colour space that a candidate calls for: one for each part, or for each plane.
+ */
 #ifndef MT_CODEC_ASTC_LINES_H
 #define MT_CODEC_ASTC_LINES_H
 
@@ -160,7 +161,7 @@ static inline void mt_find_ideal_weights(const mt_astc_lanes *b, const mt_astc_l
 static inline vint mt_patterns_of(const mt_astc_lanes *b) {
     vint patterns;
     for (int lane = 0; lane < MT_LANES; lane++)
-        patterns[lane] = b->recipes[lane]->pattern;
+        patterns[lane] = b->candidates[lane]->pattern;
     return patterns;
 }
 

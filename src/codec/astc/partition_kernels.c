@@ -182,11 +182,11 @@ static void look_closer(workspace *w, int parts, mt_astc_pattern_search search, 
 }
 
 static void find(const mt_astc_tile *tile, mt_astc_list list, mt_astc_pattern_search search,
-                 mt_astc_recipe *found) {
+                 mt_astc_candidate *found) {
     workspace *w = tile->scratch;
     const mt_astc_lanes *b = &w->lanes;
     for (int first = 0; first < list.count; first += MT_LANES) {
-        const int parts = list.recipes->parts;
+        const int parts = list.candidates->partition_count;
         mt_load_lanes(tile, list, first, &w->lanes);
         vfloat patterns[MT_HEATS];
         find_features(w);
@@ -199,7 +199,7 @@ static void find(const mt_astc_tile *tile, mt_astc_list list, mt_astc_pattern_se
             look_closer(w, parts, search, search.by_lines ? 0 : tile->model.coarseness, patterns);
         for (int lane = 0; lane < b->used; lane++) {
             for (int k = 0; k < search.wanted; k++, found++) {
-                *found = *b->recipes[lane];
+                *found = *b->candidates[lane];
                 found->pattern = ((vint)patterns[k])[lane] & MT_TAG_MASK;
             }
         }

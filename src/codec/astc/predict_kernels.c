@@ -260,19 +260,20 @@ static void weigh_ends(workspace *w, bool dual) {
         w->ends[bits - 1] = v_min(w->ends[bits - 1], w->ends[bits]);
 }
 
-static bool shortlist(mt_astc_shortlist *list, float margin, mt_astc_recipe recipe) {
-    if (list->count && recipe.predicted > list->recipes[0].predicted * margin)
+static bool shortlist(mt_astc_shortlist *list, float margin, mt_astc_candidate candidate) {
+    if (list->count && candidate.predicted > list->candidates[0].predicted * margin)
         return false;
     for (int k = 0; k < list->count; k++)
-        if (list->recipes[k].predicted == recipe.predicted &&
-            list->recipes[k].pattern == recipe.pattern && list->recipes[k].mode == recipe.mode)
+        if (list->candidates[k].predicted == candidate.predicted &&
+            list->candidates[k].pattern == candidate.pattern &&
+            list->candidates[k].mode == candidate.mode)
             return false;
     int at = list->count;
-    for (; at > 0 && recipe.predicted < list->recipes[at - 1].predicted; at--)
+    for (; at > 0 && candidate.predicted < list->candidates[at - 1].predicted; at--)
         if (at < MT_ASTC_SHORTLIST)
-            list->recipes[at] = list->recipes[at - 1];
+            list->candidates[at] = list->candidates[at - 1];
     if (at < MT_ASTC_SHORTLIST)
-        list->recipes[at] = recipe;
+        list->candidates[at] = candidate;
     list->count = mt_min(list->count + 1, MT_ASTC_SHORTLIST);
     return true;
 }
@@ -300,15 +301,15 @@ static void rank_modes(const mt_astc_tile *tile, const workspace *w, bool dual, 
     mt_rank_winners(winners, wanted, lowest);
     const float biases[] = {w->model.dual, 1, 0.85F, w->model.thirds};
     for (int lane = 0; lane < b->used; lane++) {
-        mt_astc_recipe recipe = *b->recipes[lane];
-        recipe.second = (uint8_t)(!dual                                    ? 0
-                                  : mt_is_alpha(second[lane], b->channels) ? 3
-                                                                           : second[lane]);
+        mt_astc_candidate candidate = *b->candidates[lane];
+        candidate.second = (uint8_t)(!dual                                    ? 0
+                                     : mt_is_alpha(second[lane], b->channels) ? 3
+                                                                              : second[lane]);
         for (int k = 0; k < wanted && lowest[k][lane] < MT_NO_COST; k++) {
-            recipe.predicted = lowest[k][lane] * biases[dual ? 0 : recipe.parts];
-            recipe.mode = ((vint)lowest[k])[lane] & MT_TAG_MASK;
-            recipe.mixture = ((vint)w->ends[modes[recipe.mode].bits])[lane] & 255;
-            if (!shortlist(&tile->shortlists[recipe.block], tile->margin, recipe))
+            candidate.predicted = lowest[k][lane] * biases[dual ? 0 : candidate.partition_count];
+            candidate.mode = ((vint)lowest[k])[lane] & MT_TAG_MASK;
+            candidate.mixture = ((vint)w->ends[modes[candidate.mode].bits])[lane] & 255;
+            if (!shortlist(&tile->shortlists[candidate.block], tile->margin, candidate))
                 break;
         }
     }
@@ -319,9 +320,9 @@ static void predict(const mt_astc_tile *tile, mt_astc_list list, int wanted) {
     const mt_astc_lanes *b = &w->lanes;
     w->model = tile->model;
     for (int first = 0; first < list.count; first += MT_LANES) {
-        const bool dual = list.recipes->dual;
+        const bool dual = list.candidates->dual;
         mt_load_lanes(tile, list, first, &w->lanes);
-        mt_measure_parts(b, list.recipes->parts, mt_patterns_of(b), &w->lines);
+        mt_measure_parts(b, list.candidates->partition_count, mt_patterns_of(b), &w->lines);
         const vint second = dual ? choose_second(b, &w->lines) : v_splat_int(-1);
         mt_aim_lines(b, dual, second, &w->lines);
         mt_project_texels(b, &w->lines);

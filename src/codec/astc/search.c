@@ -1,4 +1,4 @@
-/* Each block's recipes are predicted first, simplest first, and only the most promising are
+/* Each block's candidates are predicted first, simplest first, and only the most promising are
  * encoded. Those are sorted by grid, so that a vector is filled from all over the tile. */
 #include "codec/astc/search.h"
 
@@ -21,7 +21,7 @@ typedef struct effort {
     pattern_pass passes[6];
     float promise; /* three parts are looked at only where two come within this of the best */
     int trials;
-    float hope;   /* a recipe is tried if it is predicted under this times the best error yet */
+    float hope;   /* a candidate is tried if it is predicted under this times the best error yet */
     float enough; /* and that error is over this */
     mt_astc_care care;
 } effort;
@@ -75,28 +75,37 @@ static float block_error(const mt_astc_tile *tile, float mean) {
     return 3 * texels * mean * (size < 1 ? size * size * size : sqrtf(size));
 }
 
-bool mt_astc_start_search(mt_call *call, const mt_astc_tables *tables, mt_block_goal goal,
-                          size_t count, mt_astc_search *search) {
-    const size_t recipes = count * MT_ASTC_SHORTLIST;
+size_t mt_astc_search_size(const mt_astc_tables *tables, size_t count) {
+    return MT_ASTC_SCRATCH +
+           count * ((size_t)tables->texels * 4 + sizeof(mt_astc_shortlist) + sizeof(mt_astc_block) +
+                    sizeof(float) + 3 + (1 + 2 * MT_ASTC_SHORTLIST) * sizeof(mt_astc_candidate));
+}
+
+void mt_astc_place_search(multum_cpu cpu, const mt_astc_tables *tables, mt_block_goal goal,
+                          size_t count, void *memory, mt_astc_search *search) {
+    const size_t candidates = count * MT_ASTC_SHORTLIST;
     mt_astc_tile *tile = &search->tile;
     *tile = (mt_astc_tile){tables, goal, mt_astc_model_for(tables->texels), .margin = 2.5F};
-    search->cpu = call->cpu;
+    search->cpu = cpu;
     /* In falling order of alignment. */
-    const size_t size = count * ((size_t)tables->texels * 4 + sizeof *tile->shortlists +
-                                 sizeof *tile->best + sizeof *tile->errors + 3) +
-                        (count + 2 * recipes) * sizeof *search->queue;
-    if (!(tile->scratch = mt_allocate(call, MT_ASTC_SCRATCH + size)))
-        return false;
+    tile->scratch = memory;
     memset(tile->scratch, 0, MT_ASTC_SCRATCH);
     tile->texels = (uint32_t *)tile->scratch + MT_ASTC_SCRATCH / 4;
     tile->shortlists = (mt_astc_shortlist *)(tile->texels + count * (size_t)tables->texels);
     tile->best = (mt_astc_block *)(tile->shortlists + count);
     tile->errors = (float *)(tile->best + count);
-    search->blocks = (mt_astc_recipe *)(tile->errors + count);
-    search->queue = search->blocks + count, search->sorted = search->queue + recipes;
-    tile->extents = (uint8_t(*)[2])(search->sorted + recipes);
+    search->blocks = (mt_astc_candidate *)(tile->errors + count);
+    search->queue = search->blocks + count, search->sorted = search->queue + candidates;
+    tile->extents = (uint8_t(*)[2])(search->sorted + candidates);
     search->channels = (uint8_t *)(tile->extents + count);
-    return true;
+}
+
+bool mt_astc_start_search(mt_call *call, const mt_astc_tables *tables, mt_block_goal goal,
+                          size_t count, mt_astc_search *search) {
+    void *memory = mt_allocate(call, mt_astc_search_size(tables, count));
+    if (memory)
+        mt_astc_place_search(call->cpu, tables, goal, count, memory, search);
+    return memory;
 }
 
 void mt_astc_end_search(mt_call *call, const mt_astc_search *search) {
@@ -110,9 +119,9 @@ static int count_channels(const uint32_t *texels, int count) {
     return varied ? (tinted & 0xFFFF ? 3 : 1) + (opaque >> 24 != 255) : 0;
 }
 
-static int queue_of(const mt_astc_tables *tables, const mt_astc_recipe *recipe) {
-    return (recipe->dual ? 0 : recipe->parts) * MT_ASTC_GRIDS +
-           mt_astc_mode_of(tables, recipe)->grid;
+static int queue_of(const mt_astc_tables *tables, const mt_astc_candidate *candidate) {
+    return (candidate->dual ? 0 : candidate->partition_count) * MT_ASTC_GRIDS +
+           mt_astc_mode_of(tables, candidate)->grid;
 }
 
 static void encode_queue(mt_astc_search *s, int count, mt_astc_care care) {
@@ -132,23 +141,26 @@ static void encode_queue(mt_astc_search *s, int count, mt_astc_care care) {
 }
 
 static bool looks_promising(const mt_astc_shortlist *list, int parts, float promise) {
-    for (int k = 0;
-         k < list->count && list->recipes[k].predicted <= list->recipes[0].predicted * promise; k++)
-        if (list->recipes[k].parts >= parts - 1)
+    for (int k = 0; k < list->count &&
+                    list->candidates[k].predicted <= list->candidates[0].predicted * promise;
+         k++)
+        if (list->candidates[k].partition_count >= parts - 1)
             return true;
     return false;
 }
 
-/* Queues a recipe like this for each block that is not yet predicted to do well enough. */
-static mt_astc_list queue_unsettled(mt_astc_search *s, int count, mt_astc_recipe like, float from) {
+/* Queues a candidate like this for each block that is not yet predicted to do well enough. */
+static mt_astc_list queue_unsettled(mt_astc_search *s, int count, mt_astc_candidate like,
+                                    float from) {
     mt_astc_list list = {s->queue};
     const float enough = block_error(&s->tile, from),
                 promise = efforts[s->tile.goal.effort].promise;
     for (int i = 0; i < count; i++) {
         const mt_astc_shortlist *own = &s->tile.shortlists[like.block = s->blocks[i].block];
         s->queue[list.count] = like;
-        list.count += own->recipes[0].predicted > enough &&
-                      (like.parts < 3 || looks_promising(own, like.parts, promise));
+        list.count +=
+            own->candidates[0].predicted > enough &&
+            (like.partition_count < 3 || looks_promising(own, like.partition_count, promise));
     }
     return list;
 }
@@ -158,17 +170,18 @@ static void predict(mt_astc_search *s, int count, const effort *e) {
     const struct mt_astc_predict_kernels *kernels = MT_KERNELS(mt_astc_predict_kernels, s->cpu);
     kernels->predict(tile, (mt_astc_list){s->blocks, count}, e->modes);
     if (tile->channels > 1)
-        kernels->predict(
-            tile,
-            queue_unsettled(s, count, (mt_astc_recipe){.parts = 1, .dual = true}, e->dual_from),
-            e->dual_modes);
+        kernels->predict(tile,
+                         queue_unsettled(s, count,
+                                         (mt_astc_candidate){.partition_count = 1, .dual = true},
+                                         e->dual_from),
+                         e->dual_modes);
     for (const pattern_pass *pass = e->passes;
          pass < e->passes + MT_COUNT(e->passes) && pass->parts; pass++) {
         /* Grey texels lie on one line however they are parted. */
         if (pass->search.by_lines && tile->channels == 1)
             continue;
-        const mt_astc_list list =
-            queue_unsettled(s, count, (mt_astc_recipe){.parts = (uint8_t)pass->parts}, pass->from);
+        const mt_astc_list list = queue_unsettled(
+            s, count, (mt_astc_candidate){.partition_count = (uint8_t)pass->parts}, pass->from);
         MT_KERNELS(mt_astc_partition_kernels, s->cpu)->find(tile, list, pass->search, s->sorted);
         kernels->predict(tile, (mt_astc_list){s->sorted, list.count * pass->search.wanted},
                          e->pattern_modes);
@@ -182,11 +195,11 @@ static void encode_shortlists(mt_astc_search *s, int count, const effort *e, int
         const int block = s->blocks[i].block;
         const mt_astc_shortlist *own = &s->tile.shortlists[block];
         const float error = s->tile.errors[block],
-                    limit = fminf(error * e->hope, own->recipes[0].predicted * s->tile.margin);
+                    limit = fminf(error * e->hope, own->candidates[0].predicted * s->tile.margin);
         for (int k = first;
-             k < mt_min(end, own->count) && error > enough && own->recipes[k].predicted <= limit;
+             k < mt_min(end, own->count) && error > enough && own->candidates[k].predicted <= limit;
              k++)
-            s->queue[queued++] = own->recipes[k];
+            s->queue[queued++] = own->candidates[k];
     }
     encode_queue(s, queued, e->care);
 }
@@ -196,14 +209,16 @@ void mt_astc_search_tile(mt_astc_search *s, int count, bool has_rivals) {
     for (int n = 0; n < count; n++) {
         s->channels[n] =
             (uint8_t)count_channels(tile->texels + n * tile->tables->texels, tile->tables->texels);
-        tile->errors[n] = s->channels[n] ? INFINITY : 0, tile->best[n].recipe.parts = 0;
+        tile->errors[n] = s->channels[n] ? INFINITY : 0,
+        tile->best[n].candidate.partition_count = 0;
         tile->shortlists[n].count = 0;
     }
     for (tile->channels = 1; tile->channels <= 4; tile->channels++) {
         int alike = 0;
         for (int n = 0; n < count; n++)
             if (s->channels[n] == tile->channels)
-                s->blocks[alike++] = (mt_astc_recipe){.block = (uint16_t)n, .parts = 1};
+                s->blocks[alike++] =
+                    (mt_astc_candidate){.block = (uint16_t)n, .partition_count = 1};
         if (!alike)
             continue;
         tile->colors = tile->channels > 2 ? 3 : 1;

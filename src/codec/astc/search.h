@@ -10,9 +10,17 @@ typedef struct mt_astc_search {
     mt_astc_tile tile;
     multum_cpu cpu;
     uint8_t *channels; /* by block; 0 if it is solid */
-    mt_astc_recipe *blocks, *queue, *sorted;
+    mt_astc_candidate *blocks, *queue, *sorted;
 } mt_astc_search;
 
+/* The bytes that a search of up to `count` blocks at a time needs. */
+size_t mt_astc_search_size(const mt_astc_tables *tables, size_t count);
+
+/* Sets a search up in that many bytes of `memory`, aligned for the widest vector. */
+void mt_astc_place_search(multum_cpu cpu, const mt_astc_tables *tables, mt_block_goal goal,
+                          size_t count, void *memory, mt_astc_search *search);
+
+/* The same in memory of the call's. */
 bool mt_astc_start_search(mt_call *call, const mt_astc_tables *tables, mt_block_goal goal,
                           size_t count, mt_astc_search *search);
 void mt_astc_end_search(mt_call *call, const mt_astc_search *search);

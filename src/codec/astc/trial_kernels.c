@@ -1,5 +1,5 @@
-/* Encodes a recipe: least squares puts the ideal weights on the grid, a search finds the span that
- * they round best in, and then ends and weights are improved in turn. */
+/* Encodes a candidate: least squares puts the ideal weights on the grid, a search finds the span
+ * that they round best in, and then ends and weights are improved in turn. */
 #include "codec/astc/ends.h"
 #include "codec/astc/grid_fit.h"
 #include "codec/astc/heats.h"
@@ -32,15 +32,15 @@ static vint read_recipes(workspace *w) {
     const mt_astc_scale *weight_scales[MT_LANES], *end_scales[MT_LANES];
     vint second = {0}, formats = {0};
     for (int lane = 0; lane < MT_LANES; lane++) {
-        const mt_astc_recipe *recipe = b->recipes[lane];
-        const bool mixed = mt_astc_is_mixed(tables, recipe);
-        const int range = mt_astc_mode_of(tables, recipe)->range;
+        const mt_astc_candidate *candidate = b->candidates[lane];
+        const bool mixed = mt_astc_is_mixed(tables, candidate);
+        const int range = mt_astc_mode_of(tables, candidate)->range;
         weight_scales[lane] = &tables->ranges.weights[range];
         w->top_level[lane] = (float)(mt_astc_levels(range) - 1);
-        end_scales[lane] = &tables->ranges.ends[mt_astc_end_range(tables, recipe, mixed)];
+        end_scales[lane] = &tables->ranges.ends[mt_astc_end_range(tables, candidate, mixed)];
         w->mixed[lane] = -mixed,
-        second[lane] = recipe->dual ? mt_min(recipe->second, b->channels - 1) : -1;
-        const uint8_t *own = mt_astc_mixture_of(tables, recipe)->formats;
+        second[lane] = candidate->dual ? mt_min(candidate->second, b->channels - 1) : -1;
+        const uint8_t *own = mt_astc_mixture_of(tables, candidate)->formats;
         formats[lane] = own[0] | own[1] << 8 | own[2] << 16;
     }
     mt_load_quantiser(weight_scales, &w->weight_quantiser);
@@ -351,11 +351,11 @@ static void keep_winners(const mt_astc_tile *tile, workspace *w) {
                 (vint)((vuint)v_round(w->ends[p].stored[k / 2][k % 2]) << at % 4 * 8);
         }
     for (int lane = 0; lane < b->used; lane++) {
-        const int n = b->recipes[lane]->block;
+        const int n = b->candidates[lane]->block;
         if (!(error[lane] < tile->errors[n]))
             continue;
         mt_astc_block *block = &tile->best[n];
-        tile->errors[n] = error[lane], block->recipe = *b->recipes[lane];
+        tile->errors[n] = error[lane], block->candidate = *b->candidates[lane];
         for (int i = 0; i < b->texel_count && tile->decoded; i++)
             tile->decoded[n * b->texel_count + i] = texels[i][lane];
         for (int j = 0; j < count; j += 4)
@@ -370,12 +370,12 @@ static void keep_winners(const mt_astc_tile *tile, workspace *w) {
 static void encode(const mt_astc_tile *tile, mt_astc_list list, mt_astc_care care) {
     workspace *w = tile->scratch;
     const mt_astc_lanes *b = &w->lanes;
-    w->grid = &tile->tables->grids[mt_astc_mode_of(tile->tables, list.recipes)->grid];
-    w->planes = 1 + list.recipes->dual;
+    w->grid = &tile->tables->grids[mt_astc_mode_of(tile->tables, list.candidates)->grid];
+    w->planes = 1 + list.candidates->dual;
     for (int first = 0; first < list.count; first += MT_LANES) {
         mt_load_lanes(tile, list, first, &w->lanes);
-        mt_measure_parts(b, list.recipes->parts, mt_patterns_of(b), &w->lines);
-        mt_aim_lines(b, list.recipes->dual, read_recipes(w), &w->lines);
+        mt_measure_parts(b, list.candidates->partition_count, mt_patterns_of(b), &w->lines);
+        mt_aim_lines(b, list.candidates->dual, read_recipes(w), &w->lines);
         mt_project_texels(b, &w->lines);
         start_weights(w);
         snap_weights(w, care.starts);
@@ -404,7 +404,7 @@ static void score(const mt_astc_tile *tile, mt_astc_list list) {
             }
         }
         for (int lane = 0; lane < b->used; lane++)
-            tile->errors[b->recipes[lane]->block] = error[lane];
+            tile->errors[b->candidates[lane]->block] = error[lane];
     }
 }
 
