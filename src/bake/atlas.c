@@ -106,7 +106,7 @@ static bool fill_gutters(const mt_atlas *atlas, int index) {
 static bool finish_levels(const mt_atlas *atlas) {
     const mt_levels *levels = &atlas->levels;
     const mt_region_level *base = atlas->regions.levels;
-    mt_spread_level level;
+    mt_dilation level;
     const size_t work = (size_t)base->width * (size_t)base->height +
                         (mt_plan_spread(levels, 0, &level) ? base->texel_count : 0);
     bool done = mt_start_stage(levels->call, "gutters", work * 4 / 3);
@@ -114,7 +114,7 @@ static bool finish_levels(const mt_atlas *atlas) {
     for (int i = last; done && i >= 0; i--) {
         if (mt_plan_spread(levels, i, &level))
             done = i > atlas->regions.last_apart
-                       ? fill_gutters(atlas, i) && mt_spread(levels->call, &level)
+                       ? fill_gutters(atlas, i) && mt_dilate(levels->call, &level)
                        : mt_spread_in_regions(levels->call, &atlas->regions, i, &level,
                                               &atlas->chain.means);
         done = done && fill_gutters(atlas, i);

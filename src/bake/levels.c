@@ -3,8 +3,8 @@
 #include "bake/channels.h"
 #include "base/memory.h"
 #include "mip/atlas/opacity.h"
+#include "mip/dilate.h"
 #include "mip/highlight/normal.h"
-#include "mip/spread.h"
 #include "texture/stack.h"
 
 bool mt_start_levels(mt_call *call, const mt_base *base, const multum_texture *plain,
@@ -150,15 +150,15 @@ bool mt_fill_level_0(const mt_levels *levels, multum_bake_report *report) {
     return fill_level_0(levels) && account_for_floats(levels, report);
 }
 
-bool mt_plan_spread(const mt_levels *levels, int i, mt_spread_level *level) {
+bool mt_plan_spread(const mt_levels *levels, int i, mt_dilation *level) {
     const mt_plan *plan = &levels->base->plan;
     const mt_pyramid *pyramid = &levels->pyramid;
     *level =
-        (mt_spread_level){.image = i ? pyramid->levels[i] : levels->level_0,
-                          .parent = i + 1 < pyramid->count ? pyramid->levels[i + 1] : (mt_image){0},
-                          .wrap_u = pyramid->wrap_u,
-                          .wrap_v = pyramid->wrap_v,
-                          .mend_faint = mt_filter_rings(plan->filter) && i > 0};
+        (mt_dilation){.image = i ? pyramid->levels[i] : levels->level_0,
+                      .parent = i + 1 < pyramid->count ? pyramid->levels[i + 1] : (mt_image){0},
+                      .wrap_u = pyramid->wrap_u,
+                      .wrap_v = pyramid->wrap_v,
+                      .replace_faint = mt_filter_rings(plan->filter) && i > 0};
     /* A level that was converted may have rounded a faint alpha to 0. */
     const bool level_0_hides = levels->findings & MT_SAW_HIDDEN || !mt_plan_keeps_base(plan);
     return levels->weighting == MT_WEIGHT_IN_PLANES && levels->findings & MT_SAW_TRANSLUCENT &&
@@ -166,9 +166,9 @@ bool mt_plan_spread(const mt_levels *levels, int i, mt_spread_level *level) {
 }
 
 static bool spread_hidden_color(const mt_levels *levels) {
-    mt_spread_level level;
+    mt_dilation level;
     for (int i = levels->pyramid.count - 1; i >= 0 && mt_plan_spread(levels, i, &level); i--)
-        if (!mt_spread(levels->call, &level))
+        if (!mt_dilate(levels->call, &level))
             return false;
     return true;
 }

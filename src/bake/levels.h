@@ -4,8 +4,8 @@
 
 #include "bake/base.h"
 #include "mip/chain.h"
+#include "mip/dilate_kernels.h"
 #include "mip/pyramid.h"
-#include "mip/spread_kernels.h"
 
 /* Fills `plain`, a 2D texture that has memory for each level. Where the plan keeps the
  * base, level 0 may be the base itself. Adds what it meets to the report. */
@@ -44,7 +44,7 @@ bool mt_refine_levels(const mt_levels *levels, multum_bake_report *report);
 
 /* Parts of that. Spreading goes from the last level up, while mt_plan_spread returns true. */
 bool mt_fill_level_0(const mt_levels *levels, multum_bake_report *report);
-bool mt_plan_spread(const mt_levels *levels, int index, mt_spread_level *level);
+bool mt_plan_spread(const mt_levels *levels, int index, mt_dilation *level);
 
 /* An alpha that turned out opaque or unused has no coverage to keep. */
 static inline bool mt_is_plain_color(const mt_levels *levels) {

@@ -4,10 +4,10 @@
 #include "bake/levels.h"
 #include "base/memory.h"
 #include "base/subcall.h"
+#include "mip/dilate.h"
 #include "mip/solid/cube_chain.h"
 #include "mip/solid/volume_chain.h"
 #include "mip/solid/volume_pick.h"
-#include "mip/spread.h"
 #include "texture/stack.h"
 
 bool mt_store_unfiltered(mt_call *call, const mt_base *given, mt_image level,
@@ -106,7 +106,7 @@ static bool make_volume_chain(void *user, const mt_chain *chain, unsigned *findi
 }
 
 /* Within each slice, and then between them. */
-static bool spread_through(const volume *v, int i, mt_spread_level level) {
+static bool spread_through(const volume *v, int i, mt_dilation level) {
     const mt_levels *levels = &v->levels;
     const mt_image stack = level.image, parents = level.parent;
     const int depth = depth_of(v, i);
@@ -114,12 +114,12 @@ static bool spread_through(const volume *v, int i, mt_spread_level level) {
     for (int z = 0; z < depth && mt_ok(levels->call); z++) {
         level.image = mt_stacked(stack, z);
         level.parent = mt_stacked(parents, mt_min(z / 2, depth_of(v, i + 1) - 1));
-        mt_spread(levels->call, &level);
+        mt_dilate(levels->call, &level);
     }
     level.parent = (mt_image){0}, level.wrap_v = v->wrap_w;
     for (int y = 0; y < stack.height && depth > 1 && mt_ok(levels->call); y++) {
         level.image = mt_cross_section(stack, depth, y);
-        mt_spread(levels->call, &level);
+        mt_dilate(levels->call, &level);
     }
     return mt_ok(levels->call);
 }
@@ -138,7 +138,7 @@ bool mt_build_volume(mt_call *call, const mt_base *base, int depth, multum_wrap 
          !mt_store_unfiltered(call, &whole, mt_whole_stack(levels->level_0, depth), report)))
         return false;
     report->color_spread |= hides_color(levels) && levels->findings & MT_SAW_HIDDEN;
-    mt_spread_level level;
+    mt_dilation level;
     for (int i = levels->pyramid.count - 1; i >= 0 && mt_plan_spread(levels, i, &level); i--)
         if (!spread_through(&v, i, level))
             return false;

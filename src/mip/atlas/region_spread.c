@@ -18,7 +18,7 @@ typedef struct spreading {
     mt_call *call;
     const bool *opaque;
     const mt_region_level *regions, *parent_regions; /* the second is NULL if they are mixed */
-    const mt_spread_level *level;
+    const mt_dilation *level;
     const mt_image *means;
     scratch *scratch;
     int phase;
@@ -38,8 +38,8 @@ static void spread_piece(const spreading *job, const mt_piece *piece, scratch *m
     const mt_box own = piece->box,
                  box = {(own.left - 1) & ~1, (own.top - 1) & ~1, own.right + 1, own.bottom + 1},
                  above = {box.left / 2, box.top / 2, (own.right + 1) / 2, (own.bottom + 1) / 2};
-    const mt_spread_level *whole = job->level;
-    mt_spread_level level = *whole;
+    const mt_dilation *whole = job->level;
+    mt_dilation level = *whole;
     level.wrap_u = level.wrap_v = MULTUM_WRAP_CLAMP;
     level.image = read_box(job->regions, piece, box, &whole->image, memory->texels);
     if (whole->parent.data && job->parent_regions)
@@ -48,7 +48,7 @@ static void spread_piece(const spreading *job, const mt_piece *piece, scratch *m
         level.parent =
             mt_tight_image(mt_texel(job->means, (int)piece->region, 0), job->means->format, 1, 1);
     for (int y = own.top; y < own.bottom; y++)
-        MT_KERNELS(mt_spread_kernels, job->call->cpu)->spread_row(&level, y - box.top);
+        MT_KERNELS(mt_dilate_kernels, job->call->cpu)->dilate_row(&level, y - box.top);
     mt_write_piece(piece,
                    mt_rows_from(mt_rows_of(&level.image), own.left - box.left, own.top - box.top),
                    &(mt_bitmap){0}, mt_rows_of(&whole->image));
@@ -74,7 +74,7 @@ static void spread_pieces(void *argument, int item, int worker) {
 }
 
 bool mt_spread_in_regions(mt_call *call, const mt_regions *regions, int index,
-                          const mt_spread_level *level, const mt_image *means) {
+                          const mt_dilation *level, const mt_image *means) {
     const mt_region_level *own = &regions->levels[index];
     const int workers = mt_workers_for(call, own->texel_count),
               items = (int)((own->piece_count + PIECES_PER_ITEM - 1) / PIECES_PER_ITEM);

@@ -2,11 +2,11 @@
 #define MT_MIP_ATLAS_REGION_SPREAD_H
 
 #include "mip/atlas/regions.h"
-#include "mip/spread.h"
+#include "mip/dilate.h"
 
-/* mt_spread within each region, on a level where they are apart. On the last such level, a region's
+/* mt_dilate within each region, on a level where they are apart. On the last such level, a region's
  * texel in `means` stands in for the parent. */
 bool mt_spread_in_regions(mt_call *call, const mt_regions *regions, int index,
-                          const mt_spread_level *level, const mt_image *means);
+                          const mt_dilation *level, const mt_image *means);
 
 #endif

@@ -9,8 +9,8 @@
 
 #include "base/memory.h"
 #include "base/subcall.h"
+#include "mip/dilate.h"
 #include "mip/resize.h"
-#include "mip/spread.h"
 #include "texture/convert.h"
 #include "texture/cube.h"
 #include "texture/stack.h"
@@ -248,7 +248,7 @@ bool mt_spread_across_seams(mt_call *call, mt_image first) {
         const mt_image around =
             is_row ? strip : mt_tight_image(strip.data, first.format, 3, side + 2);
         mt_copy_unfolded(plane, x - 1, y - 1, &around);
-        mt_spread(call, &(mt_spread_level){.image = around});
+        mt_dilate(call, &(mt_dilation){.image = around});
         mt_copy_texels(mt_texel(&around, 1, 1), is_row ? size : around.pitch,
                        mt_texel(&faces[plane.face], x, y), is_row ? size : first.pitch, side, size);
     }

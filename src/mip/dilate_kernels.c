@@ -1,7 +1,7 @@
 /* Texels are moved as raw words, so colours are copied exactly, and alphas are compared as
  * integers, which orders floats rightly too. Only texels that keep their colour ever give it away,
  * so the order of the work does not matter. */
-#include "mip/spread_kernels.h"
+#include "mip/dilate_kernels.h"
 
 #include "base/vector.h"
 
@@ -141,7 +141,7 @@ MT_INLINE void spread_vector(layout l, row_job *job, int x) {
     job->before = here, job->here = after;
 }
 
-MT_INLINE void spread_row_of(layout l, const mt_spread_level *level, int y) {
+MT_INLINE void spread_row_of(layout l, const mt_dilation *level, int y) {
     const mt_image image = level->image, parent = level->parent;
     row_job job = {.parents =
                        parent.data ? mt_row(&parent, mt_min(y / 2, parent.height - 1)) : NULL,
@@ -163,16 +163,16 @@ MT_INLINE void spread_row_of(layout l, const mt_spread_level *level, int y) {
         spread_vector(l, &job, x);
 }
 
-MT_INLINE void spread_either_way(layout l, const mt_spread_level *level, int y) {
+MT_INLINE void spread_either_way(layout l, const mt_dilation *level, int y) {
     layout mending = l;
     mending.mends_faint = true;
-    if (level->mend_faint)
+    if (level->replace_faint)
         spread_row_of(mending, level, y);
     else
         spread_row_of(l, level, y);
 }
 
-static void spread_row(const mt_spread_level *level, int y) {
+static void dilate_row(const mt_dilation *level, int y) {
     switch (mt_format_of(level->image.format)->sample) {
     case MT_U8: spread_either_way((layout){1, 24, false, 8, 32, 64}, level, y); break;
     case MT_U16: spread_either_way((layout){2, 16, false, 0x800, 0x2000, 0x4000}, level, y); break;
@@ -183,4 +183,4 @@ static void spread_row(const mt_spread_level *level, int y) {
     }
 }
 
-const struct mt_spread_kernels MT_PER_ISA(mt_spread_kernels) = {spread_row};
+const struct mt_dilate_kernels MT_PER_ISA(mt_dilate_kernels) = {dilate_row};

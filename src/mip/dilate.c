@@ -1,30 +1,30 @@
-#include "mip/spread.h"
+#include "mip/dilate.h"
 
 #include "base/parallel.h"
 
 typedef struct spreading {
-    const struct mt_spread_kernels *kernels;
-    const mt_spread_level *level;
+    const struct mt_dilate_kernels *kernels;
+    const mt_dilation *level;
 } spreading;
 
 /* Leaves out each band's first row, which keeps the workers from one another's rows. */
 static void spread_inside(void *argument, int first_row, int end_row) {
     const spreading *job = argument;
     for (int y = first_row + 1; y < end_row; y++)
-        job->kernels->spread_row(job->level, y);
+        job->kernels->dilate_row(job->level, y);
 }
 
 static void spread_first_row(void *argument, int first_row, int end_row) {
     (void)end_row;
     const spreading *job = argument;
     if (first_row > 0)
-        job->kernels->spread_row(job->level, first_row);
+        job->kernels->dilate_row(job->level, first_row);
 }
 
-bool mt_spread(mt_call *call, const mt_spread_level *level) {
-    spreading job = {MT_KERNELS(mt_spread_kernels, call->cpu), level};
+bool mt_dilate(mt_call *call, const mt_dilation *level) {
+    spreading job = {MT_KERNELS(mt_dilate_kernels, call->cpu), level};
     const int width = level->image.width, height = level->image.height;
-    job.kernels->spread_row(level, 0); /* alone, as it may wrap to the last row */
+    job.kernels->dilate_row(level, 0); /* alone, as it may wrap to the last row */
     return mt_for_bands(call, width, height, spread_inside, &job) &&
            mt_for_bands(call, width, height, spread_first_row, &job);
 }
