@@ -87,12 +87,6 @@ typedef enum multum_transfer {
     MULTUM_TRANSFER_PROFILE /* as AUTO, but a file named as a material's map is converted too */
 } multum_transfer;
 
-typedef enum multum_effort {
-    MULTUM_EFFORT_DEFAULT,
-    MULTUM_EFFORT_FAST,
-    MULTUM_EFFORT_BEST
-} multum_effort;
-
 typedef enum multum_target {
     MULTUM_TARGET_NONE,
     MULTUM_TARGET_DESKTOP, /* BCn, with Direct3D's rule that level 0's sides are multiples of 4 */

@@ -18,6 +18,10 @@
 extern "C" {
 #endif
 
+/* The MULTUM_VERSION that the library was built with, which a shared library's user may not have.
+ */
+MULTUM_API const char *multum_version(void);
+
 #define MULTUM_STATUS_LIST(X)                                 \
     X(MULTUM_OK, "done")                                      \
     X(MULTUM_ERROR_ARGUMENT, "invalid argument")              \

@@ -89,6 +89,13 @@ typedef enum multum_format {
 #undef MULTUM_ASTC_LDR_ENUMERATOR
 #undef MULTUM_ASTC_HDR_ENUMERATOR
 
+/* How long an encoder searches for each block. */
+typedef enum multum_effort {
+    MULTUM_EFFORT_DEFAULT,
+    MULTUM_EFFORT_FAST,
+    MULTUM_EFFORT_BEST
+} multum_effort;
+
 /* "rgba8", "astc-6x6", "astc-6x6-hdr" and so on; "unknown" for anything else. */
 MULTUM_API const char *multum_format_name(multum_format format);
 

@@ -5,7 +5,6 @@
 #include "base/list.h"
 #include "base/parse.h"
 #include "base/path.h"
-#include "codec/bc/bc.h"
 #include "import/write.h"
 #include "project/quote.h"
 
@@ -35,12 +34,12 @@ static multum_format mended_format(const multum_audit_report *report) {
                         mt_has_fault(report, MULTUM_FAULT_MISMATCH);
     if (mt_has_fault(report, MULTUM_FAULT_MEMORY))
         return MULTUM_FORMAT_NONE;
-    if (family == MT_FAMILY_ASTC)
+    if (mt_is_astc(format))
         return !coarse ? format
                : format == MULTUM_FORMAT_ASTC_4X4 || format == MULTUM_FORMAT_ASTC_4X4_HDR
                    ? MULTUM_FORMAT_NONE
                    : MULTUM_FORMAT_ASTC_4X4;
-    if (family != MT_FAMILY_BC)
+    if (family != MT_FAMILY_BLOCKS)
         return family == MT_FAMILY_PLAIN && !coarse ? format : MULTUM_FORMAT_NONE;
     /* BC1's clear texels are black, and its one bit of alpha cannot keep coverage. */
     const bool needs_alpha =
@@ -49,7 +48,7 @@ static multum_format mended_format(const multum_audit_report *report) {
         return coarse || needs_alpha ? MULTUM_FORMAT_BC7 : MULTUM_FORMAT_BC1;
     if (format == MULTUM_FORMAT_BC2 || (format == MULTUM_FORMAT_BC3 && coarse))
         return MULTUM_FORMAT_BC7;
-    return mt_bc_can_encode(format) && !mt_has_fault(report, MULTUM_FAULT_COMPRESSION)
+    return mt_has_encoder(format) && !mt_has_fault(report, MULTUM_FAULT_COMPRESSION)
                ? format
                : MULTUM_FORMAT_NONE;
 }
@@ -126,7 +125,7 @@ static void add_storage(line *l, const mt_pair *pair, multum_format format) {
     if (reading->product && report->role != MULTUM_ROLE_CUTOUT)
         add(l, "--premultiply", NULL);
     if (report->role == MULTUM_ROLE_NORMAL && !reading->rebuild_z &&
-        mt_format_of(format)->family == MT_FAMILY_ASTC)
+        mt_format_of(format)->normal_swizzle)
         add(l, "--keep-z", NULL);
 }
 

@@ -7,9 +7,8 @@ static mt_block_goal goal_of(const mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
     const mt_format *format = mt_format_of(plan->shape.format);
     const bool is_normal = options->role == MULTUM_ROLE_NORMAL;
-    const bool stores_xy = format->family == MT_FAMILY_ASTC
-                               ? plan->drops_z && format->sample == MT_U8
-                               : is_normal && format->channels == 2;
+    const bool stores_xy = format->normal_swizzle ? plan->drops_z && format->sample == MT_U8
+                                                  : is_normal && format->channels == 2;
     mt_block_goal goal = {.effort = options->effort,
                           .alpha_hides = plan->recoding.weighting == MT_WEIGHT_IN_PLANES,
                           .rebuilds_z = stores_xy,
@@ -45,7 +44,7 @@ bool mt_compress(mt_call *call, const mt_plan *plan, const multum_texture *plain
     *texture = mt_shape_of(plain);
     texture->format = plan->shape.format;
     const mt_block_goal goal = goal_of(plan);
-    if (goal.rebuilds_z && mt_format_of(texture->format)->family == MT_FAMILY_ASTC)
+    if (goal.rebuilds_z && mt_format_of(texture->format)->normal_swizzle)
         memcpy(texture->swizzle, MT_ASTC_NORMAL_SWIZZLE, sizeof texture->swizzle);
     if ((plan->block_choices &&
          !choose_blocks(call, plan, plain, goal, &texture->format, report)) ||

@@ -15,7 +15,7 @@ static bool plan_output(mt_call *call, const char *path, multum_bake_options *op
             "a bake is a .ktx2, .dds, .ktx or .astc file; use `multum extract` on it for an image");
     /* Only KTX2 can record the swizzle that ASTC's two-channel normals need. */
     const bool any_astc = mt_wants_any_astc(options);
-    if (any_astc || mt_format_of(options->format)->family == MT_FAMILY_ASTC)
+    if (any_astc || mt_format_of(options->format)->normal_swizzle)
         options->keep_z |= write->container != MULTUM_CONTAINER_KTX2;
     if (write->container != MULTUM_CONTAINER_ASTC)
         return true;

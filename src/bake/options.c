@@ -3,7 +3,6 @@
 #include "bake/atlas.h"
 #include "bake/role.h"
 #include "bake/suit.h"
-#include "codec/bc/bc.h"
 
 #include <math.h>
 
@@ -60,7 +59,7 @@ bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
         return MT_FAIL(call, ARGUMENT, "an option is outside its enum; start from zeroed options");
     const mt_family family = mt_format_of(options->format)->family;
     if (options->format && options->format != MULTUM_FORMAT_ANY_ASTC && family != MT_FAMILY_PLAIN &&
-        family != MT_FAMILY_ASTC && !mt_bc_can_encode(options->format))
+        !mt_has_encoder(options->format))
         return MT_FAIL(
             call, ARGUMENT,
             "this version cannot bake to %s; use a format such as rgba8, bc7 or astc-6x6",

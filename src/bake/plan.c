@@ -84,9 +84,8 @@ static bool plan_astc(mt_call *call, mt_plan *plan) {
                    : allowed & -allowed;
         plan->shape.format = MULTUM_FORMAT_ASTC_4X4 + __builtin_ctz(plan->block_choices);
     }
-    const mt_format *format = mt_format_of(plan->shape.format);
-    if (format->family == MT_FAMILY_ASTC && options->role == MULTUM_ROLE_HDR)
-        plan->shape.format = mt_astc_format(format->block_width, format->block_height, true);
+    if (options->role == MULTUM_ROLE_HDR)
+        plan->shape.format = mt_format_in_range(plan->shape.format, true);
     return true;
 }
 
@@ -130,7 +129,8 @@ static void plan_transfer(const mt_picture *picture, const char *path, mt_sample
                                         << c;
     /* A format's curve is for all of red, green and blue, or for none. */
     const mt_format *stored = mt_format_of(plan->shape.format);
-    const bool has_curve = !mt_is_float(to) && (stored->family != MT_FAMILY_BC || stored->vk_srgb);
+    const bool has_curve =
+        !mt_is_float(to) && (stored->family != MT_FAMILY_BLOCKS || stored->vk_srgb);
     plan->shape.srgb = !plan->is_light && has_curve;
     for (int c = 0; c < mt_min(mt_format_of(plan->shape.format)->channels, 3); c++)
         plan->shape.srgb &= options->channels[c] == MULTUM_MEANING_SRGB;

@@ -6,7 +6,7 @@
 #include "texture/convert.h"
 
 bool mt_check_decodable(mt_call *call, multum_format format) {
-    return mt_format_of(format)->family != MT_FAMILY_UNDECODED ||
+    return !mt_has_blocks(format) || mt_has_decoder(format) ||
            MT_FAIL(call, UNSUPPORTED,
                    "this version cannot decode %s texels; use the image that they were made from",
                    multum_format_name(format));
@@ -16,9 +16,9 @@ bool mt_decode_blocks(mt_call *call, const mt_image *blocks, bool srgb, mt_image
     *plain = (mt_image){.width = blocks->width,
                         .height = blocks->height,
                         .format = mt_decoded_format(blocks->format)};
-    return mt_allocate_image(call, plain) && (mt_format_of(blocks->format)->family == MT_FAMILY_BC
-                                                  ? mt_bc_decode(call, blocks, plain)
-                                                  : mt_astc_decode(call, blocks, srgb, plain));
+    return mt_allocate_image(call, plain) &&
+           (!mt_is_astc(blocks->format) ? mt_bc_decode(call, blocks, plain)
+                                        : mt_astc_decode(call, blocks, srgb, plain));
 }
 
 /* Replaces `image` by one of another format, which `before` must then be converted into. */

@@ -8,7 +8,7 @@ bool mt_open_encoder(mt_call *call, const multum_texture *largest, mt_block_goal
                      mt_encoder *encoder) {
     const mt_format *format = mt_format_of(largest->format);
     *encoder = (mt_encoder){call, goal};
-    return format->family != MT_FAMILY_ASTC || format->sample != MT_U8 ||
+    return format->codec != MT_CODEC_ASTC ||
            (encoder->astc = mt_astc_open_encoder(call, largest, goal));
 }
 
@@ -19,7 +19,7 @@ void mt_close_encoder(const mt_encoder *encoder) {
 bool mt_encode(const mt_encoder *encoder, const multum_texture *plain,
                const multum_texture *blocks) {
     return encoder->astc ? mt_astc_encode(encoder->astc, plain, blocks, NULL)
-           : mt_format_of(blocks->format)->family == MT_FAMILY_BC
+           : !mt_is_astc(blocks->format)
                ? mt_bc_encode(encoder->call, plain, blocks, encoder->goal)
                : mt_astc_encode_hdr(encoder->call, plain, blocks, encoder->goal.effort,
                                     encoder->goal.separate_channels);
@@ -39,7 +39,7 @@ bool mt_try_encoding(const mt_encoder *encoder, const mt_image *plain, const mt_
                          stored = as_texture(call, decoded);
     if (encoder->astc)
         return mt_astc_encode(encoder->astc, &from, &to, &stored);
-    return mt_encode(encoder, &from, &to) && (mt_format_of(blocks->format)->family == MT_FAMILY_BC
-                                                  ? mt_bc_decode(call, blocks, decoded)
-                                                  : mt_astc_decode(call, blocks, false, decoded));
+    return mt_encode(encoder, &from, &to) &&
+           (!mt_is_astc(blocks->format) ? mt_bc_decode(call, blocks, decoded)
+                                        : mt_astc_decode(call, blocks, false, decoded));
 }

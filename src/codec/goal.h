@@ -2,7 +2,7 @@
 #ifndef MT_CODEC_GOAL_H
 #define MT_CODEC_GOAL_H
 
-#include "multum/bake.h"
+#include "multum/format.h"
 
 typedef struct mt_block_goal {
     multum_effort effort;

@@ -19,7 +19,7 @@ static uint32_t side(const header *h, int axis) {
 bool mt_settle_astc_profile(const mt_input *input, mt_contents *contents) {
     multum_texture *texture = &contents->info.texture;
     const mt_format *format = mt_format_of(texture->format);
-    if (format->family != MT_FAMILY_ASTC || texture->srgb)
+    if (!mt_is_astc(texture->format) || texture->srgb)
         return true;
     const uint8_t *blocks = mt_view(input, contents->offsets[0], texture->levels[0].size);
     bool hdr;

@@ -206,10 +206,7 @@ static bool write_level(mt_output *output, const header *h, const multum_texture
 bool mt_write_ktx1(mt_output *output, const multum_texture *texture) {
     const mt_format *format = mt_format_of(texture->format);
     /* ASTC has one code for both profiles. */
-    const multum_format wanted =
-        format->family == MT_FAMILY_ASTC
-            ? mt_astc_format(format->block_width, format->block_height, false)
-            : texture->format;
+    const multum_format wanted = mt_format_in_range(texture->format, false);
     gl_format row = {0};
     for (size_t i = ROWS; i-- > 0;)
         if (row_at(i).format == wanted && strcmp(row_at(i).swizzle, texture->swizzle) == 0)

@@ -38,7 +38,6 @@ _Static_assert(sizeof(mt_ktx2_header) == 80 && sizeof(mt_ktx2_descriptor) == 28 
 enum {
     MT_DF_MODEL_RGBSDA = 1,
     MT_DF_MODEL_XYZW = 6,
-    MT_DF_MODEL_ASTC = 162,
     MT_DF_MODEL_ETC1S = 163,
     MT_DF_MODEL_UASTC = 166,
     MT_DF_MODEL_UASTC_HDR_4X4 = 167,

@@ -17,13 +17,11 @@ static void append(preamble *p, const void *bytes, size_t size) {
 
 static mt_ktx2_sample describe_sample(const multum_texture *texture, int channel) {
     const mt_format *format = mt_format_of(texture->format);
-    const bool is_block = format->family == MT_FAMILY_ASTC;
-    const int bits = 8 * (is_block ? format->block_size : mt_sample_size(format->sample));
+    const int bits = 8 * mt_sample_size(format->sample);
     mt_ktx2_sample sample = {.bit_offset = (uint16_t)(channel * bits),
                              .bits_less_one = (uint8_t)(bits - 1),
                              .channel_and_qualifiers = (uint8_t)channel,
-                             .upper =
-                                 is_block ? UINT32_MAX : (uint32_t)mt_sample_one(format->sample)};
+                             .upper = (uint32_t)mt_sample_one(format->sample)};
     if (channel == 3)
         sample.channel_and_qualifiers = MT_DF_CHANNEL_ALPHA | (texture->srgb ? MT_DF_LINEAR : 0);
     if (mt_is_float(format->sample)) {
@@ -34,34 +32,21 @@ static mt_ktx2_sample describe_sample(const multum_texture *texture, int channel
     return sample;
 }
 
-/* BCn's models, and the channel that each half of a block holds, in the order of multum_format. */
-static const struct {
-    uint8_t model, samples, channels[2];
-} bc_models[] = {{128, 1, {0}},
-                 {128, 1, {1}},
-                 {129, 2, {MT_DF_CHANNEL_ALPHA, 0}},
-                 {130, 2, {MT_DF_CHANNEL_ALPHA, 0}},
-                 {131, 1, {0}},
-                 {131, 1, {MT_DF_SIGNED}},
-                 {132, 2, {0, 1}},
-                 {132, 2, {MT_DF_SIGNED, MT_DF_SIGNED | 1}},
-                 {133, 1, {MT_DF_FLOAT}},
-                 {133, 1, {MT_DF_FLOAT | MT_DF_SIGNED}},
-                 {134, 1, {0}}};
-
-static mt_ktx2_sample describe_bc_sample(const multum_texture *texture, int index) {
-    const int row = (int)texture->format - MULTUM_FORMAT_BC1,
-              channel = bc_models[row].channels[index];
-    const int bits = 8 * mt_format_of(texture->format)->block_size / bc_models[row].samples;
-    const bool is_signed = channel & MT_DF_SIGNED,
-               linear = texture->srgb && channel == MT_DF_CHANNEL_ALPHA;
+static mt_ktx2_sample describe_block_sample(const multum_texture *texture, int index) {
+    const mt_format *format = mt_format_of(texture->format);
+    const int channel = format->descriptor.channels[index];
+    const int bits = 8 * format->block_size / format->descriptor.sample_count;
+    const bool is_signed = format->is_signed;
+    const bool is_float = format->sample == MT_F16;
+    const bool is_linear = texture->srgb && channel == MT_DF_CHANNEL_ALPHA;
+    const int qualifiers = (is_signed ? MT_DF_SIGNED : 0) | (is_float ? MT_DF_FLOAT : 0) |
+                           (is_linear ? MT_DF_LINEAR : 0);
     mt_ktx2_sample sample = {.bit_offset = (uint16_t)(index * bits),
                              .bits_less_one = (uint8_t)(bits - 1),
-                             .channel_and_qualifiers =
-                                 (uint8_t)(channel | (linear ? MT_DF_LINEAR : 0)),
+                             .channel_and_qualifiers = (uint8_t)(channel | qualifiers),
                              .lower = is_signed ? 0x80000000 : 0,
                              .upper = is_signed ? INT32_MAX : UINT32_MAX};
-    if (channel & MT_DF_FLOAT) {
+    if (is_float) {
         memcpy(&sample.lower, &(float){is_signed ? -1 : 0}, sizeof sample.lower);
         memcpy(&sample.upper, &(float){1}, sizeof sample.upper);
     }
@@ -70,18 +55,14 @@ static mt_ktx2_sample describe_bc_sample(const multum_texture *texture, int inde
 
 static void append_descriptor(preamble *p, const multum_texture *texture) {
     const mt_format *format = mt_format_of(texture->format);
-    const bool is_block = format->family == MT_FAMILY_ASTC;
-    const bool is_bc = format->family == MT_FAMILY_BC;
-    const int bc_row = is_bc ? (int)texture->format - MULTUM_FORMAT_BC1 : 0;
-    const int samples = is_bc ? bc_models[bc_row].samples : is_block ? 1 : format->channels;
+    const bool is_block = mt_has_blocks(texture->format);
+    const int samples = is_block ? format->descriptor.sample_count : format->channels;
     const size_t size = sizeof(mt_ktx2_descriptor) + (size_t)samples * sizeof(mt_ktx2_sample);
     const mt_ktx2_descriptor descriptor = {
         .total_size = (uint32_t)size,
         .version = 2,
         .block_size = (uint16_t)(size - sizeof descriptor.total_size),
-        .model = is_bc      ? bc_models[bc_row].model
-                 : is_block ? MT_DF_MODEL_ASTC
-                            : MT_DF_MODEL_RGBSDA,
+        .model = is_block ? format->descriptor.model : MT_DF_MODEL_RGBSDA,
         .primaries = (size_t)texture->primaries < sizeof mt_df_primaries
                          ? mt_df_primaries[texture->primaries]
                          : 0,
@@ -91,7 +72,8 @@ static void append_descriptor(preamble *p, const multum_texture *texture) {
         .plane_sizes = {format->block_size}};
     append(p, &descriptor, sizeof descriptor);
     for (int c = 0; c < samples; c++) {
-        const mt_ktx2_sample sample = (is_bc ? describe_bc_sample : describe_sample)(texture, c);
+        const mt_ktx2_sample sample =
+            is_block ? describe_block_sample(texture, c) : describe_sample(texture, c);
         append(p, &sample, sizeof sample);
     }
 }

@@ -40,12 +40,12 @@ bool mt_resolve_write_options(mt_call *call, const char *path, multum_write_opti
 
 bool mt_check_writable(mt_call *call, const multum_write_options *options, multum_format format) {
     const mt_family family = mt_format_of(format)->family;
-    if (options->container == MULTUM_CONTAINER_ASTC && family != MT_FAMILY_ASTC)
+    if (options->container == MULTUM_CONTAINER_ASTC && !mt_is_astc(format))
         return MT_FAIL(
             call, ARGUMENT,
             "an .astc file holds ASTC blocks only; add a format such as --format astc-6x6");
     if (!mt_holds_an_image(options->container) &&
-        (family == MT_FAMILY_PACKED || family == MT_FAMILY_UNDECODED))
+        (family == MT_FAMILY_PACKED || (mt_has_blocks(format) && !mt_has_decoder(format))))
         return MT_FAIL(call, UNSUPPORTED,
                        "this version cannot write %s; use a format such as rgba8",
                        multum_format_name(format));

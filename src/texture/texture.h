@@ -105,9 +105,6 @@ static inline int mt_visible_channels(const multum_texture *texture) {
     return texture->swizzle[0] ? 4 : mt_format_of(texture->format)->channels;
 }
 
-/* ASTC codes grey and alpha best, so a normal's x and y are stored as those. */
-#define MT_ASTC_NORMAL_SWIZZLE "ra01"
-
 /* BC3 codes green and alpha best, so DXT5nm has y and x there. */
 #define MT_DXT5NM_SWIZZLE "ag01"
 
@@ -122,8 +119,8 @@ static inline bool mt_holds_x_and_y(const multum_texture *texture) {
         return strcmp(texture->swizzle, MT_DXT5NM_SWIZZLE) == 0;
     if (mt_is_snorm(texture->format))
         return strcmp(texture->swizzle, MT_XY_SWIZZLE) == 0;
-    return mt_format_of(texture->format)->family == MT_FAMILY_ASTC &&
-           strcmp(texture->swizzle, MT_ASTC_NORMAL_SWIZZLE) == 0;
+    const char *normal_swizzle = mt_format_of(texture->format)->normal_swizzle;
+    return normal_swizzle && strcmp(texture->swizzle, normal_swizzle) == 0;
 }
 
 static inline bool mt_is_single_2d(const multum_texture *texture) {

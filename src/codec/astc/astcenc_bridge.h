@@ -3,7 +3,7 @@
 #ifndef MT_CODEC_ASTC_ASTCENC_BRIDGE_H
 #define MT_CODEC_ASTC_ASTCENC_BRIDGE_H
 
-#include "multum/bake.h"
+#include "multum/format.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -67,12 +67,6 @@ static void encode_band(void *argument, int first_row, int end_row) {
     mt_advance(job->call, (size_t)(end_row - first_row) * (size_t)job->blocks.pitch);
 }
 
-bool mt_bc_can_encode(multum_format format) {
-    return mt_format_of(format)->family == MT_FAMILY_BC && format != MULTUM_FORMAT_BC2 &&
-           format != MULTUM_FORMAT_BC4_SNORM && format != MULTUM_FORMAT_BC5_SNORM &&
-           format != MULTUM_FORMAT_BC6H_SIGNED;
-}
-
 bool mt_bc_encode(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
                   mt_block_goal goal) {
     encoding job = {call,
