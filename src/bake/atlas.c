@@ -108,11 +108,11 @@ static bool finish_levels(const mt_atlas *atlas) {
     const mt_region_level *base = atlas->regions.levels;
     mt_dilation level;
     const size_t work = (size_t)base->width * (size_t)base->height +
-                        (mt_plan_spread(levels, 0, &level) ? base->texel_count : 0);
+                        (mt_plan_dilation(levels, 0, &level) ? base->texel_count : 0);
     bool done = mt_start_stage(levels->call, "gutters", work * 4 / 3);
     const int last = mt_passes_make_levels(&levels->base->plan) ? 0 : levels->pyramid.count - 1;
     for (int i = last; done && i >= 0; i--) {
-        if (mt_plan_spread(levels, i, &level))
+        if (mt_plan_dilation(levels, i, &level))
             done = i > atlas->regions.last_apart
                        ? fill_gutters(atlas, i) && mt_dilate(levels->call, &level)
                        : mt_spread_in_regions(levels->call, &atlas->regions, i, &level,

@@ -4,7 +4,7 @@
  * turns on the whole instead, those that are far enough apart together. */
 #include "bake/atlas_passes.h"
 
-#include "bake/channels.h"
+#include "bake/mips/channels.h"
 #include "base/memory.h"
 #include "base/subcall.h"
 #include "mip/atlas/gutter.h"

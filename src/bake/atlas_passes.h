@@ -3,7 +3,7 @@
 #ifndef MT_BAKE_ATLAS_PASSES_H
 #define MT_BAKE_ATLAS_PASSES_H
 
-#include "bake/levels.h"
+#include "bake/mips/levels.h"
 #include "mip/atlas/regions.h"
 
 /* Whether they make every channel, so that the levels need no filtering first. */

@@ -3,7 +3,7 @@
 
 #include "bake/atlas.h"
 #include "bake/compress.h"
-#include "bake/levels.h"
+#include "bake/mips/levels.h"
 #include "base/memory.h"
 
 static bool find_regions(mt_call *call, mt_base *base, mt_atlas **atlas,

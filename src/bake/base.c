@@ -2,9 +2,9 @@
  * but its result. */
 #include "bake/base.h"
 
+#include "bake/analyse/role.h"
+#include "bake/analyse/tiling.h"
 #include "bake/normal_map.h"
-#include "bake/role.h"
-#include "bake/tiling.h"
 #include "base/memory.h"
 #include "base/write_ahead.h"
 #include "container/container.h"

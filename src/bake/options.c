@@ -1,7 +1,7 @@
 #include "bake/options.h"
 
+#include "bake/analyse/role.h"
 #include "bake/atlas.h"
-#include "bake/role.h"
 #include "bake/suit.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "bake/plan.h"
 
-#include "bake/name.h"
-#include "bake/role.h"
+#include "bake/analyse/name.h"
+#include "bake/analyse/role.h"
 #include "mip/pick.h"
 
 /* Whether blocks would spoil what the texels are for. */

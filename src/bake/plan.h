@@ -2,8 +2,8 @@
 #ifndef MT_BAKE_PLAN_H
 #define MT_BAKE_PLAN_H
 
+#include "bake/analyse/survey.h"
 #include "bake/options.h"
-#include "bake/survey.h"
 #include "import/image/image.h"
 #include "mip/filter.h"
 #include "texture/convert.h"

@@ -1,7 +1,7 @@
 #include "bake/suit.h"
 
+#include "bake/analyse/role.h"
 #include "bake/options.h"
-#include "bake/role.h"
 #include "base/ascii.h"
 #include "texture/format.h"
 

@@ -1,6 +1,6 @@
 #include "project/materials.h"
 
-#include "bake/name.h"
+#include "bake/analyse/name.h"
 #include "base/ascii.h"
 #include "base/list.h"
 #include "base/memory.h"

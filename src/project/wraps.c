@@ -3,8 +3,8 @@
  * showed. */
 #include "project/wraps.h"
 
+#include "bake/analyse/name.h"
 #include "bake/base.h"
-#include "bake/name.h"
 #include "bake/options.h"
 #include "base/memory.h"
 #include "base/path.h"

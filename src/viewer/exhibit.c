@@ -3,7 +3,7 @@
  * which then serves both. */
 #include "viewer/exhibit.h"
 
-#include "bake/name.h"
+#include "bake/analyse/name.h"
 #include "base/memory.h"
 #include "codec/decode.h"
 #include "import/read.h"

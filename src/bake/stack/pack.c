@@ -1,7 +1,7 @@
 #include "bake/stack/pack.h"
 
+#include "bake/analyse/tiling.h"
 #include "bake/plan.h"
-#include "bake/tiling.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/parse.h"

@@ -2,10 +2,10 @@
  * others by coming first. */
 #include "bake/stack/sources.h"
 
-#include "bake/name.h"
+#include "bake/analyse/name.h"
+#include "bake/analyse/tiling.h"
 #include "bake/stack/gather.h"
 #include "bake/stack/pack.h"
-#include "bake/tiling.h"
 #include "base/memory.h"
 #include "mip/solid/panorama.h"
 #include "texture/stack.h"

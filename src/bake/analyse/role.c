@@ -1,8 +1,8 @@
 /* Evidence counts in this order: the other options, what the file says, its name, its texels. Where
  * it is weak the answer is colour or data, which change nothing that a shader could miss. */
-#include "bake/role.h"
+#include "bake/analyse/role.h"
 
-#include "bake/name.h"
+#include "bake/analyse/name.h"
 #include "bake/options.h"
 #include "bake/suit.h"
 

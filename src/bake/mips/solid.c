@@ -1,7 +1,7 @@
-#include "bake/stack/solid.h"
+#include "bake/mips/solid.h"
 
-#include "bake/channels.h"
-#include "bake/levels.h"
+#include "bake/mips/channels.h"
+#include "bake/mips/levels.h"
 #include "base/memory.h"
 #include "base/subcall.h"
 #include "mip/dilate.h"
@@ -139,7 +139,7 @@ bool mt_build_volume(mt_call *call, const mt_base *base, int depth, multum_wrap 
         return false;
     report->color_spread |= hides_color(levels) && levels->findings & MT_SAW_HIDDEN;
     mt_dilation level;
-    for (int i = levels->pyramid.count - 1; i >= 0 && mt_plan_spread(levels, i, &level); i--)
+    for (int i = levels->pyramid.count - 1; i >= 0 && mt_plan_dilation(levels, i, &level); i--)
         if (!spread_through(&v, i, level))
             return false;
     mt_pick_volume_levels(call, &levels->pyramid, depth, base->plan.options.channels);

@@ -1,6 +1,6 @@
 /* What a file's name says about the texture in it. */
-#ifndef MT_BAKE_NAME_H
-#define MT_BAKE_NAME_H
+#ifndef MT_BAKE_ANALYSE_NAME_H
+#define MT_BAKE_ANALYSE_NAME_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* mt_build_levels for images that are filtered together. The base's image is the first of a stack.
  */
-#ifndef MT_BAKE_STACK_SOLID_H
-#define MT_BAKE_STACK_SOLID_H
+#ifndef MT_BAKE_MIPS_SOLID_H
+#define MT_BAKE_MIPS_SOLID_H
 
 #include "bake/base.h"
 

@@ -1,4 +1,4 @@
-#include "bake/channels.h"
+#include "bake/mips/channels.h"
 
 #include "bake/options.h"
 #include "mip/coverage/coverage.h"

@@ -1,6 +1,6 @@
 /* An axis tiles if its opposite edges differ about as little as neighbouring lines do, and clearly
  * less than they would by chance. Plain borders and pure noise show neither way, so they clamp. */
-#include "bake/tiling.h"
+#include "bake/analyse/tiling.h"
 
 #include "texture/convert.h"
 

@@ -1,6 +1,6 @@
 /* Gives each channel of a filtered chain its meaning. */
-#ifndef MT_BAKE_CHANNELS_H
-#define MT_BAKE_CHANNELS_H
+#ifndef MT_BAKE_MIPS_CHANNELS_H
+#define MT_BAKE_MIPS_CHANNELS_H
 
 #include "bake/base.h"
 #include "mip/pyramid.h"

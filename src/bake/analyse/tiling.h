@@ -1,5 +1,5 @@
-#ifndef MT_BAKE_TILING_H
-#define MT_BAKE_TILING_H
+#ifndef MT_BAKE_ANALYSE_TILING_H
+#define MT_BAKE_ANALYSE_TILING_H
 
 #include "texture/texture.h"
 

@@ -1,6 +1,6 @@
 /* Counts what the patches of a survey hold. */
-#ifndef MT_BAKE_SURVEY_KERNELS_H
-#define MT_BAKE_SURVEY_KERNELS_H
+#ifndef MT_BAKE_ANALYSE_SURVEY_KERNELS_H
+#define MT_BAKE_ANALYSE_SURVEY_KERNELS_H
 
 #include "base/cpu.h"
 

@@ -1,4 +1,4 @@
-#include "bake/name.h"
+#include "bake/analyse/name.h"
 
 #include "base/ascii.h"
 #include "base/maths.h"

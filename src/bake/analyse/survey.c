@@ -1,7 +1,7 @@
 /* Looks at patches two rows high, spread evenly without following any grid in the picture. */
-#include "bake/survey.h"
+#include "bake/analyse/survey.h"
 
-#include "bake/survey_kernels.h"
+#include "bake/analyse/survey_kernels.h"
 #include "texture/convert.h"
 
 #include <math.h>

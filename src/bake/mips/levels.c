@@ -1,6 +1,6 @@
-#include "bake/levels.h"
+#include "bake/mips/levels.h"
 
-#include "bake/channels.h"
+#include "bake/mips/channels.h"
 #include "base/memory.h"
 #include "mip/atlas/opacity.h"
 #include "mip/dilate.h"
@@ -150,7 +150,7 @@ bool mt_fill_level_0(const mt_levels *levels, multum_bake_report *report) {
     return fill_level_0(levels) && account_for_floats(levels, report);
 }
 
-bool mt_plan_spread(const mt_levels *levels, int i, mt_dilation *level) {
+bool mt_plan_dilation(const mt_levels *levels, int i, mt_dilation *level) {
     const mt_plan *plan = &levels->base->plan;
     const mt_pyramid *pyramid = &levels->pyramid;
     *level =
@@ -167,7 +167,7 @@ bool mt_plan_spread(const mt_levels *levels, int i, mt_dilation *level) {
 
 static bool spread_hidden_color(const mt_levels *levels) {
     mt_dilation level;
-    for (int i = levels->pyramid.count - 1; i >= 0 && mt_plan_spread(levels, i, &level); i--)
+    for (int i = levels->pyramid.count - 1; i >= 0 && mt_plan_dilation(levels, i, &level); i--)
         if (!mt_dilate(levels->call, &level))
             return false;
     return true;

@@ -1,7 +1,7 @@
-#ifndef MT_BAKE_ROLE_H
-#define MT_BAKE_ROLE_H
+#ifndef MT_BAKE_ANALYSE_ROLE_H
+#define MT_BAKE_ANALYSE_ROLE_H
 
-#include "bake/survey.h"
+#include "bake/analyse/survey.h"
 
 static inline bool mt_role_is_light(multum_role role) {
     return role == MULTUM_ROLE_COLOR || role == MULTUM_ROLE_CUTOUT || role == MULTUM_ROLE_HDR;

@@ -1,6 +1,6 @@
 /* From the base to every uncompressed level, by role. */
-#ifndef MT_BAKE_LEVELS_H
-#define MT_BAKE_LEVELS_H
+#ifndef MT_BAKE_MIPS_LEVELS_H
+#define MT_BAKE_MIPS_LEVELS_H
 
 #include "bake/base.h"
 #include "mip/chain.h"
@@ -42,9 +42,9 @@ bool mt_filter_levels(mt_levels *levels, multum_bake_report *report);
 /* Fills level 0, spreads hidden colour, and gives each channel its meaning. */
 bool mt_refine_levels(const mt_levels *levels, multum_bake_report *report);
 
-/* Parts of that. Spreading goes from the last level up, while mt_plan_spread returns true. */
+/* Parts of that. Spreading goes from the last level up, while mt_plan_dilation returns true. */
 bool mt_fill_level_0(const mt_levels *levels, multum_bake_report *report);
-bool mt_plan_spread(const mt_levels *levels, int index, mt_dilation *level);
+bool mt_plan_dilation(const mt_levels *levels, int index, mt_dilation *level);
 
 /* An alpha that turned out opaque or unused has no coverage to keep. */
 static inline bool mt_is_plain_color(const mt_levels *levels) {

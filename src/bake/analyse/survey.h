@@ -1,6 +1,6 @@
 /* What a sample of a picture's texels says about it. */
-#ifndef MT_BAKE_SURVEY_H
-#define MT_BAKE_SURVEY_H
+#ifndef MT_BAKE_ANALYSE_SURVEY_H
+#define MT_BAKE_ANALYSE_SURVEY_H
 
 #include "import/image/image.h"
 #include "multum/bake.h"

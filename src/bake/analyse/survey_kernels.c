@@ -1,4 +1,4 @@
-#include "bake/survey_kernels.h"
+#include "bake/analyse/survey_kernels.h"
 
 #include "base/vector.h"
 
