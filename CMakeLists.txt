@@ -9,6 +9,8 @@ option(MULTUM_DEVELOP "Add the tests, examples and benchmarks, each built on req
 option(MULTUM_INSTALL "Add the install rules and the packages" ${top_level})
 option(MULTUM_WERROR "Treat warnings as errors" OFF)
 option(MULTUM_FILES "Read and write files, and build the command; off leaves the core" ON)
+option(MULTUM_ZSTD "Let the core read and write KTX2 with zstd, as a full build does" OFF)
+option(MULTUM_ZLIB "Let the core read KTX2 with zlib, as a full build does" OFF)
 option(MULTUM_ASTCENC "Use libastcenc, to decode ASTC and encode it as HDR" ${MULTUM_FILES})
 option(MULTUM_THREAD_POOL "Use pthreadpool; without it each step starts its own threads" ${MULTUM_FILES})
 option(MULTUM_WIDE_KERNELS "On x86-64, also build the AVX2 and AVX-512 kernels" ON)

@@ -5,7 +5,8 @@
 #include "base/list.h"
 #include "base/parse.h"
 #include "base/path.h"
-#include "import/write.h"
+#include "codec/bc/bc.h"
+#include "container/write.h"
 #include "project/quote.h"
 
 typedef struct line {

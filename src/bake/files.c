@@ -1,7 +1,7 @@
 #include "bake/files.h"
 
 #include "bake/options.h"
-#include "import/write.h"
+#include "container/write.h"
 #include "texture/format.h"
 
 static bool plan_output(mt_call *call, const char *path, multum_bake_options *options,

@@ -1,7 +1,5 @@
 /* Arm's .astc file: a 16-byte header and the blocks of one image. It does not say whether they are
  * sRGB or HDR. */
-#include "base/memory.h"
-#include "codec/astc/library.h"
 #include "container/container.h"
 
 #include <string.h>
@@ -14,21 +12,6 @@ typedef struct header {
 
 static uint32_t side(const header *h, int axis) {
     return h->sides[axis][0] | (uint32_t)h->sides[axis][1] << 8 | (uint32_t)h->sides[axis][2] << 16;
-}
-
-bool mt_settle_astc_profile(const mt_input *input, mt_contents *contents) {
-    multum_texture *texture = &contents->info.texture;
-    const mt_format *format = mt_format_of(texture->format);
-    if (!mt_is_astc(texture->format) || texture->srgb)
-        return true;
-    const uint8_t *blocks = mt_view(input, contents->offsets[0], texture->levels[0].size);
-    bool hdr;
-    if (!blocks ||
-        !mt_astc_find_hdr(input->call, texture->format, blocks, texture->levels[0].size, &hdr))
-        return false;
-    mt_release(input->call, blocks);
-    texture->format = mt_astc_format(format->block_width, format->block_height, hdr);
-    return true;
 }
 
 bool mt_describe_astc(const mt_input *input, mt_contents *contents) {
@@ -50,7 +33,7 @@ bool mt_describe_astc(const mt_input *input, mt_contents *contents) {
         return false;
     contents->offsets[0] = sizeof h;
     info->stored_sizes[0] = texture->levels[0].size;
-    if (!mt_settle_astc_profile(input, contents))
+    if (!mt_detect_astc_profile(input, contents))
         return false;
     mt_describe_untagged(info);
     return true;

@@ -55,7 +55,7 @@ bool mt_describe_dds(const mt_input *input, mt_contents *contents);
 bool mt_describe_astc(const mt_input *input, mt_contents *contents);
 
 /* For a container that gives ASTC's block size but not its profile: looks at level 0. */
-bool mt_settle_astc_profile(const mt_input *input, mt_contents *contents);
+bool mt_detect_astc_profile(const mt_input *input, mt_contents *contents);
 
 /* For a container with no colour descriptor: names the format, and guesses the primaries. */
 void mt_describe_untagged(multum_file_info *info);

@@ -180,7 +180,7 @@ bool mt_describe_ktx1(const mt_input *input, mt_contents *contents) {
     snprintf(info->format_name, sizeof info->format_name, "gl-0x%04X", h.internal_format);
     if (!mt_layout_from_file(input->call, texture) ||
         !mt_read_ktx_pairs(input, sizeof h, h.pairs_size, contents) ||
-        !find_levels(input, &h, contents) || !mt_settle_astc_profile(input, contents))
+        !find_levels(input, &h, contents) || !mt_detect_astc_profile(input, contents))
         return false;
     mt_describe_untagged(info);
     return true;

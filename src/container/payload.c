@@ -107,5 +107,5 @@ static bool read_raw_level(const mt_input *input, const mt_contents *contents, u
 bool mt_read_level(const mt_input *input, const mt_contents *contents, uint32_t level, void *data) {
     return contents->supercompression == MT_SUPER_NONE
                ? read_raw_level(input, contents, level, data)
-               : mt_expand_level(input, contents, level, data);
+               : mt_decompress_level(input, contents, level, data);
 }

@@ -1,10 +1,11 @@
-/* Takes the place of this folder in a core build: what src/bake asks of files. */
+/* Takes the place of what a core build leaves out of this folder: image formats, models and sprite
+ * sheets, which all need other libraries. */
 #include "base/write_ahead.h"
-#include "container/container.h"
+#include "import/image/image.h"
 #include "import/model/model.h"
 #include "import/model/uv_layout.h"
-#include "import/read.h"
 #include "import/sheet.h"
+#include "import/source.h"
 
 static bool refuse(mt_call *call, const char *path) {
     call->subject = path;
@@ -13,8 +14,23 @@ static bool refuse(mt_call *call, const char *path) {
                    "with MULTUM_FILES=ON");
 }
 
-bool mt_read_picture(mt_decoding *decoding, const multum_source *source) {
-    return refuse(decoding->call, source->path);
+bool mt_open_source(mt_call *call, const multum_source *source, mt_input *input) {
+    return mt_open_input(call, source, input);
+}
+
+bool mt_recognise_image(const mt_input *input, const char *path, mt_image_decoder *decoder) {
+    (void)path;
+    (void)decoder;
+    return MT_FAIL(input->call, UNSUPPORTED,
+                   "is not a KTX, DDS or .astc file, and this build reads no others; give its "
+                   "texels, or build with MULTUM_FILES=ON");
+}
+
+bool mt_export_image(mt_output *output, const multum_texture *given, multum_container container) {
+    (void)given;
+    (void)container;
+    return MT_FAIL(output->call, UNSUPPORTED,
+                   "this build writes no PNG or EXR; write a KTX2, or build with MULTUM_FILES=ON");
 }
 
 bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet) {
@@ -40,29 +56,13 @@ bool mt_find_uv_triangles(mt_call *call, const mt_uv_layout *layout, const char 
     return refuse(call, image_path);
 }
 
-/* Texels from memory have no inks, profile or orientation. */
-
+/* Only an image file can have inks or an ICC profile. */
 bool mt_convert_to_rgb(mt_call *call, mt_picture *picture, mt_profile_use use, bool *differs) {
-    (void)call, (void)picture, (void)use;
+    (void)call;
+    (void)picture;
+    (void)use;
     *differs = false;
     return true;
-}
-
-bool mt_apply_color_space(mt_call *call, mt_picture *picture) {
-    (void)picture;
-    return refuse(call, NULL);
-}
-
-bool mt_turn_upright(mt_call *call, mt_picture *picture) {
-    (void)call, (void)picture;
-    return true;
-}
-
-/* With no decoder, nothing is written ahead. */
-
-uint64_t mt_ktx2_level_0_offset(const multum_texture *texture) {
-    (void)texture;
-    return 0;
 }
 
 void mt_start_write_ahead(mt_write_ahead *ahead, mt_output *output, mt_extent region) {

@@ -1,15 +1,16 @@
 #include "import/json.h"
 
-#include <nettle/base64.h>
+#include "import/base64.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 json_t *mt_json_bytes(const void *bytes, size_t size) {
-    char *text = malloc(BASE64_ENCODE_RAW_LENGTH(size) + 1);
+    char *text = malloc(mt_base64_length(size) + 1);
     if (text)
-        base64_encode_raw(text, size, bytes);
-    json_t *value = json_stringn_nocheck(text, BASE64_ENCODE_RAW_LENGTH(size));
+        mt_encode_base64(bytes, size, text);
+    json_t *value = json_stringn_nocheck(text, mt_base64_length(size));
     free(text);
     return value;
 }

@@ -1,105 +1,56 @@
+/* Reads any file that holds texels, in the form that its caller wants.
+ *
+ * A file is a texture container (see container/) or a source image (see image/). A bake wants
+ * either as an mt_picture: decoded texels, with what the file says of them. The public calls want
+ * either as a multum_texture. This file makes those conversions, and holds no format's details. */
 #include "import/read.h"
 
-#include "base/ascii.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "codec/decode.h"
-#include "container/supercompression.h"
+#include "container/read.h"
 #include "import/source.h"
 
 #include <stdio.h>
 #include <string.h>
 
-typedef struct file_kind {
-    const char *name;
-    const char *signature; /* '?' stands for any byte */
-    size_t signature_size;
-    void (*decode)(mt_decoding *decoding);                          /* a source image, */
-    bool (*describe)(const mt_input *input, mt_contents *contents); /* a container, */
-    const char *mend;                                               /* or neither */
-} file_kind;
+typedef struct opened_file {
+    mt_input input;
+    mt_contents contents;     /* of a source image, only `info`'s names are set */
+    mt_image_decoder decoder; /* zeroed for a container */
+} opened_file;
 
-#define SIGNATURE(text) text, sizeof(text) - 1
+static bool is_image(const opened_file *file) {
+    return file->decoder.decode;
+}
 
-static const char export_as_png[] = "export it as PNG, or EXR for floats";
-
-static const file_kind kinds[] = {
-    {"png", SIGNATURE("\x89PNG"), .decode = mt_decode_png},
-    {"jpeg", SIGNATURE("\xFF\xD8\xFF"), .decode = mt_decode_jpeg},
-    {"webp", SIGNATURE("RIFF????WEBP"), .decode = mt_decode_webp},
-    {"exr", SIGNATURE("v/1\x01"), .decode = mt_decode_exr},
-    {"radiance", SIGNATURE("#?R"), .decode = mt_decode_radiance},
-    {"bmp", SIGNATURE("BM"), .decode = mt_decode_bmp},
-    {"psd", SIGNATURE("8BPS"), .decode = mt_decode_psd},
-    {"tiff", SIGNATURE("II*\0"), .decode = mt_decode_tiff},
-    {"tiff", SIGNATURE("MM\0*"), .decode = mt_decode_tiff},
-    {"tiff", SIGNATURE("II+\0"), .decode = mt_decode_tiff}, /* BigTIFF */
-    {"tiff", SIGNATURE("MM\0+"), .decode = mt_decode_tiff},
-    {"ktx2", SIGNATURE(MT_KTX2_IDENTIFIER), .describe = mt_describe_ktx2},
-    {"astc", SIGNATURE(MT_ASTC_MAGIC), .describe = mt_describe_astc},
-    {"ktx1", SIGNATURE(MT_KTX1_IDENTIFIER), .describe = mt_describe_ktx1},
-    {"dds", SIGNATURE(MT_DDS_MAGIC), .describe = mt_describe_dds},
-    {"a GIF", SIGNATURE("GIF8"), .mend = export_as_png},
-    {"an AVIF or HEIF file", SIGNATURE("????ftyp"), .mend = export_as_png},
-    {"a Git LFS pointer", SIGNATURE("version https://git-lfs"), .mend = "run `git lfs pull`"}};
-
-static const file_kind tga = {"tga", .decode = mt_decode_tga};
-
-static bool matches(const file_kind *kind, const char *start, size_t size) {
-    for (size_t i = 0; i < kind->signature_size; i++)
-        if (i >= size || (kind->signature[i] != '?' && kind->signature[i] != start[i]))
-            return false;
+static bool recognise(opened_file *file, const char *path) {
+    multum_file_info *info = &file->contents.info;
+    if (!mt_describe_container(&file->input, &file->contents))
+        return false;
+    if (info->container)
+        return true;
+    if (!mt_recognise_image(&file->input, path, &file->decoder))
+        return false;
+    info->container = file->decoder.name;
+    info->supercompression = "none";
     return true;
 }
 
-static const file_kind *recognise(const mt_input *input, const char *path) {
-    char start[32];
-    const size_t size = mt_read_some(input, 0, start, sizeof start);
-    for (const file_kind *kind = kinds; kind < kinds + MT_COUNT(kinds); kind++) {
-        if (!matches(kind, start, size))
-            continue;
-        if (!kind->mend)
-            return kind;
-        mt_record_error(input->call, MULTUM_ERROR_UNSUPPORTED,
-                        "is %s, which this version cannot read; %s", kind->name, kind->mend);
-        return NULL;
-    }
-    /* TGA has no signature, so it goes by its name; bytes without one are given a try. */
-    if (!path || mt_same_folded(mt_extension(path), ".tga"))
-        return &tga;
-    mt_record_error(
-        input->call, MULTUM_ERROR_UNSUPPORTED,
-        "is not a PNG, JPEG, WebP, TGA, BMP, PSD, TIFF, Radiance, EXR, KTX, DDS or .astc file; %s",
-        export_as_png);
-    return NULL;
-}
-
-typedef struct opened_file {
-    mt_input input;
-    const file_kind *kind;
-    mt_contents contents; /* of a container */
-} opened_file;
-
+/* If this succeeds, mt_close_input must follow. */
 static bool open_file(mt_call *call, const multum_source *source, opened_file *file) {
-    static const char *const schemes[] = {"none", "basislz", "zstd", "zlib", "unknown"};
     *file = (opened_file){0};
     if (!mt_open_source(call, source, &file->input))
         return false;
-    file->kind = recognise(&file->input, source->path);
-    if (!file->kind ||
-        (file->kind->describe && !file->kind->describe(&file->input, &file->contents))) {
-        mt_close_input(&file->input);
-        return false;
-    }
-    file->contents.info.container = file->kind->name;
-    file->contents.info.supercompression = schemes[file->contents.supercompression];
-    return true;
+    if (recognise(file, source->path))
+        return true;
+    mt_close_input(&file->input);
+    return false;
 }
 
 static bool decode_image(const opened_file *file, mt_decoding *decoding) {
     decoding->input = &file->input;
-    decoding->picture = (mt_picture){.container = file->kind->name};
-    file->kind->decode(decoding);
+    decoding->picture = (mt_picture){.container = file->contents.info.container};
+    file->decoder.decode(decoding);
     decoding->input = NULL;
     return mt_ok(decoding->call);
 }
@@ -162,36 +113,10 @@ static bool read_image(const opened_file *file, multum_texture *texture) {
            mt_turn_upright(call, picture) && texture_from_picture(call, picture, texture);
 }
 
-static bool read_levels(const opened_file *file, multum_texture *texture) {
-    mt_call *call = file->input.call;
-    *texture = file->contents.info.texture;
-    bool done = mt_check_expansion(&file->input, &file->contents, 0, texture->level_count) &&
-                mt_allocate_levels(call, texture, 0) &&
-                mt_start_stage(call, "read", mt_texture_bytes(texture, 0));
-    for (uint32_t i = 0; done && i < texture->level_count; i++)
-        done = mt_read_level(&file->input, &file->contents, i, texture->levels[i].data) &&
-               mt_advance(call, texture->levels[i].size);
-    return done;
-}
-
 static bool read_slice(const opened_file *file, multum_slice slice, multum_texture *texture) {
-    mt_call *call = file->input.call;
-    if (file->kind->decode)
-        return read_image(file, texture) && mt_check_slice(call, texture, slice);
-    *texture = file->contents.info.texture;
-    if (!mt_check_payload(call, &file->contents) || !mt_check_decodable(call, texture->format) ||
-        !mt_check_slice(call, texture, slice) ||
-        !mt_check_expansion(&file->input, &file->contents, slice.level, 1))
-        return false;
-    multum_level *level = &texture->levels[slice.level];
-    level->data = mt_allocate(call, level->size);
-    if (!level->data || !mt_read_level(&file->input, &file->contents, slice.level, level->data))
-        return false;
-    const mt_image image = mt_slice_image(texture, slice);
-    texture->width = level->width, texture->height = level->height;
-    texture->depth = texture->layers = texture->faces = texture->level_count = 1;
-    texture->levels[0].data = image.data;
-    return mt_layout(call, texture);
+    if (is_image(file))
+        return read_image(file, texture) && mt_check_slice(file->input.call, texture, slice);
+    return mt_read_container_slice(&file->input, &file->contents, slice, texture);
 }
 
 bool mt_read_slice(mt_call *call, const multum_source *source, multum_slice slice,
@@ -199,7 +124,7 @@ bool mt_read_slice(mt_call *call, const multum_source *source, multum_slice slic
     opened_file file;
     if (!open_file(call, source, &file))
         return false;
-    const bool done = (file.kind->decode || mt_check_readable(call, &file.contents)) &&
+    const bool done = (is_image(&file) || mt_check_readable(call, &file.contents)) &&
                       read_slice(&file, slice, texture);
     mt_close_input(&file.input);
     return done;
@@ -215,7 +140,7 @@ static mt_picture describe_picture(const opened_file *file, bool keeps_sign) {
     const mt_sample sample =
         is_snorm && !keeps_sign ? mt_unorm_sample(shape->format) : stored->sample;
     mt_picture picture = {
-        .container = file->kind->name,
+        .container = file->contents.info.container,
         .image = mt_tight_image(NULL, mt_plain_format(sample, mt_visible_channels(shape)),
                                 (int)shape->width, (int)shape->height),
         .opaque = shape->swizzle[0] ? shape->swizzle[3] == '1' : stored->channels == 3,
@@ -279,7 +204,8 @@ static bool read_layers(opened_file *file, bool keeps_sign, mt_layers *layers) {
     multum_texture *stored = &layers->shape;
     file->contents.info.texture.level_count = 1;
     if (!mt_check_payload(call, &file->contents) ||
-        !mt_check_decodable(call, file->contents.info.texture.format) || !read_levels(file, stored))
+        !mt_check_decodable(call, file->contents.info.texture.format) ||
+        !mt_read_levels(&file->input, &file->contents, stored))
         return false;
     const uint32_t count = mt_image_count(stored, 0);
     layers->pictures = mt_allocate(call, count * sizeof *layers->pictures);
@@ -300,7 +226,7 @@ bool mt_read_layers(mt_call *call, const multum_source *source, bool keeps_sign,
     *layers = (mt_layers){0};
     if (!open_file(call, source, &file))
         return false;
-    const bool done = !file.kind->describe || mt_is_single_2d(&file.contents.info.texture) ||
+    const bool done = is_image(&file) || mt_is_single_2d(&file.contents.info.texture) ||
                       read_layers(&file, keeps_sign, layers);
     mt_close_input(&file.input);
     return done;
@@ -328,7 +254,7 @@ bool mt_read_picture(mt_decoding *decoding, const multum_source *source) {
     if (!open_file(decoding->call, source, &file))
         return false;
     const bool done =
-        file.kind->decode ? decode_image(&file, decoding) : decode_container(&file, decoding);
+        is_image(&file) ? decode_image(&file, decoding) : decode_container(&file, decoding);
     mt_close_input(&file.input);
     return done;
 }
@@ -340,7 +266,7 @@ multum_status multum_inspect(multum_context *context, const multum_source *sourc
     if (mt_begin(&call, context) && mt_require(&call, info, "an info to fill") &&
         open_file(&call, source, &file)) {
         *info = file.contents.info;
-        if (file.kind->decode)
+        if (is_image(&file))
             inspect_image(&file, info);
         if (!info->vk_format)
             info->vk_format = multum_format_vulkan(info->texture.format, info->texture.srgb);
@@ -357,9 +283,9 @@ multum_status multum_read(multum_context *context, const multum_source *source,
     bool done = mt_begin(&call, context) && mt_require(&call, texture, "a texture to fill") &&
                 open_file(&call, source, &file);
     if (done) {
-        done = file.kind->decode
-                   ? read_image(&file, &result)
-                   : mt_check_readable(&call, &file.contents) && read_levels(&file, &result);
+        done = is_image(&file) ? read_image(&file, &result)
+                               : mt_check_readable(&call, &file.contents) &&
+                                     mt_read_levels(&file.input, &file.contents, &result);
         mt_close_input(&file.input);
     }
     return mt_end_with_texture(&call, done ? &result : NULL, texture);

@@ -6,9 +6,9 @@
 #include "base/input.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "container/write.h"
 #include "import/model/model.h"
 #include "import/model/uv_layout.h"
-#include "import/write.h"
 #include "project/schedule.h"
 
 #include <errno.h>

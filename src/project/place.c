@@ -12,7 +12,7 @@
 
 #include "base/list.h"
 #include "base/path.h"
-#include "import/write.h"
+#include "container/write.h"
 #include "project/ini.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #include "bake/base.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "import/write.h"
+#include "container/write.h"
 #include "project/atlas_models.h"
 #include "project/bake_job.h"
 #include "project/depfile.h"

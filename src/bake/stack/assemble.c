@@ -10,7 +10,7 @@
 #include "bake/stack/sources.h"
 #include "base/memory.h"
 #include "base/subcall.h"
-#include "import/write.h"
+#include "container/write.h"
 #include "texture/stack.h"
 
 #include <pthread.h>

@@ -65,6 +65,15 @@ void mt_decode_tga(mt_decoding *decoding);
 void mt_decode_radiance(mt_decoding *decoding);
 void mt_decode_bmp(mt_decoding *decoding);
 
+typedef struct mt_image_decoder {
+    const char *name; /* as multum_file_info's `container` */
+    void (*decode)(mt_decoding *decoding);
+} mt_image_decoder;
+
+/* Finds the decoder for a file that is no texture container, or fails the call. `path` may be NULL.
+ */
+bool mt_recognise_image(const mt_input *input, const char *path, mt_image_decoder *decoder);
+
 bool mt_admit(mt_decoding *decoding, int64_t width, int64_t height, multum_format format,
               uint64_t working_memory);
 
@@ -86,8 +95,8 @@ void mt_tag_floats(mt_picture *picture, mt_color_space space);
  * with no texels, only the header changes. Refuses, by name, what cannot be converted. */
 bool mt_apply_color_space(mt_call *call, mt_picture *picture);
 
-/* `exif` is a TIFF structure, with or without JPEG's prefix. */
-bool mt_read_orientation(mt_decoding *decoding, const uint8_t *exif, size_t size);
+/* `exif` is a TIFF structure, with or without JPEG's prefix. Damaged tags count as absent. */
+void mt_read_orientation(mt_decoding *decoding, const uint8_t *exif, size_t size);
 
 /* Applies the EXIF orientation. */
 bool mt_turn_upright(mt_call *call, mt_picture *picture);
@@ -110,6 +119,9 @@ static inline mt_image mt_top_first(const multum_texture *texture) {
     const mt_image image = mt_level_image(texture, 0);
     return texture->bottom_up ? mt_flipped(image) : image;
 }
+
+/* Writes the first image of any texture as MULTUM_CONTAINER_PNG or MULTUM_CONTAINER_EXR. */
+bool mt_export_image(mt_output *output, const multum_texture *given, multum_container container);
 
 /* Both take one level of a plain format with one or four channels: integers, or floats. */
 bool mt_write_png(mt_output *output, const multum_texture *texture);

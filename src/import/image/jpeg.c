@@ -50,9 +50,8 @@ static void watch_progress(j_common_ptr common) {
 static bool read_markers(reader *r) {
     for (jpeg_saved_marker_ptr marker = r->jpeg.marker_list; marker; marker = marker->next)
         if (marker->marker == JPEG_APP0 + 1 && marker->data_length > 6 &&
-            memcmp(marker->data, "Exif", 5) == 0 &&
-            !mt_read_orientation(r->decoding, marker->data, marker->data_length))
-            return false;
+            memcmp(marker->data, "Exif", 5) == 0)
+            mt_read_orientation(r->decoding, marker->data, marker->data_length);
     JOCTET *profile;
     unsigned size;
     if (!jpeg_read_icc_profile(&r->jpeg, &profile, &size))

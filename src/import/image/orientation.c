@@ -3,30 +3,45 @@
 #include "base/parallel.h"
 #include "import/image/image.h"
 
-#include <libexif/exif-data.h>
 #include <string.h>
 
-bool mt_read_orientation(mt_decoding *decoding, const uint8_t *exif, size_t size) {
-    static const char prefix[6] = "Exif\0";
-    const size_t present =
-        size >= sizeof prefix && memcmp(exif, prefix, sizeof prefix) == 0 ? sizeof prefix : 0;
-    size = mt_min_size(size - present, UINT16_MAX); /* libexif reads no further */
-    uint8_t *prefixed = mt_allocate(decoding->call, sizeof prefix + size);
-    if (!prefixed)
-        return false;
-    memcpy(prefixed, prefix, sizeof prefix);
-    memcpy(prefixed + sizeof prefix, exif + present, size);
-    ExifData *data = exif_data_new_from_data(prefixed, (unsigned)(sizeof prefix + size));
-    mt_release(decoding->call, prefixed);
-    if (!data)
-        return MT_FAIL(decoding->call, MEMORY, "out of memory reading the EXIF tags");
-    const ExifEntry *entry = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-    if (entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= 2) {
-        const int orientation = exif_get_short(entry->data, exif_data_get_byte_order(data));
-        decoding->picture.orientation = orientation <= 8 ? orientation : 0;
+/* The parts of a TIFF structure that lead to the tag, from the TIFF 6.0 specification. */
+enum { HEADER_SIZE = 8, TIFF_MAGIC = 42, ENTRY_SIZE = 12, TAG_ORIENTATION = 0x112, TYPE_SHORT = 3 };
+
+static uint32_t read_integer(const uint8_t *bytes, int size, bool is_big_endian) {
+    uint32_t value = 0;
+    for (int i = 0; i < size; i++)
+        value = value << 8 | bytes[is_big_endian ? i : size - 1 - i];
+    return value;
+}
+
+void mt_read_orientation(mt_decoding *decoding, const uint8_t *exif, size_t size) {
+    static const char jpeg_prefix[6] = "Exif\0";
+    if (size >= sizeof jpeg_prefix && memcmp(exif, jpeg_prefix, sizeof jpeg_prefix) == 0) {
+        exif += sizeof jpeg_prefix;
+        size -= sizeof jpeg_prefix;
     }
-    exif_data_unref(data);
-    return true;
+    if (size < HEADER_SIZE)
+        return;
+    const bool is_big_endian = memcmp(exif, "MM", 2) == 0;
+    if ((!is_big_endian && memcmp(exif, "II", 2) != 0) ||
+        read_integer(exif + 2, 2, is_big_endian) != TIFF_MAGIC)
+        return;
+    /* The first directory is a count of entries, each a tag, a type, a count and a value. */
+    const size_t directory = read_integer(exif + 4, 4, is_big_endian);
+    if (directory > size - 2)
+        return;
+    const size_t count = mt_min_size(read_integer(exif + directory, 2, is_big_endian),
+                                     (size - directory - 2) / ENTRY_SIZE);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *entry = exif + directory + 2 + i * ENTRY_SIZE;
+        if (read_integer(entry, 2, is_big_endian) != TAG_ORIENTATION)
+            continue;
+        const uint32_t orientation = read_integer(entry + 8, 2, is_big_endian);
+        if (read_integer(entry + 2, 2, is_big_endian) == TYPE_SHORT && orientation <= 8)
+            decoding->picture.orientation = (int)orientation;
+        return;
+    }
 }
 
 typedef struct turn {
@@ -77,14 +92,16 @@ bool mt_turn_upright(mt_call *call, mt_picture *picture) {
     const bool from_bottom =
         orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
     const mt_image from = from_bottom ? mt_flipped(picture->image) : picture->image;
-    const ptrdiff_t size = mt_format_of(from.format)->block_size,
-                    along_row = from_right ? -size : size;
-    turn job = {from.data + (from_right ? (from.width - 1) * size : 0),
-                transposed ? from.pitch : along_row,
-                transposed ? along_row : from.pitch,
-                {.width = transposed ? from.height : from.width,
-                 .height = transposed ? from.width : from.height,
-                 .format = from.format}};
+    const ptrdiff_t size = mt_format_of(from.format)->block_size;
+    const ptrdiff_t along_row = from_right ? -size : size;
+    turn job = {
+        .origin = from.data + (from_right ? (from.width - 1) * size : 0),
+        .right = transposed ? from.pitch : along_row,
+        .down = transposed ? along_row : from.pitch,
+        .to = {.width = transposed ? from.height : from.width,
+               .height = transposed ? from.width : from.height,
+               .format = from.format},
+    };
     if (!mt_allocate_image(call, &job.to) ||
         !mt_for_bands(call, job.to.width, job.to.height, turn_band, &job))
         return false;

@@ -173,10 +173,11 @@ static void stretch_channel(const mt_image *image, int channel, sample_range ran
     }
 }
 
-static bool read_exif(mt_decoding *decoding, png_structp png, png_infop info) {
+static void read_exif(mt_decoding *decoding, png_structp png, png_infop info) {
     png_bytep exif;
     png_uint_32 size;
-    return !png_get_eXIf_1(png, info, &size, &exif) || mt_read_orientation(decoding, exif, size);
+    if (png_get_eXIf_1(png, info, &size, &exif))
+        mt_read_orientation(decoding, exif, size);
 }
 
 static void read_png(mt_decoding *decoding, png_structp png, png_infop info) {
@@ -198,7 +199,8 @@ static void read_png(mt_decoding *decoding, png_structp png, png_infop info) {
     picture->opaque = !picture->grey && !alpha;
     const multum_format format = mt_plain_format(
         png_get_bit_depth(png, info) == 16 ? MT_U16 : MT_U8, picture->grey ? 1 + alpha : 4);
-    if (!read_color_chunks(decoding, png, info) || !read_exif(decoding, png, info) ||
+    read_exif(decoding, png, info);
+    if (!read_color_chunks(decoding, png, info) ||
         !mt_admit(decoding, png_get_image_width(png, info), png_get_image_height(png, info), format,
                   0) ||
         !mt_allocate_image(decoding->call, &picture->image))

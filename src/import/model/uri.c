@@ -4,8 +4,8 @@
 #include "base/list.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "import/base64.h"
 
-#include <nettle/base64.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -100,11 +100,9 @@ uint8_t *mt_decode_data_uri(mt_call *call, const char *uri, uint64_t *size) {
     if (!is_base64)
         return (uint8_t *)unescaped;
 
-    uint8_t *data = mt_allocate(call, BASE64_DECODE_LENGTH(length));
-    struct base64_decode_ctx decoder;
+    uint8_t *data = mt_allocate(call, mt_base64_capacity(length));
     size_t decoded;
-    base64_decode_init(&decoder);
-    if (data && base64_decode_update(&decoder, &decoded, data, length, text)) {
+    if (data && mt_decode_base64(text, length, data, &decoded)) {
         if (unescaped)
             mt_release(call, unescaped);
         *size = decoded;
