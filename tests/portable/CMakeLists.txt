@@ -1,5 +1,7 @@
 # Tests that need only the core and a compiler, so that they run on every platform.
-add_executable(hashes hashes.c bakes.c drawings.c inputs.c)
+add_executable(hashes hashes.c bakes.c containers.c drawings.c inputs.c)
+target_compile_definitions(hashes PRIVATE WITH_FILES=$<BOOL:${MULTUM_FILES}>
+                           WITH_ZSTD=$<OR:$<BOOL:${MULTUM_FILES}>,$<BOOL:${MULTUM_ZSTD}>>)
 target_link_libraries(hashes PRIVATE multum::shared)
 if(TARGET tests)
   add_dependencies(tests hashes)

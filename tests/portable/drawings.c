@@ -7,7 +7,7 @@
 enum { LOOKUPS = 500, ARRAYS = 11, TRIANGLES = 40, VARYINGS = 4 };
 
 /* A multiple of 1/4096 of `reach`, to either side of 0. */
-static float spread(uint32_t *state, float reach) {
+static float random_offset(uint32_t *state, float reach) {
     return (float)((int)(next_random(state) % 8193) - 4096) * reach / 4096;
 }
 
@@ -36,10 +36,10 @@ static void add_lookups(run *r, const multum_sampled *texture, const multum_samp
     uint32_t state = 1;
     for (int a = 0; a < ARRAYS; a++)
         for (int i = 0; i < LOOKUPS; i++)
-            in[a][i] =
-                wild && next_random(&state) % 8 == 0
-                    ? odd[next_random(&state) % COUNT(odd)]
-                    : spread(&state, a < 5 ? 3 : 0.5F / (float)(1 << (i + a / 8 * i / 8) % 8));
+            in[a][i] = wild && next_random(&state) % 8 == 0
+                           ? odd[next_random(&state) % COUNT(odd)]
+                           : random_offset(
+                                 &state, a < 5 ? 3 : 0.5F / (float)(1 << (i + a / 8 * i / 8) % 8));
     const multum_lookups ways[] = {{LOOKUPS, {in[0], in[1], in[2], in[3]}, .lod = in[4]},
                                    {LOOKUPS,
                                     {in[0], in[1], in[2], in[3]},
@@ -97,9 +97,9 @@ static void hash_raster(run *r, const char *name, multum_format format, uint32_t
     uint32_t state = 2;
     for (int i = 0; i < 2 * 3 * TRIANGLES; i++)
         for (int c = 0; c < 4 + VARYINGS; c++)
-            vertices[i % 2][i / 2][c] = spread(&state, c < 2 ? 2 : 1) + (c < 2    ? 0.0F
-                                                                         : c == 3 ? 0.875F
-                                                                                  : 0.5F);
+            vertices[i % 2][i / 2][c] = random_offset(&state, c < 2 ? 2 : 1) + (c < 2    ? 0.0F
+                                                                                : c == 3 ? 0.875F
+                                                                                         : 0.5F);
     multum_sampled *texture = make_sampled(r, SPRITE, (multum_texture){.width = 64, .height = 32});
     const multum_draw draws[] = {
         {vertices[0][0], 3 * TRIANGLES, 0, VARYINGS, NULL, TRIANGLES, .cull = MULTUM_CULL_BACK},

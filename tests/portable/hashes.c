@@ -19,6 +19,13 @@ void must(const run *r, multum_status status) {
     }
 }
 
+void expect(run *r, bool holds, const char *claim) {
+    if (!holds) {
+        fprintf(stderr, "not so: %s\n", claim);
+        r->failures++;
+    }
+}
+
 void add_bytes(run *r, const void *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
         r->hash = (r->hash ^ ((const uint8_t *)bytes)[i]) * HASH_PRIME;
@@ -47,11 +54,11 @@ void end_case(run *r, const char *kind, const char *name) {
 }
 
 static int hash_all(multum_cpu cpu, unsigned threads, char *expected) {
-    run r = {{.cpu = cpu, .threads = threads}, HASH_START, expected};
+    run r = {.context = {.cpu = cpu, .threads = threads}, .hash = HASH_START, .expected = expected};
     hash_bakes(&r);
     hash_drawings(&r);
-    if (expected && *r.expected)
-        printf("the file has more lines than there are cases\n"), r.failures++;
+    hash_containers(&r);
+    expect(&r, !expected || !*r.expected, "the file has a line for each case, and no more");
     return r.failures;
 }
 

@@ -16,12 +16,16 @@ typedef struct run {
 /* Ends the program unless the call succeeded. */
 void must(const run *r, multum_status status);
 
+/* Counts a failure unless `claim` holds. */
+void expect(run *r, bool holds, const char *claim);
+
 void add_bytes(run *r, const void *bytes, size_t size);
 void add_texture(run *r, const multum_texture *texture);
 void end_case(run *r, const char *kind, const char *name);
 
 void hash_bakes(run *r);
 void hash_drawings(run *r);
+void hash_containers(run *r);
 
 /* Inputs come from integers alone, so they owe nothing to the system's maths. */
 

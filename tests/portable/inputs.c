@@ -23,12 +23,14 @@ static uint8_t shade(uint32_t x, uint32_t y, uint32_t channel, uint32_t *state) 
 }
 
 static void make_normal(uint32_t x, uint32_t y, uint32_t *state, uint8_t texel[4]) {
-    const int dx = ((int)wave(x * 37 + y * 5) - 128) / 2 + (int)(next_random(state) % 9) - 4,
-              dy = ((int)wave(y * 23) - 128) * (int)(x / 9 % 3) / 4;
+    const int dx = ((int)wave(x * 37 + y * 5) - 128) / 2 + (int)(next_random(state) % 9) - 4;
+    const int dy = ((int)wave(y * 23) - 128) * (int)(x / 9 % 3) / 4;
     int dz = 127;
     while (dx * dx + dy * dy + dz * dz > 127 * 127)
         dz--;
-    texel[0] = (uint8_t)(128 + dx), texel[1] = (uint8_t)(128 + dy), texel[2] = (uint8_t)(128 + dz);
+    texel[0] = (uint8_t)(128 + dx);
+    texel[1] = (uint8_t)(128 + dy);
+    texel[2] = (uint8_t)(128 + dz);
 }
 
 static void make_floats(picture kind, uint32_t x, const uint8_t texel[4], uint32_t *state,
