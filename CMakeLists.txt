@@ -12,7 +12,6 @@ option(MULTUM_FILES "Read and write files, and build the command; off leaves the
 option(MULTUM_ZSTD "Let the core read and write KTX2 with zstd, as a full build does" OFF)
 option(MULTUM_ZLIB "Let the core read KTX2 with zlib, as a full build does" OFF)
 option(MULTUM_ASTCENC "Use libastcenc, to decode ASTC and encode it as HDR" ${MULTUM_FILES})
-option(MULTUM_THREAD_POOL "Use pthreadpool; without it each step starts its own threads" ${MULTUM_FILES})
 option(MULTUM_WIDE_KERNELS "On x86-64, also build the AVX2 and AVX-512 kernels" ON)
 set(MULTUM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -32,10 +32,9 @@ coverage:
 	    CMAKE_FLAGS="$(CHECKING) -DCMAKE_C_FLAGS='-O1 --coverage' -DCMAKE_CXX_FLAGS=--coverage"
 	@gcovr build-coverage --filter src/ --sort-uncovered --fail-under-line 95
 
-# pthreadpool is not instrumented, so its synchronisation would go unseen.
 races:
 	@$(MAKE) test BUILD=build-races TESTS="-R '$(THREADED)'" \
-	    CMAKE_FLAGS="$(CHECKING) -DCMAKE_C_FLAGS=-O1 -DMULTUM_SANITIZE=thread -DMULTUM_THREAD_POOL=OFF"
+	    CMAKE_FLAGS="$(CHECKING) -DCMAKE_C_FLAGS=-O1 -DMULTUM_SANITIZE=thread"
 
 portable:
 	@scripts/install-packages.sh portable

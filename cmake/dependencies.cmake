@@ -17,10 +17,6 @@ if(MULTUM_FILES)
   set(required FILE_LIBS_FOUND JANSSON_FOUND STB_INCLUDE_DIR MESHOPT_INCLUDE_DIR MESHOPT_LIBRARY
                DRACO_INCLUDE_DIR DRACO_LIBRARY)
 endif()
-if(MULTUM_THREAD_POOL)
-  find_library(PTHREADPOOL_LIBRARY pthreadpool)
-  list(APPEND required PTHREADPOOL_LIBRARY)
-endif()
 # A full build has both of KTX2's supercompression libraries. The core takes those that it is asked to.
 set(core_compressors "")
 if(MULTUM_ZSTD AND NOT MULTUM_FILES)

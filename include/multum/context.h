@@ -39,13 +39,16 @@ typedef enum multum_status { MULTUM_STATUS_LIST(MULTUM_STATUS_ENUMERATOR) } mult
 /* A few fixed words for a status. `multum_context.error` has the particulars. */
 MULTUM_API const char *multum_status_text(multum_status status);
 
-/* Give both functions or neither. They are called only on the thread that called the library.
- * `allocate` returns NULL on failure; any alignment will do. Third-party decoders and codecs
- * take their working memory from malloc. */
+/* Give both functions or neither. They are called only on the thread that called the library,
+ * unless `is_thread_safe`. `allocate` returns NULL on failure; any alignment will do. Third-party
+ * decoders and codecs take their working memory from malloc. */
 typedef struct multum_allocator {
     void *(*allocate)(void *user, size_t size);
     void (*release)(void *user, void *memory, size_t size);
     void *user;
+    /* Any threads may call them at once. With a lent job system, files and layers are baked side by
+     * side only if this is set. */
+    bool is_thread_safe;
 } multum_allocator;
 
 typedef void multum_task(void *argument, size_t index);
@@ -77,6 +80,9 @@ typedef enum multum_cpu {
 
 MULTUM_API bool multum_cpu_supported(multum_cpu cpu);
 
+/* Threads that outlive a call. Without one, a large job starts its own and ends them again. */
+typedef struct multum_pool multum_pool;
+
 #define MULTUM_MAX_THREADS 256
 #define MULTUM_ERROR_SIZE 1024
 
@@ -85,11 +91,18 @@ typedef struct multum_context {
     multum_allocator allocator;
     size_t memory_limit; /* bytes that one call may hold; 0: the machine's or container's memory */
     multum_jobs jobs;
-    unsigned threads; /* 0: one per available core */
+    unsigned threads; /* 0: as many as the pool has, or else one per available core */
     multum_cpu cpu;
     multum_progress progress;
-    char error[MULTUM_ERROR_SIZE]; /* after a failure, one line: the file, the cause, the mend */
+    char error[MULTUM_ERROR_SIZE]; /* after a failure, one line: the file, the cause, the fix */
+    multum_pool *pool;             /* optional; not used beside `jobs` */
 } multum_context;
+
+/* Makes a pool for the context's number of threads, of which the calling one is the first. The
+ * others start when they are first needed, and sleep between jobs. Calls on several threads may
+ * share a pool. Free it once none is running; NULL is allowed. */
+MULTUM_API multum_status multum_pool_create(multum_context *context, multum_pool **pool);
+MULTUM_API void multum_pool_free(multum_pool *pool);
 
 #ifdef __cplusplus
 }

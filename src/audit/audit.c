@@ -3,7 +3,7 @@
 #include "audit/findings.h"
 #include "audit/pictures.h"
 #include "audit/reading.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "codec/decode.h"
 
 bool mt_check_audit_options(mt_call *call, const multum_audit_options *options) {

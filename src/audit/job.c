@@ -4,7 +4,7 @@
 #include "audit/report.h"
 #include "bake/files.h"
 #include "base/memory.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "container/dds.h"
 #include "viewer/page.h"
 
@@ -156,11 +156,11 @@ static bool write_json(mt_call *call, const mt_pairs *pairs, multum_buffer *buff
 
 static bool audit_pairs(mt_call *call, files_job *job) {
     /* Decoding an image takes one thread, so files go side by side. */
-    const mt_subcalls items = {"audit", (int)job->pairs.count, .texels = 1 << 20,
-                               .bytes = 200 * MT_MIB, .is_serial = true};
+    const mt_tasks items = {"audit", (int)job->pairs.count, .texels = 1 << 20,
+                            .bytes = 200 * MT_MIB, .is_serial = true};
     call->subject = NULL;
     return mt_read_audited_models(call, &job->pairs, &job->embedded) &&
-           mt_run_subcalls(call, items, run_pair, job) && finish_entries(call, &job->pairs);
+           mt_run_tasks(call, items, run_pair, job) && finish_entries(call, &job->pairs);
 }
 
 static void run_job(mt_call *call, const multum_audit_job *job, files_job *files) {

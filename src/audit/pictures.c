@@ -2,7 +2,7 @@
 
 #include "audit/draw.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "import/json.h"
 
 #include <webp/encode.h>

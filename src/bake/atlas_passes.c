@@ -6,7 +6,7 @@
 
 #include "bake/mips/channels.h"
 #include "base/memory.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "mip/atlas/gutter.h"
 #include "mip/atlas/remap.h"
 
@@ -184,9 +184,9 @@ static bool run_on_crops(passes *job, int last) {
     const size_t count = job->regions->levels[job->depth].piece_count;
     const uint64_t texels = texels_of_crops(job, job->depth) / count + 1;
     return !job->depth ||
-           mt_run_subcalls(job->levels->call,
-                           (mt_subcalls){"regions", (int)count, texels, texels * sizeof(float[16])},
-                           run_on_crop, job);
+           mt_run_tasks(job->levels->call,
+                        (mt_tasks){"regions", (int)count, texels, texels * sizeof(float[16])},
+                        run_on_crop, job);
 }
 
 static bool take_turn(const passes *job, const uint32_t *layers, uint32_t layer) {

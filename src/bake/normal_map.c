@@ -45,13 +45,14 @@ void mt_start_early_normals(mt_call *call, const mt_base *base, mt_early_normals
             LEAST_EARLY_TEXELS)
         return;
     early->options = plan->options;
-    mt_start_side_call(&early->side, call, read_early, early);
+    mt_start_aside(&early->side, call, true, read_early, early);
 }
 
 void mt_end_early_normals(mt_early_normals *early, mt_base *base) {
-    base->has_early_normals = mt_join_side_call(&early->side);
+    mt_call *call = early->side.parent;
+    base->has_early_normals = mt_join_aside(&early->side);
     if (base->has_early_normals)
-        take_map(early->side.parent, &early->map, base);
+        take_map(call, &early->map, base);
 }
 
 /* False if the map is not to be had, which fails the call only if the map is needed. */

@@ -3,11 +3,11 @@
 #define MT_BAKE_NORMAL_MAP_H
 
 #include "bake/base.h"
-#include "base/side_call.h"
+#include "base/scheduler.h"
 
 /* Decoders use one core, so the map is decoded while its base is. Starts zeroed. */
 typedef struct mt_early_normals {
-    mt_side_call side;
+    mt_aside side;
     multum_bake_options options; /* the base's */
     mt_base map;
 } mt_early_normals;

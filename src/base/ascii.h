@@ -25,8 +25,10 @@ static inline char mt_fold(char c) {
 
 /* As strncasecmp. */
 static inline int mt_compare_folded(const char *a, const char *b, size_t length) {
-    for (; length && *a && mt_fold(*a) == mt_fold(*b); length--)
-        a++, b++;
+    for (; length && *a && mt_fold(*a) == mt_fold(*b); length--) {
+        a++;
+        b++;
+    }
     return length ? (unsigned char)mt_fold(*a) - (unsigned char)mt_fold(*b) : 0;
 }
 

@@ -5,6 +5,7 @@
 mt_call *mt_begin_attempt(mt_attempt *attempt, mt_call *parent) {
     attempt->parent = parent;
     attempt->context = *parent->context;
+    attempt->context.pool = parent->own_pool ? parent->own_pool : parent->context->pool;
     mt_begin(&attempt->call, &attempt->context);
     attempt->call.subject = parent->subject;
     attempt->call.memory_used = parent->memory_used;

@@ -24,7 +24,7 @@ typedef struct mt_call {
     size_t memory_used;
     uint64_t machine_memory; /* 0 until it is needed */
     int threads;             /* 0 until first needed */
-    void *pool;
+    multum_pool *own_pool;   /* NULL until it is needed, and if the context has one */
 } mt_call;
 
 /* False if the context is invalid. mt_end must follow either way. */

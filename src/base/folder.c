@@ -1,13 +1,13 @@
 #include "base/folder.h"
 
 #include "base/ascii.h"
-#include "base/input.h"
 #include "base/list.h"
-#include "base/output.h"
 #include "base/path.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,11 +18,6 @@
 bool mt_is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-bool mt_is_empty_file(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
 }
 
 /* Takes `path`, which has `length` bytes and room for PATH_MAX, one step up as the system would:
@@ -220,4 +215,24 @@ bool mt_make_parents(mt_call *call, const char *path) {
         }
     }
     return true;
+}
+
+bool mt_make_folder(mt_call *call, const char *path) {
+    call->subject = path;
+    return mt_is_folder(path) || mkdir(path, 0777) == 0 ||
+           mt_fail_system(call, errno, "make the folder",
+                          "check that its parent exists and may be written to");
+}
+
+bool mt_glob_matches(const char *glob, const char *path) {
+    return fnmatch(glob, path, FNM_LEADING_DIR) == 0;
+}
+
+bool mt_identify_by_glob(const char *pattern, mt_file_id *id) {
+    glob_t found;
+    if (glob(pattern, GLOB_NOESCAPE, NULL, &found) != 0)
+        return false;
+    const bool is_found = found.gl_pathc == 1 && mt_identify_file(found.gl_pathv[0], id);
+    globfree(&found);
+    return is_found;
 }

@@ -2,11 +2,9 @@
 #ifndef MT_BASE_FOLDER_H
 #define MT_BASE_FOLDER_H
 
-#include "base/call.h"
+#include "base/disk.h"
 
 bool mt_is_folder(const char *path);
-
-bool mt_is_empty_file(const char *path);
 
 /* `path` as seen from `folder`, an absolute one or NULL for the current one, with no "." or ".."
  * and no final '/'. Links in it stay, but for one that a ".." steps out of. NULL on failure. */
@@ -63,5 +61,14 @@ bool mt_list_files(mt_call *call, const char *folder, mt_paths *files);
 
 /* Makes the folders that lead to a file. */
 bool mt_make_parents(mt_call *call, const char *path);
+
+/* Makes one folder, unless it is there. */
+bool mt_make_folder(mt_call *call, const char *path);
+
+/* Whether a shell's glob matches a path or a folder on it. '*' also crosses folders. */
+bool mt_glob_matches(const char *glob, const char *path);
+
+/* False unless just one file on disk matches. */
+bool mt_identify_by_glob(const char *pattern, mt_file_id *id);
 
 #endif

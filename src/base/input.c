@@ -1,43 +1,17 @@
-#undef _GNU_SOURCE              /* for the standard strerror_r */
-#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
-
 #include "base/input.h"
 
 #include "base/maths.h"
 #include "base/memory.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-bool mt_fail_system(mt_call *call, int error, const char *action, const char *mend) {
-    char cause[128] = "unknown error";
-    strerror_r(error, cause, sizeof cause);
-    return MT_FAIL(call, IO, "cannot %s: %s; %s", action, cause, mend);
-}
-
-static bool open_path(mt_input *input, const char *path) {
-    struct stat status;
-    /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
-    input->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0)
-        return mt_fail_system(input->call, errno, "open it", "check the path and its permissions");
-    if (!S_ISREG(status.st_mode))
-        return MT_FAIL(input->call, IO, "is %s; name a file",
-                       S_ISDIR(status.st_mode) ? "a folder" : "a pipe or device");
-    input->size = (uint64_t)status.st_size;
-    return true;
-}
 
 bool mt_open_input(mt_call *call, const multum_source *source, mt_input *input) {
     if (!mt_require(call, source && (source->path || source->data), "a path or bytes to read"))
         return false;
     call->subject = source->path;
-    *input = (mt_input){call, -1, source->data, source->size};
-    if ((source->data || open_path(input, source->path)) &&
+    *input = mt_memory_input(call, source->data, source->size);
+    if ((source->data || mt_open_disk_input(input, source->path)) &&
         (input->size || MT_FAIL(call, CORRUPT, "the file is empty; export it again")))
         return true;
     mt_close_input(input);
@@ -46,7 +20,7 @@ bool mt_open_input(mt_call *call, const multum_source *source, mt_input *input) 
 
 void mt_close_input(mt_input *input) {
     if (input->descriptor >= 0)
-        close(input->descriptor);
+        mt_close_disk_input(input);
     input->descriptor = -1;
 }
 
@@ -58,19 +32,7 @@ size_t mt_read_some(const mt_input *input, uint64_t offset, void *bytes, size_t 
         memcpy(bytes, input->memory + offset, size);
         return size;
     }
-    size_t done = 0;
-    while (done < size) {
-        const ssize_t count =
-            pread(input->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
-        if (count < 0 && errno == EINTR)
-            continue;
-        if (count < 0)
-            mt_fail_system(input->call, errno, "read it", "check the disk");
-        if (count <= 0)
-            break;
-        done += (size_t)count;
-    }
-    return done;
+    return mt_read_disk_input(input, offset, bytes, size);
 }
 
 static bool cut_short(const mt_input *input) {

@@ -3,7 +3,7 @@
 #ifndef MT_BASE_INPUT_H
 #define MT_BASE_INPUT_H
 
-#include "base/call.h"
+#include "base/disk.h"
 #include "multum/file.h"
 
 typedef struct mt_input {
@@ -12,6 +12,11 @@ typedef struct mt_input {
     const uint8_t *memory;
     uint64_t size;
 } mt_input;
+
+/* It needs no closing. */
+static inline mt_input mt_memory_input(mt_call *call, const void *bytes, uint64_t size) {
+    return (mt_input){.call = call, .descriptor = -1, .memory = bytes, .size = size};
+}
 
 /* Also makes the file the subject of the call's errors. */
 bool mt_open_input(mt_call *call, const multum_source *source, mt_input *input);
@@ -30,7 +35,12 @@ const uint8_t *mt_view(const mt_input *input, uint64_t offset, uint64_t size);
 /* Fails the call if the file is the stub that Git leaves where it has not fetched a large file. */
 bool mt_check_not_lfs_pointer(const mt_input *input);
 
-/* Fails the call with the system's words for `error`, after `action` and before `mend`. */
-bool mt_fail_system(mt_call *call, int error, const char *action, const char *mend);
+/* False for one in memory. */
+bool mt_stat_input(const mt_input *input, mt_file_status *status);
+
+/* What input.c needs of disk.c. */
+bool mt_open_disk_input(mt_input *input, const char *path);
+void mt_close_disk_input(const mt_input *input);
+size_t mt_read_disk_input(const mt_input *input, uint64_t offset, void *bytes, size_t size);
 
 #endif

@@ -1,5 +1,30 @@
 #include "base/machine.h"
 
+#include <pthread.h>
+#include <sched.h>
+#include <time.h>
+#include <unistd.h>
+
+int mt_available_cores(void) {
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+#endif
+#ifdef _WIN32
+    const int cores = pthread_num_processors_np();
+#else
+    const int cores = (int)sysconf(_SC_NPROCESSORS_ONLN);
+#endif
+    return cores > 1 ? cores : 1;
+}
+
+double mt_seconds(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
 #ifdef _WIN32
 #include <windows.h>
 
@@ -11,7 +36,6 @@ uint64_t mt_machine_memory(void) {
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LINE_SIZE = 1024 };
 

@@ -39,11 +39,13 @@ static void *default_allocate(void *user, size_t size) {
 }
 
 static void default_release(void *user, void *memory, size_t size) {
-    (void)user, (void)size;
+    (void)user;
+    (void)size;
     free(memory);
 }
 
-static const multum_allocator default_allocator = {default_allocate, default_release, NULL};
+static const multum_allocator default_allocator = {.allocate = default_allocate,
+                                                   .release = default_release};
 
 static block *block_of(void *data) {
     return (block *)data - 1;
@@ -55,7 +57,8 @@ static void *new_block(const multum_allocator *allocator, size_t size) {
     if (!start)
         return NULL;
     char *data = start + OVERHEAD - ((uintptr_t)start + OVERHEAD) % MT_CACHE_LINE;
-    *block_of(data) = (block){NULL, start, size, allocator->release, allocator->user};
+    *block_of(data) = (block){
+        .start = start, .size = size, .release = allocator->release, .user = allocator->user};
     return data;
 }
 
@@ -135,7 +138,8 @@ void mt_prefault(const void *data, size_t size) {
     for (size_t at = skipped; at + piece <= size; at += piece)
         madvise((char *)data + at, piece, MADV_POPULATE_WRITE);
 #else
-    (void)data, (void)size;
+    (void)data;
+    (void)size;
 #endif
 }
 

@@ -2,7 +2,7 @@
 #ifndef MT_BASE_OUTPUT_H
 #define MT_BASE_OUTPUT_H
 
-#include "base/call.h"
+#include "base/input.h"
 
 /* Bytes in memory, and their place in a file. */
 typedef struct mt_extent {
@@ -21,22 +21,6 @@ typedef struct mt_output {
     bool must_be_new;        /* closing fails rather than replace a file */
 } mt_output;
 
-/* What identifies a file whatever it is called. */
-typedef struct mt_file_id {
-    uint64_t device, inode;
-} mt_file_id;
-
-/* False if there is no such file. */
-bool mt_identify_file(const char *path, mt_file_id *id);
-
-bool mt_is_same_file(const char *a, const char *b);
-
-/* For qsort and bsearch. */
-int mt_compare_file_ids(const void *a, const void *b);
-
-/* Refuses an output that is the input, even through a link. */
-bool mt_check_distinct(mt_call *call, const char *input, const char *output);
-
 /* A NULL path writes to memory. If this succeeds, mt_close_output must follow. */
 bool mt_open_output(mt_call *call, const char *path, mt_output *output);
 
@@ -52,7 +36,16 @@ bool mt_write_early(mt_output *output, size_t size);
 /* A long write that counts towards progress, can be cancelled, and skips what was written ahead. */
 bool mt_write_payload(mt_output *output, const void *bytes, size_t size);
 
+/* What has been written so far, while the output is open. It needs no closing. */
+mt_input mt_read_back(const mt_output *output);
+
 /* Renames the file if the call has not failed, and removes it otherwise. */
 bool mt_close_output(mt_output *output);
+
+/* What output.c needs of disk_output.c. */
+bool mt_open_disk_output(mt_output *output, const char *path);
+bool mt_write_disk_output(const mt_output *output, uint64_t offset, const uint8_t *bytes,
+                          size_t size);
+void mt_close_disk_output(mt_output *output);
 
 #endif

@@ -33,12 +33,17 @@ static inline bool mt_is_image_name(const char *path) {
     return mt_has_extension(path, ".png .jpg .jpeg .webp .tga .bmp .psd .tif .tiff .hdr .exr ");
 }
 
-/* Whether two paths, which may be from Windows, name one file but for folder, case and extension.
- */
+/* The file's name in a path that may be from Windows. */
+static inline const char *mt_file_name_anywhere(const char *path) {
+    const char *name = mt_file_name(path);
+    const char *backslash = strrchr(name, '\\');
+    return backslash ? backslash + 1 : name;
+}
+
+/* Whether two such paths name one file but for folder, case and extension. */
 static inline bool mt_have_same_stem(const char *a, const char *b) {
-    a = mt_file_name(a), b = mt_file_name(b);
-    a = strrchr(a, '\\') ? strrchr(a, '\\') + 1 : a;
-    b = strrchr(b, '\\') ? strrchr(b, '\\') + 1 : b;
+    a = mt_file_name_anywhere(a);
+    b = mt_file_name_anywhere(b);
     return mt_extension(a) - a == mt_extension(b) - b &&
            mt_compare_folded(a, b, (size_t)(mt_extension(a) - a)) == 0;
 }

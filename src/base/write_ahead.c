@@ -2,58 +2,56 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
-#include "base/parallel.h"
 
 #define PIECE MT_MIB
 
-static void *write_as_ready(void *argument) {
-    mt_write_ahead *ahead = argument;
-    mt_extent *written = &ahead->output->written_ahead;
-    for (size_t faulted = 0;;) {
-        /* Only so far ahead of the decoder, since the file may hold less than its header claims. */
-        const size_t wanted = mt_min_size(ahead->region.size, written->size + 32 * PIECE);
-        if (wanted >= mt_min_size(ahead->region.size, faulted + 16 * PIECE))
-            mt_prefault(ahead->region.bytes + faulted, wanted - faulted), faulted = wanted;
-        pthread_mutex_lock(&ahead->lock);
-        while (!ahead->stopping && ahead->ready == written->size)
-            pthread_cond_wait(&ahead->changed, &ahead->lock);
-        const size_t size = ahead->stopping ? 0 : mt_min_size(ahead->ready - written->size, PIECE);
-        pthread_mutex_unlock(&ahead->lock);
-        if (!size || !mt_write_early(ahead->output, size))
-            return NULL;
+/* Only so far ahead of the decoder, since the file may hold less than its header claims. */
+static void fault_ahead(mt_write_ahead *ahead, size_t written) {
+    const size_t wanted = mt_min_size(ahead->region.size, written + 32 * PIECE);
+    if (wanted < mt_min_size(ahead->region.size, ahead->faulted + 16 * PIECE))
+        return;
+    mt_prefault(ahead->region.bytes + ahead->faulted, wanted - ahead->faulted);
+    ahead->faulted = wanted;
+}
+
+/* Ends when it has caught up with the decoder. */
+static void write_what_is_ready(mt_call *call, void *job) {
+    (void)call;
+    mt_write_ahead *ahead = job;
+    const mt_extent *written = &ahead->output->written_ahead;
+    for (;;) {
+        fault_ahead(ahead, written->size);
+        const size_t ready = atomic_load(&ahead->ready);
+        if (ready <= written->size ||
+            !mt_write_early(ahead->output, mt_min_size(ready - written->size, PIECE)))
+            return;
     }
 }
 
-void mt_start_write_ahead(mt_write_ahead *ahead, mt_output *output, mt_extent region) {
-    if (region.size < 2 * PIECE || !mt_may_start_thread(output->call))
+static void resume(mt_write_ahead *ahead) {
+    if (mt_aside_is_pending(&ahead->aside))
         return;
-    *ahead = (mt_write_ahead){output, region, .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .changed = PTHREAD_COND_INITIALIZER};
-    output->written_ahead = (mt_extent){region.bytes, region.offset, 0};
-    ahead->running = pthread_create(&ahead->thread, NULL, write_as_ready, ahead) == 0;
+    mt_join_aside(&ahead->aside);
+    mt_start_aside(&ahead->aside, ahead->output->call, false, write_what_is_ready, ahead);
 }
 
-static void announce(mt_write_ahead *ahead, bool stopping) {
-    pthread_mutex_lock(&ahead->lock);
-    ahead->ready = ahead->announced;
-    ahead->stopping = stopping;
-    pthread_cond_signal(&ahead->changed);
-    pthread_mutex_unlock(&ahead->lock);
+void mt_start_write_ahead(mt_write_ahead *ahead, mt_output *output, mt_extent region) {
+    if (region.size < 2 * PIECE)
+        return;
+    *ahead = (mt_write_ahead){.output = output, .region = region};
+    output->written_ahead = (mt_extent){.bytes = region.bytes, .offset = region.offset};
+    resume(ahead);
 }
 
 void mt_feed_write_ahead(mt_write_ahead *ahead, size_t size) {
-    if (!ahead->running || size - ahead->announced < PIECE)
+    if (!ahead->output || size - atomic_load(&ahead->ready) < PIECE)
         return;
-    ahead->announced = size;
-    announce(ahead, false);
+    atomic_store(&ahead->ready, size);
+    resume(ahead);
 }
 
 void mt_stop_write_ahead(mt_write_ahead *ahead) {
-    if (!ahead->running)
-        return;
-    announce(ahead, true);
-    pthread_join(ahead->thread, NULL);
-    pthread_mutex_destroy(&ahead->lock);
-    pthread_cond_destroy(&ahead->changed);
-    ahead->running = false;
+    atomic_store(&ahead->ready, 0);
+    mt_join_aside(&ahead->aside);
+    ahead->output = NULL;
 }

@@ -1,21 +1,18 @@
-/* Writes part of a file on a second thread while a decoder is still producing it. PNG and JPEG
- * decode on one core, and taking new pages from the system can cost as much as decoding. */
+/* Writes part of a file, as an aside, while a decoder is still producing it. PNG and JPEG decode on
+ * one core, and taking new pages from the system can cost as much as decoding. */
 #ifndef MT_BASE_WRITE_AHEAD_H
 #define MT_BASE_WRITE_AHEAD_H
 
 #include "base/output.h"
-
-#include <pthread.h>
+#include "base/scheduler.h"
 
 /* Starts zeroed. */
 typedef struct mt_write_ahead {
-    mt_output *output;
+    mt_output *output; /* NULL unless it is started */
     mt_extent region;
-    size_t ready, announced;
-    bool running, stopping;
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    atomic_size_t ready; /* the bytes that may be written */
+    size_t faulted;      /* the bytes whose pages have been asked for */
+    mt_aside aside;
 } mt_write_ahead;
 
 /* Does nothing where a thread would not pay, or is not ours to start. */

@@ -1,6 +1,6 @@
 /* Reads and writes KTX2 levels with zstd. */
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "container/supercompression.h"
 
 #include <zstd.h>

@@ -1,6 +1,5 @@
 /* Takes the place of what a core build leaves out of this folder: image formats, models and sprite
  * sheets, which all need other libraries. */
-#include "base/write_ahead.h"
 #include "import/image/image.h"
 #include "import/model/model.h"
 #include "import/model/uv_layout.h"
@@ -63,16 +62,4 @@ bool mt_convert_to_rgb(mt_call *call, mt_picture *picture, mt_profile_use use, b
     (void)use;
     *differs = false;
     return true;
-}
-
-void mt_start_write_ahead(mt_write_ahead *ahead, mt_output *output, mt_extent region) {
-    (void)ahead, (void)output, (void)region;
-}
-
-void mt_feed_write_ahead(mt_write_ahead *ahead, size_t size) {
-    (void)ahead, (void)size;
-}
-
-void mt_stop_write_ahead(mt_write_ahead *ahead) {
-    (void)ahead;
 }

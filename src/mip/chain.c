@@ -3,7 +3,7 @@
 #include "mip/chain.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "mip/tile.h"
 
 #include <string.h>

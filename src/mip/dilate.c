@@ -1,6 +1,6 @@
 #include "mip/dilate.h"
 
-#include "base/parallel.h"
+#include "base/scheduler.h"
 
 typedef struct spreading {
     const struct mt_dilate_kernels *kernels;

@@ -1,6 +1,6 @@
 #include "mip/pick.h"
 
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "mip/pick_kernels.h"
 #include "texture/texel_kernels.h"
 

@@ -1,7 +1,7 @@
 #include "mip/resize.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "texture/texel_kernels.h"
 
 #include <string.h>

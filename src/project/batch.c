@@ -4,19 +4,17 @@
 #include "base/ascii.h"
 #include "base/folder.h"
 #include "base/input.h"
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "container/write.h"
 #include "import/model/model.h"
 #include "import/model/uv_layout.h"
-#include "project/schedule.h"
+#include "project/estimate.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 multum_status multum_bake_file(multum_context *context, const char *input, const char *output,
                                const multum_bake_options *options, multum_bake_report *report) {
@@ -82,10 +80,7 @@ static bool pair_with_folder(mt_call *call, const multum_batch *batch, pairing *
     }
     if (!check_clashes(call, pairs, batch->input_count))
         return false;
-    call->subject = folder;
-    return mt_is_folder(folder) || mkdir(folder, 0777) == 0 ||
-           mt_fail_system(call, errno, "make the folder",
-                          "check that its parent exists and may be written to");
+    return mt_make_folder(call, folder);
 }
 
 typedef struct outcome {
@@ -101,13 +96,14 @@ typedef struct batch_job {
     const multum_bake_options *options;
     outcome *outcomes;
     size_t told;
-    pthread_t caller;
+    mt_thread_id caller;
 } batch_job;
 
-static void bake_pair(mt_call *call, void *argument, void *item, multum_bake_report *report) {
-    const pairing *pair = ((const outcome *)item)->pair;
-    mt_bake_to_file(call, pair->output, ((const batch_job *)argument)->options, mt_bake_any_file,
-                    &(multum_source){pair->input}, report);
+static void bake_pair(mt_call *call, void *argument, int index) {
+    const batch_job *job = argument;
+    outcome *own = &job->outcomes[index];
+    mt_bake_to_file(call, own->pair->output, job->options, mt_bake_any_file,
+                    &(multum_source){.path = own->pair->input}, &own->report);
 }
 
 static void tell(const multum_batch *batch, const outcome *o) {
@@ -117,13 +113,13 @@ static void tell(const multum_batch *batch, const outcome *o) {
 }
 
 /* The caller hears of the files in their order, and on its own thread. */
-static void keep_outcome(void *argument, void *item, multum_status status, const char *error,
-                         const multum_bake_report *report) {
+static void keep_outcome(void *argument, int index, multum_status status, const char *error) {
     batch_job *job = argument;
-    outcome *own = item;
-    *own = (outcome){own->pair, true, status, *report};
+    outcome *own = &job->outcomes[index];
+    own->is_known = true;
+    own->status = status;
     snprintf(own->error, sizeof own->error, "%s", error);
-    while (pthread_equal(pthread_self(), job->caller) && job->told < job->batch->input_count &&
+    while (mt_is_current_thread(job->caller) && job->told < job->batch->input_count &&
            job->outcomes[job->told].is_known)
         tell(job->batch, &job->outcomes[job->told++]);
 }
@@ -135,10 +131,12 @@ static bool bake_side_by_side(mt_call *call, const multum_batch *batch, const pa
     multum_bake_options shared = *options;
     if (atlas && mt_is_model(atlas))
         shared.atlas.layout = mt_try_uv_layout(call, atlas);
-    batch_job job = {batch, &shared, mt_allocate(call, count * sizeof(outcome)),
-                     .caller = pthread_self()};
-    mt_task *tasks = mt_allocate(call, count * sizeof *tasks);
-    if (!job.outcomes || !tasks)
+    batch_job job = {.batch = batch,
+                     .options = &shared,
+                     .outcomes = mt_allocate(call, count * sizeof(outcome)),
+                     .caller = mt_current_thread()};
+    mt_task_cost *costs = mt_allocate(call, count * sizeof *costs);
+    if (!job.outcomes || !costs)
         return false;
     call->subject = NULL;
     if (!mt_start_stage(call, "plan", count))
@@ -146,11 +144,13 @@ static bool bake_side_by_side(mt_call *call, const multum_batch *batch, const pa
     for (size_t i = 0; i < count; i++) {
         const multum_source source = {.path = pairs[i].input};
         job.outcomes[i] = (outcome){.pair = &pairs[i]};
-        tasks[i] = mt_estimate_task(call, &source, options, &job.outcomes[i]);
+        costs[i] = mt_estimate_bake(call, &source, options);
         if (!mt_advance(call, 1))
             return false;
     }
-    mt_run_schedule(call, &(mt_schedule){tasks, (int)count, bake_pair, keep_outcome, &job});
+    const mt_tasks tasks = {
+        .stage = "bake", .count = (int)count, .costs = costs, .finished = keep_outcome};
+    mt_run_tasks(call, tasks, bake_pair, &job);
     for (size_t i = 0; i < count; i++) {
         if (i >= job.told)
             tell(batch, &job.outcomes[i]);
@@ -177,7 +177,7 @@ static bool bake_batch(mt_call *call, const multum_batch *batch,
         return bake_side_by_side(call, batch, pairs, options);
     /* One file reports the stages of its own progress. */
     multum_context context = *call->context;
-    outcome only = {pairs, true};
+    outcome only = {.pair = pairs, .is_known = true};
     only.status = multum_bake_file(&context, pairs->input, pairs->output, options, &only.report);
     memcpy(only.error, context.error, sizeof only.error);
     tell(batch, &only);

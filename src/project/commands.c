@@ -4,7 +4,6 @@
 #include "project/quote.h"
 #include "project/wraps.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static int by_material(const void *first, const void *second) {
@@ -13,49 +12,51 @@ static int by_material(const void *first, const void *second) {
     return order ? order : strcmp(a->name, b->name);
 }
 
-static void put_word(mt_call *call, FILE *line, const char *before, const char *text) {
-    const char *word = text ? mt_shell_word(call, text) : NULL;
-    fprintf(line, "%s%s", before, word ? word : "");
+static void put(mt_output *line, const char *text) {
+    mt_write(line, text, strlen(text));
 }
 
-static void put_job(mt_call *call, FILE *line, const char *program, const mt_project_plan *plan,
-                    const mt_job *job) {
+static void put_word(mt_call *call, mt_output *line, const char *before, const char *text) {
+    const char *word = text ? mt_shell_word(call, text) : NULL;
+    put(line, before);
+    put(line, word ? word : "");
+}
+
+static void put_job(mt_call *call, mt_output *line, const char *program,
+                    const mt_project_plan *plan, const mt_job *job) {
     put_word(call, line, "", program);
     put_word(call, line, " bake ", job->source);
     put_word(call, line, " -o ", job->output);
     for (int i = 0; i < MT_SETTING_COUNT; i++) {
         if (job->settings.values[i])
-            fprintf(line, " --%s", mt_setting_forms[i].name);
+            put_word(call, line, " --", mt_setting_forms[i].name);
         if (job->settings.values[i] && mt_setting_forms[i].has_value)
             put_word(call, line, " ", job->settings.values[i]);
     }
     put_word(call, line, " --in-project ", plan->output);
     if (plan->owners.overwrite)
-        fputs(" --overwrite", line);
+        put(line, " --overwrite");
 }
 
 /* One map that fails does not stop the others, but fails the line. */
 static bool list_material(mt_call *call, const multum_project *project, const char *program,
                           const mt_project_plan *plan, const mt_job *jobs, size_t count,
                           void (*command)(void *user, const char *line)) {
-    char *text = NULL;
-    size_t size, listed = 0;
-    FILE *line = open_memstream(&text, &size);
-    if (!line)
-        return MT_FAIL(call, MEMORY, "out of memory; free some");
-    fputs("( failed=0; ", line);
+    size_t listed = 0;
+    mt_output line;
+    mt_open_output(call, NULL, &line);
+    put(&line, "( failed=0; ");
     for (const mt_job *job = jobs; job < jobs + count; job++) {
         if (job->reason)
             continue;
-        put_job(call, line, program, plan, job);
+        put_job(call, &line, program, plan, job);
         listed++;
-        fputs(" || failed=1; ", line);
+        put(&line, " || failed=1; ");
     }
-    fputs("exit $failed )", line);
-    if ((fclose(line) == 0 || MT_FAIL(call, MEMORY, "out of memory; free some")) && mt_ok(call) &&
-        listed)
-        command(project->user, text);
-    free(text);
+    put(&line, "exit $failed )");
+    if (mt_write(&line, "", 1) && mt_ok(call) && listed)
+        command(project->user, (const char *)line.memory);
+    mt_release(call, line.memory);
     return mt_ok(call);
 }
 

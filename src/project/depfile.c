@@ -8,7 +8,6 @@
 #include "multum/project.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* Stands for a name that cannot be written. No such file exists, so the target is always stale. */
 #define ALWAYS "multum-always-stale"
@@ -73,7 +72,7 @@ bool mt_write_project_depfile(mt_call *call, const multum_project *project,
     mt_paths atlases = {0};
     for (size_t i = 0; i < plan->dependencies.count; i++) {
         const char *path = plan->dependencies.items[i];
-        if (access(path, F_OK) == 0 && !mt_is_same_file(path, plan->output))
+        if (mt_file_exists(path) && !mt_is_same_file(path, plan->output))
             mt_add_path(call, &files, path);
     }
     for (const mt_job *job = plan->jobs; job < plan->jobs + plan->count; job++) {

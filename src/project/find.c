@@ -8,8 +8,6 @@
 #include "project/materials.h"
 #include "project/models.h"
 
-#include <unistd.h>
-
 bool multum_is_project(const char *path) {
     return path && (mt_is_folder(path) || mt_is_model(path));
 }
@@ -22,7 +20,7 @@ typedef struct findings {
 
 static bool has_file(mt_call *call, const char *folder, const char *name) {
     const char *path = mt_text(call, "%s%s", folder, name);
-    return path && access(path, F_OK) == 0;
+    return path && mt_file_exists(path);
 }
 
 static bool sort_folder(mt_call *call, mt_project_plan *plan, const char *path, findings *found) {
@@ -56,7 +54,7 @@ static bool sort_file(mt_call *call, mt_project_plan *plan, const char *path, fi
         return mt_add_note(call, plan, path,
                            "its settings are not used; a project reads one " MT_INI_NAME
                            ", in its root or above it");
-    return access(path, F_OK) == 0 || mt_add_note(call, plan, path, "this link leads nowhere");
+    return mt_file_exists(path) || mt_add_note(call, plan, path, "this link leads nowhere");
 }
 
 static bool list_folder(mt_call *call, mt_project_plan *plan, const char *folder, findings *found) {

@@ -5,12 +5,12 @@
 #include "project/glob.h"
 
 #include "base/ascii.h"
+#include "base/folder.h"
 #include "base/list.h"
 #include "base/memory.h"
 #include "import/model/gltf.h"
 #include "project/ini.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,7 +77,7 @@ static const char *next_part(const char *path) {
 /* Also letter for letter, since names such as "Set [old]" have brackets of their own. */
 static bool matches_from(const char *pattern, const char *path) {
     const size_t length = strlen(pattern);
-    return fnmatch(pattern, path, FNM_LEADING_DIR) == 0 ||
+    return mt_glob_matches(pattern, path) ||
            (strncmp(pattern, path, length) == 0 && (!path[length] || path[length] == '/'));
 }
 

@@ -10,8 +10,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <xxhash.h>
 #include <zstd.h>
 
@@ -52,34 +50,27 @@ bool mt_hash_range(const mt_input *input, uint64_t offset, uint64_t size, mt_has
     return true;
 }
 
-static mt_hash stamp_of(mt_hash before, const struct stat *status) {
-    const int64_t fields[] = {(int64_t)status->st_dev, (int64_t)status->st_ino,
-                              status->st_size,         status->st_mtim.tv_sec,
-                              status->st_mtim.tv_nsec, status->st_ctim.tv_sec,
-                              status->st_ctim.tv_nsec};
-    return mt_hash_bytes(before, fields, sizeof fields);
-}
-
 mt_hash mt_stamp_file(mt_hash before, const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 ? stamp_of(before, &status) : before;
+    mt_file_status status;
+    return mt_stat_file(path, &status) ? mt_hash_bytes(before, &status, sizeof status) : before;
 }
 
 /* A file that was touched just now could be touched again within the same tick of the clock, so its
  * hash is not kept. A touch during the reading gives a new stamp, under which nothing is kept. */
 static bool hash_open_file(const mt_input *input, const mt_journal *journal, uint64_t offset,
                            uint64_t size, mt_hash *hash) {
-    struct stat status;
-    if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0)
+    mt_file_status status;
+    if (!mt_stat_input(input, &status))
         return mt_hash_range(input, offset, size, hash);
     const uint64_t range[] = {offset, size};
-    const mt_hash key = stamp_of(mt_hash_bytes(nothing, range, sizeof range), &status);
+    const mt_hash key =
+        mt_hash_bytes(mt_hash_bytes(nothing, range, sizeof range), &status, sizeof status);
     const mt_record *known = mt_look_up(journal, key, NULL);
     if (known) {
         *hash = known->content;
         return true;
     }
-    const bool is_settled = time(NULL) > status.st_ctime + 2;
+    const bool is_settled = !mt_is_freshly_touched(&status);
     if (!mt_hash_range(input, offset, size, hash))
         return false;
     if (is_settled)
@@ -116,8 +107,7 @@ static bool add_file(mt_call *call, mt_hasher hasher, const char *path, multum_s
     mt_hash content;
     bool done;
     if (held) {
-        const mt_input bytes = {
-            .call = call, .descriptor = -1, .memory = mt_view(&input, offset, size), .size = size};
+        const mt_input bytes = mt_memory_input(call, mt_view(&input, offset, size), size);
         *held = (multum_source){.path = path, .data = bytes.memory, .size = (size_t)size};
         done = bytes.memory && mt_hash_range(&bytes, 0, size, &content);
     } else {

@@ -9,15 +9,13 @@
 #include "base/list.h"
 #include "base/text.h"
 
-#include <unistd.h>
-
 enum { LARGEST_FILE = 1 << 20 };
 
 static const char spaces[] = " \t";
 
 const char *mt_find_ini(mt_call *call, const char *folder) {
     char *path = mt_text(call, "%s" MT_INI_NAME, folder);
-    if (!path || access(path, F_OK) == 0)
+    if (!path || mt_file_exists(path))
         return path;
     const int spellings = mt_respell_last_part(path);
     if (spellings > 1) {
@@ -223,7 +221,7 @@ const char *mt_ini_path(mt_call *call, const mt_ini_line *line, const char *fold
     while (shortest && *end) {
         end = next_comment(skip_spaces(end));
         const char *longer = resolve_path(call, folder, start, end);
-        if (!longer || access(longer, F_OK) == 0)
+        if (!longer || mt_file_exists(longer))
             return longer;
     }
     return shortest;

@@ -4,12 +4,8 @@
 #include "base/memory.h"
 #include "multum/bake.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { LAYOUT = 1 };
 
@@ -21,13 +17,13 @@ static int by_key_and_content(const void *a, const void *b) {
     return memcmp(a, b, 2 * sizeof(mt_hash));
 }
 
-static bool read_records(mt_call *call, int descriptor, size_t count, mt_journal *journal) {
+static bool read_records(mt_call *call, size_t count, mt_journal *journal) {
     mt_record *records = mt_allocate(call, count * sizeof *records);
     if (!records)
         return false;
-    const ssize_t size = read(descriptor, records, count * sizeof *records);
+    const size_t size = mt_read_log(&journal->log, records, count * sizeof *records);
     journal->records = records;
-    for (size_t i = 0; size > 0 && i < (size_t)size / sizeof *records; i++) {
+    for (size_t i = 0; i < size / sizeof *records; i++) {
         mt_record record = records[i];
         const bool is_old_output = record.layout == 0 && record.role;
         if (is_old_output)
@@ -43,41 +39,31 @@ static bool read_records(mt_call *call, int descriptor, size_t count, mt_journal
 
 bool mt_open_journal(mt_call *call, const char *folder, size_t outputs, bool writing,
                      mt_journal *journal) {
-    *journal = (mt_journal){.descriptor = -1};
+    enum { SPARE_RECORDS = 65536, RECORDS_PER_OUTPUT = 16 };
+    *journal = (mt_journal){0};
     const char *path = mt_text(call, "%s" MT_JOURNAL_NAME, folder);
     if (!path)
         return false;
-    const int mode = writing ? O_RDWR | O_CREAT | O_APPEND : O_RDONLY;
-    const int descriptor = open(path, mode | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0666);
-    struct stat status;
-    if (descriptor < 0 || fstat(descriptor, &status) != 0)
-        return true;
-    const size_t count = (size_t)status.st_size / sizeof(mt_record);
-    const bool done = read_records(call, descriptor, count, journal);
-    journal->is_new = count > 65536 && (count - 65536) / 16 > outputs;
+    mt_open_log(path, writing, &journal->log);
+    const size_t count = (size_t)journal->log.size / sizeof(mt_record);
+    const bool done = read_records(call, count, journal);
+    journal->is_new =
+        count > SPARE_RECORDS && (count - SPARE_RECORDS) / RECORDS_PER_OUTPUT > outputs;
     /* A record that was cut off would put all later ones out of step. */
-    const off_t kept = journal->is_new ? 0 : (off_t)(count * sizeof(mt_record));
-    if (done && writing && (kept == status.st_size || ftruncate(descriptor, kept) == 0))
-        journal->descriptor = descriptor;
+    if (done && writing)
+        mt_cut_log(&journal->log, journal->is_new ? 0 : count * sizeof(mt_record));
     else
-        close(descriptor);
+        mt_close_log(&journal->log);
     return done;
 }
 
-void mt_close_journal(const mt_journal *journal) {
-    if (journal->descriptor >= 0)
-        close(journal->descriptor);
-}
-
-void mt_lock_journal(const mt_journal *journal) {
-    if (journal->descriptor >= 0)
-        flock(journal->descriptor, LOCK_EX);
+void mt_close_journal(mt_journal *journal) {
+    mt_close_log(&journal->log);
 }
 
 void mt_remember(const mt_journal *journal, mt_record record) {
     record.layout = LAYOUT;
-    if (journal->descriptor >= 0 && write(journal->descriptor, &record, sizeof record) < 0)
-        return;
+    mt_append_to_log(&journal->log, &record, sizeof record);
 }
 
 const mt_record *mt_look_up(const mt_journal *journal, mt_hash key, const mt_hash *content) {

@@ -3,7 +3,7 @@
 #ifndef MT_PROJECT_JOURNAL_H
 #define MT_PROJECT_JOURNAL_H
 
-#include "base/call.h"
+#include "base/disk.h"
 
 #define MT_JOURNAL_NAME ".multum-journal"
 
@@ -30,17 +30,14 @@ typedef struct mt_journal {
     size_t count;
     /* 0.2.0 baked here. Its keys are of no use, so each of its outputs is keyed by its content. */
     bool has_old_outputs;
-    bool is_new;    /* it was emptied, so each record that is still of use is written again */
-    int descriptor; /* -1 if nothing is to be written */
+    bool is_new; /* it was emptied, so each record that is still of use is written again */
+    mt_log log;  /* closed if nothing is to be written */
 } mt_journal;
 
 /* A journal that has grown far past what `outputs` textures need is started again. */
 bool mt_open_journal(mt_call *call, const char *folder, size_t outputs, bool writing,
                      mt_journal *journal);
-void mt_close_journal(const mt_journal *journal);
-
-/* Waits until no other process that bakes into the folder has it locked. Closing unlocks it. */
-void mt_lock_journal(const mt_journal *journal);
+void mt_close_journal(mt_journal *journal);
 
 /* These may run on any thread. A failure to remember only costs a later bake. */
 const mt_record *mt_look_up(const mt_journal *journal, mt_hash key,

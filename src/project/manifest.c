@@ -13,7 +13,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 const char *const mt_manifest_list_names[MT_MANIFEST_LISTS] = {"textures", "failures", "leftovers"};
 
@@ -26,7 +25,7 @@ static const char *file_of(const char *source, char file[PATH_MAX]) {
 
 bool mt_source_exists(const char *source) {
     char file[PATH_MAX];
-    return access(file_of(source, file), F_OK) == 0;
+    return mt_file_exists(file_of(source, file));
 }
 
 bool mt_is_same_source(const char *a, const char *b) {
@@ -215,7 +214,7 @@ static json_t *parse_and_check(mt_call *call, const char *path) {
 static void read_document(mt_call *call, const char *folder, mt_manifest *manifest) {
     const char *path = mt_text(call, "%s" MULTUM_MANIFEST, folder);
     *manifest = (mt_manifest){.folder = folder};
-    if (path && access(path, F_OK) == 0) {
+    if (path && mt_file_exists(path)) {
         manifest->stamp = mt_stamp_file((mt_hash){{0}}, path);
         manifest->document = parse_and_check(call, path);
     }

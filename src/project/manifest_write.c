@@ -11,8 +11,6 @@
 #include "project/place.h"
 
 #include <stdlib.h>
-#include <unistd.h>
-#include <utime.h>
 
 /* Those that the bake used: a setting for the whole project may not have suited the role. */
 static json_t *describe_settings(const mt_job *job, multum_role role) {
@@ -137,7 +135,7 @@ static bool keep_old_entries(merging *m, const mt_paths *written) {
         }
         const char *path =
             entry.output ? mt_text(m->call, "%s%s", m->plan->output, entry.output) : NULL;
-        if (path && access(path, F_OK) == 0) {
+        if (path && mt_file_exists(path)) {
             entry.list = MT_LEFTOVERS;
             entry.json = describe_leftover(entry.json);
             add_entry(m, entry);
@@ -220,7 +218,7 @@ static bool write_file(merging *m) {
     json_decref(manifest);
     /* Make goes by the time alone, and would not run a failed bake again. */
     if (mt_close_output(&output) && failed)
-        utime(path, &(struct utimbuf){.actime = 1, .modtime = 1});
+        mt_backdate_file(path);
     return mt_ok(m->call);
 }
 

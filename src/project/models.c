@@ -10,7 +10,6 @@
 #include "import/model/model.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* What each kind of slot is baked with. A grey image would be stored as red alone, where shaders
  * read green, blue or alpha, unless it has a swizzle. Slots of one kind get the same whichever
@@ -83,7 +82,7 @@ static const char *spell_factor(mt_call *call, double factor) {
 /* A normal map that is missing or unusable fails as a job of its own, and widens nothing. */
 static void set_widening(const planner *p, const mt_texture_use *use, const char **values) {
     const char *normal = source_of(p, use->normal->image);
-    if (!normal || (!p->model->images[use->normal->image].is_embedded && access(normal, R_OK) != 0))
+    if (!normal || (!p->model->images[use->normal->image].is_embedded && !mt_is_readable(normal)))
         return;
     values[MT_SET_NORMAL] = normal;
     values[MT_SET_OPTIONAL_NORMAL] = "";

@@ -9,17 +9,11 @@
 #include "base/path.h"
 #include "texture/texture.h"
 
-#include <glob.h>
 #include <stdlib.h>
 
 /* 0.2.0 wrote '?' for each byte past ASCII of a name that is not UTF-8. */
 static bool identify_old_output(const char *path, mt_file_id *id) {
-    glob_t found;
-    if (!strchr(path, '?') || glob(path, GLOB_NOESCAPE, NULL, &found) != 0)
-        return false;
-    const bool is_found = found.gl_pathc == 1 && mt_identify_file(found.gl_pathv[0], id);
-    globfree(&found);
-    return is_found;
+    return strchr(path, '?') && mt_identify_by_glob(path, id);
 }
 
 static const mt_journal *read_old_journal(mt_call *call, const char *folder) {
@@ -158,19 +152,15 @@ bool mt_refuse_conflict(mt_call *call, const mt_job *job, mt_verdict verdict) {
                    source);
 }
 
-static mt_input as_input(const mt_output *output) {
-    return (mt_input){.call = output->call, .descriptor = output->descriptor, .size = output->size};
-}
-
 bool mt_hash_output(const mt_output *output, mt_hash *hash) {
-    const mt_input written = as_input(output);
+    const mt_input written = mt_read_back(output);
     return mt_hash_range(&written, 0, written.size, hash);
 }
 
 /* A crash may leave an output cut short. One that is the new output but for its length holds no
  * work of anyone's. */
 static bool differs_only_in_length(const mt_output *output, const char *path) {
-    const mt_input written = as_input(output);
+    const mt_input written = mt_read_back(output);
     mt_input existing;
     if (mt_is_empty_file(path))
         return true;

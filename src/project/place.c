@@ -15,17 +15,13 @@
 #include "container/write.h"
 #include "project/ini.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 static bool read_inputs(mt_call *call, const multum_project *project, mt_paths *inputs) {
     for (size_t i = 0; i < project->input_count; i++) {
         const char *typed = project->inputs[i];
         if (!mt_require(call, typed, "a path for each input"))
             return false;
-        call->subject = typed;
-        if (access(typed, F_OK) != 0)
-            return mt_fail_system(call, errno, "open it", "check the path");
+        if (!mt_check_exists(call, typed))
+            return false;
         const char *path = mt_absolute_path(call, NULL, typed);
         if (!mt_add_path(call, inputs, mt_is_folder(typed) ? mt_as_folder(call, path) : path))
             return false;
@@ -89,7 +85,7 @@ static bool check_manifest(mt_call *call, const multum_project *project,
         return MT_FAIL(
             call, UNSUPPORTED,
             "is not a manifest of version 1; use the Multum that wrote it, or remove it");
-    return project->overwrite || (journal && access(journal, F_OK) == 0) ||
+    return project->overwrite || (journal && mt_file_exists(journal)) ||
            MT_FAIL(call, IO,
                    "conflict: it cannot be read as a manifest; restore it, remove it, or add "
                    "--overwrite");

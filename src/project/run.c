@@ -1,26 +1,28 @@
 /* Finds the stale jobs, and bakes them, largest first. */
 #include "bake/base.h"
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "container/write.h"
 #include "project/atlas_models.h"
 #include "project/bake_job.h"
 #include "project/depfile.h"
+#include "project/estimate.h"
 #include "project/manifest_write.h"
-#include "project/schedule.h"
 #include "project/wraps.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 typedef struct task {
     mt_job *job;
     mt_record *record;
     const char *stale; /* why; NULL if it is up to date */
-    mt_task estimate;  /* if it is stale */
+    mt_task_cost cost; /* if it is stale */
     char *error;       /* from malloc, since it is kept on a worker's thread */
 } task;
+
+typedef struct stale_task {
+    task *task;
+    multum_bake_report report;
+} stale_task;
 
 typedef struct run {
     mt_call *call;
@@ -29,34 +31,17 @@ typedef struct run {
     mt_journal journal;
     mt_hasher hasher;
     task *tasks;
-    pthread_mutex_t lock; /* keeps the calls of the caller's callbacks apart */
+    stale_task *stale;
 } run;
 
-static void tell(run *r, const task *t, multum_project_item item) {
-    pthread_mutex_lock(&r->lock);
-    mt_tell(r->project, &r->plan, t->job, item);
-    pthread_mutex_unlock(&r->lock);
-}
-
-static void fail(run *r, task *t, multum_status status, const char *error) {
-    t->job->status = status;
+static void fail(const run *r, task *t, multum_status status, const char *error) {
+    t->stale = NULL;
     t->error = strdup(error);
+    t->job->status = status;
     t->job->reason = t->error ? t->error : "out of memory";
     if (status != MULTUM_ERROR_CANCELLED)
-        tell(r, t, (multum_project_item){MULTUM_OUTCOME_FAILED, .reason = error});
-}
-
-static bool advance(run *r, size_t work) {
-    pthread_mutex_lock(&r->lock);
-    const bool going = mt_advance(r->call, work);
-    pthread_mutex_unlock(&r->lock);
-    return going;
-}
-
-static bool look_for_cancel(void *user, const char *stage, float fraction) {
-    (void)stage;
-    (void)fraction;
-    return advance(user, 0);
+        mt_tell(r->project, &r->plan, t->job,
+                (multum_project_item){.outcome = MULTUM_OUTCOME_FAILED, .reason = error});
 }
 
 /* Says why a job whose output exists is stale, or else gives it its record. */
@@ -73,10 +58,10 @@ static bool compare_output(mt_call *call, run *r, task *t, mt_hash key) {
     }
     const bool is_known = mt_look_up(&r->journal, key, NULL);
     const mt_verdict verdict = mt_judge_output(call, &r->plan.owners, &r->journal, job, existing);
-    if (verdict.standing == MT_OWN)
-        t->stale = r->project->force ? "it is forced"
-                   : is_known        ? "its output changed"
-                                     : "its files or settings changed";
+    if (verdict.standing == MT_OWN && r->project->force)
+        t->stale = "it is forced";
+    else if (verdict.standing == MT_OWN)
+        t->stale = is_known ? "its output changed" : "its files or settings changed";
     else if (verdict.standing == MT_EDITED)
         t->stale = "its output changed, which is a conflict unless only its length did";
     else if (!is_known)
@@ -86,40 +71,43 @@ static bool compare_output(mt_call *call, run *r, task *t, mt_hash key) {
     return mt_ok(call);
 }
 
-static bool check_job(mt_call *call, run *r, task *t) {
+static void check(mt_call *call, void *argument, int index) {
+    run *r = argument;
+    task *t = &r->tasks[index];
     const mt_job *job = t->job;
     mt_job_files files;
     multum_source source;
     if (!mt_start_stage(call, "check", 1) || !mt_hash_job(call, r->hasher, job, &files))
-        return false;
-    if (access(job->output, F_OK) != 0)
+        return;
+    if (!mt_file_exists(job->output))
         t->stale = "it is new";
     else if (!compare_output(call, r, t, files.key))
-        return false;
+        return;
     if (t->stale && mt_resolve_source(call, &r->plan.embedded, job->source, &source)) {
-        t->estimate = mt_estimate_task(r->call, &source, &job->options, t);
-        t->estimate.bytes += (size_t)files.size;
+        t->cost = mt_estimate_bake(call, &source, &job->options);
+        t->cost.bytes += files.size;
     }
-    return mt_ok(call);
 }
 
-static void check(void *argument, int index, int worker) {
-    (void)worker;
-    run *r = argument;
+static void finish_check(void *argument, int index, multum_status status, const char *error) {
+    const run *r = argument;
     task *t = &r->tasks[index];
-    multum_context context = mt_worker_context(r->call);
-    context.progress = (multum_progress){look_for_cancel, r};
-    mt_call call;
-    if (mt_begin(&call, &context))
-        check_job(&call, r, t);
-    const multum_status status = mt_end(&call);
-    if (status) {
-        t->stale = NULL;
-        fail(r, t, status, context.error);
-    } else if (!t->stale) {
-        tell(r, t, (multum_project_item){MULTUM_OUTCOME_UP_TO_DATE});
-    }
-    advance(r, 1);
+    if (status)
+        fail(r, t, status, error);
+    else if (!t->stale)
+        mt_tell(r->project, &r->plan, t->job,
+                (multum_project_item){.outcome = MULTUM_OUTCOME_UP_TO_DATE});
+}
+
+static bool check_all(run *r, int count) {
+    enum { COST_IN_TEXELS = 1 << 17 };
+    const mt_tasks checks = {.stage = "check",
+                             .count = count,
+                             .texels = COST_IN_TEXELS,
+                             .is_serial = true,
+                             .finished = finish_check};
+    return mt_share_atlas_models(r->call, r->hasher, r->plan.jobs, r->plan.count) &&
+           mt_run_tasks(r->call, checks, check, r);
 }
 
 /* A dry run decodes the source, since its texels have a say in the role. */
@@ -134,9 +122,10 @@ static void look_ahead(mt_call *call, const run *r, const mt_job *job, multum_ba
         report->texture.format = MULTUM_FORMAT_ANY_ASTC;
 }
 
-static void bake(mt_call *call, void *argument, void *item, multum_bake_report *report) {
+static void bake(mt_call *call, void *argument, int index) {
     const run *r = argument;
-    const task *t = item;
+    const task *t = r->stale[index].task;
+    multum_bake_report *report = &r->stale[index].report;
     call->subject = t->job->source;
     if (!mt_check_bake_options(call, &t->job->options))
         return;
@@ -146,50 +135,56 @@ static void bake(mt_call *call, void *argument, void *item, multum_bake_report *
         mt_bake_job(call, r->hasher, &r->plan.owners, t->job, t->record, report);
 }
 
-static void finish(void *argument, void *item, multum_status status, const char *error,
-                   const multum_bake_report *report) {
-    run *r = argument;
-    task *t = item;
-    if (status) {
+static void finish_bake(void *argument, int index, multum_status status, const char *error) {
+    const run *r = argument;
+    task *t = r->stale[index].task;
+    const multum_bake_report *report = &r->stale[index].report;
+    const multum_project_item item = {.outcome = r->project->dry_run ? MULTUM_OUTCOME_PLANNED
+                                                                     : MULTUM_OUTCOME_BAKED,
+                                      .reason = t->stale,
+                                      .options = &t->job->options,
+                                      .report = report->role ? report : NULL};
+    if (status)
         fail(r, t, status, error);
-        return;
-    }
-    tell(r, t,
-         (multum_project_item){r->project->dry_run ? MULTUM_OUTCOME_PLANNED : MULTUM_OUTCOME_BAKED,
-                               .reason = t->stale, .options = &t->job->options,
-                               .report = report->role ? report : NULL});
+    else
+        mt_tell(r->project, &r->plan, t->job, item);
 }
 
-static int by_cost(const void *first, const void *second) {
-    const mt_task *a = first, *b = second;
-    return a->cost != b->cost ? (a->cost < b->cost) - (a->cost > b->cost)
-                              : (a->item > b->item) - (a->item < b->item);
+static int largest_first(const void *first, const void *second) {
+    const task *a = first, *b = second;
+    if (a->cost.texels != b->cost.texels)
+        return a->cost.texels > b->cost.texels ? -1 : 1;
+    return (a->job > b->job) - (a->job < b->job);
 }
 
-static bool run_tasks(run *r, int count) {
-    mt_task *stale = mt_allocate(r->call, (size_t)count * sizeof *stale);
-    mt_schedule schedule = {stale, 0, bake, finish, r};
-    if (!stale || !mt_share_atlas_models(r->call, r->hasher, r->plan.jobs, r->plan.count) ||
-        !mt_start_stage(r->call, "check", (size_t)count) ||
-        !mt_parallel_for(r->call, mt_file_workers(r->call), count, check, r))
-        return false;
-    for (int i = 0; i < count; i++) {
-        if (!r->tasks[i].stale)
-            continue;
-        stale[schedule.count++] = r->tasks[i].estimate;
-        if (!r->project->dry_run)
-            mt_expect_atlas_bake(r->call, r->tasks[i].job);
-    }
+static bool bake_stale(run *r, int count) {
+    const bool writes = !r->project->dry_run;
     /* A dry run stays in the order of the names. */
-    if (!r->project->dry_run)
-        qsort(stale, (size_t)schedule.count, sizeof *stale, by_cost);
-    return mt_run_schedule(r->call, &schedule);
+    if (writes)
+        qsort(r->tasks, (size_t)count, sizeof *r->tasks, largest_first);
+    size_t stale_count = 0;
+    for (int i = 0; i < count; i++)
+        stale_count += r->tasks[i].stale != NULL;
+    mt_task_cost *costs = mt_allocate(r->call, stale_count * sizeof *costs);
+    r->stale = mt_allocate_zeroed(r->call, stale_count * sizeof *r->stale);
+    if (!costs || !r->stale)
+        return false;
+    mt_tasks bakes = {.stage = "bake", .costs = costs, .finished = finish_bake};
+    for (task *t = r->tasks; t < r->tasks + count; t++) {
+        if (!t->stale)
+            continue;
+        r->stale[bakes.count].task = t;
+        costs[bakes.count++] = t->cost;
+        if (writes)
+            mt_expect_atlas_bake(r->call, t->job);
+    }
+    return mt_run_tasks(r->call, bakes, bake, r);
 }
 
 static bool write_results(run *r, const mt_record *records) {
     if (r->project->depfile && !mt_write_project_depfile(r->call, r->project, &r->plan))
         return false;
-    mt_lock_journal(&r->journal);
+    mt_lock_log(&r->journal.log);
     return mt_write_manifest(r->call, &r->plan, records);
 }
 
@@ -212,7 +207,7 @@ static bool run_plan(run *r) {
         if (!plan->jobs[i].reason)
             r->tasks[count++] = (task){.job = &plan->jobs[i], .record = &records[i]};
     mt_tell_left_out(r->project, plan);
-    if (mt_agree_on_wraps(call, &r->journal, plan) && run_tasks(r, count) &&
+    if (mt_agree_on_wraps(call, &r->journal, plan) && check_all(r, count) && bake_stale(r, count) &&
         (!writes || write_results(r, records)))
         mt_pass_on_failure(call, plan);
     mt_close_journal(&r->journal);
@@ -223,7 +218,7 @@ static bool run_plan(run *r) {
 
 multum_status multum_bake_project(multum_context *context, const multum_project *project) {
     mt_call call;
-    run r = {.call = &call, .project = project, .lock = PTHREAD_MUTEX_INITIALIZER};
+    run r = {.call = &call, .project = project};
     if (mt_begin(&call, context) && mt_plan_project(&call, project, &r.plan))
         run_plan(&r);
     mt_close_plan(&r.plan);

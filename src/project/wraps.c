@@ -8,11 +8,10 @@
 #include "bake/options.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "project/config.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 typedef struct map {
     mt_job *job;
@@ -120,11 +119,10 @@ static bool list_materials(mt_call *call, const mt_project_plan *plan, survey *s
     if (!mt_ok(call))
         return false;
     for (mt_job *job = plan->jobs; job < plan->jobs + plan->whole_count; job++) {
-        struct stat status;
+        mt_file_status status;
         if (!job->reason && job->options.detect_wrap && !mt_atlas_is_given(&job->options.atlas) &&
-            mt_is_image_name(job->source) && stat(job->source, &status) == 0)
-            *end++ =
-                (map){job, (uint64_t)status.st_size, .is_in_part = job < plan->jobs + plan->count};
+            mt_is_image_name(job->source) && mt_stat_file(job->source, &status))
+            *end++ = (map){job, status.size, .is_in_part = job < plan->jobs + plan->count};
     }
     qsort(maps, (size_t)(end - maps), sizeof *maps, by_material_and_size);
     for (map *first = maps, *next = maps; first < end; first = next) {
@@ -146,13 +144,13 @@ bool mt_agree_on_wraps(mt_call *call, const mt_journal *journal, mt_project_plan
     survey s = {.hasher = {.journal = journal, .embedded = &plan->embedded}};
     if (!list_materials(call, plan, &s) || !s.count)
         return mt_ok(call);
-    mt_subcalls each = {"read", s.count, .texels = 1 << 16, .is_serial = true};
-    if (!mt_run_subcalls(call, each, recall, &s))
+    mt_tasks each = {"read", s.count, .texels = 1 << 16, .is_serial = true};
+    if (!mt_run_tasks(call, each, recall, &s))
         return false;
     for (const material *m = s.materials; m < s.materials + s.count; m++)
         if (!is_settled(m) && 2 * m->most_bytes > each.bytes)
             each.texels = each.bytes = 2 * m->most_bytes;
-    if (each.bytes && !mt_run_subcalls(call, each, look_at_unseen, &s))
+    if (each.bytes && !mt_run_tasks(call, each, look_at_unseen, &s))
         return false;
     for (const material *m = s.materials; m < s.materials + s.count; m++) {
         for (const map *one = m->maps; one < m->end; one++) {

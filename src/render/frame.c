@@ -1,6 +1,7 @@
 /* Turns a scene's meshes into the draws of one pass. */
 #include "render/frame.h"
 
+#include "base/machine.h"
 #include "base/memory.h"
 #include "render/raster.h"
 #include "render/shade_kernels.h"
@@ -9,7 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { REFERENCE_SAMPLES = 16384 };
 
@@ -168,15 +168,9 @@ static multum_draw draw_for(mt_call *call, const mt_frame *frame, item *it) {
                       frame->scene->kind != MULTUM_SCENE_SPHERE};
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 bool mt_draw_frame(mt_call *call, const mt_frame *frame, const multum_texture *target,
                    double *seconds) {
-    const double start = now();
+    const double start = mt_seconds();
     const multum_render_options *o = &frame->options;
     const multum_mesh *meshes = frame->scene->meshes;
     const size_t count = frame->scene->mesh_count;
@@ -214,7 +208,7 @@ bool mt_draw_frame(mt_call *call, const mt_frame *frame, const multum_texture *t
     mt_release(call, items);
     mt_release(call, draws);
     if (seconds)
-        *seconds += now() - start;
+        *seconds += mt_seconds() - start;
     return done;
 }
 

@@ -2,7 +2,7 @@
 #include "render/raster.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "render/tile_kernels.h"
 #include "texture/texel_kernels.h"
 #include "texture/texture.h"

@@ -5,7 +5,7 @@
 #include "render/taa.h"
 
 #include "base/maths.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "base/vector.h"
 
 #include <math.h>

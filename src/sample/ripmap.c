@@ -1,7 +1,7 @@
 /* A ripmap: level 0 halved any number of times along u, and any number along v, by the box filter.
  */
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "mip/filter.h"
 #include "sample/sampled.h"
 #include "texture/convert.h"

@@ -68,7 +68,7 @@ static bool have_same_bytes(mt_call *call, const char *a, const char *b) {
         const char *file =
             mark ? mt_text(hashing, "%.*s", (int)(mark - paths[i]), paths[i]) : paths[i];
         if (file)
-            mt_hash_file(hashing, &(mt_journal){.descriptor = -1}, file, &hashes[i]);
+            mt_hash_file(hashing, &(mt_journal){0}, file, &hashes[i]);
     }
     return mt_end_attempt(&attempt) == MULTUM_OK && mt_same_hash(hashes[0], hashes[1]);
 }

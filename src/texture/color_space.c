@@ -9,7 +9,7 @@
 #include "texture/color_space.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "texture/texel_kernels.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "texture/convert.h"
 
-#include "base/parallel.h"
+#include "base/scheduler.h"
 
 #include <string.h>
 

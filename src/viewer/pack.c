@@ -4,7 +4,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

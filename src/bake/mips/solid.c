@@ -3,7 +3,7 @@
 #include "bake/mips/channels.h"
 #include "bake/mips/levels.h"
 #include "base/memory.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "mip/dilate.h"
 #include "mip/solid/cube_chain.h"
 #include "mip/solid/volume_chain.h"
@@ -72,10 +72,9 @@ bool mt_build_cube(mt_call *call, const mt_base *base, const multum_input *const
     levels->make_chain = make_cube_chain, levels->user = call;
     if (!job.faces_stand_alone && !mt_filter_levels(levels, report))
         return false;
-    const mt_subcalls faces = {"filter", 6,
-                               (uint64_t)base->image.width * (uint64_t)base->image.height,
-                               .bytes = 2 * mt_image_bytes(&base->image)};
-    mt_run_subcalls(call, faces, finish_face, &job);
+    const mt_tasks faces = {"filter", 6, (uint64_t)base->image.width * (uint64_t)base->image.height,
+                            .bytes = 2 * mt_image_bytes(&base->image)};
+    mt_run_tasks(call, faces, finish_face, &job);
     for (int face = 0; face < 6; face++)
         mt_add_findings(report, &job.reports[face]);
     for (int i = 0; i < (int)plain->level_count && hides_color(levels) && mt_ok(call); i++)

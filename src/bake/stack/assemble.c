@@ -8,12 +8,12 @@
 #include "bake/mips/levels.h"
 #include "bake/mips/solid.h"
 #include "bake/stack/sources.h"
+#include "base/lock.h"
 #include "base/memory.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "container/write.h"
 #include "texture/stack.h"
 
-#include <pthread.h>
 #include <string.h>
 
 typedef struct generation {
@@ -22,7 +22,7 @@ typedef struct generation {
     multum_texture plain; /* the levels that are made from it */
     mt_atlas *atlas;      /* already loaded for a lone layer */
     multum_bake_report *report;
-    pthread_mutex_t lock;
+    mt_mutex lock;
 } generation;
 
 static multum_texture layer_of(const multum_texture *texture, int layer) {
@@ -64,9 +64,9 @@ static void generate_layer(mt_call *call, void *argument, int layer) {
                         &report);
     else if (!given || mt_load_own_normals(call, normals[0], &base))
         build_flat(call, &base, job->atlas, &plain, &report);
-    pthread_mutex_lock(&job->lock);
+    mt_lock(&job->lock);
     mt_add_findings(job->report, &report);
-    pthread_mutex_unlock(&job->lock);
+    mt_unlock(&job->lock);
 }
 
 static bool generate_levels(mt_call *call, const mt_sources *sources, mt_atlas *atlas,
@@ -76,22 +76,18 @@ static bool generate_levels(mt_call *call, const mt_sources *sources, mt_atlas *
     if (skipped >= (int)plain->level_count)
         return true;
     multum_bake_report counted_already = {0};
-    generation job = {sources,
-                      sources->base,
-                      *plain,
-                      atlas,
-                      last ? &counted_already : report,
-                      PTHREAD_MUTEX_INITIALIZER};
+    generation job = {sources,    sources->base, *plain, atlas, last ? &counted_already : report,
+                      MT_UNLOCKED};
     job.base.image = sources->stacks[last];
     job.base.plan.first_level = (uint32_t)(first_made - last);
     job.plain.level_count -= (uint32_t)skipped;
     memcpy(job.plain.levels, plain->levels + skipped, job.plain.level_count * sizeof(multum_level));
     const mt_image *image = &job.base.image;
-    const mt_subcalls layers = {
-        "filter", sources->roster.layers,
-        (uint64_t)image->width * (uint64_t)image->height * (uint64_t)sources->roster.faces,
-        .bytes = 2 * mt_image_bytes(image) * (uint64_t)sources->roster.faces};
-    return mt_run_subcalls(call, layers, generate_layer, &job);
+    const mt_tasks layers = {"filter", sources->roster.layers,
+                             (uint64_t)image->width * (uint64_t)image->height *
+                                 (uint64_t)sources->roster.faces,
+                             .bytes = 2 * mt_image_bytes(image) * (uint64_t)sources->roster.faces};
+    return mt_run_tasks(call, layers, generate_layer, &job);
 }
 
 static bool store_given_levels(mt_call *call, const mt_sources *sources,

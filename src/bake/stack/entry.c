@@ -2,7 +2,7 @@
 
 #include "bake/base.h"
 #include "base/memory.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "import/read.h"
 
 #include <stdio.h>
@@ -72,7 +72,7 @@ mt_entry *mt_list_entries(mt_call *call, const multum_input *inputs, const mt_pi
                                      .keeps_sign = mt_keeps_sign(options)};
         snprintf(list.entries[i].label, sizeof list.entries[i].label, "input %d", i);
     }
-    return mt_run_subcalls(call, (mt_subcalls){.stage = "read", .count = count}, read_header, &list)
+    return mt_run_tasks(call, (mt_tasks){.stage = "read", .count = count}, read_header, &list)
                ? list.entries
                : NULL;
 }

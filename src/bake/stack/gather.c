@@ -1,7 +1,7 @@
 #include "bake/stack/gather.h"
 
 #include "base/memory.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "texture/convert.h"
 #include "texture/stack.h"
 
@@ -140,13 +140,13 @@ static void gather_if_managed(mt_call *call, void *argument, int index) {
         gather_one(call, argument, index);
 }
 
-static bool run(mt_call *call, mt_gathering *job, mt_subcall *each) {
+static bool run(mt_call *call, mt_gathering *job, mt_task *each) {
     const mt_image *image = &job->entries->header.image;
     const uint64_t cost = job->entries->input->image.texels ? 1 : MT_DECODING_COST;
-    const mt_subcalls inputs = {"read", job->count,
-                                cost * (uint64_t)image->width * (uint64_t)image->height,
-                                2 * mt_image_bytes(&job->stack), .is_serial = true};
-    mt_run_subcalls(call, inputs, each, job);
+    const mt_tasks inputs = {"read", job->count,
+                             cost * (uint64_t)image->width * (uint64_t)image->height,
+                             2 * mt_image_bytes(&job->stack), .is_serial = true};
+    mt_run_tasks(call, inputs, each, job);
     return mt_ok(call);
 }
 

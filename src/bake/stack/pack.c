@@ -3,9 +3,8 @@
 #include "bake/analyse/tiling.h"
 #include "bake/plan.h"
 #include "base/memory.h"
-#include "base/parallel.h"
 #include "base/parse.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "mip/resize.h"
 
 #include <string.h>
@@ -187,9 +186,9 @@ bool mt_pack(mt_call *call, const multum_assembly *assembly, const multum_bake_o
         if (job.entries[c].header.image.width && !mt_allocate_image(call, &job.planes[c]))
             return false;
     }
-    const mt_subcalls inputs = {"read", count, MT_DECODING_COST * texels,
-                                5 * mt_image_bytes(&job.planes[0]), .is_serial = true};
-    if (!mt_run_subcalls(call, inputs, read_channels, &job) || !mt_allocate_image(call, result) ||
+    const mt_tasks inputs = {"read", count, MT_DECODING_COST * texels,
+                             5 * mt_image_bytes(&job.planes[0]), .is_serial = true};
+    if (!mt_run_tasks(call, inputs, read_channels, &job) || !mt_allocate_image(call, result) ||
         !mt_for_bands(call, result->width, result->height, interleave_band, &job))
         return false;
     for (int c = 0; c < count; c++)

@@ -2,7 +2,7 @@
 #include "codec/astc/encode.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "codec/astc/library.h"
 #include "codec/astc/search.h"
 

@@ -1,7 +1,7 @@
 #include "codec/astc/library.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "codec/astc/astcenc_bridge.h"
 
 /* Encoding a texel costs about as much as filtering this many. */

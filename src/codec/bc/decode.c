@@ -1,6 +1,6 @@
 #include "codec/bc/bc.h"
 
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "codec/bc/decode_kernels.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "codec/bc/bc.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "codec/bc/block.h"
 #include "codec/bc/encode_kernels.h"
 

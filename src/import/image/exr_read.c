@@ -2,7 +2,7 @@
  * taking memory for the sizes claimed there, and bands of rows are then decoded in parallel. */
 #include "base/ascii.h"
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "import/image/exr.h"
 #include "import/image/exr_bridge.h"
 

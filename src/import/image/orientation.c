@@ -1,6 +1,6 @@
 /* The EXIF orientation: reading it, and turning the picture by it. */
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "import/image/image.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* ICC profiles and CMYK inks to sRGB, or floats to its linear light, through Little CMS, the way
  * image editors do it by default: relative colorimetric with black point compensation. */
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "import/image/image.h"
 
 #include <lcms2.h>

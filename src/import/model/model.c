@@ -1,6 +1,7 @@
 /* What the readers of glTF and OBJ share, and the choice between them. */
 #include "import/model/model.h"
 
+#include "base/disk.h"
 #include "base/list.h"
 #include "base/memory.h"
 #include "base/path.h"
@@ -8,7 +9,6 @@
 #include "import/model/readers.h"
 
 #include <math.h>
-#include <unistd.h>
 
 bool mt_is_model(const char *path) {
     return mt_is_gltf(path) || mt_has_extension(path, ".obj ");
@@ -38,7 +38,7 @@ bool mt_add_model_parts(mt_call *call, const char *path, mt_paths *files) {
         return true;
     if (mt_begin(&reading, &context) && mt_open_model(&reading, path, MT_FOR_MESHES, &model)) {
         for (size_t i = 0; i < model.parts.count; i++)
-            if (access(model.parts.items[i], F_OK) == 0)
+            if (mt_file_exists(model.parts.items[i]))
                 mt_add_path(call, files, mt_text(call, "%s", model.parts.items[i]));
         mt_close_model(&model);
     }

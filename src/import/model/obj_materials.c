@@ -4,6 +4,7 @@
  * first tried as one name and then as several. They also write their own machine's absolute paths,
  * of which the longest end that leads to a file counts. A map's options may have fewer numbers than
  * they can take, so an option takes words only while they are numbers. */
+#include "base/disk.h"
 #include "base/list.h"
 #include "base/maths.h"
 #include "base/memory.h"
@@ -14,7 +15,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MOST_LIBRARIES = 4096 };
 
@@ -39,7 +39,7 @@ typedef struct draft {
 } draft;
 
 static bool is_file(const char *path) {
-    return access(path, F_OK) == 0 && !mt_is_folder(path);
+    return mt_file_exists(path) && !mt_is_folder(path);
 }
 
 /* Beside one of `count` files. NULL if it is nowhere. */

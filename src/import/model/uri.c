@@ -7,7 +7,6 @@
 #include "import/base64.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 char *mt_resolve_file_name(mt_call *call, const char *beside, const char *name) {
     const int folder = name[0] == '/' ? 0 : (int)(mt_file_name(beside) - beside);
@@ -58,7 +57,7 @@ char *mt_resolve_uri(mt_call *call, const char *beside, const char *uri) {
         return NULL;
     }
     char *path = resolve_escaped(call, beside, uri, strlen(uri));
-    if (!path || !strpbrk(uri, "%?#") || access(path, F_OK) == 0)
+    if (!path || !strpbrk(uri, "%?#") || mt_file_exists(path))
         return path;
     /* A query or a fragment is no part of a file's name, and some exporters escape nothing. */
     char *const others[] = {
@@ -66,7 +65,7 @@ char *mt_resolve_uri(mt_call *call, const char *beside, const char *uri) {
         mt_resolve_file_name(call, beside, uri),
     };
     for (size_t i = 0; i < 2; i++)
-        if (!others[i] || (access(others[i], F_OK) == 0 && !mt_is_folder(others[i])))
+        if (!others[i] || (mt_file_exists(others[i]) && !mt_is_folder(others[i])))
             return others[i];
     return path;
 }

@@ -1,7 +1,7 @@
 #include "mip/atlas/aligned.h"
 
 #include "base/memory.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 
 /* Smaller boxes are halved faster side by side on a sheet. */
 enum { LEAST_SIDE = 96 };
@@ -73,9 +73,8 @@ bool mt_halve_aligned_boxes(mt_call *call, const mt_region_chain *job, int level
         }
     }
     if (count)
-        mt_run_subcalls(call,
-                        (mt_subcalls){"filter", count, texels / count, MT_MIB + texels / count},
-                        halve_box, &h);
+        mt_run_tasks(call, (mt_tasks){"filter", count, texels / count, MT_MIB + texels / count},
+                     halve_box, &h);
     mt_release(call, h.regions);
     *findings |= h.findings;
     return mt_ok(call);

@@ -1,7 +1,7 @@
 #include "mip/atlas/gutter.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "mip/atlas/gutter_kernels.h"
 
 #include <string.h>

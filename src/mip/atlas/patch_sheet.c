@@ -1,8 +1,7 @@
 #include "mip/atlas/patch_sheet.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "base/vector.h"
 
 /* Once halved. The width is off the cache's powers of two. */
@@ -232,8 +231,8 @@ bool mt_halve_pieces(mt_call *call, mt_patch_sheets *sheets, const mt_halving *h
             mt_min_size(4UL * SHEET_WIDTH * SHEET_HEIGHT,
                         sheets->regions->levels->texel_count / (size_t)mt_max(count, 1));
         if (count)
-            mt_run_subcalls(call, (mt_subcalls){"filter", count, texels, MT_MIB, .is_serial = true},
-                            halve_sheet, &job);
+            mt_run_tasks(call, (mt_tasks){"filter", count, texels, MT_MIB, .is_serial = true},
+                         halve_sheet, &job);
     }
     mt_release(call, job.ends);
     mt_release(call, job.slots);

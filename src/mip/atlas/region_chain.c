@@ -3,7 +3,7 @@
 #include "mip/atlas/region_chain.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "mip/atlas/aligned.h"
 #include "mip/atlas/blend.h"
 #include "mip/atlas/gutter.h"

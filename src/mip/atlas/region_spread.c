@@ -1,7 +1,7 @@
 #include "mip/atlas/region_spread.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "mip/atlas/window.h"
 
 #include <string.h>

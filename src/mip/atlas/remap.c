@@ -1,7 +1,7 @@
 #include "mip/atlas/remap.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "base/vector.h"
 #include "mip/atlas/gutter.h"
 

@@ -5,7 +5,7 @@
 #include "mip/coverage/coverage.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "mip/atlas/gutter.h"
 #include "mip/chain.h"
 #include "mip/coverage/kernels.h"

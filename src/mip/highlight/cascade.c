@@ -6,7 +6,7 @@
 #include "mip/highlight/cascade.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 
 #include <string.h>
 

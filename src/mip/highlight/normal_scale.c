@@ -1,7 +1,7 @@
 #include "mip/highlight/normal_scale.h"
 
 #include "base/maths.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "texture/texel_kernels.h"
 
 #include <math.h>

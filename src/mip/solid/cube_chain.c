@@ -8,7 +8,7 @@
 #include "mip/solid/cube_chain.h"
 
 #include "base/memory.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "mip/dilate.h"
 #include "mip/resize.h"
 #include "texture/convert.h"
@@ -219,10 +219,9 @@ bool mt_make_cube_chain(mt_call *call, const mt_chain *chain, unsigned *findings
         step->targets = chain->targets + made;
         step->carry = (mt_image){NULL, 0, side >> step->count, side >> step->count, planes};
         list_faces(step->source, pass.faces);
-        const mt_subcalls faces = {"filter", 6, (uint64_t)side * (uint64_t)side,
-                                   .bytes = 8 * MT_MIB};
+        const mt_tasks faces = {"filter", 6, (uint64_t)side * (uint64_t)side, .bytes = 8 * MT_MIB};
         if ((made + step->count < chain->count && !mt_allocate_stack(call, &step->carry, 6)) ||
-            !mt_run_subcalls(call, faces, filter_face, &pass))
+            !mt_run_tasks(call, faces, filter_face, &pass))
             return false;
         if (made)
             mt_release(call, step->source.data);

@@ -8,7 +8,7 @@
 #include "mip/solid/panorama.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
+#include "base/scheduler.h"
 #include "mip/resize.h"
 #include "mip/solid/panorama_kernels.h"
 #include "texture/cube.h"

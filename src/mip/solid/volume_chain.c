@@ -3,8 +3,7 @@
 #include "mip/solid/volume_chain.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "mip/resize_kernels.h"
 #include "texture/convert.h"
 #include "texture/stack.h"
@@ -114,10 +113,10 @@ static bool run_pass(mt_call *call, volume_pass *pass) {
     /* A large slice keeps the threads busy by itself, with one ring. */
     pass->slabs =
         mt_workers_for(call, slice) < workers ? mt_clamp(z->to / z->filter->radius, 1, workers) : 1;
-    const mt_subcalls slabs = {
-        "filter", pass->slabs, slice * (uint64_t)(z->from / pass->slabs + 1),
-        mt_image_bytes(&pass->planes) * (uint64_t)(ring_size(z) + 1) + MT_MIB, .is_serial = true};
-    mt_run_subcalls(call, slabs, make_slab, pass);
+    const mt_tasks slabs = {"filter", pass->slabs, slice * (uint64_t)(z->from / pass->slabs + 1),
+                            mt_image_bytes(&pass->planes) * (uint64_t)(ring_size(z) + 1) + MT_MIB,
+                            .is_serial = true};
+    mt_run_tasks(call, slabs, make_slab, pass);
     mt_release(call, z->odd_weights);
     return mt_ok(call);
 }

@@ -2,7 +2,7 @@
 #include "mip/solid/volume_pick.h"
 
 #include "base/memory.h"
-#include "base/subcall.h"
+#include "base/scheduler.h"
 #include "mip/resize_kernels.h"
 #include "texture/stack.h"
 #include "texture/texel_kernels.h"
@@ -83,10 +83,10 @@ bool mt_pick_volume_levels(mt_call *call, const mt_pyramid *pyramid, int depth,
         const mt_image *from = &pyramid->levels[job.level - 1];
         const uint64_t texels = (uint64_t)from->width * (uint64_t)from->height;
         job.slab_slices = (int)(SLAB_TEXELS / texels) + 1;
-        const mt_subcalls slabs = {
-            "filter", mt_ceil_div(depth_of(&job, job.level), job.slab_slices),
-            2 * texels * (uint64_t)job.slab_slices, mt_image_bytes(from), .is_serial = true};
-        if (!mt_run_subcalls(call, slabs, pick_slab, &job))
+        const mt_tasks slabs = {"filter", mt_ceil_div(depth_of(&job, job.level), job.slab_slices),
+                                2 * texels * (uint64_t)job.slab_slices, mt_image_bytes(from),
+                                .is_serial = true};
+        if (!mt_run_tasks(call, slabs, pick_slab, &job))
             return false;
     }
     return true;
