@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Bakes the corpus with the default settings, and has the judge that lies beside it score each chain
+# Bakes the corpus with the default settings, and has tools/judge.py score each chain
 # against its classic methods. Usage: quality.sh MULTUM [color|specular|cutout] [SEED]
 set -euo pipefail
 multum=$(realpath "$1") only=${2:-} seed=${3:-1}
 corpus=${MULTUM_CORPUS:-../shared/corpus}
-if [ ! -f "$corpus/../judge.py" ]; then
-    echo "skipped: no corpus and judge at $corpus; set MULTUM_CORPUS"
-    exit
+judge=$(realpath "$(dirname "$0")/../tools/judge.py")
+if [ ! -f "$corpus/manifest.tsv" ]; then
+    echo "quality.sh: there is no corpus at $corpus; set MULTUM_CORPUS" >&2
+    exit 1
 fi
 cd "$corpus"
 work=$(mktemp -d)
@@ -17,7 +18,7 @@ bake() {
 }
 
 judge() {
-    /usr/bin/python3 ../judge.py "$@" --seed "$seed" --wrap "$wrap" |
+    /usr/bin/python3 "$judge" "$@" --seed "$seed" --wrap "$wrap" |
         jq -c --arg file "$path" '. + {$file}' >>"$work/$1.json"
 }
 
@@ -43,6 +44,11 @@ while IFS=$'\t' read -r path role width height companion wrap cutoff; do
         ;;
     esac
 done < <(tail -n +2 manifest.tsv)
+
+if ! compgen -G "$work/*.json" >/dev/null; then
+    echo "quality.sh: the corpus has no file to score as ${only:-color, specular or cutout}" >&2
+    exit 1
+fi
 
 # Prints the figures that a jq expression gives for each file, and their means.
 table() {
