@@ -1,259 +1,206 @@
-/* The steps that move a tile's heights. A kernel works on a copy of the tile, so that storing a
- * vector does not force its pointers to be read again. */
+/* The work on every texel in an iteration of solve.c, apart from drawing: rounding alpha to 8 bits,
+ * summing the residuals, and the local and global steps.
+ *
+ * Each kernel works on a copy of the tile, so that the compiler knows that storing a vector leaves
+ * the tile's pointers alone. */
 #include "mip/coverage/kernels.h"
 
-#include "base/vector.h"
+#include "mip/coverage/own_sum.h"
 
-enum { BLENDS = MT_COVERAGE_BLENDS, BLUR_RADIUS = 3 };
+/* The local residual and gradient are means under a tent filter that reaches this many texels. */
+enum { BLUR_RADIUS = 3, BLUR_TAPS = 2 * BLUR_RADIUS + 1 };
 
-/* The first guess uses this much of the room around the cutoff, and leaves the rest to the steps.
- */
-#define CONTRAST 0.7F
-#define LEAST_ROOM 0.05F
+/* The local step is this share of a Newton step. More would keep coverage more locally, but
+ * outlines would wiggle and pixels flicker. */
+static const float LOCAL_RATE = 0.3F;
 
-/* A thin wire loses coverage where it steps from one row to the next, so it starts a little wide.
- */
-#define WIRE_LIFT 0.08F
-#define TIE_NOISE 0.1F
+/* Added to the local gradient, so that the step stays short where alpha has little effect. */
+static const float LOCAL_DAMPING = 0.35F;
 
-/* Dense wires must break into beads to keep their area between levels. Where a tile covers less
- * than this, little area is at stake, and they stay whole. */
-#define SPARSE_SHARE 0.02F
-#define THIN_SHARE 0.3F
+/* A steep gradient holds only for a short step. A texel with this one gets half weight in the
+ * global step. */
+static const float HALF_WEIGHT_GRADIENT = 2.0F;
 
-/* A faster local step keeps coverage more locally, but outlines wiggle and pixels flicker. */
-#define LOCAL_RATE 0.3F
-#define LEAST_GAIN 0.35F
+/* How far each step may move a texel's alpha, at a step size of 1. */
+static const float MAX_LOCAL_MOVE = 0.1F;
+static const float MAX_GLOBAL_MOVE = 0.08F;
 
-#define LONGEST_LOCAL_STEP 0.1F
-#define LONGEST_SLOPE_STEP 0.08F
-
-typedef mt_coverage_tile tile;
-
-/* A sum whose order does not depend on the vector's width. */
-typedef struct total {
-    float lanes[MT_MAX_LANES];
-} total;
-
-MT_INLINE void add_to(total *sum, int x, vfloat v) {
-    float *lanes = sum->lanes + (unsigned)x % MT_MAX_LANES;
-    v_store(lanes, v_load(lanes) + v);
-}
-
-static float value_of(const total *sum) {
-    float value = 0;
-    for (int i = 0; i < MT_MAX_LANES; i++)
-        value += sum->lanes[i];
-    return value;
-}
-
-MT_INLINE vint is_own(const tile *t, int x, int y) {
-    return v_load(t->own + y * t->stride + x) > 0;
-}
-
-/* The target with a little even noise, so that equal texels do not all cross the cutoff at once.
- * Returns its mean. */
-MT_INLINE float break_ties(const tile *t, float *plane) {
-    total area = {0};
-    for (int y = 1; y <= t->y.size; y++) {
-        MT_EACH_VECTOR(place, t) {
-            /* Roberts' R2 sequence, in turns of 2^32. */
-            const vuint turns = (vuint)(v_lane_numbers() + place + t->x.start) * 0xC13FA9A9U +
-                                (uint32_t)(y + t->y.start) * 0x91E10DA5U;
-            const vfloat noise = v_to_float((vint)turns) * (TIE_NOISE * 0x1p-32F);
-            const vfloat share = v_load(t->target + y * t->stride + place);
-            v_store(plane + y * t->stride + place, share + share * (1.0F - share) * noise);
-            add_to(&area, place, v_keep(is_own(t, place, y), share));
-        }
-    }
-    mt_fill_margins(t, plane);
-    return value_of(&area) / (float)t->zone->texels;
-}
-
-/* Whether the middle of 3x3 targets is the crest of a wire: above its neighbours `across`, of which
- * one is empty, and carried on at both ends `along`. Those two are steps in the array. */
-MT_INLINE vint is_wire(const vfloat near[9], int across, int along) {
-    const vfloat *middle = &near[4];
-    vint wire = (v_max(middle[-across], middle[across]) < *middle) &
-                (v_min(middle[-across], middle[across]) <= 0) & (*middle < THIN_SHARE);
-    MT_UNROLL for (int end = -along; end <= along; end += 2 * along) wire &=
-        middle[end - across] + middle[end] + middle[end + across] > *middle * 0.5F;
-    return wire;
-}
-
-/* Within each texel's 3x3 neighbourhood, the cutoff goes as far below the highest target as the
- * middle of their range is above 0. That is right for a straight edge, a lone wire and a lone slit
- * alike. An empty or solid texel stays on its side, and one amid its like is 0 or 1. */
-static void guess(const tile *given) {
-    const tile copy = *given, *t = &copy;
-    const float bottom = -t->cutoff.value, top = 1 - t->cutoff.value;
-    const float room = top < -bottom ? top : -bottom;
-    const float contrast = CONTRAST * (room > LEAST_ROOM ? room : LEAST_ROOM);
-    const bool sparse = break_ties(t, t->spare) < SPARSE_SHARE;
-    for (int y = 1; y <= t->y.size; y++) {
-        MT_EACH_VECTOR(place, t) {
-            const ptrdiff_t at = y * t->stride + place;
-            const vfloat share = v_load(t->spare + at);
-            vfloat near[9], least = share, most = share;
-            MT_UNROLL for (int i = 0; i < 9; i++) {
-                near[i] = v_load(t->spare + at + (i / 3 - 1) * t->stride + i % 3 - 1);
-                least = v_min(least, near[i]), most = v_max(most, near[i]);
-            }
-            const vfloat rank = (share - least) / (most - least + 0x1p-30F);
-            const vfloat fullness = (least + most) * 0.5F - 0.5F;
-            const vfloat height =
-                (rank - 0.5F + fullness * (1 - WIRE_LIFT)) * contrast / (0.5F + v_abs(fullness));
-            vfloat lowest = v_select(share >= 1, v_splat(t->cutoff.least_passing), v_splat(bottom)),
-                   highest = v_select(share <= 0, v_splat(t->cutoff.most_failing), v_splat(top));
-            if (sparse)
-                lowest = v_select(is_wire(near, 1, 3) | is_wire(near, 3, 1),
-                                  v_splat(t->cutoff.least_passing), lowest);
-            lowest = v_select(least >= 1, v_splat(top), lowest);
-            highest = v_select(most <= 0, v_splat(bottom), highest);
-            v_store(t->lowest + at, lowest), v_store(t->highest + at, highest);
-            v_store(t->heights + at, v_min(v_max(height, lowest), highest));
-        }
-    }
-}
-
-static void round_heights(const tile *given) {
-    const tile copy = *given, *t = &copy;
-    const mt_cutoff cutoff = t->cutoff;
-    for (int y = 1; y <= t->y.size; y++) {
-        MT_EACH_VECTOR(place, t) {
-            const vfloat height = v_load(t->heights + y * t->stride + place);
-            const vfloat rounded =
-                v_to_float(v_round((height + cutoff.value) * 255.0F)) * (1 / 255.0F) - cutoff.value;
-            v_store(t->rounded + y * t->stride + place,
-                    v_select(height > 0, v_max(rounded, v_splat(cutoff.least_passing)),
+/* Rounding never takes a texel across the cutoff, or too near it. */
+static void quantize(const mt_coverage_tile *original) {
+    const mt_coverage_tile tile = *original;
+    const mt_cutoff cutoff = tile.cutoff;
+    for (int y = 1; y <= tile.y.size; y++) {
+        MT_EACH_VECTOR(x, &tile) {
+            const vfloat alpha = v_load(tile.alpha + y * tile.stride + x);
+            const vfloat stored = v_to_float(v_round((alpha + cutoff.value) * 255.0F));
+            const vfloat rounded = stored * (1 / 255.0F) - cutoff.value;
+            v_store(tile.quantized + y * tile.stride + x,
+                    v_select(alpha > 0, v_max(rounded, v_splat(cutoff.least_passing)),
                              v_min(rounded, v_splat(cutoff.most_failing))));
         }
     }
-    mt_fill_margins(t, t->rounded);
+    mt_fill_tile_border(&tile, tile.quantized);
 }
 
-MT_INLINE vfloat tent(const float *const taps[2 * BLUR_RADIUS + 1], ptrdiff_t at) {
+MT_INLINE vfloat tent_filter(const float *const taps[BLUR_TAPS], ptrdiff_t index) {
     const float unit = 1.0F / ((BLUR_RADIUS + 1) * (BLUR_RADIUS + 1));
-    vfloat sum = v_load(taps[BLUR_RADIUS] + at) * ((BLUR_RADIUS + 1) * unit);
-    MT_UNROLL for (int i = 0; i < BLUR_RADIUS; i++) sum +=
-        (v_load(taps[i] + at) + v_load(taps[2 * BLUR_RADIUS - i] + at)) * ((float)(i + 1) * unit);
+    vfloat sum = v_load(taps[BLUR_RADIUS] + index) * ((BLUR_RADIUS + 1) * unit);
+    MT_UNROLL for (int i = 0; i < BLUR_RADIUS; i++) {
+        const vfloat pair = v_load(taps[i] + index) + v_load(taps[BLUR_TAPS - 1 - i] + index);
+        sum += pair * ((float)(i + 1) * unit);
+    }
     return sum;
 }
 
-MT_INLINE void blur(const tile *t, float *plane) {
-    const float *taps[2 * BLUR_RADIUS + 1];
-    for (int y = 1; y <= t->y.size; y++) {
-        MT_UNROLL for (int i = 0; i <= 2 * BLUR_RADIUS; i++) taps[i] =
-            plane + mt_wrapped_place(&t->y, y + i - BLUR_RADIUS) * t->stride;
-        MT_EACH_VECTOR(place, t) {
-            v_store(t->spare + y * t->stride + place, tent(taps, place));
+/* Filters a plane in place: down its columns into `scratch`, and along the rows back again. */
+MT_INLINE void blur(const mt_coverage_tile *tile, float *plane) {
+    const float *taps[BLUR_TAPS];
+    for (int y = 1; y <= tile->y.size; y++) {
+        MT_UNROLL for (int i = 0; i < BLUR_TAPS; i++) {
+            taps[i] = plane + mt_wrap_in_tile(&tile->y, y + i - BLUR_RADIUS) * tile->stride;
+        }
+        MT_EACH_VECTOR(x, tile) {
+            v_store(tile->scratch + y * tile->stride + x, tent_filter(taps, x));
         }
     }
-    mt_fill_side_margins(t, t->spare, BLUR_RADIUS);
-    MT_UNROLL for (int i = 0; i <= 2 * BLUR_RADIUS; i++) taps[i] = t->spare + i - BLUR_RADIUS;
-    for (int y = 1; y <= t->y.size; y++) {
-        MT_EACH_VECTOR(place, t) {
-            v_store(plane + y * t->stride + place, tent(taps, y * t->stride + place));
+    mt_fill_tile_sides(tile, tile->scratch, BLUR_RADIUS);
+    MT_UNROLL for (int i = 0; i < BLUR_TAPS; i++) {
+        taps[i] = tile->scratch + i - BLUR_RADIUS;
+    }
+    for (int y = 1; y <= tile->y.size; y++) {
+        MT_EACH_VECTOR(x, tile) {
+            v_store(plane + y * tile->stride + x, tent_filter(taps, y * tile->stride + x));
         }
     }
 }
 
-MT_INLINE vfloat mean_of(const tile *t, const vfloat blends[BLENDS]) {
-    return (blends[0] + blends[1] + blends[2] + blends[3]) * (1 / (float)t->blends);
+/* Reads `residuals` or `gradients` for the texels from `index` on, as one vector for each blend. */
+MT_INLINE void load_blends(const float *plane, ptrdiff_t index, vfloat values[MT_MAX_BLENDS]) {
+    v_load_records(plane + index * MT_MAX_BLENDS, MT_MAX_BLENDS, values);
 }
 
-static void measure(const tile *given, mt_coverage_sums *sums) {
-    const tile copy = *given, *t = &copy;
-    total lacking[BLENDS] = {0}, squares = {0};
-    for (int y = 1; y <= t->y.size; y++) {
-        MT_EACH_VECTOR(place, t) {
-            const ptrdiff_t at = y * t->stride + place;
-            vfloat lacks[BLENDS], slopes[BLENDS];
-            v_load_records(t->lacks + at * BLENDS, BLENDS, lacks);
-            v_load_records(t->slopes + at * BLENDS, BLENDS, slopes);
-            v_store(t->error + at, mean_of(t, lacks)), v_store(t->gain + at, mean_of(t, slopes));
-            MT_UNROLL for (int i = 0; i < BLENDS; i++)
-                add_to(&lacking[i], place, v_keep(is_own(t, place, y), lacks[i]));
-        }
-    }
-    blur(t, t->error), blur(t, t->gain);
-    for (int y = t->y.own_start; y < t->y.own_end; y++) {
-        MT_EACH_VECTOR(place, t) {
-            const vfloat error =
-                v_keep(is_own(t, place, y), v_load(t->error + y * t->stride + place));
-            add_to(&squares, place, error * error);
-        }
-    }
-    for (int i = 0; i < BLENDS; i++)
-        sums->lacks[i] = value_of(&lacking[i]);
-    sums->squared_error = value_of(&squares);
+MT_INLINE vfloat mean_of_blends(const mt_coverage_tile *tile, const vfloat values[MT_MAX_BLENDS]) {
+    return (values[0] + values[1] + values[2] + values[3]) * (1 / (float)tile->blend_count);
 }
 
-/* Returns how far the heights could move. */
-MT_INLINE vfloat move(const tile *t, ptrdiff_t at, vfloat step) {
-    const vfloat before = v_load(t->heights + at);
-    const vfloat after =
-        v_min(v_max(before + step, v_load(t->lowest + at)), v_load(t->highest + at));
-    v_store(t->heights + at, after);
-    return after - before;
-}
-
-/* A smooth shift keeps the contrast between texels, and so the shapes. */
-MT_INLINE vfloat shift(const tile *t, ptrdiff_t at, float pace) {
-    const vfloat wanted = v_load(t->error + at) * LOCAL_RATE / (v_load(t->gain + at) + LEAST_GAIN);
-    return move(t, at, v_clamp(wanted, -LONGEST_LOCAL_STEP, LONGEST_LOCAL_STEP) * pace);
-}
-
-/* Leaves in `spare` how freely each texel follows its slopes: steep ones hold for short steps only.
- */
-MT_INLINE void step_locally_with(const tile *given, int blends, float pace,
-                                 mt_coverage_sums *sums) {
-    const tile copy = *given, *t = &copy;
-    total gained[BLENDS] = {0}, response[BLENDS][BLENDS] = {0};
-    for (int y = 1; y <= t->y.size; y++) {
-        MT_EACH_VECTOR(place, t) {
-            const ptrdiff_t at = y * t->stride + place;
-            const vfloat moved = shift(t, at, pace);
-            vfloat slopes[BLENDS];
-            v_load_records(t->slopes + at * BLENDS, BLENDS, slopes);
-            const vfloat freedom = v_keep(v_load(t->lowest + at) < v_load(t->highest + at),
-                                          2.0F / (2.0F + mean_of(t, slopes)));
-            v_store(t->spare + at, freedom);
-            MT_UNROLL for (int i = 0; i < blends; i++) {
-                const vfloat own = v_keep(is_own(t, place, y), slopes[i]);
-                add_to(&gained[i], place, own * moved);
-                MT_UNROLL for (int j = 0; j <= i; j++)
-                    add_to(&response[i][j], place, own * freedom * slopes[j]);
+static void measure(const mt_coverage_tile *original, mt_coverage_sums *sums) {
+    const mt_coverage_tile tile = *original;
+    mt_own_sum residual_sums[MT_MAX_BLENDS] = {0};
+    for (int y = 1; y <= tile.y.size; y++) {
+        MT_EACH_VECTOR(x, &tile) {
+            const ptrdiff_t index = y * tile.stride + x;
+            vfloat residuals[MT_MAX_BLENDS], gradients[MT_MAX_BLENDS];
+            load_blends(tile.residuals, index, residuals);
+            load_blends(tile.gradients, index, gradients);
+            v_store(tile.local_residual + index, mean_of_blends(&tile, residuals));
+            v_store(tile.local_gradient + index, mean_of_blends(&tile, gradients));
+            MT_UNROLL for (int blend = 0; blend < MT_MAX_BLENDS; blend++) {
+                mt_add_to_sum(&residual_sums[blend], x, mt_keep_own(&tile, x, y, residuals[blend]));
             }
         }
     }
-    for (int i = 0; i < blends; i++) {
-        sums->lacks[i] -= value_of(&gained[i]);
+    for (int blend = 0; blend < MT_MAX_BLENDS; blend++)
+        sums->residuals[blend] = mt_sum_total(&residual_sums[blend]);
+
+    blur(&tile, tile.local_residual);
+    blur(&tile, tile.local_gradient);
+    mt_own_sum squares = {0};
+    for (int y = tile.y.own_start; y < tile.y.own_end; y++) {
+        MT_EACH_VECTOR(x, &tile) {
+            const vfloat residual =
+                mt_keep_own(&tile, x, y, v_load(tile.local_residual + y * tile.stride + x));
+            mt_add_to_sum(&squares, x, residual * residual);
+        }
+    }
+    sums->squared_local_residual = mt_sum_total(&squares);
+}
+
+/* Adds `change` to the alpha from `index` on, within its bounds. Returns the change that it made.
+ */
+MT_INLINE vfloat move_alpha(const mt_coverage_tile *tile, ptrdiff_t index, vfloat change) {
+    const vfloat before = v_load(tile->alpha + index);
+    const vfloat after = v_min(v_max(before + change, v_load(tile->lower_bound + index)),
+                               v_load(tile->upper_bound + index));
+    v_store(tile->alpha + index, after);
+    return after - before;
+}
+
+/* A damped Newton step on the blurred residual. As it is smooth, it keeps the contrast between
+ * neighbouring texels, and so the shapes. */
+MT_INLINE vfloat local_change(const mt_coverage_tile *tile, ptrdiff_t index) {
+    const vfloat change = v_load(tile->local_residual + index) * LOCAL_RATE /
+                          (v_load(tile->local_gradient + index) + LOCAL_DAMPING);
+    return v_clamp(change, -MAX_LOCAL_MOVE, MAX_LOCAL_MOVE);
+}
+
+/* How freely a texel follows its gradients in the global step: 0 if its bounds fix it, up to 1. */
+MT_INLINE vfloat global_weight(const mt_coverage_tile *tile, ptrdiff_t index,
+                               const vfloat gradients[MT_MAX_BLENDS]) {
+    const vint can_move = v_load(tile->lower_bound + index) < v_load(tile->upper_bound + index);
+    return v_keep(can_move,
+                  HALF_WEIGHT_GRADIENT / (HALF_WEIGHT_GRADIENT + mean_of_blends(tile, gradients)));
+}
+
+/* The same pass over the texels takes the local step and sets up the global step's equations. */
+MT_INLINE void local_step_for(const mt_coverage_tile *original, int blend_count, float step_size,
+                              mt_coverage_sums *sums) {
+    const mt_coverage_tile tile = *original;
+    mt_own_sum gained_area[MT_MAX_BLENDS] = {0};
+    mt_own_sum matrix[MT_MAX_BLENDS][MT_MAX_BLENDS] = {0};
+    for (int y = 1; y <= tile.y.size; y++) {
+        MT_EACH_VECTOR(x, &tile) {
+            const ptrdiff_t index = y * tile.stride + x;
+            const vfloat moved = move_alpha(&tile, index, local_change(&tile, index) * step_size);
+            vfloat gradients[MT_MAX_BLENDS];
+            load_blends(tile.gradients, index, gradients);
+            const vfloat weight = global_weight(&tile, index, gradients);
+            v_store(tile.scratch + index, weight);
+            MT_UNROLL for (int i = 0; i < blend_count; i++) {
+                const vfloat own_gradient = mt_keep_own(&tile, x, y, gradients[i]);
+                mt_add_to_sum(&gained_area[i], x, own_gradient * moved);
+                MT_UNROLL for (int j = 0; j <= i; j++) {
+                    mt_add_to_sum(&matrix[i][j], x, own_gradient * weight * gradients[j]);
+                }
+            }
+        }
+    }
+    for (int i = 0; i < blend_count; i++) {
+        sums->residuals[i] -= mt_sum_total(&gained_area[i]);
         for (int j = 0; j <= i; j++)
-            sums->response[i][j] = sums->response[j][i] = value_of(&response[i][j]);
+            sums->normal_matrix[i][j] = sums->normal_matrix[j][i] = mt_sum_total(&matrix[i][j]);
     }
 }
 
-static void step_locally(const tile *t, float pace, mt_coverage_sums *sums) {
-    if (t->blends == BLENDS)
-        step_locally_with(t, BLENDS, pace, sums);
+/* A constant count lets the loops over blends be unrolled. */
+static void local_step(const mt_coverage_tile *tile, float step_size, mt_coverage_sums *sums) {
+    if (tile->blend_count == MT_MAX_BLENDS)
+        local_step_for(tile, MT_MAX_BLENDS, step_size, sums);
     else
-        step_locally_with(t, 2, pace, sums);
+        local_step_for(tile, 2, step_size, sums);
 }
 
-static void step_along_slopes(const tile *given, float pace, const float amounts[BLENDS]) {
-    const tile copy = *given, *t = &copy;
-    const float limit = LONGEST_SLOPE_STEP * pace;
-    for (int y = 1; y <= t->y.size; y++) {
-        MT_EACH_VECTOR(place, t) {
-            const ptrdiff_t at = y * t->stride + place;
-            vfloat slopes[BLENDS], step = v_splat(0);
-            v_load_records(t->slopes + at * BLENDS, BLENDS, slopes);
-            MT_UNROLL for (int i = 0; i < BLENDS; i++) step += slopes[i] * amounts[i];
-            move(t, at, v_clamp(step * v_load(t->spare + at), -limit, limit));
+static void global_step(const mt_coverage_tile *original, float step_size,
+                        const float multipliers[MT_MAX_BLENDS]) {
+    const mt_coverage_tile tile = *original;
+    const float limit = MAX_GLOBAL_MOVE * step_size;
+    for (int y = 1; y <= tile.y.size; y++) {
+        MT_EACH_VECTOR(x, &tile) {
+            const ptrdiff_t index = y * tile.stride + x;
+            vfloat gradients[MT_MAX_BLENDS];
+            load_blends(tile.gradients, index, gradients);
+            vfloat change = v_splat(0);
+            MT_UNROLL for (int blend = 0; blend < MT_MAX_BLENDS; blend++) {
+                change += gradients[blend] * multipliers[blend];
+            }
+            const vfloat weight = v_load(tile.scratch + index);
+            move_alpha(&tile, index, v_clamp(change * weight, -limit, limit));
         }
     }
 }
 
 const struct mt_coverage_step_kernels MT_PER_ISA(mt_coverage_step_kernels) = {
-    guess, round_heights, measure, step_locally, step_along_slopes};
+    .quantize = quantize,
+    .measure = measure,
+    .local_step = local_step,
+    .global_step = global_step,
+};
