@@ -13,6 +13,7 @@ option(MULTUM_ZSTD "Let the core read and write KTX2 with zstd, as a full build 
 option(MULTUM_ZLIB "Let the core read KTX2 with zlib, as a full build does" OFF)
 option(MULTUM_ASTCENC "Use libastcenc, to decode ASTC and encode it as HDR" ${MULTUM_FILES})
 option(MULTUM_WIDE_KERNELS "On x86-64, also build the AVX2 and AVX-512 kernels" ON)
+option(MULTUM_GENERIC_VECTORS "Use no intrinsics, as on processors that have none in Multum" OFF)
 set(MULTUM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(top_level AND NOT CMAKE_BUILD_TYPE)
@@ -34,6 +35,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wvla
                     -Wno-missing-field-initializers $<$<BOOL:${MULTUM_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
+if(MULTUM_GENERIC_VECTORS)
+  add_compile_definitions(MT_GENERIC_VECTORS)
+endif()
+if(MULTUM_GENERIC_VECTORS OR NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64"
+   OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  set(MULTUM_WIDE_KERNELS OFF)
+endif()
 if(CMAKE_C_COMPILER_ID MATCHES "Clang") # MT_UNROLL is a hint, and some loops do not take it.
   add_compile_options(-Wno-pass-failed)
 endif()

@@ -87,7 +87,7 @@ endif()
 # The baseline kernels are among the objects above. These are the same files again, wider.
 if(NOT MULTUM_WIDE_KERNELS)
   target_compile_definitions(multum_objects PRIVATE MT_BASELINE_ONLY)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+else()
   set(AVX2_flags -mavx2 -mf16c)
   set(AVX512_flags -mavx512f -mavx512bw -mavx512dq -mavx512vl -mf16c)
   foreach(isa AVX2 AVX512)

@@ -1,26 +1,33 @@
-/* Functions of vectors, from our own polynomials, so that they are the same on every system. */
+/* Logarithms, powers and geometry on vectors. None calls the C library, whose results differ
+ * between systems. */
 #ifndef MT_BASE_VECTOR_MATHS_H
 #define MT_BASE_VECTOR_MATHS_H
 
 #include "base/vector.h"
+#include "base/vector_maths_table.h"
+
+/* v_polynomial for a whole array of terms. */
+#define MT_POLYNOMIAL(x, terms) v_polynomial(x, terms, (int)(sizeof(terms) / sizeof(terms)[0]))
+
+/* A normal float's mantissa, from 1 up to 2. */
+MT_INLINE vfloat v_mantissa(vfloat x) {
+    return (vfloat)(((vint)x & 0x7FFFFF) | 0x3F800000);
+}
 
 /* Within 0.00002, and exact at powers of two. 0 gives -127. */
 MT_INLINE vfloat v_log2(vfloat x) {
-    static const float terms[] = {1.44191704F, -0.70909647F, 0.415606133F, -0.193575788F,
-                                  0.0451490839F};
-    const vfloat fraction = (vfloat)(((vint)x & 0x7FFFFF) | 0x3F800000) - 1.0F;
-    /* In halves, which shortens the chain of dependent steps. */
+    const vfloat fraction = v_mantissa(x) - 1.0F;
+    /* Estrin's scheme takes the terms in pairs, which shortens the chain of dependent steps. */
     const vfloat square = fraction * fraction;
-    return v_to_float(((vint)x >> 23) - 127) + fraction * terms[0] +
-           square * (v_polynomial(fraction, terms + 1, 2) +
-                     square * v_polynomial(fraction, terms + 3, 2));
+    return v_to_float(((vint)x >> 23) - 127) + fraction * mt_log2_terms[0] +
+           square * (v_polynomial(fraction, mt_log2_terms + 1, 2) +
+                     square * v_polynomial(fraction, mt_log2_terms + 3, 2));
 }
 
 /* For -126 to 127. Within 0.0004%, and exact at whole numbers. */
 MT_INLINE vfloat v_exp2(vfloat x) {
-    static const float terms[] = {1, 0.693032121F, 0.241379764F, 0.0520323682F, 0.0135557474F};
     const vfloat whole = v_floor(x);
-    return (vfloat)((vuint)(v_round(whole) + 127) << 23) * v_polynomial(x - whole, terms, 5);
+    return (vfloat)((vuint)(v_round(whole) + 127) << 23) * MT_POLYNOMIAL(x - whole, mt_exp2_terms);
 }
 
 /* Three-dimensional vectors, one per lane. */
@@ -30,17 +37,20 @@ MT_INLINE vfloat v_dot3(const vfloat a[3], const vfloat b[3]) {
 }
 
 MT_INLINE void v_cross3(const vfloat a[3], const vfloat b[3], vfloat cross[3]) {
-    MT_UNROLL for (int i = 0; i < 3; i++) cross[i] =
-        a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+    MT_UNROLL for (int i = 0; i < 3; i++) {
+        cross[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+    }
 }
 
 MT_INLINE void v_normalize3(vfloat v[3]) {
     const vfloat scale = 1.0F / v_sqrt(v_max(v_dot3(v, v), v_splat(0x1p-120F)));
-    MT_UNROLL for (int i = 0; i < 3; i++) v[i] *= scale;
+    MT_UNROLL for (int i = 0; i < 3; i++) {
+        v[i] *= scale;
+    }
 }
 
-/* Where each four lanes are a 2x2 quad of pixels: the difference along each one's row, and column.
- */
+/* Screen-space derivatives, where each quarter is a 2x2 quad of pixels: the difference along each
+ * pixel's row, and along its column. */
 
 MT_INLINE vfloat v_quad_ddx(vfloat v) {
 #define MT_QUAD_RIGHT(i) ((i) | 1)

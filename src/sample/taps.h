@@ -104,9 +104,9 @@ MT_INLINE void mt_add_tap(mt_sample sample, const mt_tap *tap, vfloat sums[4]) {
                 upper = v_widen_bytes(upper), lower = v_widen_bytes(lower);
             sums[lane] = (vfloat)((vint)sums[lane] +
                                   v_dot_pairs(v_zip_words_low(upper, lower),
-                                              v_spread_lane(tap->left, lane)) +
+                                              v_broadcast_lane(tap->left, lane)) +
                                   v_dot_pairs(v_zip_words_high(upper, lower),
-                                              v_spread_lane(tap->right, lane)));
+                                              v_broadcast_lane(tap->right, lane)));
             continue;
         }
         MT_UNROLL for (int corner = 0; corner < 4; corner++) {
@@ -118,7 +118,7 @@ MT_INLINE void mt_add_tap(mt_sample sample, const mt_tap *tap, vfloat sums[4]) {
                                           : v_zip_words_low((vint)texel, v_splat_int(0)));
             const vint weights = right ? tap->right : tap->left;
             sums[lane] +=
-                texel * (vfloat)v_spread_lane(
+                texel * (vfloat)v_broadcast_lane(
                             (vint)v_to_float(lower ? weights >> 16 : weights & 0xFFFF), lane);
         }
     }

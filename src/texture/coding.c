@@ -18,8 +18,27 @@ static void code_as_normals(mt_coding *coding, mt_normal_coding normal) {
         coding->low = -coding->high;
 }
 
+/* The plane value of white after a load, before any weighting by alpha. */
+static double loaded_white(const mt_coding *load) {
+    switch (load->curve) {
+    case MT_CURVE_NONE: return mt_sample_one(load->sample);
+    case MT_CURVE_SRGB_8BIT: return MT_SRGB_8BIT_WHITE;
+    default: return 1;
+    }
+}
+
+/* The largest value that a sample can hold, where 1 is white. */
+static float largest_value(mt_sample sample) {
+    switch (sample) {
+    case MT_F32: return MT_FLOAT_MAX;
+    case MT_F16: return MT_HALF_MAX;
+    default: return 1;
+    }
+}
+
 mt_recoding mt_plan_recoding(mt_recoding_request request) {
-    mt_coding load = mt_raw_coding(request.from), store = mt_raw_coding(request.to);
+    mt_coding load = mt_raw_coding(request.from);
+    mt_coding store = mt_raw_coding(request.to);
     if (request.from_srgb)
         load.curve =
             load.sample == MT_U8 && store.sample == MT_U8 ? MT_CURVE_SRGB_8BIT : MT_CURVE_SRGB;
@@ -32,9 +51,7 @@ mt_recoding mt_plan_recoding(mt_recoding_request request) {
         request.weighting == MT_WEIGHT_IN_PLANES || request.weighting == MT_WEIGHT_DIVIDE;
 
     const double opaque = mt_sample_one(load.sample);
-    double white = load.curve == MT_CURVE_NONE        ? opaque
-                   : load.curve == MT_CURVE_SRGB_8BIT ? MT_SRGB_8BIT_WHITE
-                                                      : 1;
+    double white = loaded_white(&load);
     if (request.weighting == MT_WEIGHT_MULTIPLY)
         white *= opaque;
     if (request.weighting == MT_WEIGHT_DIVIDE)
@@ -44,12 +61,11 @@ mt_recoding mt_plan_recoding(mt_recoding_request request) {
     store.alpha_scale = (float)(stored_one / opaque);
 
     load.guarded = store.guarded = request.guarded;
-    store.high = store.sample == MT_F32 ? MT_FLOAT_MAX : store.sample == MT_F16 ? MT_HALF_MAX : 1;
-    store.low = mt_is_float(store.sample) ? -store.high : 0;
-    load.low = store.low, load.high = store.high;
+    load.high = store.high = largest_value(store.sample);
+    load.low = store.low = mt_is_float(store.sample) ? -store.high : 0;
     if (request.normal.is_normal) {
         code_as_normals(&load, request.normal);
         code_as_normals(&store, request.normal);
     }
-    return (mt_recoding){load, store};
+    return (mt_recoding){.load = load, .store = store};
 }

@@ -115,6 +115,7 @@ static matrix response_to_white(matrix m, const float white[2]) {
     return diagonal;
 }
 
+/* The columns are the primaries, each scaled so that their sum is the white point. */
 static matrix rgb_to_xyz(const mt_chromaticities *xy) {
     const float *const primaries[3] = {xy->red, xy->green, xy->blue};
     matrix m;
@@ -144,7 +145,7 @@ static matrix rgb_to_bt709(const mt_chromaticities *xy) {
 
 #define LN_2 0.6931471805599453
 
-/* Of a positive number: twice the series of artanh, on the mantissa. */
+/* The natural logarithm of a positive number: twice the series of artanh, on the mantissa. */
 static double logarithm(double x) {
     int exponent;
     const double mantissa = frexp(x, &exponent);
@@ -155,7 +156,8 @@ static double logarithm(double x) {
     return 2 * ratio * sum + exponent * LN_2;
 }
 
-/* Taylor's series, on what is left after taking out a power of two. Stays within a float. */
+/* e^x, by Taylor's series on what is left after taking out a power of two. The result is held
+ * within the range of a float. */
 static double exponential(double x) {
     if (!(x > -80))
         return 0;
@@ -174,13 +176,14 @@ static double power(double x, double exponent) {
 
 #define REFERENCE_WHITE 203.0 /* cd/m^2 */
 
+/* The constants are BT.2100's m1, m2, c1, c2 and c3, as the fractions that it gives. */
 static double pq_to_light(double value) {
     const double root = power(value < 1 ? value : 1, 4096.0 / (2523 * 128));
     const double ratio = (root - 3424.0 / 4096) / (2413.0 / 128 - 2392.0 / 128 * root);
     return power(ratio, 16384.0 / 2610) * (10000 / REFERENCE_WHITE);
 }
 
-/* To scene light from 0 to 1. */
+/* The inverse of HLG's camera curve, to scene light from 0 to 1. */
 static double hlg_to_light(double value) {
     return value <= 0.5 ? value * value / 3
                         : (exponential((value - 0.55991073) / 0.17883277) + 0.28466892) / 12;

@@ -1,3 +1,6 @@
+/* Each conversion loads a span of a row into planes that stay in the first-level cache, and stores
+ * it in the other format. A swizzle only chooses which planes the store reads, among them one of
+ * zeros and one of ones. Bands of rows run in parallel. */
 #include "texture/convert.h"
 
 #include "base/scheduler.h"
@@ -19,14 +22,15 @@ bool mt_parse_swizzle(const char text[5], mt_swizzle *swizzle) {
 }
 
 bool mt_texture_swizzle(mt_call *call, const multum_texture *texture, mt_swizzle *swizzle) {
-    return mt_parse_swizzle(texture->swizzle, swizzle) ||
-           MT_FAIL(call, ARGUMENT, "the texture's swizzle is not four of r g b a 0 1");
+    if (!mt_parse_swizzle(texture->swizzle, swizzle))
+        return MT_FAIL(call, ARGUMENT, "the texture's swizzle is not four of r g b a 0 1");
+    return true;
 }
 
 mt_swizzle mt_native_swizzle(int channels) {
-    mt_swizzle swizzle;
-    for (int c = 0; c < 4; c++)
-        swizzle.from[c] = (uint8_t)(c < channels ? c : c < 3 ? MT_SWIZZLE_ZERO : MT_SWIZZLE_ONE);
+    mt_swizzle swizzle = {{MT_SWIZZLE_ZERO, MT_SWIZZLE_ZERO, MT_SWIZZLE_ZERO, MT_SWIZZLE_ONE}};
+    for (int c = 0; c < 4 && c < channels; c++)
+        swizzle.from[c] = (uint8_t)c;
     return swizzle;
 }
 
@@ -52,7 +56,8 @@ enum { SPAN = 256, STRIDE = SPAN + MT_MAX_LANES };
 
 static void convert_band(void *argument, int first_row, int end_row) {
     const conversion *job = argument;
-    const mt_format *from = mt_format_of(job->from->format), *to = mt_format_of(job->to->format);
+    const mt_format *from = mt_format_of(job->from->format);
+    const mt_format *to = mt_format_of(job->to->format);
     _Alignas(64) float planes[MT_SWIZZLE_ONE + 1][STRIDE] = {{0}};
     _Alignas(64) uint8_t unpacked[SPAN * 16];
     for (int x = 0; x < STRIDE; x++)
@@ -92,23 +97,30 @@ static void copy_band(void *argument, int first_row, int end_row) {
 
 bool mt_convert(mt_call *call, const mt_image *from, const mt_image *to,
                 const mt_recoding *recoding) {
-    conversion job = {MT_KERNELS(mt_texel_kernels, call->cpu), from, to, *recoding,
-                      mt_native_swizzle(recoding->load.channels)};
+    conversion job = {.kernels = MT_KERNELS(mt_texel_kernels, call->cpu),
+                      .from = from,
+                      .to = to,
+                      .recoding = *recoding,
+                      .swizzle = mt_native_swizzle(recoding->load.channels)};
     return mt_for_bands(call, from->width, from->height, convert_band, &job);
 }
 
 bool mt_read_floats(mt_call *call, const mt_image *from, float (*texels)[4]) {
     const mt_image to = mt_tight_image(texels, MULTUM_FORMAT_RGBA32F, from->width, from->height);
-    const mt_recoding recoding = mt_plan_recoding(
-        (mt_recoding_request){mt_decoded_format(from->format), to.format, .guarded = true});
+    const mt_recoding recoding = mt_plan_recoding((mt_recoding_request){
+        .from = mt_decoded_format(from->format), .to = to.format, .guarded = true});
     return mt_convert(call, from, &to, &recoding);
 }
 
 bool mt_rearrange(mt_call *call, const mt_image *from, const mt_image *to, mt_swizzle swizzle) {
-    const mt_recoding raw = {mt_raw_coding(mt_decoded_format(from->format)),
-                             mt_raw_coding(to->format)};
-    conversion job = {MT_KERNELS(mt_texel_kernels, call->cpu), from, to, raw,
-                      mt_compose_swizzles(mt_native_swizzle(raw.load.channels), swizzle)};
+    const mt_recoding raw = {.load = mt_raw_coding(mt_decoded_format(from->format)),
+                             .store = mt_raw_coding(to->format)};
+    conversion job = {.kernels = MT_KERNELS(mt_texel_kernels, call->cpu),
+                      .from = from,
+                      .to = to,
+                      .recoding = raw,
+                      .swizzle =
+                          mt_compose_swizzles(mt_native_swizzle(raw.load.channels), swizzle)};
     const bool same = from->format == to->format && mt_swizzle_keeps(swizzle, raw.store.channels);
     return mt_for_bands(call, from->width, from->height, same ? copy_band : convert_band, &job);
 }
@@ -121,12 +133,15 @@ typedef struct channel_move {
 
 static void move_band(void *argument, int first_row, int end_row) {
     const channel_move *job = argument;
-    const mt_image *from = job->from.image, *to = job->to.image;
-    const mt_coding load = mt_raw_coding((from ? from : to)->format),
-                    store = mt_raw_coding(to->format);
-    const float one = mt_sample_one(store.sample), offset = job->offset * one,
-                scale = job->scale * one / mt_sample_one(load.sample);
-    _Alignas(64) float source[4][STRIDE] = {{0}}, target[4][STRIDE] = {{0}};
+    const mt_image *from = job->from.image;
+    const mt_image *to = job->to.image;
+    const mt_coding load = mt_raw_coding((from ? from : to)->format);
+    const mt_coding store = mt_raw_coding(to->format);
+    const float one = mt_sample_one(store.sample);
+    const float offset = job->offset * one;
+    const float scale = job->scale * one / mt_sample_one(load.sample);
+    _Alignas(64) float source[4][STRIDE] = {{0}};
+    _Alignas(64) float target[4][STRIDE] = {{0}};
     const float *const planes[4] = {target[0], target[1], target[2], target[3]};
     const float *given = source[job->from.index];
     float *moved = target[job->to.index];
@@ -147,7 +162,11 @@ static void move_band(void *argument, int first_row, int end_row) {
 }
 
 bool mt_move_channel(mt_call *call, mt_channel from, mt_channel to, float scale, float offset) {
-    channel_move job = {MT_KERNELS(mt_texel_kernels, call->cpu), from, to, scale, offset};
+    channel_move job = {.kernels = MT_KERNELS(mt_texel_kernels, call->cpu),
+                        .from = from,
+                        .to = to,
+                        .scale = scale,
+                        .offset = offset};
     return mt_for_bands(call, to.image->width, to.image->height, move_band, &job);
 }
 
@@ -164,7 +183,7 @@ typedef struct float_survey {
     const struct mt_texel_kernels *kernels;
     const mt_image *image;
     const mt_coding *coding;
-    bool mend;
+    bool fix;
     _Atomic uint64_t not_finite, out_of_range;
 } float_survey;
 
@@ -173,14 +192,17 @@ static void survey_band(void *argument, int first_row, int end_row) {
     mt_float_counts counts = {0};
     const size_t samples = (size_t)job->image->width * (size_t)job->coding->channels;
     for (int y = first_row; y < end_row; y++)
-        job->kernels->survey(job->coding, mt_row(job->image, y), samples, job->mend, &counts);
+        job->kernels->check_floats(job->coding, mt_row(job->image, y), samples, job->fix, &counts);
     job->not_finite += counts.not_finite;
     job->out_of_range += counts.out_of_range;
 }
 
-bool mt_survey_floats(mt_call *call, const mt_image *image, const mt_coding *coding, bool mend,
+bool mt_survey_floats(mt_call *call, const mt_image *image, const mt_coding *coding, bool fix,
                       mt_float_counts *counts) {
-    float_survey job = {MT_KERNELS(mt_texel_kernels, call->cpu), image, coding, mend, 0, 0};
+    float_survey job = {.kernels = MT_KERNELS(mt_texel_kernels, call->cpu),
+                        .image = image,
+                        .coding = coding,
+                        .fix = fix};
     const bool done = mt_for_bands(call, image->width, image->height, survey_band, &job);
     counts->not_finite += job.not_finite;
     counts->out_of_range += job.out_of_range;

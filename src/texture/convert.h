@@ -54,8 +54,9 @@ bool mt_move_channel(mt_call *call, mt_channel from, mt_channel to, float scale,
 /* Takes the first `channels` of a plain float image from -1..1 to 0..1, in place. */
 bool mt_remove_sign(mt_call *call, const mt_image *image, int channels);
 
-/* Adds to `counts` what a guarded load of a float image reports. `mend` also makes it finite. */
-bool mt_survey_floats(mt_call *call, const mt_image *image, const mt_coding *coding, bool mend,
+/* Adds to `counts` the samples of a float image that are not finite, or are outside the coding's
+ * range. With `fix`, the former are replaced in the image, as a guarded load would replace them. */
+bool mt_survey_floats(mt_call *call, const mt_image *image, const mt_coding *coding, bool fix,
                       mt_float_counts *counts);
 
 #endif

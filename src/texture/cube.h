@@ -1,4 +1,4 @@
-/* How the faces of a cube meet. */
+/* How the faces of a cube map meet: what lies beyond each edge of a face, and which way up. */
 #ifndef MT_TEXTURE_CUBE_H
 #define MT_TEXTURE_CUBE_H
 
@@ -23,7 +23,7 @@ mt_unfolded mt_unfold(mt_unfolding plane, int x, int y);
 /* Fills `to` from the rectangle of the plane that starts at `left`, `top`. */
 void mt_copy_unfolded(mt_unfolding plane, int left, int top, const mt_image *to);
 
-/* Texels of `size` bytes, any number of bytes apart. */
+/* Copies `count` texels of `size` bytes. Each step is the bytes from one texel to the next. */
 void mt_copy_texels(const uint8_t *from, ptrdiff_t from_step, uint8_t *to, ptrdiff_t to_step,
                     int count, int size);
 

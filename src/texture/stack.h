@@ -1,11 +1,11 @@
-/* Images of one size that follow one another in memory, as a level's layers, faces and slices do.
- * The first stands for them all. */
+/* A stack is images of one size that follow one another in memory, as a level's layers, faces and
+ * slices do. It is passed as its first image. */
 #ifndef MT_TEXTURE_STACK_H
 #define MT_TEXTURE_STACK_H
 
 #include "texture/texture.h"
 
-/* A stack without data gives images without data. */
+/* Image `index` of a stack. A stack without data gives images without data. */
 static inline mt_image mt_stacked(mt_image first, int index) {
     if (first.data)
         first.data += (ptrdiff_t)index * first.height * first.pitch;
@@ -20,18 +20,25 @@ static inline mt_image mt_whole_stack(mt_image first, int count) {
 
 /* Row `y` of each of `count` images, as one image. */
 static inline mt_image mt_cross_section(mt_image first, int count, int y) {
-    return (mt_image){mt_row(&first, y), first.height * first.pitch, first.width, count,
-                      first.format};
+    return (mt_image){.data = mt_row(&first, y),
+                      .pitch = first.height * first.pitch,
+                      .width = first.width,
+                      .height = count,
+                      .format = first.format};
 }
 
 static inline mt_image mt_crop(mt_image image, int left, int top, int width, int height) {
-    return (mt_image){mt_texel(&image, left, top), image.pitch, width, height, image.format};
+    image.data = mt_texel(&image, left, top);
+    image.width = width;
+    image.height = height;
+    return image;
 }
 
 static inline bool mt_allocate_stack(mt_call *call, mt_image *first, int count) {
     mt_image whole = mt_whole_stack(*first, count);
     const bool done = mt_allocate_image(call, &whole);
-    first->data = whole.data, first->pitch = whole.pitch;
+    first->data = whole.data;
+    first->pitch = whole.pitch;
     return done;
 }
 

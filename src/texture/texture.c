@@ -1,3 +1,4 @@
+/* Laying out, checking and allocating textures. */
 #include "texture/texture.h"
 
 #include "base/memory.h"
@@ -40,9 +41,12 @@ static bool check_shape(mt_call *call, const multum_texture *texture) {
 }
 
 bool mt_layout(mt_call *call, multum_texture *texture) {
-    texture->depth += !texture->depth;
-    texture->layers += !texture->layers;
-    texture->faces += !texture->faces;
+    if (!texture->depth)
+        texture->depth = 1;
+    if (!texture->layers)
+        texture->layers = 1;
+    if (!texture->faces)
+        texture->faces = 1;
     if (!check_shape(call, texture))
         return false;
     const uint32_t full = mt_full_level_count(texture->width, texture->height, texture->depth);
@@ -73,16 +77,19 @@ bool mt_check_texture(mt_call *call, const multum_texture *texture) {
     multum_texture expected = texture ? *texture : (multum_texture){0};
     if (!layout_known_format(call, &expected))
         return false;
-    bool right = texture && texture->depth && texture->layers && texture->faces &&
-                 texture->level_count && !texture->swizzle[4];
-    for (uint32_t i = 0; right && i < texture->level_count; i++) {
-        const multum_level *given = &texture->levels[i], *level = &expected.levels[i];
-        right = given->data && given->size == level->size && given->width == level->width &&
-                given->height == level->height && given->depth == level->depth;
+    bool matches = texture && texture->depth && texture->layers && texture->faces &&
+                   texture->level_count && !texture->swizzle[4];
+    for (uint32_t i = 0; matches && i < texture->level_count; i++) {
+        const multum_level *given = &texture->levels[i];
+        const multum_level *level = &expected.levels[i];
+        matches = given->data && given->size == level->size && given->width == level->width &&
+                  given->height == level->height && given->depth == level->depth;
     }
-    return right || MT_FAIL(call, ARGUMENT,
-                            "the texture's levels do not match its shape; call "
-                            "multum_texture_layout and give every level its data");
+    if (!matches)
+        return MT_FAIL(call, ARGUMENT,
+                       "the texture's levels do not match its shape; call "
+                       "multum_texture_layout and give every level its data");
+    return true;
 }
 
 uint64_t mt_texture_bytes(const multum_texture *texture, uint32_t first_level) {
@@ -125,8 +132,10 @@ multum_texture mt_shape_of(const multum_texture *texture) {
 }
 
 static bool check_index(mt_call *call, const char *what, uint32_t index, uint32_t count) {
-    return index < count || MT_FAIL(call, ARGUMENT, "there is no %s %u; choose from 0 to %u", what,
-                                    index, count - 1);
+    if (index >= count)
+        return MT_FAIL(call, ARGUMENT, "there is no %s %u; choose from 0 to %u", what, index,
+                       count - 1);
+    return true;
 }
 
 bool mt_check_slice(mt_call *call, const multum_texture *texture, multum_slice slice) {

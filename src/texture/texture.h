@@ -9,6 +9,7 @@
 
 #include <string.h>
 
+/* A view of one two-dimensional image. It does not own its data. */
 typedef struct mt_image {
     uint8_t *data;
     ptrdiff_t pitch; /* bytes per row of texels or of blocks */
@@ -26,10 +27,14 @@ static inline uint8_t *mt_texel(const mt_image *image, int x, int y) {
 }
 
 static inline mt_image mt_tight_image(void *data, multum_format format, int width, int height) {
-    return (mt_image){data, (ptrdiff_t)multum_image_size(format, (uint32_t)width, 1), width, height,
-                      format};
+    return (mt_image){.data = data,
+                      .pitch = (ptrdiff_t)multum_image_size(format, (uint32_t)width, 1),
+                      .width = width,
+                      .height = height,
+                      .format = format};
 }
 
+/* The same memory, read from the bottom row up. */
 static inline mt_image mt_flipped(mt_image image) {
     image.data = mt_row(&image, image.height - 1);
     image.pitch = -image.pitch;
@@ -40,7 +45,7 @@ static inline uint64_t mt_image_bytes(const mt_image *image) {
     return multum_image_size(image->format, (uint32_t)image->width, (uint32_t)image->height);
 }
 
-/* Gives a shape tightly packed memory that the call owns. */
+/* Gives an image, whose size and format are set, tightly packed memory that the call owns. */
 bool mt_allocate_image(mt_call *call, mt_image *image);
 
 static inline uint32_t mt_level_side(uint32_t side, uint32_t level) {
@@ -57,7 +62,8 @@ static inline int mt_wrap_index(int i, int size, multum_wrap wrap) {
         return i;
     if (wrap == MULTUM_WRAP_CLAMP)
         return i < 0 ? 0 : size - 1;
-    const int period = mt_floor_div(i, size), within = i - period * size;
+    const int period = mt_floor_div(i, size);
+    const int within = i - period * size;
     return wrap == MULTUM_WRAP_MIRROR && period % 2 ? size - 1 - within : within;
 }
 
@@ -69,12 +75,13 @@ bool mt_check_sides(mt_call *call, int64_t width, int64_t height);
 /* As multum_texture_layout. An unknown format leaves the sizes 0. */
 bool mt_layout(mt_call *call, multum_texture *texture);
 
-/* For a texture that the caller gave: laid out rightly, with data on every level. */
+/* Checks that a caller's texture is laid out rightly and has data on every level. */
 bool mt_check_texture(mt_call *call, const multum_texture *texture);
 
+/* What mt_allocate_levels needs for the levels from `first_level` on. */
 uint64_t mt_texture_bytes(const multum_texture *texture, uint32_t first_level);
 
-/* One block, which the call owns, for the levels from `first_level` on. */
+/* Allocates one block, which the call owns, for the levels from `first_level` on. */
 bool mt_allocate_levels(mt_call *call, multum_texture *texture, uint32_t first_level);
 
 /* mt_end for a call that makes a texture. `out`, if any, gets `result` and the call's blocks that
@@ -91,9 +98,13 @@ static inline uint32_t mt_image_count(const multum_texture *texture, uint32_t le
     return texture->layers * texture->faces * texture->levels[level].depth;
 }
 
+/* Where image `n` of a level lies, counting in the order of memory. */
 static inline multum_slice mt_nth_slice(const multum_texture *texture, uint32_t level, uint32_t n) {
     const uint32_t depth = texture->levels[level].depth;
-    return (multum_slice){level, n / depth / texture->faces, n / depth % texture->faces, n % depth};
+    return (multum_slice){.level = level,
+                          .layer = n / depth / texture->faces,
+                          .face = n / depth % texture->faces,
+                          .z = n % depth};
 }
 
 static inline mt_image mt_level_image(const multum_texture *texture, uint32_t level) {
