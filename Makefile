@@ -79,7 +79,7 @@ quality:
 
 pictures: demo
 	@cp $(BUILD)/demo/samplers.png docs/
-	@scripts/faults.sh $(BUILD)
+	@scripts/problems.sh $(BUILD)
 	@awk -f scripts/plot.awk docs/performance.md >docs/codecs.svg
 
 lint:
