@@ -1,8 +1,11 @@
-/* A pass takes bands of rows through a few levels, and keeps its last level for the next pass.
+/* The cascade makes a chain without holding its large levels as floats. A pass cuts the image into
+ * bands of rows and takes each band through a few levels. Only the pass's last level is kept whole,
+ * as the source of the next pass.
  *
- * Each worker keeps the rows that it used last on each level, and makes any other on demand. That
- * alone gives the margins of a band and the rows across a seam. A row gets the same arithmetic
- * whoever makes it, so the bands never show in the result. */
+ * Within a band, each level has a small cache of its most recently used rows. A row that is not
+ * there is made on demand from the level before, recursively. That one rule also supplies the rows
+ * beyond a band's ends and those across a wrapped edge. A row gets the same arithmetic whichever
+ * band makes it, so the result does not depend on the number of threads. */
 #include "mip/highlight/cascade.h"
 
 #include "base/memory.h"
@@ -10,186 +13,219 @@
 
 #include <string.h>
 
-/* A band's margin doubles with each level of a pass, so many bands take fewer levels. */
+/* The rows that neighbouring bands both make double with each level of a pass, so a pass with
+ * several bands takes fewer levels. */
 enum { MAX_DEPTH = 4, SHARED_DEPTH = 3, BANDS_PER_WORKER = 2, MIN_BAND_ROWS = 128 };
-enum { KEPT_ROWS = MT_WINDOW_TAPS, SCRATCH_PLANES = 4 };
+enum { CACHED_ROWS = MT_WINDOW_TAPS, SCRATCH_PLANES = 4, WRAPPED_AFTER = 3 };
 
-typedef struct shape {
+typedef struct level_shape {
     int width, height;
-    size_t stride, row_floats;
-} shape;
+    size_t stride;     /* floats in a padded plane */
+    size_t row_floats; /* in all the planes of a row */
+} level_shape;
 
-/* Its levels count from 0, its source. */
-typedef struct pass {
+/* Levels within a pass count from its source, which is level `first_level` of the chain. */
+typedef struct cascade_pass {
     mt_call *call;
     mt_cascade *cascade;
     int first_level, depth, bands;
-    shape shapes[MAX_DEPTH + 1];
-    float *source, *carry; /* NULL in the first and in the last pass */
-    float *memory;
+    level_shape shapes[MAX_DEPTH + 1];
+    float *source; /* the whole of its level 0; NULL in the first pass, which loads rows */
+    float *carry;  /* gets the whole of its last level; NULL in the last pass */
+    float *memory; /* of all workers */
     size_t worker_floats;
-} pass;
+} cascade_pass;
 
-typedef struct kept_row {
+typedef struct cached_row {
     int row;
     unsigned last_use;
     float *data;
-} kept_row;
+} cached_row;
 
-typedef struct band {
-    const pass *pass;
+typedef struct cascade_band {
+    const cascade_pass *pass;
     mt_planes scratch;
-    kept_row kept[MAX_DEPTH + 1][KEPT_ROWS];
+    cached_row cache[MAX_DEPTH + 1][CACHED_ROWS];
     unsigned uses;
-    int first[MAX_DEPTH + 1], next[MAX_DEPTH + 1], end[MAX_DEPTH + 1]; /* of the rows to store */
-} band;
+    /* On each level, the band stores the rows from `first` up to `end`, and has reached `next`. */
+    int first[MAX_DEPTH + 1], next[MAX_DEPTH + 1], end[MAX_DEPTH + 1];
+} cascade_band;
 
-static shape shape_of(const mt_cascade *cascade, int level) {
+static level_shape shape_of(const mt_cascade *cascade, int level) {
     const int width = (int)mt_level_side((uint32_t)cascade->width, (uint32_t)level);
     const size_t stride = mt_plane_stride(MT_CASCADE_LEFT + width + MT_CASCADE_RIGHT);
-    return (shape){width, (int)mt_level_side((uint32_t)cascade->height, (uint32_t)level), stride,
-                   stride * (size_t)cascade->planes};
+    return (level_shape){.width = width,
+                         .height = (int)mt_level_side((uint32_t)cascade->height, (uint32_t)level),
+                         .stride = stride,
+                         .row_floats = stride * (size_t)cascade->planes};
 }
 
-static int first_made_level(const pass *p) {
-    return p->source ? 1 : p->cascade->loaded_level;
-}
-
-/* Places a worker's rows if there is memory. Returns the floats used. */
-static size_t lay_out(band *b, float *memory) {
-    const pass *p = b->pass;
-    b->scratch = (mt_planes){memory, p->shapes[0].stride};
-    size_t used = SCRATCH_PLANES * b->scratch.stride;
-    for (int i = first_made_level(p); i <= p->depth; i++)
-        for (int k = 0; k < KEPT_ROWS; k++, used += p->shapes[i].row_floats)
-            b->kept[i][k] = (kept_row){-1, 0, memory ? memory + used + MT_CASCADE_LEFT : NULL};
+/* Places a band's scratch and cache in `memory`, which may be NULL. Returns the floats needed. */
+static size_t lay_out(cascade_band *band, float *memory) {
+    const cascade_pass *pass = band->pass;
+    const int first_cached = pass->source ? 1 : pass->cascade->loaded_level;
+    band->scratch = (mt_planes){memory, pass->shapes[0].stride};
+    size_t used = SCRATCH_PLANES * band->scratch.stride;
+    for (int level = first_cached; level <= pass->depth; level++) {
+        for (int k = 0; k < CACHED_ROWS; k++) {
+            band->cache[level][k] =
+                (cached_row){.row = -1, .data = memory ? memory + used + MT_CASCADE_LEFT : NULL};
+            used += pass->shapes[level].row_floats;
+        }
+    }
     return used;
 }
 
-static const float *row_of(band *b, int i, int row);
-
-/* Apart, so that finding a kept row stays cheap. */
-__attribute__((noinline)) static void make_row(band *b, int i, int row, mt_planes out) {
-    const pass *p = b->pass;
-    mt_cascade *cascade = p->cascade;
-    const int width = p->shapes[i].width;
-    if (p->first_level + i == cascade->loaded_level) {
-        const bool is_own = row >= b->first[i] && row < b->end[i];
-        cascade->load(cascade, &(mt_loading){row, is_own, b->scratch, out});
-    } else {
-        const shape *from = &p->shapes[i - 1];
-        mt_window window = {{0}, from->stride,  from->width, from->height, p->first_level + i,
-                            row, (size_t)width, out};
-        const int taps = 4 + mt_halves_unevenly(from->height);
-        for (int k = 0; k < MT_WINDOW_TAPS; k++)
-            window.rows[k] = row_of(b, i - 1, 2 * row - 1 + mt_min(k, taps - 1));
-        cascade->halve(cascade, &window);
-    }
-    const multum_wrap wrap = cascade->wrap_u;
-    const int before = mt_wrap_index(-1, width, wrap),
-              after[] = {mt_wrap_index(width, width, wrap), mt_wrap_index(width + 1, width, wrap),
-                         mt_wrap_index(width + 2, width, wrap)};
-    for (float *plane = out.data; plane < out.data + p->shapes[i].row_floats; plane += out.stride) {
+/* Fills the texels just before and after each plane of a row, by the wrap mode. */
+static void wrap_row(mt_planes row, const level_shape *shape, multum_wrap wrap) {
+    const int width = shape->width;
+    const int before = mt_wrap_index(-1, width, wrap);
+    int after[WRAPPED_AFTER];
+    for (int k = 0; k < WRAPPED_AFTER; k++)
+        after[k] = mt_wrap_index(width + k, width, wrap);
+    for (float *plane = row.data; plane < row.data + shape->row_floats; plane += row.stride) {
         plane[-1] = plane[before];
-        for (int k = 0; k < 3; k++)
+        for (int k = 0; k < WRAPPED_AFTER; k++)
             plane[width + k] = plane[after[k]];
     }
 }
 
-/* The row stays in place until KEPT_ROWS others of its level have been asked for. */
-static const float *row_of(band *b, int i, int row) {
-    const pass *p = b->pass;
-    row = mt_wrap_index(row, p->shapes[i].height, p->cascade->wrap_v);
-    if (i == 0 && p->source)
-        return p->source + (size_t)row * p->shapes[0].row_floats + MT_CASCADE_LEFT;
-    kept_row *stalest = b->kept[i];
-    for (kept_row *kept = stalest; kept < b->kept[i] + KEPT_ROWS; kept++) {
-        if (kept->row == row) {
-            kept->last_use = ++b->uses;
-            return kept->data;
-        }
-        stalest = kept->last_use < stalest->last_use ? kept : stalest;
+static const float *get_row(cascade_band *band, int level, int row);
+
+/* Not inlined, so that finding a cached row stays cheap. */
+__attribute__((noinline)) static void make_row(cascade_band *band, int level, int row,
+                                               mt_planes out) {
+    const cascade_pass *pass = band->pass;
+    mt_cascade *cascade = pass->cascade;
+    if (pass->first_level + level == cascade->loaded_level) {
+        const mt_loading loading = {.row = row,
+                                    .is_own = row >= band->first[level] && row < band->end[level],
+                                    .scratch = band->scratch,
+                                    .out = out};
+        cascade->load(cascade, &loading);
+    } else {
+        const level_shape *from = &pass->shapes[level - 1];
+        mt_window window = {.stride = from->stride,
+                            .width = from->width,
+                            .height = from->height,
+                            .level = pass->first_level + level,
+                            .row = row,
+                            .count = (size_t)pass->shapes[level].width,
+                            .out = out};
+        const int taps = 4 + mt_halves_unevenly(from->height);
+        for (int k = 0; k < MT_WINDOW_TAPS; k++)
+            window.rows[k] = get_row(band, level - 1, 2 * row - 1 + mt_min(k, taps - 1));
+        cascade->halve(cascade, &window);
     }
-    stalest->row = row, stalest->last_use = ++b->uses;
-    make_row(b, i, row, (mt_planes){stalest->data, p->shapes[i].stride});
-    return stalest->data;
+    wrap_row(out, &pass->shapes[level], cascade->wrap_u);
 }
 
-/* Stores a level's next row, after those of the level before that it is about to read. */
-static void store_next_row(band *b, int i) {
-    const pass *p = b->pass;
-    const shape *own = &p->shapes[i];
-    const int row = b->next[i]++, lead = 4 + mt_halves_unevenly(p->shapes[i - 1].height);
-    while (i > 1 && b->next[i - 1] < mt_min(2 * row + lead, b->end[i - 1]))
-        store_next_row(b, i - 1);
-    mt_finished_row finished = {.stride = own->stride,
-                                .count = (size_t)own->width,
-                                .level = p->first_level + i,
+/* The row stays in place until CACHED_ROWS others of its level have been asked for. */
+static const float *get_row(cascade_band *band, int level, int row) {
+    const cascade_pass *pass = band->pass;
+    row = mt_wrap_index(row, pass->shapes[level].height, pass->cascade->wrap_v);
+    if (level == 0 && pass->source)
+        return pass->source + (size_t)row * pass->shapes[0].row_floats + MT_CASCADE_LEFT;
+    cached_row *oldest = band->cache[level];
+    for (cached_row *cached = oldest; cached < band->cache[level] + CACHED_ROWS; cached++) {
+        if (cached->row == row) {
+            cached->last_use = ++band->uses;
+            return cached->data;
+        }
+        if (cached->last_use < oldest->last_use)
+            oldest = cached;
+    }
+    oldest->row = row;
+    oldest->last_use = ++band->uses;
+    make_row(band, level, row, (mt_planes){oldest->data, pass->shapes[level].stride});
+    return oldest->data;
+}
+
+/* Stores a level's next row. The rows that it reads on the level before are stored first, while
+ * they are in the cache. */
+static void store_next_row(cascade_band *band, int level) {
+    const cascade_pass *pass = band->pass;
+    const level_shape *shape = &pass->shapes[level];
+    const int row = band->next[level]++;
+    const int taps = 4 + mt_halves_unevenly(pass->shapes[level - 1].height);
+    while (level > 1 && band->next[level - 1] < mt_min(2 * row + taps, band->end[level - 1]))
+        store_next_row(band, level - 1);
+    mt_finished_row finished = {.stride = shape->stride,
+                                .count = (size_t)shape->width,
+                                .level = pass->first_level + level,
                                 .row = row};
-    finished.above = row_of(b, i, row - 1);
-    finished.middle = row_of(b, i, row);
-    finished.below = row_of(b, i, row + 1);
-    p->cascade->store(p->cascade, &finished, b->scratch);
-    if (i == p->depth && p->carry)
-        memcpy(p->carry + (size_t)row * own->row_floats, finished.middle - MT_CASCADE_LEFT,
-               own->row_floats * sizeof(float));
+    finished.above = get_row(band, level, row - 1);
+    finished.middle = get_row(band, level, row);
+    finished.below = get_row(band, level, row + 1);
+    pass->cascade->store(pass->cascade, &finished, band->scratch);
+    if (level == pass->depth && pass->carry)
+        memcpy(pass->carry + (size_t)row * shape->row_floats, finished.middle - MT_CASCADE_LEFT,
+               shape->row_floats * sizeof(float));
 }
 
 static void run_band(void *argument, int index, int worker) {
-    const pass *p = argument;
-    band b = {.pass = p};
-    lay_out(&b, p->memory + (size_t)worker * p->worker_floats);
-    const int rows = p->shapes[p->depth].height;
-    for (int i = 1; i <= p->depth; i++) {
-        b.first[i] = b.next[i] = rows * index / p->bands << (p->depth - i);
-        b.end[i] = index + 1 < p->bands ? rows * (index + 1) / p->bands << (p->depth - i)
-                                        : p->shapes[i].height;
+    const cascade_pass *pass = argument;
+    const int depth = pass->depth;
+    cascade_band band = {.pass = pass};
+    lay_out(&band, pass->memory + (size_t)worker * pass->worker_floats);
+    /* Bands divide the last level's rows. The last band also takes what odd heights leave over. */
+    const int first = pass->shapes[depth].height * index / pass->bands;
+    const int end = pass->shapes[depth].height * (index + 1) / pass->bands;
+    for (int level = 1; level <= depth; level++) {
+        band.first[level] = band.next[level] = first << (depth - level);
+        band.end[level] =
+            index + 1 < pass->bands ? end << (depth - level) : pass->shapes[level].height;
     }
-    const size_t work = p->source ? 0 : (size_t)p->shapes[0].width << p->depth;
-    while (b.next[p->depth] < b.end[p->depth] && !p->cascade->given_up) {
-        store_next_row(&b, p->depth);
-        if (work && !mt_advance(p->call, work))
+    const size_t work = pass->source ? 0 : (size_t)pass->shapes[0].width << depth;
+    while (band.next[depth] < band.end[depth] && !pass->cascade->given_up) {
+        store_next_row(&band, depth);
+        if (work && !mt_advance(pass->call, work))
             return;
     }
 }
 
-static bool run_pass(pass *p) {
-    const shape source = shape_of(p->cascade, p->first_level);
-    const int levels_left = p->cascade->count - p->first_level;
-    int workers = mt_workers_for(p->call, (uint64_t)source.width * (uint64_t)source.height);
-    p->bands =
+static bool run_pass(cascade_pass *pass) {
+    mt_call *call = pass->call;
+    const level_shape source = shape_of(pass->cascade, pass->first_level);
+    const int levels_left = pass->cascade->count - pass->first_level;
+    int workers = mt_workers_for(call, (uint64_t)source.width * (uint64_t)source.height);
+    pass->bands =
         workers > 1 ? mt_clamp(source.height / MIN_BAND_ROWS, 1, workers * BANDS_PER_WORKER) : 1;
-    workers = mt_min(workers, p->bands);
-    p->depth = mt_min(levels_left, p->bands > 1 ? SHARED_DEPTH : MAX_DEPTH);
-    for (int i = 0; i <= p->depth; i++)
-        p->shapes[i] = shape_of(p->cascade, p->first_level + i);
+    workers = mt_min(workers, pass->bands);
+    pass->depth = mt_min(levels_left, pass->bands > 1 ? SHARED_DEPTH : MAX_DEPTH);
+    for (int level = 0; level <= pass->depth; level++)
+        pass->shapes[level] = shape_of(pass->cascade, pass->first_level + level);
 
-    const shape *last = &p->shapes[p->depth];
-    p->carry = p->depth < levels_left
-                   ? mt_allocate(p->call, (uint64_t)last->height * last->row_floats * sizeof(float))
-                   : NULL;
-    p->worker_floats = lay_out(&(band){.pass = p}, NULL);
-    const size_t size = (size_t)workers * p->worker_floats * sizeof(float);
-    p->memory = mt_ok(p->call) ? mt_allocate(p->call, size) : NULL;
-    if (!p->memory)
+    pass->carry = NULL;
+    if (pass->depth < levels_left) {
+        const level_shape *last = &pass->shapes[pass->depth];
+        pass->carry = mt_allocate(call, (uint64_t)last->height * last->row_floats * sizeof(float));
+    }
+    if (!mt_ok(call))
+        return false;
+    pass->worker_floats = lay_out(&(cascade_band){.pass = pass}, NULL);
+    const size_t size = (size_t)workers * pass->worker_floats * sizeof(float);
+    pass->memory = mt_allocate(call, size);
+    if (!pass->memory)
         return false;
     /* Spare lanes are computed and dropped; stray denormals in them would be slow. */
-    memset(p->memory, 0, size);
-    const bool done = mt_parallel_for(p->call, workers, p->bands, run_band, p);
-    mt_release(p->call, p->memory);
+    memset(pass->memory, 0, size);
+    const bool done = mt_parallel_for(call, workers, pass->bands, run_band, pass);
+    mt_release(call, pass->memory);
     return done;
 }
 
 bool mt_run_cascade(mt_call *call, mt_cascade *cascade) {
     if (!mt_start_stage(call, cascade->stage, (size_t)cascade->width * (size_t)cascade->height))
         return false;
-    pass p = {.call = call, .cascade = cascade};
-    for (; p.first_level < cascade->count && !cascade->given_up; p.first_level += p.depth) {
-        if (!run_pass(&p))
+    cascade_pass pass = {.call = call, .cascade = cascade};
+    while (pass.first_level < cascade->count && !cascade->given_up) {
+        if (!run_pass(&pass))
             return false;
-        mt_release(call, p.source);
-        p.source = p.carry;
+        mt_release(call, pass.source);
+        pass.source = pass.carry;
+        pass.first_level += pass.depth;
     }
-    mt_release(call, p.source);
+    mt_release(call, pass.source);
     return true;
 }

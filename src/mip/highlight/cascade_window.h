@@ -1,4 +1,6 @@
-/* The weights and the taps of a cascade's window: the inline parts that its kernels share. */
+/* The taps of a cascade's window and their weights, as inline functions that its kernels share.
+ * The box is the texels that an output covers: 2x2, or three along an odd side. The window is the
+ * box with one more texel all round, and the skirt is the weight of that border. */
 #ifndef MT_MIP_HIGHLIGHT_CASCADE_WINDOW_H
 #define MT_MIP_HIGHLIGHT_CASCADE_WINDOW_H
 
@@ -21,10 +23,11 @@ MT_INLINE void mt_weigh_axis(bool uneven, int side, vint outputs, float skirt,
         weights[4] = v_splat(0);
         return;
     }
-    const float unit = 2 / (float)side, rest = 1 - skirt;
-    const vfloat first = v_to_float(side / 2 - outputs) * unit,
-                 second = v_to_float(v_splat_int(side / 2)) * unit,
-                 third = v_to_float(outputs + 1) * unit;
+    const float unit = 2 / (float)side;
+    const float rest = 1 - skirt;
+    const vfloat first = v_to_float(side / 2 - outputs) * unit;
+    const vfloat second = v_to_float(v_splat_int(side / 2)) * unit;
+    const vfloat third = v_to_float(outputs + 1) * unit;
     weights[0] = first * skirt;
     weights[1] = first * rest + second * skirt;
     weights[2] = second * rest + (first + third) * skirt;
@@ -36,7 +39,7 @@ typedef struct mt_window_weights {
     vfloat across[MT_WINDOW_TAPS], down[MT_WINDOW_TAPS];
 } mt_window_weights;
 
-/* For the vector of outputs that starts at `x`. */
+/* The weights for the vector of outputs that starts at `x`. */
 MT_INLINE mt_window_weights mt_weigh_window(const mt_window *window, bool uneven, size_t x,
                                             float skirt) {
     mt_window_weights weights;
@@ -45,11 +48,13 @@ MT_INLINE mt_window_weights mt_weigh_window(const mt_window *window, bool uneven
     return weights;
 }
 
-/* Taps 0 and 1 share their loads, and so do 2 and 3. */
+/* One tap of one plane, for the outputs from `x` on. Columns 0 and 1 share their loads, and so do 2
+ * and 3. */
 MT_INLINE vfloat mt_window_tap(const mt_window *window, int plane, size_t x, int column, int row) {
     const float *at =
         window->rows[row] + (size_t)plane * window->stride + 2 * x - 1 + (column & ~1);
-    const vfloat left = v_load(at), right = v_load(at + MT_LANES);
+    const vfloat left = v_load(at);
+    const vfloat right = v_load(at + MT_LANES);
     return column % 2 ? v_odds(left, right) : v_evens(left, right);
 }
 
@@ -73,7 +78,7 @@ MT_INLINE void mt_box_vectors(const mt_window *window, bool uneven, int plane) {
     }
 }
 
-/* The plain mean of some planes. */
+/* Makes the planes from `first_plane` up to `end_plane` as plain means over the box. */
 static inline void mt_box_window(mt_window window, int first_plane, int end_plane) {
     for (int plane = first_plane; plane < end_plane; plane++) {
         if (mt_window_is_uneven(&window))
@@ -89,8 +94,10 @@ enum { MT_NEIGHBOURS = 4 };
 MT_INLINE void mt_load_neighbours(const mt_finished_row *row, int plane, size_t x,
                                   vfloat around[MT_NEIGHBOURS]) {
     const size_t at = (size_t)plane * row->stride + x;
-    around[0] = v_load(row->middle + at - 1), around[1] = v_load(row->middle + at + 1);
-    around[2] = v_load(row->above + at), around[3] = v_load(row->below + at);
+    around[0] = v_load(row->middle + at - 1);
+    around[1] = v_load(row->middle + at + 1);
+    around[2] = v_load(row->above + at);
+    around[3] = v_load(row->below + at);
 }
 
 #endif

@@ -1,3 +1,5 @@
+/* Runs the kernels of normal_kernels.c, which describes the method, as the rule of a cascade. 8-bit
+ * sources with even sides skip level 0's floats, and are halved as they are loaded. */
 #include "mip/highlight/normal.h"
 
 #include "mip/highlight/normal_kernels.h"
@@ -20,13 +22,16 @@ static bool stores_while_loading(const mt_cascade *cascade) {
 
 static unsigned load_halved(const mt_cascade *cascade, const mt_loading *loading) {
     const normal_rule *rule = cascade->rule;
-    const mt_image *source = &rule->chain->source, *target = rule->chain->targets;
-    const mt_byte_rows rows = {
-        mt_row(source, 2 * loading->row),
-        loading->is_own && stores_while_loading(cascade) ? mt_row(target, loading->row) : NULL,
-        source->pitch, target->pitch, (size_t)source->width / 2};
-    return rule->kernels->halve_bytes(&rows, rule->with_alpha, loading->out) ? 0
-                                                                             : MT_SAW_TRANSLUCENT;
+    const mt_image *source = &rule->chain->source;
+    const mt_image *target = rule->chain->targets;
+    const bool stores = loading->is_own && stores_while_loading(cascade);
+    const mt_byte_rows rows = {.top = mt_row(source, 2 * loading->row),
+                               .target = stores ? mt_row(target, loading->row) : NULL,
+                               .pitch = source->pitch,
+                               .target_pitch = target->pitch,
+                               .count = (size_t)source->width / 2};
+    const bool opaque = rule->kernels->halve_bytes(&rows, rule->with_alpha, loading->out);
+    return opaque ? 0 : MT_SAW_TRANSLUCENT;
 }
 
 static void load_row(mt_cascade *cascade, const mt_loading *loading) {
@@ -37,7 +42,7 @@ static void load_row(mt_cascade *cascade, const mt_loading *loading) {
             ? load_halved(cascade, loading)
             : rule->texels->load(&rule->load, mt_row(source, loading->row), (size_t)source->width,
                                  source->pitch, loading->out);
-    if (findings & ~rule->findings)
+    if (findings & ~rule->findings) /* so that threads seldom write to what they share */
         rule->findings |= findings;
     if (findings & MT_SAW_TRANSLUCENT && !rule->with_alpha)
         cascade->given_up = true;
@@ -73,18 +78,18 @@ static bool can_halve_bytes(const mt_chain *chain) {
 }
 
 bool mt_fit_normals(mt_call *call, const mt_chain *chain, unsigned *findings) {
-    /* A shader that widens by the length takes the two for the plain mean. */
+    /* A shader that widens by the stored length expects it and the normal to be the plain mean's.
+     */
     if (chain->recoding.store.normal.store_length) {
         mt_chain box = *chain;
         box.filter = mt_filter_of(MULTUM_FILTER_BOX, false);
         return mt_make_chain(call, &box, findings);
     }
-    normal_rule rule = {chain,
-                        MT_KERNELS(mt_texel_kernels, call->cpu),
-                        MT_KERNELS(mt_normal_kernels, call->cpu),
-                        chain->recoding.load,
-                        chain->recoding.load.planes == 4,
-                        0};
+    normal_rule rule = {.chain = chain,
+                        .texels = MT_KERNELS(mt_texel_kernels, call->cpu),
+                        .kernels = MT_KERNELS(mt_normal_kernels, call->cpu),
+                        .load = chain->recoding.load,
+                        .with_alpha = chain->recoding.load.planes == 4};
     rule.load.normal.keeps_length = true;
     mt_cascade cascade = {.stage = "filter",
                           .width = chain->source.width,

@@ -1,3 +1,4 @@
+/* The mip chain of a normal map, weighted towards the normals that agree. */
 #ifndef MT_MIP_HIGHLIGHT_NORMAL_H
 #define MT_MIP_HIGHLIGHT_NORMAL_H
 

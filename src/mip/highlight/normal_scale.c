@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { PIECE = 256, STRIDE = PIECE + MT_MAX_LANES };
+enum { SPAN = 256, STRIDE = SPAN + MT_MAX_LANES };
 
 typedef struct scaling {
     const struct mt_texel_kernels *texels;
@@ -15,13 +15,14 @@ typedef struct scaling {
     float scale;
 } scaling;
 
-static void scale_piece(const scaling *job, const float *planes, size_t count, uint16_t *out) {
+static void scale_span(const scaling *job, const float *planes, size_t count, uint16_t *out) {
     for (size_t i = 0; i < count; i++, out += 4) {
-        const float n[3] = {planes[i] * job->scale, planes[STRIDE + i] * job->scale,
-                            planes[2 * STRIDE + i]};
-        const float length = sqrtf(n[0] * n[0] + n[1] * n[1] + n[2] * n[2]);
+        const float normal[3] = {planes[i] * job->scale, planes[STRIDE + i] * job->scale,
+                                 planes[2 * STRIDE + i]};
+        const float length =
+            sqrtf(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
         for (int c = 0; c < 3; c++) {
-            const float unit = length > 0x1p-40F ? n[c] / length : (float)(c == 2);
+            const float unit = length > 0x1p-40F ? normal[c] / length : (float)(c == 2);
             out[c] = (uint16_t)mt_min_float(unit * 32767.5F + 32768, UINT16_MAX);
         }
         out[3] = UINT16_MAX;
@@ -34,11 +35,11 @@ static void scale_rows(void *argument, int first_row, int end_row) {
     const size_t texel_size = mt_format_of(job->from->format)->block_size;
     _Alignas(64) float planes[4 * STRIDE];
     for (int y = first_row; y < end_row; y++) {
-        for (size_t x = 0; x < width; x += PIECE) {
-            const size_t count = mt_min_size(width - x, PIECE);
+        for (size_t x = 0; x < width; x += SPAN) {
+            const size_t count = mt_min_size(width - x, SPAN);
             job->texels->load(&job->load, mt_row(job->from, y) + x * texel_size, count, 0,
                               (mt_planes){.data = planes, .stride = STRIDE});
-            scale_piece(job, planes, count, (uint16_t *)mt_row(job->to, y) + 4 * x);
+            scale_span(job, planes, count, (uint16_t *)mt_row(job->to, y) + 4 * x);
         }
     }
 }

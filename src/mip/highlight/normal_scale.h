@@ -1,3 +1,4 @@
+/* Applying a material's normal scale to a normal map, before it widens roughness. */
 #ifndef MT_MIP_HIGHLIGHT_NORMAL_SCALE_H
 #define MT_MIP_HIGHLIGHT_NORMAL_SCALE_H
 

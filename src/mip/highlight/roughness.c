@@ -1,3 +1,7 @@
+/* Runs the kernels of roughness_kernels.c, which describes the method, as the rule of a cascade.
+ * The cascade needs both maps at one size, so the normal map is first halved while it is much
+ * larger, and then resampled bilinearly. Halving keeps the length of each mean normal in alpha, so
+ * the bumps that it averages away still count. */
 #include "mip/highlight/roughness.h"
 
 #include "base/memory.h"
@@ -22,7 +26,7 @@ typedef struct roughness_rule {
     const struct mt_roughness_kernels *kernels;
 } roughness_rule;
 
-/* From a map to the 16-bit one that follows it. */
+/* The recoding from a map to the RGBA16 one that will replace it. */
 static mt_recoding recoding_of(const normal_map *map, bool measures_length) {
     mt_recoding_request request = {.from = map->image.format,
                                    .to = MULTUM_FORMAT_RGBA16,
@@ -37,17 +41,21 @@ static mt_recoding recoding_of(const normal_map *map, bool measures_length) {
 
 static void replace_map(mt_call *call, normal_map *map, mt_image image, bool has_length) {
     mt_release(call, map->memory);
-    *map = (normal_map){image, {.is_normal = true, .store_length = has_length}, image.data};
+    *map = (normal_map){.image = image,
+                        .coding = {.is_normal = true, .store_length = has_length},
+                        .memory = image.data};
 }
 
 /* Halves a map until a bilinear lookup would skip no texel. The lengths keep what that loses. */
 static bool shrink_map(mt_call *call, const mt_pyramid *pyramid, normal_map *map) {
     const mt_image *base = &pyramid->levels[0];
-    mt_image targets[MULTUM_MAX_LEVELS],
-        level = {NULL, 0, map->image.width, map->image.height, MULTUM_FORMAT_RGBA16};
+    mt_image targets[MULTUM_MAX_LEVELS];
+    mt_image level = {
+        .width = map->image.width, .height = map->image.height, .format = MULTUM_FORMAT_RGBA16};
     int count = 0;
     while (2 * level.width > 3 * base->width || 2 * level.height > 3 * base->height) {
-        level.width = mt_max(level.width / 2, 1), level.height = mt_max(level.height / 2, 1);
+        level.width = mt_max(level.width / 2, 1);
+        level.height = mt_max(level.height / 2, 1);
         targets[count++] = level;
     }
     if (!count)
@@ -70,11 +78,12 @@ static bool stretch_map(mt_call *call, const mt_pyramid *pyramid, normal_map *ma
     const mt_image *base = &pyramid->levels[0];
     if (map->image.width == base->width && map->image.height == base->height)
         return true;
-    mt_resizing job = {map->image,
-                       {NULL, 0, base->width, base->height, MULTUM_FORMAT_RGBA16},
-                       recoding_of(map, false),
-                       pyramid->wrap_u,
-                       pyramid->wrap_v};
+    mt_resizing job = {
+        .from = map->image,
+        .to = {.width = base->width, .height = base->height, .format = MULTUM_FORMAT_RGBA16},
+        .recoding = recoding_of(map, false),
+        .wrap_u = pyramid->wrap_u,
+        .wrap_v = pyramid->wrap_v};
     unsigned findings = 0;
     if (!mt_allocate_image(call, &job.to) || !mt_enlarge(call, &job, false, &findings))
         return false;
@@ -91,10 +100,12 @@ static mt_roughness_scale scale_of(const roughness_rule *rule, const mt_coding *
 }
 
 static void load_row(mt_cascade *cascade, const mt_loading *loading) {
-    const mt_planes scratch = loading->scratch, out = loading->out;
+    const mt_planes scratch = loading->scratch;
+    const mt_planes out = loading->out;
     const int row = loading->row;
     const roughness_rule *rule = cascade->rule;
-    const mt_image *base = &rule->pyramid->levels[0], *normals = &rule->normals.image;
+    const mt_image *base = &rule->pyramid->levels[0];
+    const mt_image *normals = &rule->normals.image;
     const mt_coding raw = mt_raw_coding(base->format);
     const size_t count = (size_t)base->width;
     rule->texels->load(&rule->normal_load, mt_row(normals, row), count, normals->pitch, out);
@@ -114,7 +125,7 @@ static void store_row(mt_cascade *cascade, const mt_finished_row *row, mt_planes
     const mt_image *level = &rule->pyramid->levels[row->level];
     const mt_coding raw = mt_raw_coding(level->format);
     uint8_t *texels = mt_row(level, row->row);
-    if (raw.channels > 1)
+    if (raw.channels > 1) /* the other channels are stored back as they are */
         rule->texels->load(&raw, texels, row->count, level->pitch, scratch);
     rule->kernels->finish(row, rule->widening->toksvig, scale_of(rule, &raw),
                           scratch.data + rule->channel * scratch.stride);
@@ -129,10 +140,10 @@ bool mt_widen_roughness(mt_call *call, const mt_pyramid *pyramid, int channel,
     /* No stored value can move the material's roughness by a step of 8 bits. */
     if (widening->factor < 0x1p-9F)
         return true;
-    roughness_rule rule = {pyramid,
-                           (size_t)channel,
-                           widening,
-                           {widening->normals, widening->coding, NULL},
+    roughness_rule rule = {.pyramid = pyramid,
+                           .channel = (size_t)channel,
+                           .widening = widening,
+                           .normals = {.image = widening->normals, .coding = widening->coding},
                            .texels = MT_KERNELS(mt_texel_kernels, call->cpu),
                            .kernels = MT_KERNELS(mt_roughness_kernels, call->cpu)};
     rule.normals.coding.store_length = false;

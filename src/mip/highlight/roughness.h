@@ -1,3 +1,4 @@
+/* Widening the lower levels of a roughness map by the bumps that the normal map loses there. */
 #ifndef MT_MIP_HIGHLIGHT_ROUGHNESS_H
 #define MT_MIP_HIGHLIGHT_ROUGHNESS_H
 
@@ -8,7 +9,8 @@ typedef struct mt_widening {
     mt_image normals; /* plain, of any size */
     mt_normal_coding coding;
     float factor; /* from 0 to 1: what the material multiplies the stored value by */
-    bool gloss, toksvig;
+    bool gloss;   /* the channel holds 1 less the roughness */
+    bool toksvig; /* use Toksvig's rule in place of the fitted one */
 } mt_widening;
 
 /* Rewrites one channel, which holds the plain mean, below level 0. */

@@ -7,7 +7,7 @@
 /* A texel stands for the main lobe of the highlights under it. The first three planes hold the mean
  * of that lobe's normals. Toksvig's rule keeps only those and the roughness, as plain means. */
 enum {
-    MT_LOBE_ROUGHNESS = 3, /* its texels' own */
+    MT_LOBE_ROUGHNESS = 3, /* the mean source roughness of its texels */
     MT_TOKSVIG_PLANES,
     MT_LOBE_VARIANCE = MT_TOKSVIG_PLANES, /* of its normals */
     MT_LOBE_SHARE,                        /* of the area that belongs to it */
@@ -28,7 +28,9 @@ struct mt_roughness_kernels {
      * means that they came from, as 16-bit samples, and may be a plane of the row. */
     void (*start)(const float *samples, mt_roughness_scale scale, const float *lengths,
                   size_t count, bool toksvig, mt_planes row);
+    /* Makes a row from the planes of the level before. */
     void (*halve)(const mt_window *window, bool toksvig);
+    /* Gives the samples to store for a row. */
     void (*finish)(const mt_finished_row *row, bool toksvig, mt_roughness_scale scale,
                    float *samples);
 };
