@@ -4,9 +4,13 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*
 if(MULTUM_FILES)
   list(FILTER sources EXCLUDE REGEX "^src/(base/disk|import/files|render/label)_absent")
 else()
-  list(FILTER sources INCLUDE REGEX "^src/(base|texture|mip|codec|sample|render|bake)/|_absent")
+  list(FILTER sources INCLUDE REGEX "^src/(base|texture|mip|codec|container|sample|render|bake)/|_absent")
+  list(FILTER sources EXCLUDE REGEX "^src/container/(zstd|zlib)\\.c")
   list(FILTER sources EXCLUDE REGEX "^src/(bake/stack/|base/(disk|disk_output|folder)\\.c)")
-  list(REMOVE_ITEM sources src/bake/files.c src/render/label.c src/sample/stream.c)
+  list(REMOVE_ITEM sources src/bake/files.c src/render/label.c)
+  # What of import/ needs no library: the public calls that read and write, and what a picture needs.
+  list(APPEND sources src/import/read.c src/import/write.c src/import/image/image.c
+       src/import/image/orientation.c src/import/image/tags.c)
 endif()
 if(with_astcenc)
   list(REMOVE_ITEM sources src/codec/astc/library_absent.c)

@@ -1,4 +1,8 @@
-/* Reading and writing files, on disk or in memory. */
+/* Reading and writing files, on disk or in memory.
+ *
+ * A core build (MULTUM_FILES=OFF) has texture containers in memory. It refuses paths, image files,
+ * and zstd or zlib if it was built without them, with MULTUM_ERROR_UNSUPPORTED, and it lacks
+ * multum_extract. */
 #ifndef MULTUM_FILE_H
 #define MULTUM_FILE_H
 

@@ -2,7 +2,7 @@
 #include "container/write.h"
 
 #include "base/memory.h"
-#include "import/read.h"
+#include "import/image/image.h"
 
 static bool write_whole(mt_call *call, const multum_texture *texture, const char *path,
                         const multum_write_options *given, mt_output *output) {
@@ -46,25 +46,4 @@ void multum_buffer_free(multum_buffer *buffer) {
         return;
     mt_release_list(buffer->memory);
     *buffer = (multum_buffer){0};
-}
-
-static bool extract(mt_call *call, const char *input, multum_slice slice, const char *path) {
-    if (!mt_check_distinct(call, input, path))
-        return false;
-    const multum_container container = mt_container_for(path);
-    if (!mt_holds_an_image(container))
-        return MT_FAIL(call, ARGUMENT,
-                       "an extracted image is a PNG or an EXR; end the name in .png or .exr");
-    multum_texture texture;
-    mt_output output;
-    return mt_read_as_shown(call, &(multum_source){.path = input}, slice, &texture) &&
-           write_whole(call, &texture, path, NULL, &output);
-}
-
-multum_status multum_extract(multum_context *context, const char *input, multum_slice slice,
-                             const char *output) {
-    mt_call call;
-    if (mt_begin(&call, context) && mt_require(&call, input && output, "an input and an output"))
-        extract(&call, input, slice, output);
-    return mt_end(&call);
 }

@@ -52,7 +52,7 @@ test("FetchContent builds a core that needs libc alone, and says that it reads n
   );
   assert.match(
     text(`${build}/engine`),
-    /^188\na.png: this build reads no files; .*MULTUM_FILES=ON$/,
+    /^188\na.png: this build opens no files; .*MULTUM_FILES=ON$/,
   );
   for (const library of text("readelf", "-d", `${build}/engine`).match(/(?<=\[)lib\w+/g))
     assert.match(library, /^lib(c|m|pthread)$/);
