@@ -85,22 +85,43 @@ TEST(jobs_and_the_manifest_give_a_point) {
     assert_manifest_has("\"cutoff\": 0.25,");
 }
 
-static void keep_fix(void *user, const multum_audit_entry *entry) {
-    snprintf(user, MULTUM_ERROR_SIZE, "%s", entry->mend ? entry->mend : "");
+typedef struct audit_text {
+    char fix[MULTUM_ERROR_SIZE];
+    multum_audit_report report;
+} audit_text;
+
+static void keep_text(void *user, const multum_audit_entry *entry) {
+    audit_text *text = user;
+    snprintf(text->fix, sizeof text->fix, "%s", entry->mend ? entry->mend : "");
+    text->report = *entry->report;
 }
 
-TEST(the_audit_prints_a_cutoff_with_a_point) {
+TEST(the_audit_prints_numbers_with_a_point) {
     multum_texture fence = noise(MULTUM_FORMAT_RGBA8, 64, 64, true);
     assert_done(multum_write_file(&context, &fence, "fence.png", NULL));
     multum_texture_free(&fence);
     const multum_bake_options careless = {.role = MULTUM_ROLE_DATA, .levels = 2};
     assert_done(multum_bake_file(&context, "fence.png", "fence.ktx2", &careless, NULL));
-    char fix[MULTUM_ERROR_SIZE] = "";
+    audit_text text = {0};
     const multum_audit_job job = {
-        .source = "fence.png", .baked = "fence.ktx2", .finished = keep_fix, .user = fix};
+        .source = "fence.png", .baked = "fence.ktx2", .finished = keep_text, .user = &text};
     const multum_audit_options options = {.meant = {.role = MULTUM_ROLE_CUTOUT, .cutoff = 0.75F}};
     assert_done(multum_audit(&context, &job, &options));
-    assert_non_null(strstr(fix, "--cutoff 0.75 "));
+    assert_non_null(strstr(text.fix, "--cutoff 0.75 "));
+
+    /* Each finding reads as it does in the C locale, and some finding has decimals. */
+    const multum_audit_report localised = text.report;
+    setlocale(LC_NUMERIC, "C");
+    const multum_status status = multum_audit(&context, &job, &options);
+    assert_non_null(setlocale(LC_NUMERIC, "comma"));
+    assert_done(status);
+    assert_int_equal(localised.finding_count, text.report.finding_count);
+    bool has_decimals = false;
+    for (uint32_t i = 0; i < localised.finding_count; i++) {
+        assert_string_equal(localised.findings[i].seen, text.report.findings[i].seen);
+        has_decimals |= localised.findings[i].fault == MULTUM_FAULT_COVERAGE;
+    }
+    assert_true(has_decimals);
 }
 
 TEST(a_radiance_header_has_a_point) {
@@ -126,7 +147,7 @@ TEST(names_keys_and_globs_match_in_any_case) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         T(options_take_a_point), T(jobs_and_the_manifest_give_a_point),
-        T(the_audit_prints_a_cutoff_with_a_point), T(a_radiance_header_has_a_point),
+        T(the_audit_prints_numbers_with_a_point), T(a_radiance_header_has_a_point),
         T(names_keys_and_globs_match_in_any_case)};
     return cmocka_run_group_tests(tests, enter_locale, leave_locale) != 0;
 }

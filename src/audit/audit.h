@@ -6,12 +6,13 @@
 
 #include <jansson.h>
 
+/* The report, and what a command that fixes its findings needs to know besides. */
 typedef struct mt_audited {
     multum_audit_report report;
     mt_reading reading;
     multum_meaning channels[4];
-    bool is_smaller, is_stretched; /* against the source */
-    bool widens;                   /* by the options' normal map */
+    bool is_smaller, is_stretched; /* than the source; stretched: no level of that has its size */
+    bool widens;                   /* its roughness should be widened by the options' normal map */
     json_t *pictures;              /* if wanted; the caller releases them */
 } mt_audited;
 
@@ -19,7 +20,7 @@ typedef struct mt_audit_request {
     const multum_input *source;
     const multum_texture *baked;
     const char *baked_path; /* for errors, or NULL */
-    bool states_curve;      /* the lack of an sRGB tag means linear */
+    bool states_transfer;   /* the lack of an sRGB tag means linear */
     bool wants_pictures;
     const multum_audit_options *options;
 } mt_audit_request;

@@ -8,13 +8,19 @@
 enum { FIRST_STORED_MEANS = 2 };
 
 /* Below this, decoding a whole level is quicker than finding out which blocks are wanted. */
-enum { FEWEST_SPARSE_TEXELS = 1 << 20 };
+enum { MIN_SPARSE_TEXELS = 1 << 20 };
 
+/* How to load texels of a format as floats in which white is 1. */
 static mt_coding coding_of(multum_format format, mt_averaging how) {
     format = mt_decoded_format(format);
-    const mt_recoding recoding = mt_plan_recoding(
-        (mt_recoding_request){format, format, how.srgb, .srgb_channels = how.srgb_channels,
-                              how.weighted ? MT_WEIGHT_MULTIPLY : MT_WEIGHT_NONE, .guarded = true});
+    const mt_recoding recoding = mt_plan_recoding((mt_recoding_request){
+        .from = format,
+        .to = format,
+        .from_srgb = how.srgb,
+        .srgb_channels = how.srgb_channels,
+        .weighting = how.weighted ? MT_WEIGHT_MULTIPLY : MT_WEIGHT_NONE,
+        .guarded = true,
+    });
     const float one = mt_sample_one(recoding.store.sample);
     mt_coding coding = recoding.load;
     coding.planes = how.opaque ? mt_min(coding.planes, 3) : coding.planes;
@@ -24,7 +30,7 @@ static mt_coding coding_of(multum_format format, mt_averaging how) {
 }
 
 bool mt_view_chain(mt_call *call, const multum_texture *texture, mt_audited_chain *chain) {
-    const mt_coding coding = coding_of(texture->format, (mt_averaging){texture->srgb});
+    const mt_coding coding = coding_of(texture->format, (mt_averaging){.srgb = texture->srgb});
     mt_swizzle swizzle;
     if (!mt_texture_swizzle(call, texture, &swizzle))
         return false;
@@ -33,12 +39,13 @@ bool mt_view_chain(mt_call *call, const multum_texture *texture, mt_audited_chai
     for (uint32_t i = 0; i < texture->level_count; i++) {
         const mt_image stored = mt_level_image(texture, i);
         mt_audited_level *level = &chain->levels[i];
-        *level = (mt_audited_level){stored, coding};
+        *level = (mt_audited_level){.image = stored, .coding = coding};
         if (!mt_has_blocks(stored.format))
             continue;
-        level->image =
-            (mt_image){.width = stored.width, stored.height, mt_decoded_format(stored.format)};
-        if (stored.width * stored.height >= FEWEST_SPARSE_TEXELS)
+        level->image = (mt_image){.width = stored.width,
+                                  .height = stored.height,
+                                  .format = mt_decoded_format(stored.format)};
+        if (stored.width * stored.height >= MIN_SPARSE_TEXELS)
             level->sparse = mt_make_sparse(call, &stored, texture->srgb);
         else if (mt_ok(call))
             mt_decode_blocks(call, &stored, texture->srgb, &level->image);
@@ -61,36 +68,39 @@ bool mt_supply_missed_blocks(mt_call *call, const mt_audited_chain *chain) {
     return supplied && mt_ok(call);
 }
 
-/* The means hold what lookups give, so they are read as they are. */
+/* How to store the means: as the linear values that lookups give, so that they need no decoding. */
 static mt_coding storing_of(multum_format format, const mt_coding *load) {
     mt_coding store = coding_of(format, (mt_averaging){.opaque = load->planes == 3});
     const float one = mt_sample_one(store.sample);
-    store.color_scale = load->color_scale * one, store.alpha_scale = load->alpha_scale * one;
+    store.color_scale = load->color_scale * one;
+    store.alpha_scale = load->alpha_scale * one;
     return store;
 }
 
-bool mt_make_means(mt_call *call, const mt_image *image, mt_averaging how, mt_audited_chain *chain,
-                   unsigned *seen) {
+bool mt_make_box_chain(mt_call *call, const mt_image *image, mt_averaging how,
+                       mt_audited_chain *chain, unsigned *seen) {
     const mt_coding load = coding_of(image->format, how);
     const mt_sample deep = mt_is_float(load.sample) ? MT_F32 : MT_U16;
-    multum_texture means = {mt_plain_format(deep, load.channels), (uint32_t)image->width,
-                            (uint32_t)image->height};
+    multum_texture means = {.format = mt_plain_format(deep, load.channels),
+                            .width = (uint32_t)image->width,
+                            .height = (uint32_t)image->height};
     mt_release(call, chain->levels[FIRST_STORED_MEANS].image.data);
     if (!mt_layout(call, &means) || (means.level_count > FIRST_STORED_MEANS &&
                                      !mt_allocate_levels(call, &means, FIRST_STORED_MEANS)))
         return false;
-    *chain = (mt_audited_chain){{{*image, load}, {*image, load, .halves = true}},
-                                (int)means.level_count,
+    *chain = (mt_audited_chain){.levels = {{.image = *image, .coding = load},
+                                           {.image = *image, .coding = load, .halves = true}},
+                                .count = (int)means.level_count,
                                 .swizzle = mt_native_swizzle(load.planes)};
     const mt_coding stored = coding_of(means.format, (mt_averaging){.opaque = how.opaque});
     mt_image targets[MULTUM_MAX_LEVELS] = {{0}};
     for (uint32_t i = FIRST_STORED_MEANS; i < means.level_count; i++) {
         targets[i - 1] = mt_level_image(&means, i);
-        chain->levels[i] = (mt_audited_level){targets[i - 1], stored};
+        chain->levels[i] = (mt_audited_level){.image = targets[i - 1], .coding = stored};
     }
-    const mt_chain box = {*image,
-                          {load, storing_of(means.format, &load)},
-                          mt_filter_of(MULTUM_FILTER_BOX, false),
+    const mt_chain box = {.source = *image,
+                          .recoding = {.load = load, .store = storing_of(means.format, &load)},
+                          .filter = mt_filter_of(MULTUM_FILTER_BOX, false),
                           .count = chain->count - 1,
                           .targets = targets};
     *seen = 0;

@@ -1,5 +1,7 @@
-/* Chains that are read where they lie. An audit makes a few million lookups however large the
- * texture is, so laying out its texels for the sampler would cost far more than it saves. */
+/* The mip chains that an audit looks into: the baked one, and box-filtered ones of the source.
+ *
+ * They are read in place. An audit makes a few million lookups however large the texture is, so
+ * laying out its texels for the sampler would cost far more than it saves. */
 #ifndef MT_AUDIT_CHAIN_H
 #define MT_AUDIT_CHAIN_H
 
@@ -8,16 +10,16 @@
 #include "texture/convert.h"
 
 typedef struct mt_audited_level {
-    mt_image image;          /* plain or packed */
+    mt_image image;          /* never blocks */
     mt_coding coding;        /* loads it; its scales then make white 1 */
-    bool halves;             /* the level is not stored: each texel is a mean of the image's */
+    bool halves;             /* `image` is the level above, and is box-filtered at each lookup */
     mt_sparse_level *sparse; /* if set, it has the texels, and the image only their shape */
 } mt_audited_level;
 
 typedef struct mt_audited_chain {
     mt_audited_level levels[MULTUM_MAX_LEVELS];
-    int count; /* 0 if the chain is not there */
-    int first; /* the source's level that it starts with */
+    int count;       /* 0 if the chain is not there */
+    int first_level; /* the source's mip level that has the size of levels[0] */
     mt_swizzle swizzle;
     mt_reading reading;
 } mt_audited_chain;
@@ -32,6 +34,7 @@ int mt_sparse_level_count(const mt_audited_chain *chain);
  * lookups must be made again, and false if there were none or the call has failed. */
 bool mt_supply_missed_blocks(mt_call *call, const mt_audited_chain *chain);
 
+/* How an image is box-filtered. */
 typedef struct mt_averaging {
     bool srgb;              /* decode the curve first */
     unsigned srgb_channels; /* or that of these channels alone */
@@ -39,9 +42,9 @@ typedef struct mt_averaging {
     bool opaque;            /* give up, with MT_SAW_TRANSLUCENT, unless alpha is 1 everywhere */
 } mt_averaging;
 
-/* Refers to the image, and adds its exact means on each level. `seen` gets its MT_SAW_ bits, unless
- * it is 1x1. `chain` is zeroed, or holds earlier means, which this releases. */
-bool mt_make_means(mt_call *call, const mt_image *image, mt_averaging how, mt_audited_chain *chain,
-                   unsigned *seen);
+/* Makes a chain that refers to the image and has its exact means on each level. `seen` gets the
+ * image's MT_SAW_ bits, unless it is 1x1. `chain` is zeroed, or an earlier result to replace. */
+bool mt_make_box_chain(mt_call *call, const mt_image *image, mt_averaging how,
+                       mt_audited_chain *chain, unsigned *seen);
 
 #endif

@@ -2,31 +2,32 @@
 
 #include "bake/options.h"
 
-mt_look mt_look_of(const mt_subject *s) {
-    if (s->is_normal)
-        return MT_LOOK_LIT;
-    if (s->rough >= 0)
-        return MT_LOOK_HIGHLIGHT;
-    if (s->weighted)
-        return s->tested >= 0 ? MT_LOOK_TESTED : MT_LOOK_BLENDED;
-    return s->tested == 0 ? MT_LOOK_MASK : MT_LOOK_PLAIN;
+mt_shading_mode mt_shading_mode_of(const mt_subject *subject) {
+    if (subject->is_normal)
+        return MT_SHADE_LIT;
+    if (subject->roughness_channel >= 0)
+        return MT_SHADE_HIGHLIGHT;
+    if (subject->has_opacity)
+        return subject->tested_channel >= 0 ? MT_SHADE_TESTED : MT_SHADE_BLENDED;
+    return subject->tested_channel == 0 ? MT_SHADE_MASK : MT_SHADE_PLAIN;
 }
 
-static void shade(mt_probe *probe, mt_look look, float weight, mt_values *sum) {
-    const mt_subject *s = probe->subject;
-    const multum_bake_options *options = &s->base.plan.options;
-    const int channel = mt_max(look == MT_LOOK_HIGHLIGHT ? s->rough : s->tested, 0);
-    const mt_look_inputs shading = {
-        .look = look,
+static void shade(mt_workspace *work, mt_shading_mode mode, float weight, mt_values *sum) {
+    const mt_subject *subject = work->subject;
+    const multum_bake_options *options = &subject->base.plan.options;
+    const int channel = mt_max(
+        mode == MT_SHADE_HIGHLIGHT ? subject->roughness_channel : subject->tested_channel, 0);
+    const mt_shading_inputs inputs = {
+        .mode = mode,
         .channel = channel,
         .cutoff = options->cutoff,
         .gloss = options->channels[channel] == MULTUM_MEANING_GLOSS,
         .factor = mt_roughness_factor(options),
-        .values = &probe->values,
-        .normals = look == MT_LOOK_LIT ? &probe->values : &probe->normals,
-        .towards = &probe->towards,
+        .values = &work->values,
+        .normals = mode == MT_SHADE_LIT ? &work->values : &work->normals,
+        .towards = &work->towards,
     };
-    s->kernels->shade(&shading, probe->points.count, weight, sum);
+    subject->kernels->shade(&inputs, work->points.count, weight, sum);
 }
 
 static void clear(int count, mt_values *values) {
@@ -34,64 +35,73 @@ static void clear(int count, mt_values *values) {
         memset(values->c[c], 0, mt_round_up((size_t)count, MT_MAX_LANES) * sizeof(float));
 }
 
-static void draw_reference(mt_probe *probe, const mt_drawing *d) {
-    const mt_subject *s = probe->subject;
-    const int count = probe->moved.count = probe->points.count, n = d->samples;
+static void draw_reference(mt_workspace *work, const mt_drawing *drawing) {
+    const mt_subject *subject = work->subject;
+    const int count = work->points.count;
+    const int side = drawing->samples;
+    work->moved.count = count;
     /* Where shading is linear, means a few levels finer than the pixel stand for the source. */
-    const int level = d->look <= MT_LOOK_BLENDED ? mt_max(d->level - (n >= 8 ? 3 : 2), 0) : 0;
-    clear(count, &probe->truth);
-    for (int i = 0; i < n * n; i++) {
+    const int levels_finer = side >= 8 ? 3 : 2;
+    const int level =
+        mt_is_linear_shading(drawing->mode) ? mt_max(drawing->level - levels_finer, 0) : 0;
+    clear(count, &work->reference);
+    for (int i = 0; i < side * side; i++) {
         /* Each sample has its own row and column, so that the grid cannot beat with a mesh. */
-        const int column = i % n, row = i / n;
-        const float across = ((float)(column * n + row) + 0.5F) / (float)(n * n) - 0.5F,
-                    down = ((float)(row * n + n - 1 - column) + 0.5F) / (float)(n * n) - 0.5F;
-        s->kernels->offset(probe->points.u, probe->ddx[0], probe->ddy[0], across, down, count,
-                           probe->moved.u);
-        s->kernels->offset(probe->points.v, probe->ddx[1], probe->ddy[1], across, down, count,
-                           probe->moved.v);
-        mt_fetch(probe, &s->source, &probe->moved, (float)level, MT_FILTERED, &probe->values);
-        if (d->look == MT_LOOK_HIGHLIGHT)
-            mt_fetch(probe, &s->normals, &probe->moved, 0, MT_FILTERED, &probe->normals);
-        shade(probe, d->look, 1 / (float)(n * n), &probe->truth);
+        const int column = i % side;
+        const int row = i / side;
+        const float across = ((float)(column * side + row) + 0.5F) / (float)(side * side) - 0.5F;
+        const float down =
+            ((float)(row * side + side - 1 - column) + 0.5F) / (float)(side * side) - 0.5F;
+        subject->kernels->offset(work->points.u, work->ddx[0], work->ddy[0], across, down, count,
+                                 work->moved.u);
+        subject->kernels->offset(work->points.v, work->ddx[1], work->ddy[1], across, down, count,
+                                 work->moved.v);
+        mt_fetch(work, &subject->source, &work->moved, (float)level, MT_FILTERED, &work->values);
+        if (drawing->mode == MT_SHADE_HIGHLIGHT)
+            mt_fetch(work, &subject->normals, &work->moved, 0, MT_FILTERED, &work->normals);
+        shade(work, drawing->mode, 1 / (float)(side * side), &work->reference);
     }
 }
 
-static void scatter_light(mt_probe *probe, mt_look look, int first) {
+static void scatter_light(mt_workspace *work, mt_shading_mode mode, int first) {
     /* A deviation of 0.2 for half vectors; a matt surface shows its bumps in a lower light. */
-    const float spread = look == MT_LOOK_LIT ? 1.5F : 0.49F;
+    const float scatter = mode == MT_SHADE_LIT ? 1.5F : 0.49F;
     for (int c = 0; c < 3; c++)
-        for (int i = 0; i < probe->points.count; i++)
-            probe->towards.c[c][i] =
-                2 * probe->normals.c[c][i] - 1 +
-                spread * (mt_chance(first + i, 10 + c) - mt_chance(first + i, 13 + c));
+        for (int i = 0; i < work->points.count; i++)
+            work->towards.c[c][i] = 2 * work->normals.c[c][i] - 1 +
+                                    scatter * (mt_audit_random(first + i, MT_RANDOM_LIGHT + c) -
+                                               mt_audit_random(first + i, MT_RANDOM_LIGHT + 3 + c));
 }
 
-void mt_draw(mt_probe *probe, const mt_drawing *d) {
-    const mt_subject *s = probe->subject;
-    const int count = probe->points.count;
-    /* Only the roughness is on trial, so its normals are the source's means. */
-    if (d->look >= MT_LOOK_LIT)
-        mt_fetch(probe, s->is_normal ? &s->source : &s->normals, &probe->points, 0, d->kind,
-                 &probe->normals);
-    if (d->look >= MT_LOOK_LIT && d->scatters_light)
-        scatter_light(probe, d->look, d->first_pixel);
-    mt_audited_chain as_drawn = s->baked;
-    if (s->wrong_tag)
-        as_drawn.reading.curve = MT_KEEP_CURVE;
-    mt_fetch(probe, &as_drawn, &probe->points, 0, d->kind, &probe->values);
-    if (d->look == MT_LOOK_BLENDED && s->tested >= 0) {
-        /* A cutout's alpha is not an opacity, so its colour is blended by the source's. */
-        mt_fetch(probe, &s->source, &probe->points, 0, d->kind, &probe->other);
-        memcpy(probe->values.c[3], probe->other.c[3], (size_t)count * sizeof(float));
+void mt_draw(mt_workspace *work, const mt_drawing *drawing) {
+    const mt_subject *subject = work->subject;
+    const int count = work->points.count;
+    if (drawing->mode == MT_SHADE_LIT || drawing->mode == MT_SHADE_HIGHLIGHT) {
+        /* The source's mean normals place the light. A roughness map is also shaded with them, so
+         * that only its own errors show. */
+        mt_fetch(work, subject->is_normal ? &subject->source : &subject->normals, &work->points, 0,
+                 drawing->kind, &work->normals);
+        if (drawing->scatters_light)
+            scatter_light(work, drawing->mode, drawing->first_pixel);
     }
-    clear(count, &probe->baked);
-    shade(probe, d->look, 1, &probe->baked);
-    draw_reference(probe, d);
-    mt_values *both[] = {&probe->baked, &probe->truth};
+    /* A GPU believes the file's sRGB tag, even if it is wrong. */
+    mt_audited_chain as_drawn = subject->baked;
+    if (subject->wrong_tag)
+        as_drawn.reading.curve = MT_KEEP_CURVE;
+    mt_fetch(work, &as_drawn, &work->points, 0, drawing->kind, &work->values);
+    if (drawing->mode == MT_SHADE_BLENDED && subject->tested_channel >= 0) {
+        /* A cutout's alpha is not an opacity, so its colour is blended by the source's. */
+        mt_fetch(work, &subject->source, &work->points, 0, drawing->kind, &work->other);
+        memcpy(work->values.c[3], work->other.c[3], (size_t)count * sizeof(float));
+    }
+    clear(count, &work->baked);
+    shade(work, drawing->mode, 1, &work->baked);
+    draw_reference(work, drawing);
+    mt_values *both[] = {&work->baked, &work->reference};
     for (int i = 0; i < 2; i++) {
-        if (d->look == MT_LOOK_HIGHLIGHT)
-            s->kernels->tone_map(count, both[i]);
+        if (drawing->mode == MT_SHADE_HIGHLIGHT)
+            subject->kernels->tone_map(count, both[i]);
         else
-            mt_to_display(probe, both[i]);
+            mt_to_display(work, both[i]);
     }
 }

@@ -1,22 +1,23 @@
-/* Shaded pixels, from the baked texture and as the source's mean over their area. */
+/* Shades pixels twice: with one lookup in the baked texture, as a GPU would, and by supersampling
+ * the source over each pixel's footprint, which is the reference. */
 #ifndef MT_AUDIT_DRAW_H
 #define MT_AUDIT_DRAW_H
 
-#include "audit/probe.h"
+#include "audit/workspace.h"
 
-/* How the subject's role is shown. */
-mt_look mt_look_of(const mt_subject *subject);
+/* The shading that shows faults in the subject's role. */
+mt_shading_mode mt_shading_mode_of(const mt_subject *subject);
 
 typedef struct mt_drawing {
-    mt_look look;
+    mt_shading_mode mode;
     mt_lookup_kind kind;
     int level;           /* of the source, whose texels are about as wide as the pixels */
     int samples;         /* of the reference, along each side of a pixel */
-    bool scatters_light; /* around each pixel's mean normal; otherwise the probe says where it is */
-    int first_pixel;     /* the number of the probe's first, which seeds that light */
+    bool scatters_light; /* a random light near each pixel's normal, and not `towards` */
+    int first_pixel;     /* the number of the first point, which seeds that light */
 } mt_drawing;
 
-/* Fills the probe's `baked` and `truth` with its pixels, on the display's scale. */
-void mt_draw(mt_probe *probe, const mt_drawing *drawing);
+/* Fills the workspace's `baked` and `reference` with its pixels, encoded for display. */
+void mt_draw(mt_workspace *work, const mt_drawing *drawing);
 
 #endif

@@ -1,4 +1,5 @@
-/* Auditing files: pairs, each one's audit, the order, and the outputs. */
+/* multum_audit, on files: finds the pairs of source and baked file, audits each, sorts them with
+ * the worst first, and writes the page and the JSON. A file that fails does not stop the others. */
 #include "audit/mend.h"
 #include "audit/models.h"
 #include "audit/report.h"
@@ -10,8 +11,9 @@
 
 #include <stdlib.h>
 
-/* An .astc file has no place for an sRGB tag, nor has a DDS without the later header. */
-static bool states_curve(mt_call *call, const multum_source *file, const char *container) {
+/* Whether the lack of an sRGB tag means linear. An .astc file has no place for an sRGB tag, nor has
+ * a DDS without the later header. */
+static bool states_transfer(mt_call *call, const multum_source *file, const char *container) {
     mt_input input;
     mt_dds_header header = {0};
     if (strcmp(container, "dds") != 0)
@@ -30,7 +32,7 @@ typedef struct files_job {
 } files_job;
 
 static void audit_pair(mt_call *call, const files_job *job, mt_pair *pair) {
-    const multum_source file = {pair->entry.baked};
+    const multum_source file = {.path = pair->entry.baked};
     multum_context inner = *call->context;
     multum_file_info info;
     multum_texture baked;
@@ -56,7 +58,7 @@ static void audit_pair(mt_call *call, const files_job *job, mt_pair *pair) {
         .source = &source,
         .baked = &baked,
         .baked_path = file.path,
-        .states_curve = states_curve(call, &file, info.container),
+        .states_transfer = states_transfer(call, &file, info.container),
         .wants_pictures = job->wants_pictures,
         .options = &options,
     };
@@ -94,20 +96,30 @@ static float harm_of(const multum_audit_report *report) {
     return harm;
 }
 
-/* Failures, then textures by their findings and their drawn error, then what was skipped. */
+/* Failures come first, then audited textures, then what was skipped. */
+static int rank_of(const mt_pair *pair) {
+    if (pair->status)
+        return 0;
+    return pair->entry.skipped ? 2 : 1;
+}
+
+static const char *name_of(const mt_pair *pair) {
+    return pair->entry.baked ? pair->entry.baked : pair->entry.source;
+}
+
+/* Textures go by their findings, and then by their PSNR. */
 static int worst_first(const void *left, const void *right) {
-    float keys[2][3];
-    const char *names[2];
-    for (int i = 0; i < 2; i++) {
-        const mt_pair *pair = i ? right : left;
-        keys[i][0] = pair->status ? 0.0F : pair->entry.skipped ? 2.0F : 1.0F;
-        keys[i][1] = -harm_of(&pair->result.report), keys[i][2] = pair->result.report.drawn;
-        names[i] = pair->entry.baked ? pair->entry.baked : pair->entry.source;
-    }
-    for (int k = 0; k < 3; k++)
-        if (keys[0][k] != keys[1][k])
-            return keys[0][k] < keys[1][k] ? -1 : 1;
-    return strcmp(names[0], names[1]);
+    const mt_pair *a = left;
+    const mt_pair *b = right;
+    if (rank_of(a) != rank_of(b))
+        return rank_of(a) - rank_of(b);
+    const float harm_a = harm_of(&a->result.report);
+    const float harm_b = harm_of(&b->result.report);
+    if (harm_a != harm_b)
+        return harm_a > harm_b ? -1 : 1;
+    if (a->result.report.drawn != b->result.report.drawn)
+        return a->result.report.drawn < b->result.report.drawn ? -1 : 1;
+    return strcmp(name_of(a), name_of(b));
 }
 
 static bool finish_entries(mt_call *call, const mt_pairs *pairs) {
@@ -149,15 +161,19 @@ static bool write_json(mt_call *call, const mt_pairs *pairs, multum_buffer *buff
     json_decref(data);
     if (!mt_close_output(&output))
         return false;
-    buffer->data = output.memory, buffer->size = output.size;
+    buffer->data = output.memory;
+    buffer->size = output.size;
     mt_hand_over(call, output.memory, &buffer->memory);
     return true;
 }
 
 static bool audit_pairs(mt_call *call, files_job *job) {
     /* Decoding an image takes one thread, so files go side by side. */
-    const mt_tasks items = {"audit", (int)job->pairs.count, .texels = 1 << 20,
-                            .bytes = 200 * MT_MIB, .is_serial = true};
+    const mt_tasks items = {.stage = "audit",
+                            .count = (int)job->pairs.count,
+                            .texels = 1 << 20,
+                            .bytes = 200 * MT_MIB,
+                            .is_serial = true};
     call->subject = NULL;
     return mt_read_audited_models(call, &job->pairs, &job->embedded) &&
            mt_run_tasks(call, items, run_pair, job) && finish_entries(call, &job->pairs);

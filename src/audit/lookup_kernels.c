@@ -1,31 +1,38 @@
-/* A run of lookups goes through one level at a time: the texels that it needs are gathered into a
- * row, decoded as any row is, and weighed. A lookup that has no use for a level or a probe gives it
- * no weight, so its result does not depend on its neighbours. */
+/* Nearest, bilinear, trilinear and anisotropic lookups in mip levels of any plain or packed format.
+ *
+ * Lookups go in runs of 64, and a run goes through one level at a time. For each level, and each
+ * probe (a bilinear tap along an anisotropic footprint), the four corner texels of every lookup
+ * are gathered into a row. That row is decoded by the kernels that decode any row, and then
+ * weighted. A lookup that has no use for a level or a probe gives it no weight, so its result does
+ * not depend on its neighbours. Footprints and addressing are the sampler's own. */
 #include "audit/lookup_kernels.h"
 
 #include "sample/taps.h"
 
 enum { RUN = 64, VECTORS = RUN / MT_LANES, CORNERS = 4, STRIDE = CORNERS * RUN + MT_MAX_LANES };
 
-typedef struct run {
+typedef struct lookup_run {
     const mt_lookups *lookups;
     bool flipped;
-    vfloat at[2][VECTORS], lod[VECTORS];
-    vfloat probes[VECTORS], long_axis[2][VECTORS];
+    vfloat at[2][VECTORS]; /* u and v */
+    vfloat lod[VECTORS];
+    vfloat probes[VECTORS];       /* how many each lookup takes */
+    vfloat long_axis[2][VECTORS]; /* of the footprint, in u and v */
     vfloat sums[4][VECTORS];
-} run;
+} lookup_run;
 
 /* Each lookup's two texels along one axis. */
-typedef struct pairs {
+typedef struct texel_pairs {
     union {
         vint vectors[VECTORS];
         int32_t lanes[RUN];
     } texels[2];
     vfloat weights[2][VECTORS];
-} pairs;
+} texel_pairs;
 
-MT_INLINE void gather_sized(const mt_image *image, size_t size, const pairs *x, const pairs *y,
-                            uint8_t *restrict row) {
+/* Inlined for each common texel size, so that the copies become single moves. */
+MT_INLINE void gather_sized(const mt_image *image, size_t size, const texel_pairs *x,
+                            const texel_pairs *y, uint8_t *restrict row) {
     const uint8_t *data = image->data;
     const ptrdiff_t pitch = image->pitch;
     for (size_t i = 0; i < RUN; i++) {
@@ -36,7 +43,7 @@ MT_INLINE void gather_sized(const mt_image *image, size_t size, const pairs *x, 
     }
 }
 
-static void gather(const mt_image *image, size_t size, const pairs *x, const pairs *y,
+static void gather(const mt_image *image, size_t size, const texel_pairs *x, const texel_pairs *y,
                    uint8_t *row) {
     switch (size) {
     case 1: gather_sized(image, 1, x, y, row); break;
@@ -49,7 +56,8 @@ static void gather(const mt_image *image, size_t size, const pairs *x, const pai
 }
 
 /* Asks only for the texels that have weight. */
-static void gather_sparse(mt_sparse_level *level, const pairs *x, const pairs *y, uint8_t *row) {
+static void gather_sparse(mt_sparse_level *level, const texel_pairs *x, const texel_pairs *y,
+                          uint8_t *row) {
     const size_t size = level->texel_size;
     memset(row, 0, (size_t)CORNERS * RUN * size);
     for (size_t k = 0; k < CORNERS; k++) {
@@ -65,7 +73,9 @@ static void gather_sparse(mt_sparse_level *level, const pairs *x, const pairs *y
     }
 }
 
-static void add_corners(run *r, const mt_audited_level *level, const pairs *x, const pairs *y) {
+/* Adds each lookup's four texels, times their weights, to its sum. */
+static void add_corners(lookup_run *run, const mt_audited_level *level, const texel_pairs *x,
+                        const texel_pairs *y) {
     const struct mt_texel_kernels *texels = &MT_PER_ISA(mt_texel_kernels);
     const mt_format *format = mt_format_of(level->image.format);
     _Alignas(64) uint8_t stored[STRIDE * MT_MAX_TEXEL_SIZE], unpacked[STRIDE * MT_MAX_TEXEL_SIZE];
@@ -87,139 +97,156 @@ static void add_corners(run *r, const mt_audited_level *level, const pairs *x, c
                 const float *left = planes[c] + 2 * k * RUN + i * MT_LANES;
                 rows[k] = v_load(left) * x->weights[0][i] + v_load(left + RUN) * x->weights[1][i];
             }
-            r->sums[c][i] += (rows[0] * y->weights[0][i] + rows[1] * y->weights[1][i]) * scale;
+            run->sums[c][i] += (rows[0] * y->weights[0][i] + rows[1] * y->weights[1][i]) * scale;
         }
     }
 }
 
-/* Spreads one of each pair of texels over the `side` texels that it is the mean of. On an odd side
- * that takes a second part, for the third texel. Returns the number of parts. */
-static int spread_over_box(const pairs *halved, int which, int side, pairs parts[2]) {
+/* For a level that is not stored: replaces texel `which` of each pair by the texels that it is the
+ * box-filtered mean of, in the level above, whose length is `side`. On an odd side 2n + 1, texel i
+ * takes three, with the weights n - i, n and i + 1, and the third needs a second pair. Returns how
+ * many pairs it fills. */
+static int expand_to_box(const texel_pairs *halved, int which, int side, texel_pairs expanded[2]) {
     const bool odd = side % 2 && side > 1;
     const int halved_side = side / 2;
     for (int i = 0; i < VECTORS; i++) {
         const vint texel = halved->texels[which].vectors[i];
-        const vfloat share = halved->weights[which][i] / (odd ? (float)side : 2.0F),
-                     first = odd ? v_to_float(halved_side - texel) : v_splat(1);
-        parts[0].texels[0].vectors[i] = 2 * texel;
-        parts[0].texels[1].vectors[i] = 2 * texel + (side > 1);
-        parts[0].weights[0][i] = share * first;
-        parts[0].weights[1][i] = share * (odd ? (float)halved_side : 1.0F);
-        parts[1].texels[0].vectors[i] = parts[1].texels[1].vectors[i] = 2 * texel + 2;
-        parts[1].weights[0][i] = share * v_to_float(texel + 1);
-        parts[1].weights[1][i] = v_splat(0);
+        const vfloat share = halved->weights[which][i] / (odd ? (float)side : 2.0F);
+        const vfloat first = odd ? v_to_float(halved_side - texel) : v_splat(1);
+        expanded[0].texels[0].vectors[i] = 2 * texel;
+        expanded[0].texels[1].vectors[i] = 2 * texel + (side > 1);
+        expanded[0].weights[0][i] = share * first;
+        expanded[0].weights[1][i] = share * (odd ? (float)halved_side : 1.0F);
+        expanded[1].texels[0].vectors[i] = 2 * texel + 2;
+        expanded[1].texels[1].vectors[i] = 2 * texel + 2;
+        expanded[1].weights[0][i] = share * v_to_float(texel + 1);
+        expanded[1].weights[1][i] = v_splat(0);
     }
     return 1 + odd;
 }
 
-/* `offset` is along each lookup's long axis. */
-static void locate(const run *r, int axis, int side, const vfloat *offset, pairs *out) {
-    const multum_wrap wrap = r->lookups->wrap[axis];
+/* Finds each lookup's texels and weights on one axis, for a probe at `offset` along its long axis.
+ */
+static void locate(const lookup_run *run, int axis, int side, const vfloat *offset,
+                   texel_pairs *out) {
+    const multum_wrap wrap = run->lookups->wrap[axis];
     for (int i = 0; i < VECTORS; i++) {
-        const vfloat u = mt_fold(r->at[axis][i] + offset[i] * r->long_axis[axis][i], wrap);
+        const vfloat u = mt_fold(run->at[axis][i] + offset[i] * run->long_axis[axis][i], wrap);
         const mt_texel_pair pair = mt_address(u, v_splat((float)side * MT_ONE), wrap,
-                                              r->lookups->kind == MT_TEXELS, v_splat_int(-1));
-        /* The sampler's frame is not there, so what lies beyond an edge is found at the other. */
+                                              run->lookups->kind == MT_TEXELS, v_splat_int(-1));
+        /* The index counts the border texel that the sampler's layout has around a level. There is
+         * none here, so what lies beyond an edge is found at the other. */
         out->texels[0].vectors[i] = pair.index - 1 + (side & (pair.index < 1));
         out->texels[1].vectors[i] = pair.index & (pair.index < side);
-        for (int k = 0; k < 2 && axis && r->flipped; k++)
+        for (int k = 0; k < 2 && axis && run->flipped; k++)
             out->texels[k].vectors[i] = side - 1 - out->texels[k].vectors[i];
         out->weights[1][i] = v_to_float(pair.fraction) * (1.0F / MT_ONE);
         out->weights[0][i] = 1.0F - out->weights[1][i];
     }
 }
 
-static void add_bilinear(run *r, const mt_audited_level *level, const vfloat *offset,
+static void add_bilinear(lookup_run *run, const mt_audited_level *level, const vfloat *offset,
                          const vfloat *weight) {
     const int sides[2] = {level->image.width, level->image.height};
-    pairs located[2], parts[2][4];
+    texel_pairs located[2], expanded[2][4];
     for (int axis = 0; axis < 2; axis++)
-        locate(r, axis, mt_max(sides[axis] >> level->halves, 1), offset, &located[axis]);
-    for (int i = 0; i < VECTORS; i++)
-        located[1].weights[0][i] *= weight[i], located[1].weights[1][i] *= weight[i];
+        locate(run, axis, mt_max(sides[axis] >> level->halves, 1), offset, &located[axis]);
+    for (int i = 0; i < VECTORS; i++) {
+        located[1].weights[0][i] *= weight[i];
+        located[1].weights[1][i] *= weight[i];
+    }
     if (!level->halves) {
-        add_corners(r, level, &located[0], &located[1]);
+        add_corners(run, level, &located[0], &located[1]);
         return;
     }
     int counts[2] = {0};
     for (int axis = 0; axis < 2; axis++)
-        for (int which = 0; which < (r->lookups->kind == MT_TEXELS ? 1 : 2); which++)
+        for (int which = 0; which < (run->lookups->kind == MT_TEXELS ? 1 : 2); which++)
             counts[axis] +=
-                spread_over_box(&located[axis], which, sides[axis], &parts[axis][counts[axis]]);
+                expand_to_box(&located[axis], which, sides[axis], &expanded[axis][counts[axis]]);
     for (int y = 0; y < counts[1]; y++)
         for (int x = 0; x < counts[0]; x++)
-            add_corners(r, level, &parts[0][x], &parts[1][y]);
+            add_corners(run, level, &expanded[0][x], &expanded[1][y]);
 }
 
 /* Returns false if no lookup has a use for the probe. */
-static bool add_probe(run *r, const mt_audited_chain *chain, int level, int probe) {
+static bool add_probe(lookup_run *run, const mt_audited_chain *chain, int level, int probe) {
     vfloat offset[VECTORS], weight[VECTORS];
     vint used = v_splat_int(0);
     for (int i = 0; i < VECTORS; i++) {
-        const vfloat share = 1.0F - v_abs(r->lod[i] - (float)level), step = 1.0F / r->probes[i];
-        const vint wanted = (share > 0) & (r->probes[i] > (float)probe);
+        const vfloat share = 1.0F - v_abs(run->lod[i] - (float)level);
+        const vfloat step = 1.0F / run->probes[i];
+        const vint wanted = (share > 0) & (run->probes[i] > (float)probe);
         offset[i] = ((float)probe + 0.5F) * step - 0.5F;
         weight[i] = v_keep(wanted, share * step);
         used |= wanted;
     }
     if (v_any(used))
-        add_bilinear(r, &chain->levels[level], offset, weight);
+        add_bilinear(run, &chain->levels[level], offset, weight);
     return v_any(used);
 }
 
-static void plan_pixels(run *r, const mt_image *level_0, int first, int i) {
+/* Takes the LOD and the probes of vector `i`, whose first lookup is `first`, from the derivatives.
+ */
+static void plan_pixels(lookup_run *run, const mt_image *level_0, int first, int i) {
     const float sides[2] = {(float)level_0->width, (float)level_0->height};
-    mt_gradients g = {0};
+    mt_gradients gradients = {0};
     for (int axis = 0; axis < 2; axis++) {
-        g.x[axis] = v_load(r->lookups->ddx[axis] + first) * sides[axis];
-        g.y[axis] = v_load(r->lookups->ddy[axis] + first) * sides[axis];
+        gradients.x[axis] = v_load(run->lookups->ddx[axis] + first) * sides[axis];
+        gradients.y[axis] = v_load(run->lookups->ddy[axis] + first) * sides[axis];
     }
-    r->lod[i] = mt_isotropic_lod(&g, MT_FLAT);
-    if (r->lookups->kind != MT_ANISOTROPIC_PIXELS)
+    run->lod[i] = mt_isotropic_lod(&gradients, MT_FLAT);
+    if (run->lookups->kind != MT_ANISOTROPIC_PIXELS)
         return;
-    const mt_ellipse e = mt_ellipse_of(&g);
-    const mt_probes probes = mt_probes_of(&e, MT_MAX_PROBES);
-    r->lod[i] = probes.lod, r->probes[i] = probes.count;
+    const mt_ellipse ellipse = mt_ellipse_of(&gradients);
+    const mt_probes probes = mt_probes_of(&ellipse, MT_MAX_PROBES);
+    run->lod[i] = probes.lod;
+    run->probes[i] = probes.count;
     for (int axis = 0; axis < 2; axis++)
-        r->long_axis[axis][i] = (g.x[axis] * e.screen[0] + g.y[axis] * e.screen[1]) / sides[axis];
+        run->long_axis[axis][i] =
+            (gradients.x[axis] * ellipse.screen[0] + gradients.y[axis] * ellipse.screen[1]) /
+            sides[axis];
 }
 
-static void look_up_run(run *r, const mt_audited_chain *chain, int start) {
-    const mt_lookups *lookups = r->lookups;
+static void look_up_run(lookup_run *run, const mt_audited_chain *chain, int start) {
+    const mt_lookups *lookups = run->lookups;
     const bool are_pixels = lookups->kind >= MT_TRILINEAR_PIXELS;
     for (int i = 0; i < VECTORS; i++) {
         const int first = start + i * MT_LANES;
-        for (int axis = 0; axis < 2; axis++)
-            r->at[axis][i] = v_load(lookups->at[axis] + first), r->long_axis[axis][i] = v_splat(0);
+        for (int axis = 0; axis < 2; axis++) {
+            run->at[axis][i] = v_load(lookups->at[axis] + first);
+            run->long_axis[axis][i] = v_splat(0);
+        }
         for (int c = 0; c < 4; c++)
-            r->sums[c][i] = v_splat(0);
-        r->lod[i] = v_splat(lookups->lod), r->probes[i] = v_splat(1);
+            run->sums[c][i] = v_splat(0);
+        run->lod[i] = v_splat(lookups->lod);
+        run->probes[i] = v_splat(1);
         if (are_pixels)
-            plan_pixels(r, &chain->levels[0].image, first, i);
+            plan_pixels(run, &chain->levels[0].image, first, i);
         /* Lanes past the count want no level. */
-        r->lod[i] = v_select(v_lane_numbers() < lookups->count - first,
-                             v_clamp(r->lod[i], 0, (float)(chain->count - 1)), v_splat(-1));
+        run->lod[i] = v_select(v_lane_numbers() < lookups->count - first,
+                               v_clamp(run->lod[i], 0, (float)(chain->count - 1)), v_splat(-1));
     }
-    const int lowest = are_pixels ? 0 : (int)r->lod[0][0],
-              highest = are_pixels ? chain->count - 1 : (int)ceilf(r->lod[0][0]),
-              probes = lookups->kind == MT_ANISOTROPIC_PIXELS ? MT_MAX_PROBES : 1;
+    const int lowest = are_pixels ? 0 : (int)run->lod[0][0];
+    const int highest = are_pixels ? chain->count - 1 : (int)ceilf(run->lod[0][0]);
+    const int probes = lookups->kind == MT_ANISOTROPIC_PIXELS ? MT_MAX_PROBES : 1;
     for (int level = lowest; level <= highest; level++)
-        for (int probe = 0; probe < probes && add_probe(r, chain, level, probe);)
+        for (int probe = 0; probe < probes && add_probe(run, chain, level, probe);)
             probe++;
 }
 
 static void look_up(const mt_audited_chain *chain, const mt_lookups *lookups, mt_values *values) {
     _Static_assert(MT_POINTS % RUN == 0, "a last run reads and writes past the count");
-    run r = {lookups, chain->reading.flipped};
+    lookup_run run = {.lookups = lookups, .flipped = chain->reading.flipped};
     for (int start = 0; start < lookups->count; start += RUN) {
-        look_up_run(&r, chain, start);
+        look_up_run(&run, chain, start);
         for (int c = 0; c < 4; c++) {
             const int from = chain->swizzle.from[c];
             for (int i = 0; i < VECTORS; i++)
                 v_store(values->c[c] + start + i * MT_LANES,
-                        from < 4 ? r.sums[from][i] : v_splat(from == MT_SWIZZLE_ONE ? 1 : 0));
+                        from < 4 ? run.sums[from][i] : v_splat(from == MT_SWIZZLE_ONE ? 1 : 0));
         }
     }
 }
 
-const struct mt_lookup_kernels MT_PER_ISA(mt_lookup_kernels) = {look_up};
+const struct mt_lookup_kernels MT_PER_ISA(mt_lookup_kernels) = {.look_up = look_up};

@@ -5,8 +5,9 @@
 #include "audit/chain.h"
 
 typedef enum mt_lookup_kind {
-    MT_TEXELS,
-    MT_FILTERED,
+    MT_TEXELS,   /* nearest */
+    MT_FILTERED, /* bilinear */
+
     MT_TRILINEAR_PIXELS, /* this and the next take the level from the derivatives */
     MT_ANISOTROPIC_PIXELS
 } mt_lookup_kind;

@@ -13,6 +13,7 @@ static int by_file(const void *left, const void *right) {
     return strcmp(a->file.path, b->file.path);
 }
 
+/* Reads the UV layout of each model that several atlases name, and gives it to all of them. */
 static bool share_layouts(mt_call *call, const mt_pairs *pairs) {
     multum_atlas **atlases = mt_allocate(call, pairs->count * sizeof(void *));
     size_t count = 0;

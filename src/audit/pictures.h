@@ -3,11 +3,11 @@
 #ifndef MT_AUDIT_PICTURES_H
 #define MT_AUDIT_PICTURES_H
 
-#include "audit/probe.h"
+#include "audit/workspace.h"
 
 #include <jansson.h>
 
 /* Makes {"floor", "strip"}: WebP files of at most 24 KiB each, in base64. */
-bool mt_draw_pictures(mt_probe *probes, int workers, json_t **pictures);
+bool mt_draw_pictures(mt_workspace *workspaces, int workers, json_t **pictures);
 
 #endif

@@ -1,112 +1,153 @@
+/* Finds how a baked texture is really stored, so that another tool's conventions are not reported
+ * as faults.
+ *
+ * We start from what the file says, and try each combination of departures from that: the other row
+ * order, the other sRGB curve, two other channel orders, inverted green, and another scaling
+ * (signed normals, or premultiplied colour). Each is scored by its squared error against the
+ * source, on a sample of level 0, with a penalty for each departure. The lowest score wins. */
 #include "audit/reading.h"
 
-enum { SIDE = 32 };
+enum { GRID_SIDE = 32 }; /* of the sample */
 
 /* Each departure from what the file says must divide the squared error by this. */
-static const double DOUBT = 3;
+static const double PENALTY = 3;
 
-static double weight_of(const mt_probe *probe, int i, int c) {
-    return !mt_holds_mean(probe->subject, 0, c) ? 0
-           : probe->subject->weighted && c < 3  ? probe->truth.c[3][i]
-                                                : 1;
+static double weight_of(const mt_workspace *work, int i, int c) {
+    if (!mt_holds_mean(work->subject, 0, c))
+        return 0;
+    return work->subject->has_opacity && c < 3 ? work->reference.c[3][i] : 1;
 }
 
-/* The mean square of the values' distance from the truth. */
-static double distance(const mt_probe *probe, const mt_values *values) {
-    double sum = 0, weight = 1e-9;
+/* The mean square of the values' distance from the reference. */
+static double mean_squared_error(const mt_workspace *work, const mt_values *values) {
+    double sum = 0;
+    double total_weight = 1e-9;
     for (int c = 0; c < 4; c++) {
-        for (int i = 0; i < probe->points.count; i++) {
-            const double w = weight_of(probe, i, c), miss = values->c[c][i] - probe->truth.c[c][i];
-            sum += w * miss * miss, weight += w;
+        for (int i = 0; i < work->points.count; i++) {
+            const double weight = weight_of(work, i, c);
+            const double error = values->c[c][i] - work->reference.c[c][i];
+            sum += weight * error * error;
+            total_weight += weight;
         }
     }
-    return sum / weight;
+    return sum / total_weight;
 }
 
-static double variance(mt_probe *probe) {
+/* The variance of the reference. Overwrites `other`. */
+static double variance(mt_workspace *work) {
     for (int c = 0; c < 4; c++) {
-        double sum = 0, weight = 1e-9;
-        for (int i = 0; i < probe->points.count; i++)
-            sum += weight_of(probe, i, c) * probe->truth.c[c][i], weight += weight_of(probe, i, c);
-        for (int i = 0; i < probe->points.count; i++)
-            probe->other.c[c][i] = (float)(sum / weight);
+        double sum = 0;
+        double total_weight = 1e-9;
+        for (int i = 0; i < work->points.count; i++) {
+            sum += weight_of(work, i, c) * work->reference.c[c][i];
+            total_weight += weight_of(work, i, c);
+        }
+        for (int i = 0; i < work->points.count; i++)
+            work->other.c[c][i] = (float)(sum / total_weight);
     }
-    return distance(probe, &probe->other);
+    return mean_squared_error(work, &work->other);
 }
 
-mt_reading mt_stated_reading(const mt_subject *s, bool premultiplied) {
-    const multum_texture *shape = &s->shape;
+mt_reading mt_stated_reading(const mt_subject *subject, bool premultiplied) {
+    const multum_texture *shape = &subject->shape;
     const int channels = mt_visible_channels(shape);
-    return (mt_reading){
-        .flipped = shape->bottom_up != s->base.plan.shape.bottom_up,
-        .moves_channels = channels == 1 && s->base.plan.is_light,
-        .from = {0, 0, 0, 3},
-        .is_opacity = s->weighted,
-        .is_signed = s->is_normal && shape->format == MULTUM_FORMAT_BC5_SNORM,
-        .rebuild_z =
-            s->is_normal && (channels < 3 || (shape->swizzle[0] && shape->swizzle[2] < 'A') ||
-                             s->source.reading.rebuild_z),
-        .product =
-            s->weighted && (premultiplied || shape->premultiplied) ? MT_TIMES_LIGHT : MT_STRAIGHT};
+    const bool has_constant_blue = shape->swizzle[0] && shape->swizzle[2] < 'A'; /* '0' or '1' */
+    return (mt_reading){.flipped = shape->bottom_up != subject->base.plan.shape.bottom_up,
+                        .moves_channels = channels == 1 && subject->base.plan.is_light,
+                        .from = {0, 0, 0, 3},
+                        .is_opacity = subject->has_opacity,
+                        .is_signed = subject->is_normal && shape->format == MULTUM_FORMAT_BC5_SNORM,
+                        .rebuild_z = subject->is_normal && (channels < 3 || has_constant_blue ||
+                                                            subject->source.reading.rebuild_z),
+                        .product = subject->has_opacity && (premultiplied || shape->premultiplied)
+                                       ? MT_TIMES_LIGHT
+                                       : MT_STRAIGHT};
 }
 
-enum { CHOICES = 2 * 2 * 3 * 2 * 3 };
+/* Ways in which a texture may differ from what its file says. Zero is no difference. */
+typedef struct departures {
+    int flip, curve, green; /* 0 or 1 */
+    int layout;             /* 0 to 2: a row of the tables of channel orders */
+    int scaling;            /* 0 to 2: signed normals, or one of the other two mt_products */
+} departures;
 
-/* Applies the departures that the digits of `choice` name. Returns how many, or -1 if one of them
- * makes no sense here. */
-static int depart(const mt_subject *s, int choice, mt_reading *r) {
-    static const uint8_t normal_layouts[3][4] = {{0}, {0, 3, 2, 3}, {3, 1, 2, 3}},
-                         other_layouts[3][4] = {{0}, {2, 1, 0, 3}, {0, 0, 0, 1}};
-    const int flip = choice % 2, curve = choice / 2 % 2, layout = choice / 4 % 3,
-              green = choice / 12 % 2, scale = choice / 24;
-    if ((green && !s->is_normal) || (scale > (s->weighted ? 2 : s->is_normal)))
+enum { COMBINATIONS = 2 * 2 * 3 * 2 * 3 };
+
+static departures nth_combination(int n) {
+    return (departures){
+        .flip = n % 2,
+        .curve = n / 2 % 2,
+        .layout = n / 4 % 3,
+        .green = n / 12 % 2,
+        .scaling = n / 24,
+    };
+}
+
+/* Returns how many departures it applied to `reading`, or -1 if one makes no sense for the role. */
+static int apply_departures(const mt_subject *subject, departures change, mt_reading *reading) {
+    /* A normal's x and y may be in red and alpha, or in alpha and green (DXT5nm). */
+    static const uint8_t normal_layouts[3][4] = {[1] = {0, 3, 2, 3}, [2] = {3, 1, 2, 3}};
+    /* Colour may be BGRA, or grey and alpha in two channels. */
+    static const uint8_t other_layouts[3][4] = {[1] = {2, 1, 0, 3}, [2] = {0, 0, 0, 1}};
+    const int other_scalings = subject->has_opacity ? 2 : subject->is_normal;
+    if ((change.green && !subject->is_normal) || change.scaling > other_scalings)
         return -1;
-    r->flipped ^= flip, r->flip_green = green;
-    if (curve)
-        r->curve = s->shape.srgb ? MT_ENCODE_SRGB : MT_DECODE_SRGB;
-    if (layout) {
-        r->moves_channels = true, r->rebuild_z = s->is_normal;
-        memcpy(r->from, (s->is_normal ? normal_layouts : other_layouts)[layout], 4);
+    reading->flipped ^= change.flip;
+    reading->flip_green = change.green;
+    if (change.curve)
+        reading->curve = subject->shape.srgb ? MT_ENCODE_SRGB : MT_DECODE_SRGB;
+    if (change.layout) {
+        reading->moves_channels = true;
+        reading->rebuild_z = subject->is_normal;
+        memcpy(reading->from, (subject->is_normal ? normal_layouts : other_layouts)[change.layout],
+               sizeof reading->from);
     }
-    if (s->is_normal)
-        r->is_signed ^= scale;
+    if (subject->is_normal)
+        reading->is_signed ^= change.scaling;
     else
-        r->product = (mt_product)((r->product + scale) % 3);
-    return flip + curve + green + (layout > 0) + (scale > 0);
+        reading->product = (mt_product)((reading->product + change.scaling) % 3);
+    return change.flip + change.curve + change.green + (change.layout > 0) + (change.scaling > 0);
 }
 
-float mt_settle_reading(mt_subject *s, mt_probe *probe, bool premultiplied) {
-    probe->points.count = 0;
-    for (int i = 0; i < SIDE * SIDE; i++) {
-        const int column = i % SIDE, row = i / SIDE;
-        mt_add_texel(probe, 0,
-                     (int)(((float)column + mt_chance(i, 0)) / SIDE * (float)s->shape.width),
-                     (int)(((float)row + mt_chance(i, 1)) / SIDE * (float)s->shape.height));
+float mt_detect_reading(mt_subject *subject, mt_workspace *work, bool premultiplied) {
+    work->points.count = 0;
+    for (int i = 0; i < GRID_SIDE * GRID_SIDE; i++) {
+        const int column = i % GRID_SIDE;
+        const int row = i / GRID_SIDE;
+        mt_add_texel(work, 0,
+                     (int)(((float)column + mt_audit_random(i, MT_RANDOM_READING)) / GRID_SIDE *
+                           (float)subject->shape.width),
+                     (int)(((float)row + mt_audit_random(i, MT_RANDOM_READING + 1)) / GRID_SIDE *
+                           (float)subject->shape.height));
     }
-    mt_leave_out_gutters(probe, 0, 1);
-    mt_fetch_both(probe, 0, MT_TEXELS);
-    mt_to_display(probe, &probe->truth);
-    double best_score = INFINITY, best_error = 0;
-    for (int choice = 0; choice < CHOICES; choice++) {
-        mt_audited_chain trial = s->baked;
-        trial.reading = mt_stated_reading(s, premultiplied);
-        const int departures = depart(s, choice, &trial.reading);
-        if (departures < 0)
+    mt_drop_gutter_points(work, 0, 1);
+    mt_fetch_both(work, 0, MT_TEXELS);
+    mt_to_display(work, &work->reference);
+    double best_score = INFINITY;
+    double best_error = 0;
+    for (int choice = 0; choice < COMBINATIONS; choice++) {
+        mt_audited_chain trial = subject->baked;
+        trial.reading = mt_stated_reading(subject, premultiplied);
+        const int count = apply_departures(subject, nth_combination(choice), &trial.reading);
+        if (count < 0)
             continue;
-        mt_fetch(probe, &trial, &probe->points, 0, MT_TEXELS, &probe->baked);
-        mt_to_display(probe, &probe->baked);
-        const double error = distance(probe, &probe->baked),
-                     score = (error + 1e-5) * pow(DOUBT, departures);
-        if (score < best_score)
-            best_score = score, best_error = error, s->baked.reading = trial.reading;
+        mt_fetch(work, &trial, &work->points, 0, MT_TEXELS, &work->baked);
+        mt_to_display(work, &work->baked);
+        const double error = mean_squared_error(work, &work->baked);
+        const double score = (error + 1e-5) * pow(PENALTY, count);
+        if (score < best_score) {
+            best_score = score;
+            best_error = error;
+            subject->baked.reading = trial.reading;
+        }
     }
     /* Some encoders leave z empty, and only x and y were compared. */
-    mt_fetch(probe, &s->baked, &probe->points, 0, MT_TEXELS, &probe->baked);
+    mt_fetch(work, &subject->baked, &work->points, 0, MT_TEXELS, &work->baked);
     bool has_z = false;
-    for (int i = 0; i < probe->points.count; i++)
-        has_z |= probe->baked.c[2][i] > 0.05F;
-    s->baked.reading.rebuild_z |= s->is_normal && !has_z;
+    for (int i = 0; i < work->points.count; i++)
+        has_z |= work->baked.c[2][i] > 0.05F;
+    subject->baked.reading.rebuild_z |= subject->is_normal && !has_z;
     /* Blocks may leave this much on a source that is nearly flat. */
     static const double flat = 0.05 * 0.05;
-    return (float)sqrt(best_error / (variance(probe) + flat));
+    return (float)sqrt(best_error / (variance(work) + flat));
 }

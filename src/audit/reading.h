@@ -2,13 +2,14 @@
 #ifndef MT_AUDIT_READING_H
 #define MT_AUDIT_READING_H
 
-#include "audit/probe.h"
+#include "audit/workspace.h"
 
-/* What the file says, or the user, who may know that it is `premultiplied`. */
+/* The reading that the file states. `premultiplied` is what the user says, beyond that. */
 mt_reading mt_stated_reading(const mt_subject *subject, bool premultiplied);
 
-/* Sets the reading of the subject's baked chain. Returns the error that is left, in units of the
- * source's own deviation: from 1 up, the texture shows something else. */
-float mt_settle_reading(mt_subject *subject, mt_probe *probe, bool premultiplied);
+/* Sets the reading of the subject's baked chain to the one that fits best. Returns the mismatch:
+ * the RMS error that is left, over the source's standard deviation. From 1 up, it is another
+ * picture. */
+float mt_detect_reading(mt_subject *subject, mt_workspace *work, bool premultiplied);
 
 #endif

@@ -13,7 +13,8 @@ static bool cut_into_spans(mt_call *call, const mt_region_boxes *parts, mt_regio
     const int height = map->sides[1];
     const mt_region_box *end = parts->boxes + parts->count;
     const size_t size = ((size_t)height + 1) * sizeof *map->row_starts;
-    size_t *starts = map->row_starts = mt_allocate(call, size);
+    size_t *starts = mt_allocate(call, size);
+    map->row_starts = starts;
     if (!starts)
         return false;
     memset(starts, 0, size);
@@ -28,15 +29,16 @@ static bool cut_into_spans(mt_call *call, const mt_region_boxes *parts, mt_regio
     /* Each row fills from its end, which leaves its start. */
     for (const mt_region_box *part = parts->boxes; part < end; part++)
         for (int y = part->box.top; y < part->box.bottom; y++)
-            map->spans[--starts[y]] =
-                (mt_region_span){part->box.left, part->box.right, part->region + 1};
+            map->spans[--starts[y]] = (mt_region_span){
+                .left = part->box.left, .right = part->box.right, .region = part->region + 1};
     for (int y = 0; y < height; y++)
         qsort(map->spans + starts[y], starts[y + 1] - starts[y], sizeof *map->spans, from_left);
     return true;
 }
 
 const mt_region_map *mt_map_regions(mt_call *call, const mt_base *base) {
-    const int width = base->image.width, height = base->image.height;
+    const int width = base->image.width;
+    const int height = base->image.height;
     mt_region_map *map = mt_allocate(call, sizeof *map);
     mt_region_boxes parts;
     mt_bitmap rim;
@@ -44,27 +46,28 @@ const mt_region_map *mt_map_regions(mt_call *call, const mt_base *base) {
     if (!map || !mt_find_region_boxes(call, base, &parts, &rim) ||
         !mt_make_regions(call, &parts, width, height, &regions))
         return NULL;
-    *map = (mt_region_map){{width, height}, .last_apart = regions.last_apart};
+    *map = (mt_region_map){.sides = {width, height}, .last_apart = regions.last_apart};
     mt_release_regions(call, &regions);
     return cut_into_spans(call, &parts, map) ? map : NULL;
 }
 
 uint32_t mt_region_at(const mt_region_map *map, float u, float v) {
-    const int x = mt_clamp((int)(u * (float)map->sides[0]), 0, map->sides[0] - 1),
-              y = mt_clamp((int)(v * (float)map->sides[1]), 0, map->sides[1] - 1);
+    const int x = mt_clamp((int)(u * (float)map->sides[0]), 0, map->sides[0] - 1);
+    const int y = mt_clamp((int)(v * (float)map->sides[1]), 0, map->sides[1] - 1);
     const mt_region_span *span = map->spans + map->row_starts[y];
     size_t count = map->row_starts[y + 1] - map->row_starts[y];
-    /* Without a branch, which scattered points would send the wrong way half the time. */
+    /* A binary search without a branch, which scattered points would send the wrong way half the
+     * time. */
     for (; count > 1; count -= count / 2)
         span += span[count / 2].left <= x ? count / 2 : 0;
     return count && span->left <= x && x < span->right ? span->region : 0;
 }
 
-uint32_t mt_walk_to_rim(const mt_region_map *map, int axis, int direction, float at[2]) {
-    enum { MOST_STEPS = 1024 };
+uint32_t mt_walk_to_border(const mt_region_map *map, int axis, int direction, float at[2]) {
+    enum { MAX_STEPS = 1024 };
     const float step = (float)direction / (float)map->sides[axis];
     const uint32_t here = mt_region_at(map, at[0], at[1]);
-    for (int i = 0; i < MOST_STEPS && at[axis] + step > 0 && at[axis] + step < 1; i++) {
+    for (int i = 0; i < MAX_STEPS && at[axis] + step > 0 && at[axis] + step < 1; i++) {
         at[axis] += step;
         const uint32_t next = mt_region_at(map, at[0], at[1]);
         if (next != here) {

@@ -5,31 +5,35 @@
 
 #include <limits.h>
 
+/* The slot of a block that a lookup has missed. */
 static const unsigned ASKED_FOR = UINT_MAX;
 
 mt_sparse_level *mt_make_sparse(mt_call *call, const mt_image *blocks, bool srgb) {
     const mt_format *format = mt_format_of(blocks->format);
-    const int columns = mt_ceil_div(blocks->width, format->block_width),
-              rows = mt_ceil_div(blocks->height, format->block_height);
+    const int columns = mt_ceil_div(blocks->width, format->block_width);
+    const int rows = mt_ceil_div(blocks->height, format->block_height);
     const size_t size = (size_t)columns * (size_t)rows * sizeof(atomic_uint);
     mt_sparse_level *level = mt_allocate(call, sizeof *level);
     atomic_uint *slots = level ? mt_allocate(call, size) : NULL;
     if (!slots)
         return NULL;
-    *level = (mt_sparse_level){*blocks,
-                               srgb,
-                               format->block_width,
-                               format->block_height,
-                               columns,
-                               rows,
-                               mt_format_of(mt_decoded_format(blocks->format))->block_size,
-                               memset(slots, 0, size)};
+    *level = (mt_sparse_level){
+        .blocks = *blocks,
+        .srgb = srgb,
+        .block_width = format->block_width,
+        .block_height = format->block_height,
+        .columns = columns,
+        .rows = rows,
+        .texel_size = mt_format_of(mt_decoded_format(blocks->format))->block_size,
+        .slots = memset(slots, 0, size),
+    };
     return level;
 }
 
 const uint8_t *mt_sparse_texel(mt_sparse_level *level, int x, int y) {
     static const uint8_t black[sizeof(float[4])];
-    const int width = level->block_width, height = level->block_height;
+    const int width = level->block_width;
+    const int height = level->block_height;
     atomic_uint *at = &level->slots[y / height * level->columns + x / width];
     const unsigned slot = atomic_load_explicit(at, memory_order_relaxed);
     if (slot && slot != ASKED_FOR)
@@ -41,8 +45,8 @@ const uint8_t *mt_sparse_texel(mt_sparse_level *level, int x, int y) {
 }
 
 bool mt_decode_wanted(mt_call *call, mt_sparse_level *level) {
-    const size_t all = (size_t)level->columns * (size_t)level->rows,
-                 size = mt_format_of(level->blocks.format)->block_size;
+    const size_t all = (size_t)level->columns * (size_t)level->rows;
+    const size_t size = mt_format_of(level->blocks.format)->block_size;
     unsigned count = 0;
     for (size_t i = 0; i < all; i++)
         count += atomic_load_explicit(&level->slots[i], memory_order_relaxed) != 0;

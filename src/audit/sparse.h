@@ -18,9 +18,10 @@ typedef struct mt_sparse_level {
 /* The call owns the result, which refers to the blocks. */
 mt_sparse_level *mt_make_sparse(mt_call *call, const mt_image *blocks, bool srgb);
 
-/* In the blocks' mt_decoded_format. Safe on any thread. */
+/* One texel, in the blocks' mt_decoded_format. Safe on any thread. */
 const uint8_t *mt_sparse_texel(mt_sparse_level *level, int x, int y);
 
+/* Decodes every block that has been asked for so far. */
 bool mt_decode_wanted(mt_call *call, mt_sparse_level *level);
 
 #endif

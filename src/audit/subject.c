@@ -1,3 +1,6 @@
+/* Prepares the subject of an audit. The source is loaded as a bake would load it, so that both
+ * agree on its role and meaning, and is box-filtered into the reference chain. The chains that the
+ * commonest mistakes would give are made too, so that an error can be traced to its cause. */
 #include "audit/subject.h"
 
 #include "base/memory.h"
@@ -30,162 +33,190 @@ static mt_reading reading_of(mt_normal_coding normal, const mt_image *image) {
                         .rebuild_z = normal.rebuild_z};
 }
 
-static bool make_truth(mt_subject *s) {
-    const mt_plan *plan = &s->base.plan;
-    const mt_image *image = &s->base.image;
-    mt_averaging how = {s->source_srgb, s->source_srgb ? 0 : plan->recoding.srgb_channels,
+/* Makes the reference chain, and finds on the way whether the source's alpha is in use. */
+static bool make_reference(mt_subject *subject) {
+    const mt_plan *plan = &subject->base.plan;
+    const mt_image *image = &subject->base.image;
+    mt_averaging how = {.srgb = subject->source_srgb,
+                        .srgb_channels = subject->source_srgb ? 0 : plan->recoding.srgb_channels,
                         .opaque = image->width > 1 || image->height > 1};
     unsigned seen;
     /* Most alpha channels are opaque, and the others soon show it. */
-    if (!mt_make_means(s->call, image, how, &s->source, &seen))
+    if (!mt_make_box_chain(subject->call, image, how, &subject->source, &seen))
         return false;
-    s->is_opaque = how.opaque && !(seen & MT_SAW_TRANSLUCENT);
-    how.opaque = false, how.weighted = plan->recoding.weighting;
-    if (!s->is_opaque && !mt_make_means(s->call, image, how, &s->source, &seen))
+    subject->is_opaque = how.opaque && !(seen & MT_SAW_TRANSLUCENT);
+    how.opaque = false;
+    how.weighted = plan->recoding.weighting;
+    if (!subject->is_opaque &&
+        !mt_make_box_chain(subject->call, image, how, &subject->source, &seen))
         return false;
-    s->weighted = how.weighted && !s->is_opaque && seen & MT_SAW_VISIBLE;
-    if (plan->opaque || (how.weighted && !s->weighted))
-        s->channels = mt_min(s->channels, 3);
+    subject->has_opacity = how.weighted && !subject->is_opaque && seen & MT_SAW_VISIBLE;
+    if (plan->opaque || (how.weighted && !subject->has_opacity))
+        subject->channels = mt_min(subject->channels, 3);
     /* An alpha that is 0 everywhere is unused. */
-    if (how.weighted && !s->is_opaque && !s->weighted) {
+    if (how.weighted && !subject->is_opaque && !subject->has_opacity) {
         how.weighted = false;
-        if (!mt_make_means(s->call, image, how, &s->source, &seen))
+        if (!mt_make_box_chain(subject->call, image, how, &subject->source, &seen))
             return false;
     }
-    s->source.reading = reading_of(plan->recoding.normal, image);
-    s->source.reading.product = s->weighted ? MT_TIMES_LIGHT : MT_STRAIGHT;
-    s->source.reading.is_opacity = s->weighted;
+    subject->source.reading = reading_of(plan->recoding.normal, image);
+    subject->source.reading.product = subject->has_opacity ? MT_TIMES_LIGHT : MT_STRAIGHT;
+    subject->source.reading.is_opacity = subject->has_opacity;
     return true;
 }
 
-static bool make_faulty_chains(mt_subject *s) {
-    const mt_image *image = &s->base.image;
-    const bool is_light = s->base.plan.is_light,
-               has_alpha = is_light ? s->weighted : s->channels == 4 && !s->is_normal;
-    const mt_averaging in_gamma = {.weighted = s->weighted, .opaque = s->is_opaque},
-                       misweighted = {s->source_srgb, .weighted = !is_light};
+static bool make_faulty_chains(mt_subject *subject) {
+    const mt_image *image = &subject->base.image;
+    const bool is_light = subject->base.plan.is_light;
+    const bool has_alpha =
+        is_light ? subject->has_opacity : subject->channels == 4 && !subject->is_normal;
+    const mt_averaging in_gamma = {.weighted = subject->has_opacity, .opaque = subject->is_opaque};
+    const mt_averaging misweighted = {.srgb = subject->source_srgb, .weighted = !is_light};
     unsigned seen;
-    if ((s->source_srgb && !mt_make_means(s->call, image, in_gamma, &s->in_gamma, &seen)) ||
-        (has_alpha && !s->is_opaque &&
-         !mt_make_means(s->call, image, misweighted, &s->misweighted, &seen)))
+    if ((subject->source_srgb &&
+         !mt_make_box_chain(subject->call, image, in_gamma, &subject->in_gamma, &seen)) ||
+        (has_alpha && !subject->is_opaque &&
+         !mt_make_box_chain(subject->call, image, misweighted, &subject->misweighted, &seen)))
         return false;
-    if (has_alpha && s->is_opaque)
-        s->misweighted = s->source;
-    s->in_gamma.reading =
-        (mt_reading){.curve = MT_DECODE_SRGB, .product = s->weighted ? MT_TIMES_SRGB : MT_STRAIGHT};
-    s->misweighted.reading = (mt_reading){.product = is_light ? MT_STRAIGHT : MT_TIMES_LIGHT};
+    if (has_alpha && subject->is_opaque)
+        subject->misweighted = subject->source;
+    subject->in_gamma.reading = (mt_reading){
+        .curve = MT_DECODE_SRGB, .product = subject->has_opacity ? MT_TIMES_SRGB : MT_STRAIGHT};
+    subject->misweighted.reading = (mt_reading){.product = is_light ? MT_STRAIGHT : MT_TIMES_LIGHT};
     return true;
 }
 
 /* No formula says how much widening is right: Toksvig's asks far too much of a pane with bevels.
  * So the measure is what a bake would add. */
-static bool make_widened_chain(mt_subject *s) {
-    const mt_image *image = &s->base.image, *normals = &s->base.normals;
+static bool make_widened_chain(mt_subject *subject) {
+    const mt_image *image = &subject->base.image;
+    const mt_image *normals = &subject->base.normals;
     const multum_bake_options options = {
         .role = MULTUM_ROLE_DATA,
-        .channels = {s->base.plan.options.channels[s->rough]},
-        .wrap_u = s->wrap[0],
-        .wrap_v = s->wrap[1],
-        .object_space = s->base.normal_coding.object_space,
-        .has_roughness_factor = s->base.plan.options.has_roughness_factor,
-        .roughness_factor = s->base.plan.options.roughness_factor,
-        .normal.image = {normals->data, normals->pitch, (uint32_t)normals->width,
-                         (uint32_t)normals->height, normals->format}};
-    multum_texture widened = {mt_plain_format(mt_format_of(image->format)->sample, 1),
-                              (uint32_t)image->width, (uint32_t)image->height};
-    if (!mt_layout(s->call, &widened) || !mt_allocate_levels(s->call, &widened, 0))
+        .channels = {subject->base.plan.options.channels[subject->roughness_channel]},
+        .wrap_u = subject->wrap[0],
+        .wrap_v = subject->wrap[1],
+        .object_space = subject->base.normal_coding.object_space,
+        .has_roughness_factor = subject->base.plan.options.has_roughness_factor,
+        .roughness_factor = subject->base.plan.options.roughness_factor,
+        .normal.image = {.texels = normals->data,
+                         .pitch = normals->pitch,
+                         .width = (uint32_t)normals->width,
+                         .height = (uint32_t)normals->height,
+                         .format = normals->format}};
+    multum_texture widened = {.format = mt_plain_format(mt_format_of(image->format)->sample, 1),
+                              .width = (uint32_t)image->width,
+                              .height = (uint32_t)image->height};
+    if (!mt_layout(subject->call, &widened) || !mt_allocate_levels(subject->call, &widened, 0))
         return false;
     const mt_image level_0 = mt_level_image(&widened, 0);
-    multum_context inner = *s->call->context;
-    return mt_move_channel(s->call, (mt_channel){image, s->rough}, (mt_channel){&level_0}, 1, 0) &&
-           mt_pass_on(s->call, multum_generate_levels(&inner, &widened, &options, NULL), &inner) &&
-           mt_view_chain(s->call, &widened, &s->widened);
+    multum_context inner = *subject->call->context;
+    return mt_move_channel(subject->call, (mt_channel){image, subject->roughness_channel},
+                           (mt_channel){&level_0}, 1, 0) &&
+           mt_pass_on(subject->call, multum_generate_levels(&inner, &widened, &options, NULL),
+                      &inner) &&
+           mt_view_chain(subject->call, &widened, &subject->widened);
 }
 
-static bool make_highlight_chains(mt_subject *s) {
+static bool make_highlight_chains(mt_subject *subject) {
     unsigned seen;
-    if (!make_widened_chain(s) ||
-        !mt_make_means(s->call, &s->base.normals, (mt_averaging){0}, &s->normals, &seen))
+    if (!make_widened_chain(subject) ||
+        !mt_make_box_chain(subject->call, &subject->base.normals, (mt_averaging){0},
+                           &subject->normals, &seen))
         return false;
-    s->normals.reading = reading_of(s->base.normal_coding, &s->base.normals);
+    subject->normals.reading = reading_of(subject->base.normal_coding, &subject->base.normals);
     return true;
 }
 
 /* Finds the source's level that has the baked size, and stretches the source if it has none. */
-static bool match_sizes(mt_subject *s) {
-    mt_image *image = &s->base.image;
-    const uint32_t width = (uint32_t)image->width, height = (uint32_t)image->height;
+static bool match_sizes(mt_subject *subject) {
+    mt_image *image = &subject->base.image;
+    const uint32_t width = (uint32_t)image->width;
+    const uint32_t height = (uint32_t)image->height;
     uint32_t first = 0;
-    while (mt_level_side(width, first) > s->shape.width ||
-           mt_level_side(height, first) > s->shape.height)
+    while (mt_level_side(width, first) > subject->shape.width ||
+           mt_level_side(height, first) > subject->shape.height)
         first++;
-    s->baked.first = (int)first;
-    s->stretched = mt_level_side(width, first) != s->shape.width ||
-                   mt_level_side(height, first) != s->shape.height;
-    if (!s->stretched)
+    subject->baked.first_level = (int)first;
+    subject->stretched = mt_level_side(width, first) != subject->shape.width ||
+                         mt_level_side(height, first) != subject->shape.height;
+    if (!subject->stretched)
         return true;
-    mt_recoding_request request = s->base.plan.recoding;
-    request.to = request.from, request.to_srgb = request.from_srgb;
-    mt_resizing job = {*image, *image, mt_plan_recoding(request), s->wrap[0], s->wrap[1]};
-    job.to.width = mt_max(image->width, (int)(s->shape.width << first));
-    job.to.height = mt_max(image->height, (int)(s->shape.height << first));
+    mt_recoding_request request = subject->base.plan.recoding;
+    request.to = request.from;
+    request.to_srgb = request.from_srgb;
+    mt_resizing job = {
+        .from = *image,
+        .to = *image,
+        .recoding = mt_plan_recoding(request),
+        .wrap_u = subject->wrap[0],
+        .wrap_v = subject->wrap[1],
+    };
+    job.to.width = mt_max(image->width, (int)(subject->shape.width << first));
+    job.to.height = mt_max(image->height, (int)(subject->shape.height << first));
     unsigned seen = 0;
-    if (!mt_check_sides(s->call, job.to.width, job.to.height) ||
-        !mt_allocate_image(s->call, &job.to) || !mt_enlarge(s->call, &job, false, &seen))
+    if (!mt_check_sides(subject->call, job.to.width, job.to.height) ||
+        !mt_allocate_image(subject->call, &job.to) ||
+        !mt_enlarge(subject->call, &job, false, &seen))
         return false;
     if (request.weighting && !(seen & MT_SAW_VISIBLE)) {
         request.weighting = MT_WEIGHT_NONE;
         job.recoding = mt_plan_recoding(request);
-        mt_enlarge(s->call, &job, false, &seen);
+        mt_enlarge(subject->call, &job, false, &seen);
     }
-    mt_release(s->call, s->base.memory);
-    *image = job.to, s->base.memory = job.to.data;
-    return mt_ok(s->call);
+    mt_release(subject->call, subject->base.memory);
+    *image = job.to;
+    subject->base.memory = job.to.data;
+    return mt_ok(subject->call);
 }
 
-static void note_meanings(mt_subject *s) {
-    const mt_plan *plan = &s->base.plan;
-    for (int c = s->channels - 1; c >= 0; c--) {
+static void find_special_channels(mt_subject *subject) {
+    const mt_plan *plan = &subject->base.plan;
+    for (int c = subject->channels - 1; c >= 0; c--) {
         const multum_meaning meaning = plan->options.channels[c];
         if (meaning == MULTUM_MEANING_COVERAGE)
-            s->tested = c;
-        if (s->base.normals.data &&
+            subject->tested_channel = c;
+        if (subject->base.normals.data &&
             (meaning == MULTUM_MEANING_ROUGHNESS || meaning == MULTUM_MEANING_GLOSS))
-            s->rough = c;
+            subject->roughness_channel = c;
     }
 }
 
 bool mt_open_subject(mt_call *call, const multum_input *source, const multum_texture *baked,
-                     bool states_curve, const multum_audit_options *options, mt_subject *s) {
-    *s = (mt_subject){call,
-                      MT_KERNELS(mt_value_kernels, call->cpu),
-                      MT_KERNELS(mt_lookup_kernels, call->cpu),
-                      .shape = mt_shape_of(baked),
-                      .tested = -1,
-                      .rough = -1};
+                     bool states_transfer, const multum_audit_options *options,
+                     mt_subject *subject) {
+    *subject = (mt_subject){.call = call,
+                            .kernels = MT_KERNELS(mt_value_kernels, call->cpu),
+                            .lookups = MT_KERNELS(mt_lookup_kernels, call->cpu),
+                            .shape = mt_shape_of(baked),
+                            .tested_channel = -1,
+                            .roughness_channel = -1};
     const multum_bake_options bake = mt_meaning_only(&options->meant);
     multum_bake_report loaded;
-    if (!mt_load_base(call, source, &bake, NULL, &s->base, &loaded))
+    if (!mt_load_base(call, source, &bake, NULL, &subject->base, &loaded))
         return false;
-    const mt_plan *plan = &s->base.plan;
-    s->wrap[0] = loaded.wrap_u, s->wrap[1] = loaded.wrap_v;
-    s->is_hdr = loaded.role == MULTUM_ROLE_HDR, s->is_normal = loaded.role == MULTUM_ROLE_NORMAL;
-    s->source_srgb = plan->is_light ? plan->recoding.from_srgb : plan->shape.srgb;
-    s->channels = mt_format_of(s->base.image.format)->channels;
-    if (s->is_normal)
-        s->channels = 2;
+    const mt_plan *plan = &subject->base.plan;
+    subject->wrap[0] = loaded.wrap_u;
+    subject->wrap[1] = loaded.wrap_v;
+    subject->is_hdr = loaded.role == MULTUM_ROLE_HDR;
+    subject->is_normal = loaded.role == MULTUM_ROLE_NORMAL;
+    subject->source_srgb = plan->is_light ? plan->recoding.from_srgb : plan->shape.srgb;
+    subject->channels = mt_format_of(subject->base.image.format)->channels;
+    if (subject->is_normal)
+        subject->channels = 2;
     else if (!plan->is_light)
-        s->channels = mt_min(s->channels, mt_visible_channels(baked));
+        subject->channels = mt_min(subject->channels, mt_visible_channels(baked));
     multum_texture tagged = *baked;
-    /* Where a file cannot say, the engine is told. */
-    tagged.srgb |=
-        !states_curve && s->source_srgb && !mt_is_float(mt_format_of(baked->format)->sample);
-    s->shape.srgb = tagged.srgb;
+    /* A container with no sRGB tag leaves that to the engine, which we take to be set rightly. */
+    tagged.srgb |= !states_transfer && subject->source_srgb &&
+                   !mt_is_float(mt_format_of(baked->format)->sample);
+    subject->shape.srgb = tagged.srgb;
     if (mt_atlas_is_given(&bake.atlas))
-        s->regions = mt_map_regions(call, &s->base);
-    if (!mt_ok(call) || !match_sizes(s) || !make_truth(s))
+        subject->regions = mt_map_regions(call, &subject->base);
+    if (!mt_ok(call) || !match_sizes(subject) || !make_reference(subject))
         return false;
-    note_meanings(s);
-    return make_faulty_chains(s) && (s->rough < 0 || make_highlight_chains(s)) &&
-           mt_view_chain(call, &tagged, &s->baked);
+    find_special_channels(subject);
+    return make_faulty_chains(subject) &&
+           (subject->roughness_channel < 0 || make_highlight_chains(subject)) &&
+           mt_view_chain(call, &tagged, &subject->baked);
 }

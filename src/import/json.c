@@ -6,6 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+void mt_json_set(json_t **object, const char *key, json_t *value) {
+    if (json_object_set_new(*object, key, value) != 0) {
+        json_decref(*object);
+        *object = NULL;
+    }
+}
+
+void mt_json_append(json_t **array, json_t *value) {
+    if (json_array_append_new(*array, value) != 0) {
+        json_decref(*array);
+        *array = NULL;
+    }
+}
+
 json_t *mt_json_bytes(const void *bytes, size_t size) {
     char *text = malloc(mt_base64_length(size) + 1);
     if (text)

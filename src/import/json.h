@@ -15,6 +15,11 @@ json_t *mt_parse_json(const char *text, size_t size, size_t flags, json_error_t 
 /* Also of a number that is held as such a string. NaN for what is no number. */
 double mt_json_number(const json_t *value);
 
+/* These two take over `value`. If memory runs out, here or in making `value`, they release the
+ * object or array and leave NULL in its place, so that only the end result needs a check. */
+void mt_json_set(json_t **object, const char *key, json_t *value);
+void mt_json_append(json_t **array, json_t *value);
+
 /* As a string of base64. */
 json_t *mt_json_bytes(const void *bytes, size_t size);
 
