@@ -45,7 +45,7 @@ if(MULTUM_FILES)
                              ${DRACO_INCLUDE_DIR})
   target_link_libraries(multum_objects PRIVATE PkgConfig::FILE_LIBS PkgConfig::JANSSON)
   # stb_image.h declares the decoders that we leave out.
-  set_source_files_properties(src/import/image/stb.c PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
+  set_source_files_properties(src/import/image/bmp.c PROPERTIES COMPILE_OPTIONS -Wno-unused-function)
   list(APPEND libraries PkgConfig::FILE_LIBS PkgConfig::JANSSON ${MESHOPT_LIBRARY})
   list(APPEND library_flags ${FILE_LIBS_LDFLAGS} ${JANSSON_LDFLAGS} ${MESHOPT_LIBRARY} ${DRACO_LIBRARY})
   set(static_only ${DRACO_ARCHIVE})

@@ -14,11 +14,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     const int kind = data[0] % (PACKED + BLOCKS);
     multum_context context = small_context();
-    multum_texture texture = {kind < PACKED ? MULTUM_FORMAT_RGB8 + kind
-                                            : MULTUM_FORMAT_BC1 + kind - PACKED,
-                              1 + data[1] % 13, 1 + data[2] % 13, .level_count = 1,
-                              .levels = {{(void *)(data + 4)}}},
-                   decoded, blocks = {0};
+    multum_texture texture = {
+        kind < PACKED ? MULTUM_FORMAT_RGB8 + kind : MULTUM_FORMAT_BC1 + kind - PACKED,
+        1 + data[1] % 13, 1 + data[2] % 13, .level_count = 1, .levels = {{(void *)(data + 4)}}};
+    multum_texture decoded;
+    multum_texture blocks = {0};
     REQUIRE(succeeded(multum_texture_layout(&context, &texture), &context));
     if (texture.levels[0].size > size - 4)
         return 0;

@@ -10,7 +10,8 @@ int main(int argc, char **argv) {
         const size_t size = (size_t)status.st_size;
         uint8_t *data = malloc(size);
         REQUIRE(data && fread(data, 1, size, file) == size && fclose(file) == 0);
-        printf("%s\n", argv[i]), fflush(stdout);
+        printf("%s\n", argv[i]);
+        fflush(stdout);
         LLVMFuzzerTestOneInput(data, size);
         free(data);
     }

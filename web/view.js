@@ -10,24 +10,24 @@ class Viewer {
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {WebGL2RenderingContext} gl
-   * @param {{exhibits: Exhibit[], cutoff: number}} data
+   * @param {{textures: TextureData[], cutoff: number}} data
    */
-  constructor(canvas, gl, { exhibits, cutoff }) {
+  constructor(canvas, gl, { textures, cutoff }) {
     this.canvas = canvas;
     this.gl = gl;
     /** @type {Painter | undefined} */
     this.painter = undefined;
-    this.panes = [new Pane("left", exhibits, cutoff), new Pane("right", exhibits, cutoff)];
+    this.panes = [new Pane("left", textures, cutoff), new Pane("right", textures, cutoff)];
     this.controls = new Controls(part("#scene"));
     this.controls.set({
-      layout: exhibits.length > 1 ? "pair" : "single",
-      shape: exhibits[0].faces > 1 ? "sphere" : "floor",
+      layout: textures.length > 1 ? "pair" : "single",
+      shape: textures[0].faces > 1 ? "sphere" : "floor",
     });
     this.pilot = new Pilot(canvas, this.controls, () => this.refresh());
     this.isStale = false;
     this.isDrawing = false;
 
-    document.title = `${exhibits[0].name} - Multum viewer`;
+    document.title = `${textures[0].name} - Multum viewer`;
     const about = gl.getExtension("WEBGL_debug_renderer_info");
     part("#gpu").textContent = gl.getParameter(about?.UNMASKED_RENDERER_WEBGL ?? GL.RENDERER);
     document.addEventListener("input", () => this.refresh());

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Look
- * @property {Exhibit} exhibit
+ * @property {TextureData} stored
  * @property {Upload} shown
  * @property {boolean} srgb
  * @property {number} slice
@@ -23,13 +23,13 @@
 
 /**
  * WebGL has no swizzle, so it is a matrix and an offset. Signed channels move to 0..1.
- * @param {Exhibit} exhibit
+ * @param {TextureData} stored
  */
-function swizzleUniforms(exhibit) {
+function swizzleUniforms(stored) {
   const [swizzle, swizzleOffset] = [Array(16).fill(0), [0, 0, 0, 0]];
-  [...swizzleOf(exhibit)].forEach((letter, to) => {
+  [...swizzleOf(stored)].forEach((letter, to) => {
     const from = "rgba".indexOf(letter);
-    const signed = exhibit.format.endsWith("snorm") && from >= 0 && from < exhibit.channels;
+    const signed = stored.format.endsWith("snorm") && from >= 0 && from < stored.channels;
     if (from >= 0) swizzle[4 * from + to] = signed ? 0.5 : 1;
     swizzleOffset[to] = signed ? 0.5 : Number(letter === "1");
   });
@@ -43,16 +43,16 @@ function swizzleUniforms(exhibit) {
  * @returns {Uniforms}
  */
 function uniformsFor(scene, look, viewAspect) {
-  const { exhibit, shown } = look;
+  const { stored, shown } = look;
   const { firstLevel, levels } = shown;
-  const aspect = exhibit.faces > 1 ? 2 : exhibit.width / exhibit.height;
+  const aspect = stored.faces > 1 ? 2 : stored.width / stored.height;
   const level = Math.min(Math.max(scene.level - firstLevel, 0), levels.length - 1);
   return {
     ...(isRoamed(scene.shape)
       ? roamingCamera(scene, viewAspect)
       : facingCamera(scene, viewAspect, aspect)),
     ...placeMesh(scene, aspect),
-    ...swizzleUniforms(exhibit),
+    ...swizzleUniforms(stored),
     image: 0,
     ruler: Number(look.bands === "gpu"),
     size: [levels[0].width, levels[0].height, levels[0].depth],
@@ -63,11 +63,11 @@ function uniformsFor(scene, look, viewAspect) {
     flatNormal: scene.shape === "floor" ? [0, 1, 0] : [0, 0, 1],
     background: scene.background,
     gain: 2 ** scene.exposure,
-    bottomUp: exhibit.bottomUp,
-    premultiplied: exhibit.premultiplied,
-    onlyXY: exhibit.onlyXY,
-    isLight: exhibit.isLight || look.srgb,
-    slice: (look.slice + 0.5) / exhibit.depth,
+    bottomUp: stored.bottomUp,
+    premultiplied: stored.premultiplied,
+    onlyXY: stored.onlyXY,
+    isLight: stored.isLight || look.srgb,
+    slice: (look.slice + 0.5) / stored.depth,
     show: SHOWS.indexOf(look.show),
     alpha: ALPHAS.indexOf(look.alpha),
     bands: BANDS.indexOf(look.bands),

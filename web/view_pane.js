@@ -1,30 +1,30 @@
 // One side of the comparison: its controls and its texture.
 
 /**
- * @param {Exhibit} exhibit
+ * @param {TextureData} stored
  * @param {Upload} shown
  * @param {boolean} onGpu
  */
-function factsOf(exhibit, { firstLevel, levels }, onGpu) {
-  const { width, height, depth, layers, faces } = exhibit;
+function factsOf(stored, { firstLevel, levels }, onGpu) {
+  const { width, height, depth, layers, faces } = stored;
   const count = firstLevel + levels.length;
   const isShort = count <= Math.log2(Math.max(width, height, depth));
   const facts = [
     [width, height, ...(depth > 1 ? [depth] : [])].join("×") + (faces > 1 ? " cube" : ""),
     layers > 1 && `${layers} layers`,
-    exhibit.format + (exhibit.srgb ? " sRGB" : ""),
-    exhibit.swizzle && `swizzle ${exhibit.swizzle}`,
-    exhibit.premultiplied && "premultiplied",
-    exhibit.bottomUp && "bottom row first",
+    stored.format + (stored.srgb ? " sRGB" : ""),
+    stored.swizzle && `swizzle ${stored.swizzle}`,
+    stored.premultiplied && "premultiplied",
+    stored.bottomUp && "bottom row first",
     `${count} level${count > 1 ? "s" : ""}${isShort ? " (a short chain)" : ""}`,
-    memoryText(exhibit.bytes),
+    memoryText(stored.bytes),
   ];
   const notes = [
     `${facts.filter(Boolean).join(", ")}.`,
-    /^(bc|astc)/.test(exhibit.format) && `Decoded by ${onGpu ? "this GPU" : "Multum"}.`,
-    firstLevel > exhibit.firstLevel && "Too large for this GPU.",
+    /^(bc|astc)/.test(stored.format) && `Decoded by ${onGpu ? "this GPU" : "Multum"}.`,
+    firstLevel > stored.firstLevel && "Too large for this GPU.",
     firstLevel && `Shown from level ${firstLevel}, ${levels[0].width}×${levels[0].height}.`,
-    exhibit.wideGamut && "Its primaries are shown as if they were sRGB's.",
+    stored.wideGamut && "Its primaries are shown as if they were sRGB's.",
   ];
   return notes.filter(Boolean).join(" ");
 }
@@ -32,37 +32,37 @@ function factsOf(exhibit, { firstLevel, levels }, onGpu) {
 class Pane {
   /**
    * @param {"left" | "right"} side
-   * @param {Exhibit[]} exhibits
+   * @param {TextureData[]} textures
    * @param {number} cutoff 0 if none was given
    */
-  constructor(side, exhibits, cutoff) {
+  constructor(side, textures, cutoff) {
     this.side = side;
-    this.exhibits = exhibits;
+    this.textures = textures;
     this.cutoff = cutoff;
     this.section = part(`#${side}`);
     this.section.append(/** @type {HTMLTemplateElement} */ (part("#pane")).content.cloneNode(true));
     this.controls = new Controls(this.section);
-    const options = exhibits.map(({ name }, index) => new Option(name, String(index)));
+    const options = textures.map(({ name }, index) => new Option(name, String(index)));
     this.controls.field("file").append(...options);
-    this.controls.set({ file: side === "right" && exhibits.length > 1 ? 1 : 0 });
+    this.controls.set({ file: side === "right" && textures.length > 1 ? 1 : 0 });
     this.controls.set({ cutoff: cutoff || 0.5, linked: side === "right" });
-    /** @type {Exhibit | undefined} whose defaults the controls were given */
+    /** @type {TextureData | undefined} whose defaults the controls were given */
     this.chosen = undefined;
     /** @type {{key: string, shown: Upload, painter: Painter} | undefined} */
     this.loaded = undefined;
   }
 
-  /** @param {Exhibit} exhibit */
-  async choose(exhibit) {
-    const alpha = await guessAlpha(exhibit);
-    this.controls.field("layer").max = String(exhibit.layers - 1);
-    this.controls.field("slice").max = String(exhibit.depth - 1);
+  /** @param {TextureData} stored */
+  async choose(stored) {
+    const alpha = await guessAlpha(stored);
+    this.controls.field("layer").max = String(stored.layers - 1);
+    this.controls.field("slice").max = String(stored.depth - 1);
     this.controls.set({
-      show: exhibit.content === "normal" ? "normal" : "rgb",
-      alpha: this.cutoff && exhibit.content !== "normal" ? "test" : alpha,
-      srgb: exhibit.srgb && !exhibit.halves,
+      show: stored.content === "normal" ? "normal" : "rgb",
+      alpha: this.cutoff && stored.content !== "normal" ? "test" : alpha,
+      srgb: stored.srgb && !stored.halves,
     });
-    this.chosen = exhibit;
+    this.chosen = stored;
   }
 
   /**
@@ -72,29 +72,29 @@ class Pane {
   async load(painter) {
     const [{ controls }, { gl }] = [this, painter];
     const file = controls.number("file");
-    const exhibit = this.exhibits[file];
-    part(`#${this.side}Title`).textContent = exhibit.name;
-    if (exhibit !== this.chosen) await this.choose(exhibit);
+    const stored = this.textures[file];
+    part(`#${this.side}Title`).textContent = stored.name;
+    if (stored !== this.chosen) await this.choose(stored);
     const srgb = controls.isOn("srgb");
-    const offered = blockFormatOn(gl, exhibit, srgb);
+    const offered = blockFormatOn(gl, stored, srgb);
     const blockFormat = controls.isOn("native") ? offered : undefined;
     const choices = { file, layer: controls.number("layer"), srgb, blockFormat };
     const key = JSON.stringify(choices);
     if (this.loaded?.painter !== painter) this.loaded = undefined; // lost with its context
     if (this.loaded?.key !== key) {
-      const shown = await upload(gl, exhibit, choices);
+      const shown = await upload(gl, stored, choices);
       gl.deleteTexture(this.loaded?.shown.texture ?? null);
       gl.deleteTexture(this.loaded?.shown.ruler ?? null);
       this.loaded = { key, shown, painter };
-      part(".facts", this.section).textContent = factsOf(exhibit, shown, Boolean(blockFormat));
+      part(".facts", this.section).textContent = factsOf(stored, shown, Boolean(blockFormat));
     }
     controls.offer({
-      layer: exhibit.layers > 1,
-      slice: exhibit.depth > 1,
-      srgb: !exhibit.halves,
+      layer: stored.layers > 1,
+      slice: stored.depth > 1,
+      srgb: !stored.halves,
       native: Boolean(offered),
     });
-    return { exhibit, srgb, shown: this.loaded.shown };
+    return { stored, srgb, shown: this.loaded.shown };
   }
 
   /**
@@ -119,7 +119,7 @@ class Pane {
       alpha: show === "rgb",
       cutoff: show === "rgb" && alpha === "test",
       roughness: show === "normal",
-      toksvig: show === "normal" && !loaded.exhibit.onlyXY,
+      toksvig: show === "normal" && !loaded.stored.onlyXY,
       linked: this !== left,
       anisotropy: mayStretch,
       bias: !isFlat && filter.includes("MIPMAP"),
@@ -133,7 +133,7 @@ class Pane {
       slice: controls.number("slice"),
       cutoff: controls.number("cutoff"),
       roughness: controls.number("roughness"),
-      toksvig: controls.isOn("toksvig") && !loaded.exhibit.onlyXY,
+      toksvig: controls.isOn("toksvig") && !loaded.stored.onlyXY,
       anisotropy: mayStretch ? sampler.number("anisotropy") : 1,
       wrap: sampler.text("wrap"),
       bias: sampler.number("bias"),

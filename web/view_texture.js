@@ -1,4 +1,4 @@
-// From an exhibit to a texture on the GPU.
+// From a texture's data to a texture on the GPU.
 
 // Through `window`, so that a browser without it gets as far as saying so.
 const GL = window.WebGL2RenderingContext;
@@ -32,38 +32,38 @@ const BC_FORMATS = {
 
 /**
  * @param {WebGL2RenderingContext} gl
- * @param {Exhibit} exhibit
+ * @param {TextureData} stored
  */
-function layoutOn(gl, exhibit) {
+function layoutOn(gl, stored) {
   const [target, limit] =
-    exhibit.faces > 1
+    stored.faces > 1
       ? [GL.TEXTURE_CUBE_MAP, GL.MAX_CUBE_MAP_TEXTURE_SIZE]
-      : exhibit.depth > 1
+      : stored.depth > 1
         ? [GL.TEXTURE_3D, GL.MAX_3D_TEXTURE_SIZE]
         : [GL.TEXTURE_2D, GL.MAX_TEXTURE_SIZE];
   const most = gl.getParameter(limit);
-  const levels = exhibit.levels.filter((l) => Math.max(l.width, l.height, l.depth) <= most);
-  if (!levels.length) throw new Error(`${exhibit.name}: this GPU takes sides of up to ${most}.`);
-  return { target, levels, firstLevel: exhibit.firstLevel + exhibit.levels.length - levels.length };
+  const levels = stored.levels.filter((l) => Math.max(l.width, l.height, l.depth) <= most);
+  if (!levels.length) throw new Error(`${stored.name}: this GPU takes sides of up to ${most}.`);
+  return { target, levels, firstLevel: stored.firstLevel + stored.levels.length - levels.length };
 }
 
 /**
- * The GPU's number for the exhibit's blocks, if it can decode them.
+ * The GPU's number for the texture's blocks, if it can decode them.
  * @param {WebGL2RenderingContext} gl
- * @param {Exhibit} exhibit
+ * @param {TextureData} stored
  * @param {boolean} srgb
  * @returns {number | undefined}
  */
-function blockFormatOn(gl, exhibit, srgb) {
-  const [top] = layoutOn(gl, exhibit).levels;
+function blockFormatOn(gl, stored, srgb) {
+  const [top] = layoutOn(gl, stored).levels;
   if (!top.blocks.length) return undefined;
-  const [family, block, profile = "ldr"] = exhibit.format.split("-");
+  const [family, block, profile = "ldr"] = stored.format.split("-");
   if (family === "astc") {
     const astc = gl.getExtension("WEBGL_compressed_texture_astc");
     const name = `COMPRESSED_${srgb ? "SRGB8_ALPHA8" : "RGBA"}_ASTC_${block}_KHR`;
     return astc?.getSupportedProfiles().includes(profile) ? Reflect.get(astc, name) : undefined;
   }
-  const [extension, linear, curved] = BC_FORMATS[exhibit.format];
+  const [extension, linear, curved] = BC_FORMATS[stored.format];
   const needed = srgb && extension.endsWith("s3tc") ? `${extension}_srgb` : extension;
   // WebGL takes BCn only where the largest level is whole blocks.
   if (top.width % 4 || top.height % 4 || !gl.getExtension(needed)) return undefined;
@@ -103,13 +103,13 @@ function createTexture(gl, { target, levels }, { internal, channels, type }, ima
 /**
  * Uploads one layer, so that arrays of any length and arrays of cubes need no more of WebGL.
  * @param {WebGL2RenderingContext} gl
- * @param {Exhibit} exhibit
+ * @param {TextureData} stored
  * @param {{layer: number, srgb: boolean, blockFormat?: number}} choices
  * @returns {Promise<Upload>}
  */
-async function upload(gl, exhibit, { layer, srgb, blockFormat }) {
-  const layout = layoutOn(gl, exhibit);
-  const { halves, layers, faces } = exhibit;
+async function upload(gl, stored, { layer, srgb, blockFormat }) {
+  const layout = layoutOn(gl, stored);
+  const { halves, layers, faces } = stored;
   const contents = await Promise.all(
     layout.levels.map((l) =>
       blockFormat ? unpack(l.blocks, 0) : unpack(l.texels, halves ? 8 : 4),

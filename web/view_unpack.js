@@ -1,4 +1,4 @@
-// The page's data, as src/view/ writes it.
+// The page's data, as src/viewer/ writes it.
 
 /**
  * @typedef {object} Level
@@ -10,7 +10,7 @@
  */
 
 /**
- * @typedef {object} Exhibit
+ * @typedef {object} TextureData
  * @property {string} name
  * @property {string} format
  * @property {"color" | "normal" | "data"} content
@@ -70,16 +70,16 @@ async function unpack(pieces, texelSize) {
 
 /**
  * How alpha is probably meant, by the name and by a level of at most about a million texels.
- * @param {Exhibit} exhibit
+ * @param {TextureData} stored
  * @returns {Promise<"opaque" | "test" | "blend">}
  */
-async function guessAlpha(exhibit) {
-  const channel = "rgba".indexOf(swizzleOf(exhibit)[3]);
-  if (exhibit.content !== "color" || channel < 0 || channel >= exhibit.channels) return "opaque";
-  const level = exhibit.levels.find((l) => l.texels.length <= 8) ?? exhibit.levels[0];
-  const bytes = await unpack(level.texels, exhibit.halves ? 8 : 4);
-  const values = exhibit.halves ? new Uint16Array(bytes.buffer) : bytes;
-  const [low, high] = exhibit.halves ? [0x2c00, 0x3b80] : [16, 240]; // 1/16 and 15/16
+async function guessAlpha(stored) {
+  const channel = "rgba".indexOf(swizzleOf(stored)[3]);
+  if (stored.content !== "color" || channel < 0 || channel >= stored.channels) return "opaque";
+  const level = stored.levels.find((l) => l.texels.length <= 8) ?? stored.levels[0];
+  const bytes = await unpack(level.texels, stored.halves ? 8 : 4);
+  const values = stored.halves ? new Uint16Array(bytes.buffer) : bytes;
+  const [low, high] = stored.halves ? [0x2c00, 0x3b80] : [16, 240]; // 1/16 and 15/16
   let [clear, solid] = [0, 0];
   for (let i = channel; i < values.length; i += 4) {
     clear += Number(values[i] < low);
@@ -87,14 +87,14 @@ async function guessAlpha(exhibit) {
   }
   const count = values.length / 4;
   if (solid === count || clear === count) return "opaque";
-  if (exhibit.premultiplied) return "blend";
-  return exhibit.alphaByName || (clear + solid > 0.9 * count && clear ? "test" : "blend");
+  if (stored.premultiplied) return "blend";
+  return stored.alphaByName || (clear + solid > 0.9 * count && clear ? "test" : "blend");
 }
 
 /**
  * Four of "rgba01". A lone channel is shown as grey.
- * @param {Exhibit} exhibit
+ * @param {TextureData} stored
  */
-function swizzleOf(exhibit) {
-  return exhibit.swizzle.toLowerCase() || (exhibit.channels === 1 ? "rrr1" : "rgba");
+function swizzleOf(stored) {
+  return stored.swizzle.toLowerCase() || (stored.channels === 1 ? "rrr1" : "rgba");
 }

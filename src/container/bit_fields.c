@@ -1,3 +1,5 @@
+/* Unpacks the pixels of old DDS files: channels under bit masks, palette indices, and pairs that
+ * share red and blue. A masked field is scaled to the full range of 8 or 16 bits, and rounded. */
 #include "container/bit_fields.h"
 
 #include <string.h>
@@ -41,6 +43,7 @@ static void widen_channel(const mt_bit_fields *fields, int channel, const uint8_
     const uint32_t steps = largest_of(mask) - is_signed;
     const double one = mt_sample_one(format->sample);
     const double scale = mask ? one / steps : 0;
+    /* Just over a half, so that an exact half rounds up despite the rounding of `scale`. */
     const double offset = !mask && channel == 3 ? one : 0.5001;
     const size_t size = fields->bits / 8;
     for (size_t x = 0; x < width; x++, stored += size) {

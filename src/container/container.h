@@ -1,4 +1,7 @@
-/* Texture containers. A reader describes the file first, so that a level can be read on its own. */
+/* What the readers and writers of KTX2, KTX 1, DDS and .astc share.
+ *
+ * A reader only describes its file: it fills an mt_contents from the header, and touches no level.
+ * payload.c can then read any one level from that, which is what streaming and `inspect` need. */
 #ifndef MT_CONTAINER_CONTAINER_H
 #define MT_CONTAINER_CONTAINER_H
 
@@ -12,7 +15,7 @@
 #define MT_DDS_MAGIC "DDS "
 #define MT_ASTC_MAGIC "\x13\xAB\xA1\x5C"
 
-/* KTX2's numbers. */
+/* The values of KTX2's supercompressionScheme. */
 typedef enum mt_supercompression {
     MT_SUPER_NONE,
     MT_SUPER_BASISLZ,
@@ -21,18 +24,20 @@ typedef enum mt_supercompression {
     MT_SUPER_UNKNOWN
 } mt_supercompression;
 
+/* What a file holds, and where. */
 typedef struct mt_contents {
     multum_file_info info;
     mt_supercompression supercompression;
-    uint64_t offsets[MULTUM_MAX_LEVELS];
-    uint64_t
-        layer_stride; /* from a layer or face to the next, if their levels lie together; else 0 */
+    uint64_t offsets[MULTUM_MAX_LEVELS]; /* of each level, in its first layer or face */
+    /* From a layer or face to the next, if each has all its levels together, as in DDS; else 0. */
+    uint64_t layer_stride;
     uint32_t pitches[MULTUM_MAX_LEVELS]; /* of rows that are padded; else 0 */
     mt_bit_fields bit_fields;            /* of stored pixels that are widened to the format */
-    uint64_t palette_offset;
+    uint64_t palette_offset;             /* 0 if there is no palette */
     /* Whether the lack of an sRGB tag means linear. Most containers hold untagged sRGB pictures. */
     bool states_transfer;
-    bool says_normal, alpha_is_data;
+    bool says_normal;   /* it is marked as a normal map */
+    bool alpha_is_data; /* and not opacity */
     /* What a multum_texture cannot say, and only a bake or an extraction acts on. */
     mt_color_space color_space;
     bool right_to_left, slices_reversed;
@@ -48,7 +53,7 @@ static inline bool mt_layout_from_file(mt_call *call, multum_texture *texture) {
     return false;
 }
 
-/* `contents` starts zeroed. */
+/* Each takes a file with its signature. `contents` starts zeroed. */
 bool mt_describe_ktx2(const mt_input *input, mt_contents *contents);
 bool mt_describe_ktx1(const mt_input *input, mt_contents *contents);
 bool mt_describe_dds(const mt_input *input, mt_contents *contents);
@@ -60,7 +65,7 @@ bool mt_detect_astc_profile(const mt_input *input, mt_contents *contents);
 /* For a container with no colour descriptor: names the format, and guesses the primaries. */
 void mt_describe_untagged(multum_file_info *info);
 
-/* The keys and values of either version of KTX. */
+/* Reads the key/value data of either version of KTX: the orientation, swizzle and writer. */
 bool mt_read_ktx_pairs(const mt_input *input, uint64_t offset, uint32_t total,
                        mt_contents *contents);
 

@@ -27,11 +27,13 @@ typedef struct mt_dds_extension {
 _Static_assert(sizeof(mt_dds_header) == 128, "it is read and written whole");
 
 enum {
-    MT_DDS_HAS_BASICS = 0x1007,
+    /* The header's `flags` (DDSD_). */
+    MT_DDS_HAS_BASICS = 0x1007, /* caps, height, width and pixel format */
     MT_DDS_HAS_PITCH = 0x8,
     MT_DDS_HAS_LEVELS = 0x20000,
     MT_DDS_HAS_SIZE = 0x80000,
     MT_DDS_HAS_DEPTH = 0x800000,
+    /* The pixel format's `flags` (DDPF_). */
     MT_DDS_ALPHA = 0x1,
     MT_DDS_ALPHA_ONLY = 0x2,
     MT_DDS_FOURCC = 0x4,
@@ -44,17 +46,21 @@ enum {
     MT_DDS_LUMINANCE = 0x20000,
     MT_DDS_BUMP_LUMINANCE = 0x40000,
     MT_DDS_BUMP = 0x80000,
+    /* `caps` (DDSCAPS_). */
     MT_DDS_COMPLEX = 0x8,
     MT_DDS_TEXTURE = 0x1000,
     MT_DDS_MIPMAP = 0x400000,
+    /* `caps2` (DDSCAPS2_). */
     MT_DDS_CUBE = 0x200,
     MT_DDS_ALL_FACES = 0xFC00,
     MT_DDS_VOLUME = 0x200000,
+    /* The extension's FourCC, and its `dimension`, `flags` and `alpha_mode`. */
     MT_DDS_DX10 = MT_FOURCC('D', 'X', '1', '0'),
     MT_DDS_1D = 2,
     MT_DDS_2D = 3,
     MT_DDS_3D = 4,
     MT_DDS_DX10_CUBE = 4,
+    MT_DDS_ALPHA_MODE_MASK = 7,
     MT_DDS_PREMULTIPLIED = 2,
     MT_DDS_OPAQUE = 3,
     MT_DDS_CUSTOM_ALPHA = 4

@@ -61,7 +61,7 @@ static const struct {
 /* Each of ASTC's blocks has four codes from here on: typeless, plain, sRGB and an unused one. */
 enum { FIRST_ASTC = 133, ASTC_BLOCKS = F(ASTC_12X12) - F(ASTC_4X4) + 1 };
 
-/* What kind a format is that we do not read, to end its name. */
+/* For messages: what kind of format a DXGI_FORMAT is that we do not read. */
 static const char *kind_of(uint32_t code) {
     static const uint8_t integers[] = {3,  4,  7,  8,  12, 14, 17, 18, 25, 30, 32,
                                        36, 38, 42, 43, 50, 52, 57, 59, 62, 64};
@@ -73,16 +73,18 @@ static const char *kind_of(uint32_t code) {
         return "-depth-stencil";
     if ((code >= 100 && code <= 110) || (code >= 130 && code <= 132))
         return "-yuv";
-    return code >= 111 && code <= 114 ? "-palette" : code == 89 ? "-xr-bias" : "";
+    if (code >= 111 && code <= 114)
+        return "-palette";
+    return code == 89 ? "-xr-bias" : "";
 }
 
 /* The FourCC of the old header for a format that has to be widened, or 0. */
 static uint32_t as_d3d_format(uint32_t code) {
-    enum { D3DFMT_A1R5G5B5 = 25 };
+    enum { DXGI_R8G8_B8G8 = 68, DXGI_G8R8_G8B8 = 69, DXGI_B5G5R5A1 = 86, D3DFMT_A1R5G5B5 = 25 };
     switch (code) {
-    case 68: return MT_FOURCC('R', 'G', 'B', 'G');
-    case 69: return MT_FOURCC('G', 'R', 'G', 'B');
-    case 86: return D3DFMT_A1R5G5B5;
+    case DXGI_R8G8_B8G8: return MT_FOURCC('R', 'G', 'B', 'G');
+    case DXGI_G8R8_G8B8: return MT_FOURCC('G', 'R', 'G', 'B');
+    case DXGI_B5G5R5A1: return D3DFMT_A1R5G5B5;
     default: return 0;
     }
 }

@@ -124,20 +124,20 @@ static const struct {
     {"AEXP", "alpha-exponent"}};
 /* clang-format on */
 
-static bool spells(uint32_t fourcc, const char *letters) {
+static bool is_fourcc(uint32_t fourcc, const char *letters) {
     return memcmp(&fourcc, letters, sizeof fourcc) == 0;
 }
 
 static const named_format *find_named(uint32_t fourcc) {
     for (size_t i = 0; i < MT_COUNT(named_formats); i++)
-        if (spells(fourcc, named_formats[i].fourcc))
+        if (is_fourcc(fourcc, named_formats[i].fourcc))
             return &named_formats[i];
     return NULL;
 }
 
 static bool name_refused(uint32_t fourcc, multum_file_info *info) {
     for (size_t i = 0; i < MT_COUNT(refused_formats); i++) {
-        if (spells(fourcc, refused_formats[i].fourcc)) {
+        if (is_fourcc(fourcc, refused_formats[i].fourcc)) {
             snprintf(info->format_name, sizeof info->format_name, "%s", refused_formats[i].name);
             return true;
         }
@@ -158,7 +158,7 @@ static void name_fourcc(uint32_t fourcc, multum_file_info *info) {
 }
 
 /* Clears what the flags do not call for, where writers leave junk, and undoes known mistakes. */
-static mt_dds_pixel_format tidy(const mt_dds_header *header) {
+static mt_dds_pixel_format normalise_masks(const mt_dds_header *header) {
     mt_dds_pixel_format format = header->pixel_format;
     uint32_t *masks = format.masks;
     format.flags &= KINDS | MT_DDS_ALPHA;
@@ -198,7 +198,7 @@ static mt_dds_pixel_format tidy(const mt_dds_header *header) {
      * one signed order only. */
     const bool has_10_bits = masks[1] == 0xFFC00 && (masks[0] | masks[2]) == 0x3FF003FF;
     const bool swapped =
-        format.flags & BUMP ? masks[2] == 0x3FF : !spells(header->reserved[9], "NVTT");
+        format.flags & BUMP ? masks[2] == 0x3FF : !is_fourcc(header->reserved[9], "NVTT");
     if (has_10_bits && swapped) {
         masks[0] ^= 0x3FF003FF;
         masks[2] ^= 0x3FF003FF;
@@ -211,7 +211,9 @@ static void widen_masks(mt_dds_pixel_format format, mt_contents *contents) {
     mt_bit_fields fields = {.kind = MT_PIXELS_MASKED, .bits = format.bits};
     memcpy(fields.masks, format.masks, sizeof fields.masks);
     const bool has_alpha = format.masks[3];
-    int channels = has_alpha || format.masks[2] ? 4 : format.masks[1] ? 2 : 1;
+    int channels = format.masks[1] ? 2 : 1;
+    if (has_alpha || format.masks[2])
+        channels = 4;
     const char *swizzle = channels == 4 && !has_alpha ? "rgb1" : "";
     if (format.flags & MT_DDS_PALETTE_8) {
         fields.kind = MT_PIXELS_INDEXED;
@@ -224,7 +226,9 @@ static void widen_masks(mt_dds_pixel_format format, mt_contents *contents) {
         swizzle = has_alpha ? "rrrg" : "rrr1";
     } else if (format.flags & (BUMP | MT_DDS_BUMP_LUMINANCE)) {
         /* Luminance is unsigned, and so is a fourth channel that is flagged as alpha. */
-        const int count = !(format.flags & BUMP) ? 2 : format.flags & MT_DDS_ALPHA ? 3 : 4;
+        int count = 2;
+        if (format.flags & BUMP)
+            count = format.flags & MT_DDS_ALPHA ? 3 : 4;
         for (int c = 0; c < count; c++)
             fields.signed_channels |= (unsigned)(format.masks[c] != 0) << c;
         texture->primaries = MULTUM_PRIMARIES_NONE;
@@ -236,12 +240,18 @@ static void widen_masks(mt_dds_pixel_format format, mt_contents *contents) {
     snprintf(texture->swizzle, sizeof texture->swizzle, "%s", swizzle);
 }
 
+/* The name of a kind of pixel that we do not read, or NULL. */
+static const char *refused_kind(uint32_t flags) {
+    if (flags & MT_DDS_YUV)
+        return "yuv";
+    if (flags & MT_DDS_DEPTH_BUFFER)
+        return "depth-buffer";
+    return flags & MT_DDS_SMALL_PALETTES ? "palette-under-8-bits" : NULL;
+}
+
 static void apply_masks(mt_dds_pixel_format format, mt_contents *contents) {
     multum_file_info *info = &contents->info;
-    const char *refused = format.flags & MT_DDS_YUV              ? "yuv"
-                          : format.flags & MT_DDS_DEPTH_BUFFER   ? "depth-buffer"
-                          : format.flags & MT_DDS_SMALL_PALETTES ? "palette-under-8-bits"
-                                                                 : NULL;
+    const char *refused = refused_kind(format.flags);
     if (refused) {
         snprintf(info->format_name, sizeof info->format_name, "%s", refused);
         return;
@@ -269,8 +279,8 @@ void mt_apply_d3d_format(uint32_t fourcc, mt_contents *contents) {
         texture->format = named->format;
         texture->premultiplied = named->premultiplied;
         memcpy(texture->swizzle, named->swizzle, sizeof texture->swizzle);
-    } else if (spells(fourcc, "RGBG") || spells(fourcc, "GRGB")) {
-        contents->bit_fields.kind = spells(fourcc, "RGBG") ? MT_PIXELS_RGBG : MT_PIXELS_GRGB;
+    } else if (is_fourcc(fourcc, "RGBG") || is_fourcc(fourcc, "GRGB")) {
+        contents->bit_fields.kind = is_fourcc(fourcc, "RGBG") ? MT_PIXELS_RGBG : MT_PIXELS_GRGB;
         texture->format = MULTUM_FORMAT_RGBA8;
         memcpy(texture->swizzle, "rgb1", sizeof texture->swizzle);
     }
@@ -288,11 +298,12 @@ void mt_apply_legacy_format(const mt_dds_header *header, mt_contents *contents) 
     const mt_dds_pixel_format *format = &header->pixel_format;
     multum_texture *texture = &contents->info.texture;
     /* GIMP's plug-in signs the reserved words, and says there if it has transformed the colour. */
-    const bool by_gimp = spells(header->reserved[0], "GIMP") && spells(header->reserved[1], "-DDS");
+    const bool by_gimp =
+        is_fourcc(header->reserved[0], "GIMP") && is_fourcc(header->reserved[1], "-DDS");
     if (by_gimp && name_refused(header->reserved[3], &contents->info))
         return;
     if (!mt_has_fourcc(format)) {
-        apply_masks(tidy(header), contents);
+        apply_masks(normalise_masks(header), contents);
         return;
     }
     if (name_refused(format->bits, &contents->info))

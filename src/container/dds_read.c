@@ -24,7 +24,8 @@ static uint64_t pitch_of(const mt_contents *contents, padding rows, uint32_t lev
     return level ? mt_round_up(row_size(contents, level), rows.alignment) : rows.pitch;
 }
 
-/* Of the first `levels` levels of one layer or face. There may be more than a chain can have. */
+/* The bytes of the first `levels` levels of one layer or face. There may be more than a chain can
+ * have. */
 static uint64_t chain_size(const mt_contents *contents, padding rows, uint32_t levels) {
     const multum_texture *texture = &contents->info.texture;
     const uint32_t block_height = mt_format_of(texture->format)->block_height;
@@ -35,7 +36,7 @@ static uint64_t chain_size(const mt_contents *contents, padding rows, uint32_t l
     return size;
 }
 
-enum { MOST_COUNTED_LEVELS = 32 };
+enum { MAX_COUNTED_LEVELS = 32, MAX_ALIGNMENT = 4096 };
 
 /* The mip count with which the images fill `size` bytes exactly, or 0. */
 static uint32_t levels_that_fill(const mt_contents *contents, padding rows, uint64_t size) {
@@ -55,10 +56,10 @@ static padding find_padding(const mt_dds_header *header, const mt_contents *cont
     if (mt_has_blocks(texture->format) || chain_size(contents, tight, counted) * images == size)
         return tight;
     const bool is_stated = header->flags & MT_DDS_HAS_PITCH && header->pitch_or_size > row &&
-                           header->pitch_or_size <= row + 4096;
+                           header->pitch_or_size <= row + MAX_ALIGNMENT;
     padding padded = {.pitch = is_stated ? header->pitch_or_size : (uint32_t)mt_round_up(row, 4)};
     uint32_t likeliest = 0;
-    for (padded.alignment = 1; padded.alignment <= 4096; padded.alignment *= 2) {
+    for (padded.alignment = 1; padded.alignment <= MAX_ALIGNMENT; padded.alignment *= 2) {
         const bool explains_pitch = mt_round_up(row, padded.alignment) == padded.pitch;
         if ((is_stated || padded.alignment == 4) &&
             chain_size(contents, padded, counted) * images == size)
@@ -81,7 +82,7 @@ static bool locate_levels(const mt_input *input, const mt_dds_header *header, ui
     const uint64_t images = mt_dds_images(texture);
     const uint32_t full = mt_full_level_count(texture->width, texture->height, texture->depth);
     const uint32_t counted =
-        header->levels ? (uint32_t)mt_min_size(header->levels, MOST_COUNTED_LEVELS) : 1;
+        header->levels ? (uint32_t)mt_min_size(header->levels, MAX_COUNTED_LEVELS) : 1;
     const padding rows = find_padding(header, contents, counted, size);
     /* One image's levels end where the next image begins, so with several the count matters. */
     const uint32_t filling = images > 1 ? levels_that_fill(contents, rows, size) : 0;
@@ -125,7 +126,7 @@ static void apply_extension(const mt_dds_header *header, const mt_dds_extension 
                             mt_contents *contents) {
     multum_texture *texture = &contents->info.texture;
     mt_apply_dxgi_format(extension->dxgi_format, contents);
-    apply_alpha_mode(extension->alpha_mode & 7, contents);
+    apply_alpha_mode(extension->alpha_mode & MT_DDS_ALPHA_MODE_MASK, contents);
     if (extension->dimension == MT_DDS_1D)
         texture->height = 1;
     texture->depth = extension->dimension == MT_DDS_3D ? header->depth : 1;

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* A BC1 block whose endpoints are in rising order has black as its fourth colour. */
+/* Whether any texel has index 3 in a block whose endpoints are in rising order, which is black. */
 static bool uses_black_index(const multum_texture *texture) {
     for (uint32_t i = 0; i < texture->level_count; i++) {
         for (size_t at = 0; at < texture->levels[i].size; at += 8) {
@@ -30,8 +30,9 @@ static const mt_dds_pixel_format *find_legacy_format(const multum_texture *textu
 }
 
 static mt_dds_header make_header(const multum_texture *texture) {
-    const bool blocks = mt_has_blocks(texture->format), volume = texture->depth > 1,
-               chain = texture->level_count > 1;
+    const bool blocks = mt_has_blocks(texture->format);
+    const bool volume = texture->depth > 1;
+    const bool chain = texture->level_count > 1;
     const mt_dds_pixel_format *legacy = find_legacy_format(texture);
     mt_dds_header header = {
         .size = sizeof header - sizeof header.magic,
@@ -44,26 +45,34 @@ static mt_dds_header make_header(const multum_texture *texture) {
         .depth = texture->depth,
         .levels = texture->level_count,
         .pixel_format_size = sizeof header.pixel_format_size + sizeof header.pixel_format,
-        .pixel_format = legacy ? *legacy : (mt_dds_pixel_format){MT_DDS_FOURCC, MT_DDS_DX10},
+        .pixel_format =
+            legacy ? *legacy : (mt_dds_pixel_format){.flags = MT_DDS_FOURCC, .fourcc = MT_DDS_DX10},
         .caps = MT_DDS_TEXTURE | (chain ? MT_DDS_MIPMAP : 0) |
                 (chain || volume || texture->faces > 1 ? MT_DDS_COMPLEX : 0),
-        .caps2 = volume               ? MT_DDS_VOLUME
-                 : texture->faces > 1 ? MT_DDS_CUBE | MT_DDS_ALL_FACES
-                                      : 0};
+    };
+    if (volume)
+        header.caps2 = MT_DDS_VOLUME;
+    else if (texture->faces > 1)
+        header.caps2 = MT_DDS_CUBE | MT_DDS_ALL_FACES;
     memcpy(header.magic, MT_DDS_MAGIC, sizeof header.magic);
     return header;
 }
 
+static uint32_t alpha_mode_of(const multum_texture *texture) {
+    if (texture->format == MULTUM_FORMAT_BC1 || strcmp(texture->swizzle, "rgb1") == 0)
+        return MT_DDS_OPAQUE;
+    return texture->premultiplied ? MT_DDS_PREMULTIPLIED : 0;
+}
+
 bool mt_write_dds(mt_output *output, const multum_texture *texture) {
-    const bool opaque =
-        texture->format == MULTUM_FORMAT_BC1 || strcmp(texture->swizzle, "rgb1") == 0;
     const mt_dds_header header = make_header(texture);
-    const mt_dds_extension extension = {mt_dxgi_format_of(texture),
-                                        texture->depth > 1 ? MT_DDS_3D : MT_DDS_2D,
-                                        texture->faces > 1 ? MT_DDS_DX10_CUBE : 0, texture->layers,
-                                        opaque                   ? MT_DDS_OPAQUE
-                                        : texture->premultiplied ? MT_DDS_PREMULTIPLIED
-                                                                 : 0};
+    const mt_dds_extension extension = {
+        .dxgi_format = mt_dxgi_format_of(texture),
+        .dimension = texture->depth > 1 ? MT_DDS_3D : MT_DDS_2D,
+        .flags = texture->faces > 1 ? MT_DDS_DX10_CUBE : 0,
+        .layers = texture->layers,
+        .alpha_mode = alpha_mode_of(texture),
+    };
     if (!extension.dxgi_format)
         return MT_FAIL(output->call, UNSUPPORTED,
                        "DDS has no %s%s; use --format rgba8 or rgba16f, or write a .ktx2",

@@ -51,7 +51,7 @@ enum {
     MT_DF_FLOAT = 0x80
 };
 
-/* By multum_primaries. */
+/* The descriptor's number for each multum_primaries. */
 static const uint8_t mt_df_primaries[] = {1, 0, 4, 10, 6, 7};
 
 /* Gives a texture that has its format what the descriptor says of colour and alpha. */

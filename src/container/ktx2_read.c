@@ -1,3 +1,5 @@
+/* Describes a KTX2 file from its header, level index, data format descriptor and key/value data.
+ * A payload that we cannot read, such as Basis Universal, is still described and named. */
 #include "container/ktx2.h"
 
 #include <inttypes.h>
@@ -8,12 +10,25 @@
  */
 enum { ZSTD_MAX_RATIO = 32768, ZLIB_MAX_RATIO = 1032 };
 
+static uint64_t max_ratio_of(mt_supercompression scheme) {
+    if (scheme == MT_SUPER_NONE)
+        return 1;
+    return scheme == MT_SUPER_ZLIB ? ZLIB_MAX_RATIO : ZSTD_MAX_RATIO;
+}
+
+/* NULL for a colour model that is not Basis Universal's. */
+static const char *basis_name(int model) {
+    switch (model) {
+    case MT_DF_MODEL_ETC1S: return "basis-etc1s";
+    case MT_DF_MODEL_UASTC: return "basis-uastc";
+    case MT_DF_MODEL_UASTC_HDR_4X4: return "basis-uastc-hdr-4x4";
+    case MT_DF_MODEL_UASTC_HDR_6X6: return "basis-uastc-hdr-6x6";
+    default: return NULL;
+    }
+}
+
 static void name_format(multum_file_info *info, int model) {
-    const char *name = model == MT_DF_MODEL_ETC1S           ? "basis-etc1s"
-                       : model == MT_DF_MODEL_UASTC         ? "basis-uastc"
-                       : model == MT_DF_MODEL_UASTC_HDR_4X4 ? "basis-uastc-hdr-4x4"
-                       : model == MT_DF_MODEL_UASTC_HDR_6X6 ? "basis-uastc-hdr-6x6"
-                                                            : NULL;
+    const char *name = basis_name(model);
     if (info->texture.format)
         name = multum_format_name(info->texture.format);
     if (name)
@@ -54,10 +69,7 @@ static bool read_level_index(const mt_input *input, mt_contents *contents) {
             *size = index[i].size;
             continue;
         }
-        const uint64_t ratio = scheme == MT_SUPER_NONE   ? 1
-                               : scheme == MT_SUPER_ZLIB ? ZLIB_MAX_RATIO
-                                                         : ZSTD_MAX_RATIO;
-        if (*size / ratio > index[i].stored_size)
+        if (*size / max_ratio_of(scheme) > index[i].stored_size)
             return MT_FAIL(input->call, CORRUPT,
                            "level %u needs %zu bytes, but the file has %" PRIu64
                            " for it; write the file again",

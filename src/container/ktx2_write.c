@@ -1,3 +1,6 @@
+/* Writes KTX2. The header, level index, data format descriptor and key/value data are put together
+ * in memory, and the levels follow them. The index is written again at the end, since the size of a
+ * supercompressed level is not known before. */
 #include "container/ktx2.h"
 
 #include "container/supercompression.h"
@@ -5,14 +8,14 @@
 #include <string.h>
 
 /* Everything before the first level: the header, the level index, the descriptor and the pairs. */
-typedef struct preamble {
+typedef struct ktx2_preamble {
     uint8_t bytes[1024];
     uint32_t size;
-} preamble;
+} ktx2_preamble;
 
-static void append(preamble *p, const void *bytes, size_t size) {
-    memcpy(p->bytes + p->size, bytes, size);
-    p->size += (uint32_t)size;
+static void append(ktx2_preamble *preamble, const void *bytes, size_t size) {
+    memcpy(preamble->bytes + preamble->size, bytes, size);
+    preamble->size += (uint32_t)size;
 }
 
 static mt_ktx2_sample describe_sample(const multum_texture *texture, int channel) {
@@ -53,7 +56,7 @@ static mt_ktx2_sample describe_block_sample(const multum_texture *texture, int i
     return sample;
 }
 
-static void append_descriptor(preamble *p, const multum_texture *texture) {
+static void append_descriptor(ktx2_preamble *preamble, const multum_texture *texture) {
     const mt_format *format = mt_format_of(texture->format);
     const bool is_block = mt_has_blocks(texture->format);
     const int samples = is_block ? format->descriptor.sample_count : format->channels;
@@ -70,29 +73,29 @@ static void append_descriptor(preamble *p, const multum_texture *texture) {
         .flags = texture->premultiplied ? MT_DF_PREMULTIPLIED : 0,
         .sides_less_one = {(uint8_t)(format->block_width - 1), (uint8_t)(format->block_height - 1)},
         .plane_sizes = {format->block_size}};
-    append(p, &descriptor, sizeof descriptor);
+    append(preamble, &descriptor, sizeof descriptor);
     for (int c = 0; c < samples; c++) {
         const mt_ktx2_sample sample =
             is_block ? describe_block_sample(texture, c) : describe_sample(texture, c);
-        append(p, &sample, sizeof sample);
+        append(preamble, &sample, sizeof sample);
     }
 }
 
-static void append_pair(preamble *p, const char *key, const char *value) {
+static void append_pair(ktx2_preamble *preamble, const char *key, const char *value) {
     const uint32_t size = (uint32_t)(strlen(key) + strlen(value) + 2);
-    append(p, &size, sizeof size);
-    append(p, key, strlen(key) + 1);
-    append(p, value, strlen(value) + 1);
-    p->size = (uint32_t)mt_round_up(p->size, 4);
+    append(preamble, &size, sizeof size);
+    append(preamble, key, strlen(key) + 1);
+    append(preamble, value, strlen(value) + 1);
+    preamble->size = (uint32_t)mt_round_up(preamble->size, 4);
 }
 
 /* Keys must be in order. */
-static void append_pairs(preamble *p, const multum_texture *texture) {
+static void append_pairs(ktx2_preamble *preamble, const multum_texture *texture) {
     if (texture->bottom_up)
-        append_pair(p, "KTXorientation", texture->depth > 1 ? "ruo" : "ru");
+        append_pair(preamble, "KTXorientation", texture->depth > 1 ? "ruo" : "ru");
     if (texture->swizzle[0])
-        append_pair(p, "KTXswizzle", texture->swizzle);
-    append_pair(p, "KTXwriter", "Multum " MULTUM_VERSION);
+        append_pair(preamble, "KTXswizzle", texture->swizzle);
+    append_pair(preamble, "KTXwriter", "Multum " MULTUM_VERSION);
 }
 
 /* Where a level that is not supercompressed starts, after `end` bytes. */
@@ -111,13 +114,14 @@ static bool write_levels(mt_output *output, const multum_texture *texture, int z
             !(zstd_level ? mt_write_zstd(output, level->data, level->size, zstd_level)
                          : mt_write_payload(output, level->data, level->size)))
             return false;
-        index[i] = (mt_ktx2_level){offset, output->size - offset, level->size};
+        index[i] = (mt_ktx2_level){
+            .offset = offset, .stored_size = output->size - offset, .size = level->size};
     }
     return true;
 }
 
 /* Leaves the level index zeroed. */
-static preamble make_preamble(const multum_texture *texture, int zstd_level) {
+static ktx2_preamble make_preamble(const multum_texture *texture, int zstd_level) {
     const mt_format *format = mt_format_of(texture->format);
     mt_ktx2_header header = {.vk_format = multum_format_vulkan(texture->format, texture->srgb),
                              .type_size = format->family == MT_FAMILY_PLAIN
@@ -131,15 +135,16 @@ static preamble make_preamble(const multum_texture *texture, int zstd_level) {
                              .levels = texture->level_count,
                              .supercompression = zstd_level ? MT_SUPER_ZSTD : MT_SUPER_NONE};
     memcpy(header.identifier, MT_KTX2_IDENTIFIER, sizeof header.identifier);
-    preamble p = {.size = (uint32_t)(sizeof header + texture->level_count * sizeof(mt_ktx2_level))};
-    header.descriptor_offset = p.size;
-    append_descriptor(&p, texture);
-    header.descriptor_size = p.size - header.descriptor_offset;
-    header.pairs_offset = p.size;
-    append_pairs(&p, texture);
-    header.pairs_size = p.size - header.pairs_offset;
-    memcpy(p.bytes, &header, sizeof header);
-    return p;
+    ktx2_preamble preamble = {
+        .size = (uint32_t)(sizeof header + texture->level_count * sizeof(mt_ktx2_level))};
+    header.descriptor_offset = preamble.size;
+    append_descriptor(&preamble, texture);
+    header.descriptor_size = preamble.size - header.descriptor_offset;
+    header.pairs_offset = preamble.size;
+    append_pairs(&preamble, texture);
+    header.pairs_size = preamble.size - header.pairs_offset;
+    memcpy(preamble.bytes, &header, sizeof header);
+    return preamble;
 }
 
 uint64_t mt_ktx2_level_0_offset(const multum_texture *texture) {
@@ -150,10 +155,11 @@ uint64_t mt_ktx2_level_0_offset(const multum_texture *texture) {
 }
 
 bool mt_write_ktx2(mt_output *output, const multum_texture *texture, int zstd_level) {
-    const preamble p = make_preamble(texture, zstd_level);
+    const ktx2_preamble preamble = make_preamble(texture, zstd_level);
     mt_ktx2_level index[MULTUM_MAX_LEVELS];
     return mt_start_stage(output->call, "write", mt_texture_bytes(texture, 0)) &&
-           mt_write(output, p.bytes, p.size) && write_levels(output, texture, zstd_level, index) &&
+           mt_write(output, preamble.bytes, preamble.size) &&
+           write_levels(output, texture, zstd_level, index) &&
            mt_write_at(output, sizeof(mt_ktx2_header), index,
                        texture->level_count * sizeof index[0]);
 }

@@ -33,16 +33,18 @@ bool mt_write_json(mt_output *output, const json_t *value, size_t flags) {
     char *text = json_dumps(value, flags);
     bool done = text || MT_FAIL(output->call, MEMORY, "out of memory; give it fewer textures");
     for (const char *at = text; done && *at;) {
+        /* The UTF-8 of every escaped byte starts with 0xEE. */
         const size_t plain = strcspn(at, "<\xEE");
         done = mt_write(output, at, plain);
         at += plain;
         if (!done || !*at)
             break;
-        const unsigned byte = mt_stand_in_byte(at);
+        const unsigned byte = mt_escaped_byte(at);
         char escape[16];
         snprintf(escape, sizeof escape, "\\u%04x", byte ? 0xDC00 + byte : '<');
-        done = byte || *at == '<' ? mt_write(output, escape, 6) : mt_write(output, at, 1);
-        at += byte ? MT_STAND_IN_SIZE : 1;
+        const bool is_escaped = byte || *at == '<';
+        done = is_escaped ? mt_write(output, escape, strlen(escape)) : mt_write(output, at, 1);
+        at += byte ? MT_ESCAPED_BYTE_SIZE : 1;
     }
     free(text);
     return done;

@@ -6,24 +6,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-unsigned mt_stand_in_byte(const char *text) {
+unsigned mt_escaped_byte(const char *text) {
     const unsigned char *at = (const unsigned char *)text;
     if (at[0] != 0xEE || (at[1] & 0xFE) != 0xBE || (at[2] & 0xC0) != 0x80)
         return 0;
     return (at[1] & 3U) << 6 | (at[2] & 0x3FU);
 }
 
-static bool has_stand_in(const char *text) {
-    while (*text && !mt_stand_in_byte(text))
+static bool has_escaped_byte(const char *text) {
+    while (*text && !mt_escaped_byte(text))
         text++;
     return *text;
 }
 
 json_t *mt_json_text(const char *text) {
-    json_t *value = has_stand_in(text) ? NULL : json_string(text);
+    json_t *value = has_escaped_byte(text) ? NULL : json_string(text);
     if (value)
         return value;
-    char *spelt = malloc(MT_STAND_IN_SIZE * strlen(text) + 1);
+    char *spelt = malloc(MT_ESCAPED_BYTE_SIZE * strlen(text) + 1);
     if (!spelt)
         return NULL;
     size_t length = 0;
@@ -63,9 +63,9 @@ const char *mt_name_from_json(mt_call *call, const json_t *value) {
         return NULL;
     char *out = name;
     for (const char *at = name; *at;) {
-        const unsigned byte = mt_stand_in_byte(at);
+        const unsigned byte = mt_escaped_byte(at);
         *out++ = (char)(byte ? byte : (unsigned char)*at);
-        at += byte ? MT_STAND_IN_SIZE : 1;
+        at += byte ? MT_ESCAPED_BYTE_SIZE : 1;
     }
     *out = '\0';
     return name;

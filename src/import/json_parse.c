@@ -18,39 +18,39 @@
 #define SPELT_MARK "\\u0000json:"
 enum { MARK_SIZE = sizeof VERBATIM_MARK - 1, ESCAPE_SIZE = 6, MAX_DEPTH = 1024 };
 
-typedef struct rewriter {
+typedef struct json_rewriter {
     const char *at, *end;
     char *out; /* NULL while the size is being counted */
     size_t size;
-} rewriter;
+} json_rewriter;
 
-static void put(rewriter *r, const char *text, size_t size) {
-    if (r->out)
-        memcpy(r->out + r->size, text, size);
-    r->size += size;
+static void put(json_rewriter *rewriter, const char *text, size_t size) {
+    if (rewriter->out)
+        memcpy(rewriter->out + rewriter->size, text, size);
+    rewriter->size += size;
 }
 
-static void copy_up_to(rewriter *r, const char *end) {
-    put(r, r->at, (size_t)(end - r->at));
-    r->at = end;
+static void copy_up_to(json_rewriter *rewriter, const char *end) {
+    put(rewriter, rewriter->at, (size_t)(end - rewriter->at));
+    rewriter->at = end;
 }
 
 static bool is_one_of(char c, const char *set) {
     return c && strchr(set, c);
 }
 
-static void put_verbatim(rewriter *r, const char *end) {
+static void put_verbatim(json_rewriter *rewriter, const char *end) {
     size_t lines = 0;
-    put(r, "\"" SPELT_MARK, sizeof SPELT_MARK);
-    for (; r->at < end; r->at++) {
-        if (*r->at == '"' || *r->at == '\\')
-            put(r, "\\", 1);
-        put(r, is_one_of(*r->at, "\t\r\n") ? " " : r->at, 1);
-        lines += *r->at == '\n';
+    put(rewriter, "\"" SPELT_MARK, sizeof SPELT_MARK);
+    for (; rewriter->at < end; rewriter->at++) {
+        if (*rewriter->at == '"' || *rewriter->at == '\\')
+            put(rewriter, "\\", 1);
+        put(rewriter, is_one_of(*rewriter->at, "\t\r\n") ? " " : rewriter->at, 1);
+        lines += *rewriter->at == '\n';
     }
-    put(r, "\"", 1);
+    put(rewriter, "\"", 1);
     for (; lines; lines--)
-        put(r, "\n", 1);
+        put(rewriter, "\n", 1);
 }
 
 /* `at` is the opening quote. */
@@ -86,23 +86,24 @@ static long code_unit(const char *at, const char *end) {
     return strspn(digits, "0123456789abcdefABCDEF") == 4 ? strtol(digits, NULL, 16) : -1;
 }
 
-static void rewrite_string(rewriter *r) {
-    const char *end = end_of_string(r->at, r->end);
+static void rewrite_string(json_rewriter *rewriter) {
+    const char *end = end_of_string(rewriter->at, rewriter->end);
     const char *next = end;
-    while (next < r->end && is_one_of(*next, " \t\r\n"))
+    while (next < rewriter->end && is_one_of(*next, " \t\r\n"))
         next++;
-    const bool is_key = next < r->end && *next == ':';
-    while (r->at < end) {
-        const long unit = code_unit(r->at, end);
+    const bool is_key = next < rewriter->end && *next == ':';
+    while (rewriter->at < end) {
+        const long unit = code_unit(rewriter->at, end);
         const bool is_surrogate = unit >= 0xD800 && unit <= 0xDFFF;
-        const long second = is_surrogate ? code_unit(r->at + ESCAPE_SIZE, end) : -1;
+        const long second = is_surrogate ? code_unit(rewriter->at + ESCAPE_SIZE, end) : -1;
         if (unit < 0xDC00 && second >= 0xDC00 && second <= 0xDFFF) {
-            copy_up_to(r, r->at + 2 * ESCAPE_SIZE);
+            copy_up_to(rewriter, rewriter->at + 2 * ESCAPE_SIZE);
         } else if (is_surrogate || (unit == 0 && is_key)) {
-            put(r, "\\uFFFD", ESCAPE_SIZE);
-            r->at += ESCAPE_SIZE;
+            put(rewriter, "\\uFFFD", ESCAPE_SIZE);
+            rewriter->at += ESCAPE_SIZE;
         } else {
-            copy_up_to(r, r->at + (*r->at == '\\' && r->at + 1 < end ? 2 : 1));
+            copy_up_to(rewriter,
+                       rewriter->at + (*rewriter->at == '\\' && rewriter->at + 1 < end ? 2 : 1));
         }
     }
 }
@@ -118,31 +119,31 @@ static bool overflows(const char *text, size_t size) {
     return refused;
 }
 
-static void rewrite_number(rewriter *r) {
-    const char *end = r->at;
-    while (end < r->end && is_one_of(*end, "0123456789+-.eE"))
+static void rewrite_number(json_rewriter *rewriter) {
+    const char *end = rewriter->at;
+    while (end < rewriter->end && is_one_of(*end, "0123456789+-.eE"))
         end++;
-    if (overflows(r->at, (size_t)(end - r->at)))
-        put_verbatim(r, end);
+    if (overflows(rewriter->at, (size_t)(end - rewriter->at)))
+        put_verbatim(rewriter, end);
     else
-        copy_up_to(r, end);
+        copy_up_to(rewriter, end);
 }
 
-static void rewrite(rewriter *r) {
+static void rewrite(json_rewriter *rewriter) {
     int depth = 0;
-    while (r->at < r->end) {
-        const bool opens = *r->at == '[' || *r->at == '{';
-        if (*r->at == '"') {
-            rewrite_string(r);
-        } else if (is_one_of(*r->at, "-0123456789")) {
-            rewrite_number(r);
+    while (rewriter->at < rewriter->end) {
+        const bool opens = *rewriter->at == '[' || *rewriter->at == '{';
+        if (*rewriter->at == '"') {
+            rewrite_string(rewriter);
+        } else if (is_one_of(*rewriter->at, "-0123456789")) {
+            rewrite_number(rewriter);
         } else if (opens && depth == MAX_DEPTH) {
-            const char *end = end_of_nest(r->at, r->end);
-            put_verbatim(r, end ? end : r->end);
+            const char *end = end_of_nest(rewriter->at, rewriter->end);
+            put_verbatim(rewriter, end ? end : rewriter->end);
         } else {
             depth += opens;
-            depth -= depth > 0 && (*r->at == ']' || *r->at == '}');
-            copy_up_to(r, r->at + 1);
+            depth -= depth > 0 && (*rewriter->at == ']' || *rewriter->at == '}');
+            copy_up_to(rewriter, rewriter->at + 1);
         }
     }
 }
@@ -163,9 +164,9 @@ json_t *mt_parse_json(const char *text, size_t size, size_t flags, json_error_t 
     if (value || !may_be_valid(error))
         return value;
 
-    rewriter counting = {.at = start, .end = end};
+    json_rewriter counting = {.at = start, .end = end};
     rewrite(&counting);
-    rewriter writing = {.at = start, .end = end, .out = malloc(counting.size + 1)};
+    json_rewriter writing = {.at = start, .end = end, .out = malloc(counting.size + 1)};
     if (!writing.out)
         return NULL;
     rewrite(&writing);

@@ -74,6 +74,7 @@ static bool texture_from_picture(mt_call *call, const mt_picture *picture,
     return mt_layout(call, texture);
 }
 
+/* Applies a picture's colour space, and releases the texels that it had. */
 static bool convert_own_picture(mt_call *call, mt_picture *picture) {
     const void *stored = picture->image.data;
     if (!mt_apply_color_space(call, picture))
@@ -107,9 +108,11 @@ static bool read_image(const opened_file *file, multum_texture *texture) {
     mt_decoding decoding = {.call = call, .admit = mt_admit_if_room};
     mt_picture *picture = &decoding.picture;
     bool converted;
-    return decode_image(file, &decoding) &&
-           (!must_convert(picture) || convert_own_picture(call, picture)) &&
-           mt_convert_to_rgb(call, picture, MT_IGNORE_PROFILE, &converted) &&
+    if (!decode_image(file, &decoding))
+        return false;
+    if (must_convert(picture) && !convert_own_picture(call, picture))
+        return false;
+    return mt_convert_to_rgb(call, picture, MT_IGNORE_PROFILE, &converted) &&
            mt_turn_upright(call, picture) && texture_from_picture(call, picture, texture);
 }
 

@@ -1,3 +1,6 @@
+/* Reads the frames of a sprite sheet from TexturePacker's JSON: as a hash or an array, on one page
+ * or several, as rectangles or polygons. A sheet that was exported at another scale than its image
+ * is scaled to fit. The end of the file tells which images a JSON file is the sheet of. */
 #include "import/sheet.h"
 
 #include "base/input.h"
@@ -13,12 +16,12 @@
 /* jansson's tree is several times the text, and is outside the memory cap. */
 enum { MAX_MEBIBYTES = 64 };
 
-typedef struct reader {
+typedef struct sheet_reader {
     mt_call *call;
     mt_sheet *sheet;
     size_t polygons, triangles; /* counted before the frames are read */
     double scale;               /* texels of the image to one of the file's */
-} reader;
+} sheet_reader;
 
 static json_t *parse(mt_call *call, const char *text, size_t size) {
     json_error_t error;
@@ -27,13 +30,14 @@ static json_t *parse(mt_call *call, const char *text, size_t size) {
     if (root)
         return root;
     const enum json_error_code code = json_error_code(&error);
-    const char *mend =
-        code == json_error_duplicate_key ? "give each frame its own name"
-        : code == json_error_invalid_utf8 || memchr(text, 0, mt_min_size(size, 4))
-            ? "save it as UTF-8"
-            : "give TexturePacker's JSON as it was exported, or a .gltf, .glb or .obj model";
+    const char *fix =
+        "give TexturePacker's JSON as it was exported, or a .gltf, .glb or .obj model";
+    if (code == json_error_duplicate_key)
+        fix = "give each frame its own name";
+    else if (code == json_error_invalid_utf8 || memchr(text, 0, mt_min_size(size, 4)))
+        fix = "save it as UTF-8";
     mt_record_error(call, MULTUM_ERROR_CORRUPT, "cannot be read as JSON (line %d: %s); %s",
-                    error.line, error.text, mend);
+                    error.line, error.text, fix);
     return NULL;
 }
 
@@ -42,9 +46,9 @@ static bool names_image(const json_t *name, const char *path) {
 }
 
 /* A multipack lists its pages under "textures". */
-static json_t *find_page(const reader *r, json_t *root) {
+static json_t *find_page(const sheet_reader *reader, json_t *root) {
     const json_t *pages = json_object_get(root, "textures");
-    const char *path = r->sheet->image_path;
+    const char *path = reader->sheet->image_path;
     if (!json_array_size(pages))
         return root;
     for (size_t i = 0; i < json_array_size(pages); i++) {
@@ -53,68 +57,74 @@ static json_t *find_page(const reader *r, json_t *root) {
             names_image(json_object_get(page, "normalMap"), path))
             return page;
     }
-    mt_record_error(r->call, MULTUM_ERROR_UNSUPPORTED,
+    mt_record_error(reader->call, MULTUM_ERROR_UNSUPPORTED,
                     "none of its %zu textures is '%s'; give the image the name that it has there",
                     json_array_size(pages), path ? mt_file_name(path) : "an image with no path");
     return NULL;
 }
 
 /* A sheet at another size by a whole factor is a scaled one. Any other may be padded or cropped. */
-static bool find_scale(reader *r, json_t *size) {
-    const int width = r->sheet->width, height = r->sheet->height;
-    double w = 0, h = 0;
-    r->scale = 1;
+static bool find_scale(sheet_reader *reader, json_t *size) {
+    const int width = reader->sheet->width;
+    const int height = reader->sheet->height;
+    double w = 0;
+    double h = 0;
+    reader->scale = 1;
     if (json_unpack(size, "{sFsF}", "w", &w, "h", &h) != 0 || w < 1 || h < 1)
         return true;
-    r->scale = width / w;
+    reader->scale = width / w;
     return (width * h == height * w && (fmod(width, w) == 0 || fmod(w, width) == 0)) ||
-           MT_FAIL(r->call, UNSUPPORTED,
+           MT_FAIL(reader->call, UNSUPPORTED,
                    "it describes a sheet of %gx%g, but the image is %dx%d; export the two together",
                    w, h, width, height);
 }
 
-static bool add_frame(reader *r, const char *name, json_t *frame) {
-    mt_sheet *sheet = r->sheet;
+static bool add_frame(sheet_reader *reader, const char *name, json_t *frame) {
+    mt_sheet *sheet = reader->sheet;
     double x, y, w, h;
     if (json_unpack(frame, "{s{sFsFsFsF}}", "frame", "x", &x, "y", &y, "w", &w, "h", &h) != 0)
         return MT_FAIL(
-            r->call, CORRUPT,
+            reader->call, CORRUPT,
             "frame '%.100s' lacks a \"frame\" with the numbers x, y, w and h; export the "
             "sheet again",
             name);
     const json_t *rotated = json_object_get(frame, "rotated");
     if (rotated && !json_is_boolean(rotated) && !json_is_null(rotated))
         return MT_FAIL(
-            r->call, CORRUPT,
+            reader->call, CORRUPT,
             "frame '%.100s' has a \"rotated\" that is neither true nor false; export the "
             "sheet again",
             name);
     /* A rotated frame gives the sprite's own sides, not those that it takes up. */
-    const double width = json_is_true(rotated) ? h : w, height = json_is_true(rotated) ? w : h;
-    const double left = round(x * r->scale), right = round((x + width) * r->scale),
-                 top = round(y * r->scale), bottom = round((y + height) * r->scale);
+    const double width = json_is_true(rotated) ? h : w;
+    const double height = json_is_true(rotated) ? w : h;
+    const double left = round(x * reader->scale);
+    const double right = round((x + width) * reader->scale);
+    const double top = round(y * reader->scale);
+    const double bottom = round((y + height) * reader->scale);
     if (w < 0 || h < 0 || left < 0 || top < 0 || right > sheet->width || bottom > sheet->height)
-        return MT_FAIL(r->call, CORRUPT,
+        return MT_FAIL(reader->call, CORRUPT,
                        "frame '%.100s', %gx%g at %g,%g, does not lie within the %dx%d image; give "
                        "the JSON that was exported with it",
                        name, right - left, bottom - top, left, top, sheet->width, sheet->height);
     if (left < right && top < bottom)
-        sheet->frames[sheet->count++] = (mt_box){(int)left, (int)top, (int)right, (int)bottom};
+        sheet->frames[sheet->count++] = (mt_box){
+            .left = (int)left, .top = (int)top, .right = (int)right, .bottom = (int)bottom};
     return true;
 }
 
-static bool count_polygon(reader *r, const char *name, json_t *frame) {
+static bool count_polygon(sheet_reader *reader, const char *name, json_t *frame) {
     (void)name;
     const size_t triangles = json_array_size(json_object_get(frame, "triangles"));
-    r->polygons += triangles && json_object_get(frame, "verticesUV");
-    r->triangles += triangles;
+    reader->polygons += triangles && json_object_get(frame, "verticesUV");
+    reader->triangles += triangles;
     return true;
 }
 
-static bool add_polygon(reader *r, const char *name, json_t *frame) {
-    mt_sheet *sheet = r->sheet;
-    const json_t *triangles = json_object_get(frame, "triangles"),
-                 *corners = json_object_get(frame, "verticesUV");
+static bool add_polygon(sheet_reader *reader, const char *name, json_t *frame) {
+    mt_sheet *sheet = reader->sheet;
+    const json_t *triangles = json_object_get(frame, "triangles");
+    const json_t *corners = json_object_get(frame, "verticesUV");
     for (size_t i = 0; i < 3 * json_array_size(triangles); i++) {
         const json_t *number = json_array_get(json_array_get(triangles, i / 3), i % 3);
         const double index = json_is_number(number) ? json_number_value(number) : -1;
@@ -122,51 +132,52 @@ static bool add_polygon(reader *r, const char *name, json_t *frame) {
         if (index < 0 || index >= (double)json_array_size(corners) ||
             json_unpack(json_array_get(corners, (size_t)index), "[FF]", &x, &y) != 0 ||
             fabs(x) + fabs(y) > 0x1p24)
-            return MT_FAIL(r->call, CORRUPT,
+            return MT_FAIL(reader->call, CORRUPT,
                            "frame '%.100s' has a triangle without three \"verticesUV\"; export the "
                            "sheet again",
                            name);
-        mt_uv_triangle *t = &sheet->triangles[sheet->triangle_count];
-        t->uv[i % 3][0] = (float)(x * r->scale / sheet->width);
-        t->uv[i % 3][1] = (float)(y * r->scale / sheet->height);
-        t->wrap[0] = t->wrap[1] = MULTUM_WRAP_CLAMP;
+        mt_uv_triangle *triangle = &sheet->triangles[sheet->triangle_count];
+        triangle->uv[i % 3][0] = (float)(x * reader->scale / sheet->width);
+        triangle->uv[i % 3][1] = (float)(y * reader->scale / sheet->height);
+        triangle->wrap[0] = MULTUM_WRAP_CLAMP;
+        triangle->wrap[1] = MULTUM_WRAP_CLAMP;
         sheet->triangle_count += i % 3 == 2;
     }
     return true;
 }
 
 /* Frames are a hash by name, or an array. */
-static bool visit_frames(reader *r, json_t *frames,
-                         bool (*visit)(reader *, const char *name, json_t *frame)) {
+static bool visit_frames(sheet_reader *reader, json_t *frames,
+                         bool (*visit)(sheet_reader *, const char *name, json_t *frame)) {
     for (size_t i = 0; i < json_array_size(frames); i++) {
         json_t *frame = json_array_get(frames, i);
         const char *name = json_string_value(json_object_get(frame, "filename"));
         char number[24];
         snprintf(number, sizeof number, "%zu", i);
-        if (!visit(r, name ? name : number, frame))
+        if (!visit(reader, name ? name : number, frame))
             return false;
     }
     for (void *at = json_object_iter(frames); at; at = json_object_iter_next(frames, at))
-        if (!visit(r, json_object_iter_key(at), json_object_iter_value(at)))
+        if (!visit(reader, json_object_iter_key(at), json_object_iter_value(at)))
             return false;
     return true;
 }
 
-static bool read_frames(reader *r, json_t *frames) {
-    mt_sheet *sheet = r->sheet;
+static bool read_frames(sheet_reader *reader, json_t *frames) {
+    mt_sheet *sheet = reader->sheet;
     const size_t count = json_array_size(frames) + json_object_size(frames);
-    sheet->frames = mt_allocate(r->call, count * sizeof *sheet->frames);
-    if (!sheet->frames || !visit_frames(r, frames, add_frame))
+    sheet->frames = mt_allocate(reader->call, count * sizeof *sheet->frames);
+    if (!sheet->frames || !visit_frames(reader, frames, add_frame))
         return false;
     if (!sheet->count)
         return MT_FAIL(
-            r->call, UNSUPPORTED,
+            reader->call, UNSUPPORTED,
             "it has no \"frames\" with any texels; export it as JSON (Hash) or JSON (Array)");
-    visit_frames(r, frames, count_polygon);
-    if (r->polygons < count)
+    visit_frames(reader, frames, count_polygon);
+    if (reader->polygons < count)
         return true;
-    sheet->triangles = mt_allocate(r->call, r->triangles * sizeof *sheet->triangles);
-    return sheet->triangles && visit_frames(r, frames, add_polygon);
+    sheet->triangles = mt_allocate(reader->call, reader->triangles * sizeof *sheet->triangles);
+    return sheet->triangles && visit_frames(reader, frames, add_polygon);
 }
 
 static const char *view_text(mt_call *call, const multum_source *source, size_t *size) {
@@ -174,8 +185,9 @@ static const char *view_text(mt_call *call, const multum_source *source, size_t 
     if (!mt_open_input(call, source, &input))
         return NULL;
     const uint8_t *text = NULL;
+    *size = input.size;
     if (input.size <= MAX_MEBIBYTES * MT_MIB)
-        text = mt_view(&input, 0, *size = input.size);
+        text = mt_view(&input, 0, input.size);
     else
         mt_record_error(call, MULTUM_ERROR_LIMIT,
                         "it is over the %d MiB that an atlas's JSON may have; split the sheet",
@@ -184,8 +196,9 @@ static const char *view_text(mt_call *call, const multum_source *source, size_t 
     return (const char *)text;
 }
 
-static bool lacks_box(reader *r, const char *name, json_t *frame) {
-    (void)r, (void)name;
+static bool lacks_box(sheet_reader *reader, const char *name, json_t *frame) {
+    (void)reader;
+    (void)name;
     return !json_is_object(json_object_get(frame, "frame"));
 }
 
@@ -266,11 +279,11 @@ bool mt_read_sheet(mt_call *call, const multum_source *source, mt_sheet *sheet) 
     const char *text = view_text(call, source, &size);
     json_t *root = text ? parse(call, text, size) : NULL;
     mt_release(call, text);
-    reader r = {call, sheet};
-    json_t *page = root ? find_page(&r, root) : NULL;
+    sheet_reader reader = {.call = call, .sheet = sheet};
+    json_t *page = root ? find_page(&reader, root) : NULL;
     const json_t *about = page == root ? json_object_get(root, "meta") : page;
-    const bool done = page && find_scale(&r, json_object_get(about, "size")) &&
-                      read_frames(&r, json_object_get(page, "frames"));
+    const bool done = page && find_scale(&reader, json_object_get(about, "size")) &&
+                      read_frames(&reader, json_object_get(page, "frames"));
     json_decref(root);
     return done;
 }

@@ -7,16 +7,16 @@
 #include "import/model/gltf.h"
 #include "scene/listing.h"
 
-typedef struct chooser {
+typedef struct source_chooser {
     mt_model *model;
     const multum_scene_options *options;
     mt_listing listing;
     bool *swap_is_used;
     bool any_baked;
-} chooser;
+} source_chooser;
 
 /* An embedded image is called *N, MODEL#N or by its own name. */
-static bool is_called(const mt_model_image *image, const char *name) {
+static bool has_name(const mt_model_image *image, const char *name) {
     const char *file = mt_file_name(image->path);
     const size_t stem = (size_t)(mt_extension(file) - file);
     if (strcmp(file, name) == 0)
@@ -27,13 +27,13 @@ static bool is_called(const mt_model_image *image, const char *name) {
            (image->name && strcmp(image->name, name) == 0);
 }
 
-static const char *find_swap(const chooser *c, const mt_texture_use *use) {
-    const mt_model_image *images = c->model->images;
-    for (size_t i = 0; i < c->options->swap_count; i++) {
-        const multum_swap *swap = &c->options->swaps[i];
-        if (is_called(&images[use->image], swap->name) ||
-            is_called(&images[use->fallback], swap->name)) {
-            c->swap_is_used[i] = true;
+static const char *find_swap(const source_chooser *chooser, const mt_texture_use *use) {
+    const mt_model_image *images = chooser->model->images;
+    for (size_t i = 0; i < chooser->options->swap_count; i++) {
+        const multum_swap *swap = &chooser->options->swaps[i];
+        if (has_name(&images[use->image], swap->name) ||
+            has_name(&images[use->fallback], swap->name)) {
+            chooser->swap_is_used[i] = true;
             return swap->path;
         }
     }
@@ -42,65 +42,67 @@ static const char *find_swap(const chooser *c, const mt_texture_use *use) {
 
 /* What the manifest lacks may be NAME.ktx2, or MODEL/N.ktx2 for an embedded image, unless that is
  * listed for another source. */
-static const char *find_baked(const chooser *c, const mt_model_material *material, int map) {
-    mt_call *call = c->model->call;
-    const char *listed = mt_find_listed(&c->listing, c->model, material, map);
+static const char *find_baked(const source_chooser *chooser, const mt_model_material *material,
+                              int map) {
+    mt_call *call = chooser->model->call;
+    const char *listed = mt_find_listed(&chooser->listing, chooser->model, material, map);
     if (listed)
-        return mt_text(call, "%s/%s", c->listing.folder, listed);
-    const char *file = mt_file_name(c->model->images[material->drawn[map]->image].path);
+        return mt_text(call, "%s/%s", chooser->listing.folder, listed);
+    const char *file = mt_file_name(chooser->model->images[material->drawn[map]->image].path);
     const char *mark = mt_embedded_mark(file);
     const char *name = mt_text(call, "%.*s%s%s.ktx2", (int)(mt_extension(file) - file), file,
                                mark ? "/" : "", mark ? mark + 1 : "");
-    if (!name || mt_has_path(&c->listing.outputs, name))
+    if (!name || mt_has_path(&chooser->listing.outputs, name))
         return NULL;
-    const char *path = mt_text(call, "%s/%s", c->listing.folder, name);
+    const char *path = mt_text(call, "%s/%s", chooser->listing.folder, name);
     return path && mt_identify_file(path, &(mt_file_id){0}) ? path : NULL;
 }
 
-static multum_source choose_source(chooser *c, const mt_model_material *material, int map) {
-    const char *other = find_swap(c, material->drawn[map]);
-    if (!other && c->listing.folder) {
-        other = find_baked(c, material, map);
-        c->any_baked |= other != NULL;
+static multum_source choose_source(source_chooser *chooser, const mt_model_material *material,
+                                   int map) {
+    const char *replacement = find_swap(chooser, material->drawn[map]);
+    if (!replacement && chooser->listing.folder) {
+        replacement = find_baked(chooser, material, map);
+        chooser->any_baked |= replacement != NULL;
     }
-    if (other)
-        return (multum_source){.path = other};
-    const multum_source *own = mt_load_model_image(c->model, material->drawn[map]->image);
+    if (replacement)
+        return (multum_source){.path = replacement};
+    const multum_source *own = mt_load_model_image(chooser->model, material->drawn[map]->image);
     return own ? *own : (multum_source){0};
 }
 
-static bool check_all_used(const chooser *c) {
-    mt_call *call = c->model->call;
-    call->subject = c->model->path;
-    for (size_t i = 0; i < c->options->swap_count; i++)
-        if (!c->swap_is_used[i])
+static bool check_all_used(const source_chooser *chooser) {
+    mt_call *call = chooser->model->call;
+    call->subject = chooser->model->path;
+    for (size_t i = 0; i < chooser->options->swap_count; i++)
+        if (!chooser->swap_is_used[i])
             return MT_FAIL(call, ARGUMENT,
                            "it draws no image called '%s'; give an image's file name, or *N for "
                            "image N if that is embedded",
-                           c->options->swaps[i].name);
-    if (c->options->texture_folder && !c->any_baked)
+                           chooser->options->swaps[i].name);
+    if (chooser->options->texture_folder && !chooser->any_baked)
         return MT_FAIL(call, IO,
                        "%s has no NAME.ktx2 for any of its images, and no manifest that lists one; "
                        "bake them there first",
-                       c->options->texture_folder);
+                       chooser->options->texture_folder);
     return true;
 }
 
 mt_map_sources *mt_choose_sources(mt_model *model, const multum_scene_options *options) {
     mt_call *call = model->call;
-    chooser c = {.model = model, .options = options};
+    source_chooser chooser = {.model = model, .options = options};
     mt_map_sources *sources = mt_allocate_zeroed(call, model->material_count * sizeof *sources);
-    c.swap_is_used = mt_allocate_zeroed(call, options->swap_count);
+    chooser.swap_is_used = mt_allocate_zeroed(call, options->swap_count);
     if (mt_ok(call) && options->texture_folder)
-        mt_open_listing(call, options->texture_folder, model->path, &c.listing);
+        mt_open_listing(call, options->texture_folder, model->path, &chooser.listing);
     for (size_t i = 0; i < model->material_count && mt_ok(call); i++) {
         const mt_model_material *material = &model->materials[i];
         if (!material->is_drawn || (material->damage_shows && !mt_check_material(model, material)))
             continue;
         for (int map = 0; map < MT_MAPS; map++)
             if (material->drawn[map])
-                sources[i].of[map] = choose_source(&c, material, map);
+                sources[i].of[map] = choose_source(&chooser, material, map);
     }
-    mt_close_listing(&c.listing);
-    return mt_ok(call) && check_all_used(&c) ? sources : NULL;
+    mt_close_listing(&chooser.listing);
+    return mt_ok(call) && check_all_used(&chooser) ? sources : NULL;
 }

@@ -28,28 +28,29 @@ static bool same_bake(const multum_bake_options *a, const multum_bake_options *b
            mt_roughness_factor(a) == mt_roughness_factor(b);
 }
 
+/* A texture container is read as it stands, and a source image is baked. */
 static multum_status read_or_bake(multum_context *context, const multum_source *source,
                                   mt_scene_texture *entry, multum_texture *texture) {
     multum_file_info info;
     multum_status status = multum_inspect(context, source, &info);
     if (status)
         return status;
-    multum_bake_options how = entry->how;
+    multum_bake_options bake = entry->bake;
     if (!info.stored_sizes[0]) {
         multum_bake_report report = {0};
         /* As the shader reads it: green, unless there is only grey. */
-        if (how.normal.source.path && !how.channels[0])
-            how.channels[info.texture.swizzle[0] && !how.swizzle[0] ? 0 : 1] =
+        if (bake.normal.source.path && !bake.channels[0])
+            bake.channels[info.texture.swizzle[0] && !bake.swizzle[0] ? 0 : 1] =
                 MULTUM_MEANING_ROUGHNESS;
-        status = multum_bake_source(context, source, &how, texture, &report);
+        status = multum_bake_source(context, source, &bake, texture, &report);
         entry->role = report.role;
         return status;
     }
     status = multum_read(context, source, texture);
-    const bool is_light = how.role != MULTUM_ROLE_DATA && how.role != MULTUM_ROLE_NORMAL;
+    const bool is_light = bake.role != MULTUM_ROLE_DATA && bake.role != MULTUM_ROLE_NORMAL;
     /* Only KTX2 always says; a picture in the others is nearly always sRGB. */
     if (strcmp(info.container, "ktx2") != 0 && texture->primaries != MULTUM_PRIMARIES_NONE &&
-        (is_light || how.channels[0] == MULTUM_MEANING_SRGB))
+        (is_light || bake.channels[0] == MULTUM_MEANING_SRGB))
         texture->srgb = mt_format_of(texture->format)->sample == MT_U8;
     return status;
 }
@@ -60,7 +61,7 @@ static bool fill_entry(const mt_texture_table *table, const multum_source *sourc
     multum_context context = *call->context;
     multum_texture texture = {0};
     multum_status status = read_or_bake(&context, source, entry, &texture);
-    if (status == MULTUM_ERROR_ARGUMENT && entry->how.role == MULTUM_ROLE_NORMAL && !must_load) {
+    if (status == MULTUM_ERROR_ARGUMENT && entry->bake.role == MULTUM_ROLE_NORMAL && !must_load) {
         snprintf(table->storage->warning, sizeof table->storage->warning,
                  "%.300s: warning: it is grey, not a normal map, so its surface is drawn flat",
                  source->path);
@@ -81,12 +82,12 @@ static bool fill_entry(const mt_texture_table *table, const multum_source *sourc
 }
 
 const mt_scene_texture *mt_load_texture(mt_texture_table *table, const multum_source *source,
-                                        const multum_bake_options *how, bool must_load) {
+                                        const multum_bake_options *bake, bool must_load) {
     const size_t length = strlen(source->path);
     mt_scene_texture **bucket =
         &table->buckets[XXH3_64bits(source->path, length) % table->bucket_count];
     for (const mt_scene_texture *entry = *bucket; entry; entry = entry->next_in_bucket)
-        if (strcmp(entry->path, source->path) == 0 && same_bake(&entry->how, how))
+        if (strcmp(entry->path, source->path) == 0 && same_bake(&entry->bake, bake))
             return entry;
     mt_scene_texture *entry = mt_allocate(table->call, sizeof *entry + length + 1);
     if (!entry)
@@ -94,7 +95,7 @@ const mt_scene_texture *mt_load_texture(mt_texture_table *table, const multum_so
     *entry = (mt_scene_texture){
         .next = table->storage->textures,
         .next_in_bucket = *bucket,
-        .how = *how,
+        .bake = *bake,
         .is_embedded = source->data,
     };
     memcpy(entry->path, source->path, length + 1);

@@ -10,8 +10,8 @@ typedef struct mt_scene_texture {
     struct mt_scene_texture *next;           /* of the scene */
     struct mt_scene_texture *next_in_bucket; /* of the table */
     multum_sampled *texture;
-    /* These are only compared while the scene is loaded, since they point into that call. */
-    multum_bake_options how;
+    /* Its paths point into the call that loads the scene, so it is valid only during that. */
+    multum_bake_options bake;
     multum_role role; /* as baked; AUTO if the file was baked already */
     bool is_embedded;
     char path[];
@@ -38,6 +38,6 @@ bool mt_start_texture_table(mt_texture_table *table, size_t count);
  * its `texture` is NULL and the storage gets a warning. A roughness map with a normal map and no
  * `channels` is widened where a shader reads it. */
 const mt_scene_texture *mt_load_texture(mt_texture_table *table, const multum_source *source,
-                                        const multum_bake_options *how, bool must_load);
+                                        const multum_bake_options *bake, bool must_load);
 
 #endif

@@ -19,17 +19,26 @@ bool mt_check_page_name(mt_call *call, const char *path) {
            MT_FAIL(call, ARGUMENT, "the output is a web page; end the name in .html");
 }
 
+/* Writes what the placeholder {{name}} stands for. */
+static bool write_placeholder(mt_output *output, const char *name, size_t length,
+                              const json_t *data) {
+    if (length == strlen("data") && memcmp(name, "data", length) == 0)
+        return mt_write_json(output, data, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    const char *text = find_asset(output->call, name, length);
+    return text && mt_write(output, text, strlen(text));
+}
+
 bool mt_write_page(mt_output *output, const char *name, const json_t *data) {
     const char *text = find_asset(output->call, name, strlen(name));
-    for (const char *mark; text && (mark = strstr(text, "{{"));) {
-        const size_t length = strcspn(mark + 2, "}");
-        const bool is_data = strncmp(mark, "{{data}}", 8) == 0;
-        const char *part = is_data ? "" : find_asset(output->call, mark + 2, length);
-        if (!part || !mt_write(output, text, (size_t)(mark - text)) ||
-            !(is_data ? mt_write_json(output, data, JSON_COMPACT | JSON_REAL_PRECISION(6))
-                      : mt_write(output, part, strlen(part))))
+    if (!text)
+        return false;
+    for (const char *mark = strstr(text, "{{"); mark; mark = strstr(text, "{{")) {
+        const char *placeholder = mark + strlen("{{");
+        const size_t length = strcspn(placeholder, "}");
+        if (!mt_write(output, text, (size_t)(mark - text)) ||
+            !write_placeholder(output, placeholder, length, data))
             return false;
-        text = mark + length + 4;
+        text = placeholder + length + strlen("}}");
     }
-    return text && mt_write(output, text, strlen(text));
+    return mt_write(output, text, strlen(text));
 }

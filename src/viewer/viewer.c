@@ -1,9 +1,13 @@
-/* multum_write_viewer: checks a job against the limits, and writes its page. */
+/* multum_write_viewer: one web page that shows textures with WebGL2, and holds them itself.
+ *
+ * A browser can load only so much, so the files are inspected first, and one largest side is chosen
+ * for all of them. Levels over that are left out. Each file is then read, decoded and compressed
+ * into the page's JSON (texture_data.c), and that is put into web/view.html (page.c). */
 #include "base/memory.h"
 #include "codec/decode.h"
 #include "multum/view.h"
-#include "viewer/exhibit.h"
 #include "viewer/page.h"
+#include "viewer/texture_data.h"
 
 #include <inttypes.h>
 
@@ -41,13 +45,14 @@ static uint64_t total_bytes(const multum_file_info *infos, size_t count, uint32_
     return bytes;
 }
 
+/* Halves the largest side until the texels fit the usual budget, unless the job gives a size. */
 static bool choose_size(mt_call *call, const multum_viewer_job *job, const multum_file_info *infos,
                         multum_viewer_report *report) {
     const size_t count = job->input_count;
-    /* What no size can shed, as a chain that stops early, should not cost the others their levels.
-     */
-    const uint64_t least = total_bytes(infos, count, 1),
-                   budget = MULTUM_VIEWER_USUAL_BYTES + (least > MT_MIB ? least : 0);
+    /* A chain that stops early keeps its last level at any size. That should not cost the others
+     * their levels, so it is added to the budget. */
+    const uint64_t least = total_bytes(infos, count, 1);
+    const uint64_t budget = MULTUM_VIEWER_USUAL_BYTES + (least > MT_MIB ? least : 0);
     uint32_t size = job->max_size ? job->max_size : MULTUM_MAX_SIDE;
     while (!job->max_size && total_bytes(infos, count, size) > budget)
         size /= 2;
@@ -75,10 +80,10 @@ static bool write_viewer(mt_call *call, const multum_viewer_job *job,
     if (!done || !choose_size(call, job, infos, report) ||
         !mt_open_output(call, job->output, &output))
         return false;
-    json_t *data = json_pack("{sf s[]}", "cutoff", (double)job->cutoff, "exhibits");
+    json_t *data = json_pack("{sf s[]}", "cutoff", (double)job->cutoff, "textures");
     for (size_t i = 0; done && i < job->input_count; i++)
-        done = mt_add_exhibit(call, &job->inputs[i], &infos[i], report->max_size,
-                              json_object_get(data, "exhibits"));
+        done = mt_add_texture_data(call, &job->inputs[i], &infos[i], report->max_size,
+                                   json_object_get(data, "textures"));
     call->subject = job->output;
     if (done && mt_write_page(&output, "view.html", data))
         report->page_size = output.size;

@@ -95,7 +95,8 @@ static void hash_each(run *r, const bake *bakes, size_t count, uint32_t width, u
         snprintf(kind, sizeof kind, "%s %ux%u", picture_names[b->picture], width, height);
         const multum_bake_options options = parse(r, text, &normal);
         const multum_image image = make_picture(b->picture, width, height);
-        multum_texture texture, decoded = {0};
+        multum_texture texture;
+        multum_texture decoded = {0};
         must(r, multum_bake(&r->context, &image, &options, &texture, NULL));
         add_texture(r, &texture);
         if (bakes == bc)

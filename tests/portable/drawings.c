@@ -119,13 +119,15 @@ static void hash_raster(run *r, const char *name, multum_format format, uint32_t
 
 static void hash_render(run *r) {
     const multum_texture shape = {.width = 64, .height = 64};
-    multum_sampled *color = make_sampled(r, PHOTO, shape), *bumps = make_sampled(r, BUMPS, shape);
+    multum_sampled *color = make_sampled(r, PHOTO, shape);
+    multum_sampled *bumps = make_sampled(r, BUMPS, shape);
     const multum_sampler repeat = {.wrap = {MULTUM_WRAP_REPEAT, MULTUM_WRAP_REPEAT}};
     const multum_material material = {{1, 1, 1, 1},    0.5F,       0.25F, {color, repeat},
                                       {bumps, repeat}, .lit = true};
     multum_vertex corners[4];
     for (int i = 0; i < 4; i++) {
-        const float x = i & 1 ? 16 : -16, z = i & 2 ? 16 : -16;
+        const float x = i & 1 ? 16 : -16;
+        const float z = i & 2 ? 16 : -16;
         corners[i] = (multum_vertex){{x / 2, z / 2}, {1, 1, 1, 1}, {x, 0, z}, {0, 1, 0}};
     }
     const multum_mesh mesh = {corners, 4, (const uint32_t[]){0, 2, 1, 1, 2, 3}, 2, &material};

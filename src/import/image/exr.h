@@ -8,7 +8,9 @@
 
 static inline void mt_ignore_exr_message(exr_const_context_t exr, exr_result_t code,
                                          const char *message) {
-    (void)exr, (void)code, (void)message;
+    (void)exr;
+    (void)code;
+    (void)message;
 }
 
 /* Without a handler the library prints its errors. */

@@ -5,7 +5,8 @@
 
 static int64_t write_bytes(exr_const_context_t exr, void *output, const void *bytes, uint64_t size,
                            uint64_t offset, exr_stream_error_func_ptr_t report) {
-    (void)exr, (void)report;
+    (void)exr;
+    (void)report;
     return mt_write_at(output, offset, bytes, size) ? (int64_t)size : -1;
 }
 

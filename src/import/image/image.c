@@ -21,7 +21,8 @@ bool mt_admit_if_room(mt_decoding *decoding, uint64_t working_memory) {
 }
 
 bool mt_stop_at_header(mt_decoding *decoding, uint64_t working_memory) {
-    (void)decoding, (void)working_memory;
+    (void)decoding;
+    (void)working_memory;
     return false;
 }
 

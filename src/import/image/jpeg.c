@@ -14,20 +14,22 @@
 /* A progressive file costs a pass over the image per scan. Encoders write about ten. */
 enum { MAX_SCANS = 500 };
 
-typedef struct reader {
+enum { EXIF_MARKER = JPEG_APP0 + 1, ICC_MARKER = JPEG_APP0 + 2 };
+
+typedef struct jpeg_reader {
     struct jpeg_decompress_struct jpeg; /* first, so that callbacks can find the rest */
     struct jpeg_error_mgr errors;
     struct jpeg_progress_mgr progress;
     jmp_buf escape;
     mt_decoding *decoding;
-} reader;
+} jpeg_reader;
 
 static void failed(j_common_ptr common) {
-    reader *r = (reader *)common;
+    jpeg_reader *reader = (jpeg_reader *)common;
     char message[JMSG_LENGTH_MAX];
     common->err->format_message(common, message);
-    mt_fail_damaged(r->decoding, message);
-    longjmp(r->escape, 1);
+    mt_fail_damaged(reader->decoding, message);
+    longjmp(reader->escape, 1);
 }
 
 /* libjpeg only warns about lost data, and fills it in with grey. */
@@ -39,24 +41,24 @@ static void warned(j_common_ptr common, int level) {
 }
 
 static void watch_progress(j_common_ptr common) {
-    reader *r = (reader *)common;
-    if (r->jpeg.input_scan_number > MAX_SCANS)
-        mt_record_error(r->decoding->call, MULTUM_ERROR_LIMIT,
+    jpeg_reader *reader = (jpeg_reader *)common;
+    if (reader->jpeg.input_scan_number > MAX_SCANS)
+        mt_record_error(reader->decoding->call, MULTUM_ERROR_LIMIT,
                         "the JPEG has over %d scans; export it again", MAX_SCANS);
-    if (!mt_advance(r->decoding->call, 0))
-        longjmp(r->escape, 1);
+    if (!mt_advance(reader->decoding->call, 0))
+        longjmp(reader->escape, 1);
 }
 
-static bool read_markers(reader *r) {
-    for (jpeg_saved_marker_ptr marker = r->jpeg.marker_list; marker; marker = marker->next)
-        if (marker->marker == JPEG_APP0 + 1 && marker->data_length > 6 &&
+static bool read_markers(jpeg_reader *reader) {
+    for (jpeg_saved_marker_ptr marker = reader->jpeg.marker_list; marker; marker = marker->next)
+        if (marker->marker == EXIF_MARKER && marker->data_length > 6 &&
             memcmp(marker->data, "Exif", 5) == 0)
-            mt_read_orientation(r->decoding, marker->data, marker->data_length);
+            mt_read_orientation(reader->decoding, marker->data, marker->data_length);
     JOCTET *profile;
     unsigned size;
-    if (!jpeg_read_icc_profile(&r->jpeg, &profile, &size))
+    if (!jpeg_read_icc_profile(&reader->jpeg, &profile, &size))
         return true;
-    const bool kept = mt_keep_profile(r->decoding, profile, size);
+    const bool kept = mt_keep_profile(reader->decoding, profile, size);
     free(profile);
     return kept;
 }
@@ -69,11 +71,11 @@ static uint64_t coefficient_bytes(struct jpeg_decompress_struct *jpeg) {
     return bytes;
 }
 
-static void read_jpeg(reader *r) {
-    struct jpeg_decompress_struct *jpeg = &r->jpeg;
-    mt_picture *picture = &r->decoding->picture;
-    jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xFFFF);
-    jpeg_save_markers(jpeg, JPEG_APP0 + 2, 0xFFFF);
+static void read_jpeg(jpeg_reader *reader) {
+    struct jpeg_decompress_struct *jpeg = &reader->jpeg;
+    mt_picture *picture = &reader->decoding->picture;
+    jpeg_save_markers(jpeg, EXIF_MARKER, 0xFFFF);
+    jpeg_save_markers(jpeg, ICC_MARKER, 0xFFFF);
     jpeg_read_header(jpeg, TRUE);
     picture->grey = jpeg->out_color_space == JCS_GRAYSCALE;
     picture->cmyk = jpeg->out_color_space == JCS_CMYK;
@@ -81,46 +83,46 @@ static void read_jpeg(reader *r) {
     if (!picture->grey && !picture->cmyk)
         jpeg->out_color_space = JCS_EXT_RGBA;
     mt_image *image = &picture->image;
-    if (!read_markers(r) ||
-        !mt_admit(r->decoding, jpeg->image_width, jpeg->image_height,
+    if (!read_markers(reader) ||
+        !mt_admit(reader->decoding, jpeg->image_width, jpeg->image_height,
                   picture->grey ? MULTUM_FORMAT_R8 : MULTUM_FORMAT_RGBA8,
                   coefficient_bytes(jpeg)) ||
-        !mt_allocate_image(r->decoding->call, image))
+        !mt_allocate_image(reader->decoding->call, image))
         return;
     jpeg_start_decompress(jpeg);
     while (jpeg->output_scanline < jpeg->output_height) {
         JSAMPROW rows[16];
-        const int top = (int)jpeg->output_scanline,
-                  count = mt_min(MT_COUNT(rows), image->height - top);
+        const int top = (int)jpeg->output_scanline;
+        const int count = mt_min(MT_COUNT(rows), image->height - top);
         for (int i = 0; i < count; i++)
             rows[i] = mt_row(image, top + i);
-        mt_rows_decoded(r->decoding, top,
+        mt_rows_decoded(reader->decoding, top,
                         top + (int)jpeg_read_scanlines(jpeg, rows, (JDIMENSION)count));
     }
     /* Adobe's programs, which write nearly all CMYK files, store 255 for no ink; others store 0. */
-    for (size_t i = 0, size = mt_image_bytes(image);
-         picture->cmyk && !jpeg->saw_Adobe_marker && i < size; i++)
+    const size_t inverted = picture->cmyk && !jpeg->saw_Adobe_marker ? mt_image_bytes(image) : 0;
+    for (size_t i = 0; i < inverted; i++)
         image->data[i] ^= 0xFF;
 }
 
-static void read_guarded(reader *r, const uint8_t *bytes) {
-    if (setjmp(r->escape))
+static void read_guarded(jpeg_reader *reader, const uint8_t *bytes) {
+    if (setjmp(reader->escape))
         return;
-    jpeg_create_decompress(&r->jpeg);
-    r->jpeg.progress = &r->progress;
-    jpeg_mem_src(&r->jpeg, bytes, r->decoding->input->size);
-    read_jpeg(r);
+    jpeg_create_decompress(&reader->jpeg);
+    reader->jpeg.progress = &reader->progress;
+    jpeg_mem_src(&reader->jpeg, bytes, reader->decoding->input->size);
+    read_jpeg(reader);
 }
 
 void mt_decode_jpeg(mt_decoding *decoding) {
     const uint8_t *bytes = mt_view(decoding->input, 0, decoding->input->size);
     if (!bytes)
         return;
-    reader r = {.decoding = decoding, .progress = {.progress_monitor = watch_progress}};
-    r.jpeg.err = jpeg_std_error(&r.errors);
-    r.errors.error_exit = failed;
-    r.errors.emit_message = warned;
-    read_guarded(&r, bytes);
-    jpeg_destroy_decompress(&r.jpeg);
+    jpeg_reader reader = {.decoding = decoding, .progress = {.progress_monitor = watch_progress}};
+    reader.jpeg.err = jpeg_std_error(&reader.errors);
+    reader.errors.error_exit = failed;
+    reader.errors.emit_message = warned;
+    read_guarded(&reader, bytes);
+    jpeg_destroy_decompress(&reader.jpeg);
     mt_release(decoding->call, bytes);
 }

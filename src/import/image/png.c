@@ -8,13 +8,14 @@
 #include <string.h>
 #include <zlib.h>
 
-typedef struct reader {
+typedef struct png_reader {
     mt_decoding *decoding;
     uint64_t offset;
-} reader;
+} png_reader;
 
 static void ignore_warning(png_structp png, png_const_charp message) {
-    (void)png, (void)message;
+    (void)png;
+    (void)message;
 }
 
 static void read_failed(png_structp png, png_const_charp message) {
@@ -23,10 +24,10 @@ static void read_failed(png_structp png, png_const_charp message) {
 }
 
 static void read_bytes(png_structp png, png_bytep bytes, size_t size) {
-    reader *r = png_get_io_ptr(png);
-    if (!mt_read(r->decoding->input, r->offset, bytes, size))
+    png_reader *reader = png_get_io_ptr(png);
+    if (!mt_read(reader->decoding->input, reader->offset, bytes, size))
         png_longjmp(png, 1);
-    r->offset += size;
+    reader->offset += size;
 }
 
 /* The code points of ITU-T H.273. */
@@ -181,11 +182,11 @@ static void read_exif(mt_decoding *decoding, png_structp png, png_infop info) {
 }
 
 static void read_png(mt_decoding *decoding, png_structp png, png_infop info) {
-    png_set_user_limits(png, PNG_UINT_31_MAX,
-                        PNG_UINT_31_MAX); /* mt_admit has the clearer message */
+    /* mt_admit refuses a huge image, with a clearer message. */
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
 #ifdef PNG_IGNORE_ADLER32
-    png_set_option(png, PNG_IGNORE_ADLER32,
-                   PNG_OPTION_ON); /* the chunk CRCs cover the same bytes */
+    /* The chunks' CRCs cover the same bytes. */
+    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
 #endif
     static const png_byte text_chunks[] = "tEXt\0zTXt\0iTXt";
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, text_chunks, 3);
@@ -230,14 +231,14 @@ static void read_png(mt_decoding *decoding, png_structp png, png_infop info) {
 }
 
 void mt_decode_png(mt_decoding *decoding) {
-    reader r = {decoding, 0};
+    png_reader reader = {.decoding = decoding};
     png_structp png =
         png_create_read_struct(PNG_LIBPNG_VER_STRING, decoding, read_failed, ignore_warning);
     png_infop info = png_create_info_struct(png);
     if (!info) {
         mt_record_error(decoding->call, MULTUM_ERROR_MEMORY, "out of memory starting libpng");
     } else if (!setjmp(png_jmpbuf(png))) {
-        png_set_read_fn(png, &r, read_bytes);
+        png_set_read_fn(png, &reader, read_bytes);
         png_set_compression_buffer_size(png, (size_t)1 << 16);
         read_png(decoding, png, info);
     }

@@ -13,9 +13,10 @@ typedef struct conversion {
     const mt_picture *picture;
 } conversion;
 
-static cmsHTRANSFORM new_transform(const conversion *c, cmsUInt32Number from, cmsUInt32Number to,
+static cmsHTRANSFORM new_transform(const conversion *job, cmsUInt32Number from, cmsUInt32Number to,
                                    cmsUInt32Number flags) {
-    return cmsCreateTransformTHR(c->context, c->from, from, c->to, to, INTENT_RELATIVE_COLORIMETRIC,
+    return cmsCreateTransformTHR(job->context, job->from, from, job->to, to,
+                                 INTENT_RELATIVE_COLORIMETRIC,
                                  flags | cmsFLAGS_BLACKPOINTCOMPENSATION | cmsFLAGS_NOCACHE);
 }
 
@@ -45,18 +46,19 @@ static cmsUInt32Number pixel_type(const mt_format *format) {
 }
 
 /* There are many sRGB profiles. They differ by rounding, which must not touch the texels. */
-static bool changes_colors(const conversion *c, bool grey) {
+static bool changes_colors(const conversion *job, bool grey) {
+    /* The test colours are every grey, and a lattice of STEPS on each side. */
     enum { STEPS = 6, COUNT = STEPS * STEPS * STEPS + 256, TOLERANCE = 2 };
     uint8_t before[COUNT * 3], after[COUNT * 3];
     for (int i = 0; i < COUNT; i++)
         for (int channel = 0, rest = i - 256; channel < 3; channel++, rest /= STEPS)
             before[3 * i + channel] = (uint8_t)(i < 256 ? i : 30 + rest % STEPS * 45);
     const cmsUInt32Number type = grey ? TYPE_GRAY_8 : TYPE_RGB_8;
-    cmsHTRANSFORM probe = new_transform(c, type, type, cmsFLAGS_NOOPTIMIZE);
-    if (!probe)
+    cmsHTRANSFORM test = new_transform(job, type, type, cmsFLAGS_NOOPTIMIZE);
+    if (!test)
         return false;
-    cmsDoTransform(probe, before, after, grey ? COUNT * 3 : COUNT);
-    cmsDeleteTransform(probe);
+    cmsDoTransform(test, before, after, grey ? COUNT * 3 : COUNT);
+    cmsDeleteTransform(test);
     for (int i = 0; i < COUNT * 3; i++)
         if (abs(after[i] - before[i]) > TOLERANCE)
             return true;
@@ -65,36 +67,37 @@ static bool changes_colors(const conversion *c, bool grey) {
 
 /* Leaves the transform NULL for a profile that is sRGB, unreadable, or not for this kind of
  * picture, all of which viewers show as sRGB. */
-static void plan_transform(conversion *c) {
-    const mt_picture *picture = c->picture;
+static void plan_transform(conversion *job) {
+    const mt_picture *picture = job->picture;
     const mt_format *format = mt_format_of(picture->image.format);
-    const cmsColorSpaceSignature space = picture->cmyk   ? cmsSigCmykData
-                                         : picture->grey ? cmsSigGrayData
-                                                         : cmsSigRgbData;
-    c->from = cmsOpenProfileFromMemTHR(c->context, picture->profile,
-                                       (cmsUInt32Number)picture->profile_size);
-    c->to = new_srgb_profile(c->context, picture->grey, mt_is_float(format->sample));
-    if (!c->from || !c->to || cmsGetColorSpace(c->from) != space)
+    cmsColorSpaceSignature space = picture->grey ? cmsSigGrayData : cmsSigRgbData;
+    if (picture->cmyk)
+        space = cmsSigCmykData;
+    job->from = cmsOpenProfileFromMemTHR(job->context, picture->profile,
+                                         (cmsUInt32Number)picture->profile_size);
+    job->to = new_srgb_profile(job->context, picture->grey, mt_is_float(format->sample));
+    if (!job->from || !job->to || cmsGetColorSpace(job->from) != space)
         return;
     if (picture->cmyk) {
-        c->transform = new_transform(c, TYPE_CMYK_8_REV, TYPE_RGBA_8, 0);
-    } else if (changes_colors(c, picture->grey)) {
+        job->transform = new_transform(job, TYPE_CMYK_8_REV, TYPE_RGBA_8, 0);
+    } else if (changes_colors(job, picture->grey)) {
         const bool deep = format->sample != MT_U8;
         const cmsUInt32Number type = pixel_type(format);
         /* The library's shortcuts are good to 8 bits only. */
-        c->transform = new_transform(c, type, type, deep ? cmsFLAGS_NOOPTIMIZE : 0);
+        job->transform = new_transform(job, type, type, deep ? cmsFLAGS_NOOPTIMIZE : 0);
     }
 }
 
 static void convert_band(void *argument, int first_row, int end_row) {
-    const conversion *c = argument;
-    const mt_image *image = &c->picture->image;
+    const conversion *job = argument;
+    const mt_image *image = &job->picture->image;
     for (int y = first_row; y < end_row; y++) {
-        uint8_t *row = mt_row(image, y), *end = row + image->pitch;
-        if (c->transform)
-            cmsDoTransform(c->transform, row, row, (cmsUInt32Number)image->width);
-        for (uint8_t *texel = row; c->picture->cmyk && texel < end; texel += 4) {
-            for (int channel = 0; !c->transform && channel < 3; channel++)
+        uint8_t *row = mt_row(image, y);
+        uint8_t *end = row + image->pitch;
+        if (job->transform)
+            cmsDoTransform(job->transform, row, row, (cmsUInt32Number)image->width);
+        for (uint8_t *texel = row; job->picture->cmyk && texel < end; texel += 4) {
+            for (int channel = 0; !job->transform && channel < 3; channel++)
                 texel[channel] = (uint8_t)((texel[channel] * texel[3] + 127) / 255);
             texel[3] = 255;
         }
@@ -102,24 +105,24 @@ static void convert_band(void *argument, int first_row, int end_row) {
 }
 
 bool mt_convert_to_rgb(mt_call *call, mt_picture *picture, mt_profile_use use, bool *differs) {
-    conversion c = {.picture = picture};
+    conversion job = {.picture = picture};
     if (use != MT_IGNORE_PROFILE && picture->profile) {
-        c.context = cmsCreateContext(NULL, NULL);
-        if (!c.context)
+        job.context = cmsCreateContext(NULL, NULL);
+        if (!job.context)
             return MT_FAIL(call, MEMORY, "out of memory reading the colour profile");
-        plan_transform(&c);
+        plan_transform(&job);
     }
-    *differs = c.transform != NULL;
-    if ((c.transform && use == MT_APPLY_PROFILE) || picture->cmyk)
-        mt_for_bands(call, picture->image.width, picture->image.height, convert_band, &c);
+    *differs = job.transform != NULL;
+    if ((job.transform && use == MT_APPLY_PROFILE) || picture->cmyk)
+        mt_for_bands(call, picture->image.width, picture->image.height, convert_band, &job);
     picture->cmyk = false;
-    if (c.transform)
-        cmsDeleteTransform(c.transform);
-    if (c.from)
-        cmsCloseProfile(c.from);
-    if (c.to)
-        cmsCloseProfile(c.to);
-    if (c.context)
-        cmsDeleteContext(c.context);
+    if (job.transform)
+        cmsDeleteTransform(job.transform);
+    if (job.from)
+        cmsCloseProfile(job.from);
+    if (job.to)
+        cmsCloseProfile(job.to);
+    if (job.context)
+        cmsDeleteContext(job.context);
     return mt_ok(call);
 }

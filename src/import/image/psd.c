@@ -1,5 +1,11 @@
-/* The flattened picture of a Photoshop file. stb_image makes noise of a packed 16-bit one, takes a
- * painted alpha channel for the layers' transparency, and reads no grey. */
+/* Reads the flattened picture of a Photoshop file: grey or RGB, of 8 or 16 bits.
+ *
+ * A PSD is a header and four sections, of which the first three start with their lengths: colour
+ * mode data, image resources, layers, and the flattened picture. That is stored a channel at a
+ * time, raw or in PackBits. The other sections are read only to learn what a further channel means.
+ *
+ * stb_image is not used, because it makes noise of a packed 16-bit file, takes a painted alpha
+ * channel for the layers' transparency, and reads no grey. */
 #include "base/memory.h"
 #include "import/image/image.h"
 
@@ -17,7 +23,9 @@ enum {
 static uint64_t number_at(const mt_input *input, uint64_t offset, size_t size) {
     uint8_t bytes[4];
     uint64_t value = 0;
-    for (size_t i = mt_read(input, offset, bytes, size) ? 0 : size; i < size; i++)
+    if (!mt_read(input, offset, bytes, size))
+        return 0;
+    for (size_t i = 0; i < size; i++)
         value = value << 8 | bytes[i];
     return value;
 }
@@ -97,7 +105,7 @@ static bool is_from_imagemagick(const mt_input *input, uint64_t layers) {
 }
 
 /* Over white, no colour can be darker than the white that shows through it. */
-static bool could_lie_over_white(const mt_image *image) {
+static bool could_have_white_matte(const mt_image *image) {
     const mt_format *format = mt_format_of(image->format);
     const size_t bytes = (size_t)mt_sample_size(format->sample);
     const size_t alpha = format->block_size - 1U;
@@ -111,16 +119,23 @@ static bool could_lie_over_white(const mt_image *image) {
 }
 
 /* PackBits. False unless it fills the row exactly. */
-static bool unpack(const uint8_t *from, size_t size, uint8_t *row, size_t row_size) {
+static bool unpack_bits(const uint8_t *from, size_t size, uint8_t *row, size_t row_size) {
     const uint8_t *end = from + size;
     while (row_size && from < end) {
         const unsigned code = *from++;
         const bool repeats = code > 128;
-        const size_t count = repeats ? 257 - code : (code + 1) % 129, taken = repeats ? 1 : count;
+        /* A code of 128 means nothing, and gives a count of 0. */
+        const size_t count = repeats ? 257 - code : (code + 1) % 129;
+        const size_t taken = repeats ? 1 : count;
         if (count > row_size || taken > (size_t)(end - from))
             return false;
-        repeats ? memset(row, *from, count) : memcpy(row, from, count);
-        from += taken, row += count, row_size -= count;
+        if (repeats)
+            memset(row, *from, count);
+        else
+            memcpy(row, from, count);
+        from += taken;
+        row += count;
+        row_size -= count;
     }
     return !row_size;
 }
@@ -130,8 +145,10 @@ static bool read_channels(mt_decoding *decoding, uint64_t start, size_t stored, 
     const mt_input *input = decoding->input;
     const mt_image *image = &decoding->picture.image;
     const mt_format *format = mt_format_of(image->format);
-    const size_t bytes = (size_t)mt_sample_size(format->sample), height = (size_t)image->height,
-                 row_size = bytes * (size_t)image->width, step = bytes * (size_t)format->channels;
+    const size_t bytes = (size_t)mt_sample_size(format->sample);
+    const size_t height = (size_t)image->height;
+    const size_t row_size = bytes * (size_t)image->width;
+    const size_t step = bytes * (size_t)format->channels;
     const uint64_t packed = number_at(input, start, 2);
     if (packed > 1)
         return mt_fail_damaged(decoding, "an unknown compression");
@@ -142,23 +159,28 @@ static bool read_channels(mt_decoding *decoding, uint64_t start, size_t stored, 
         const size_t size = packed ? (size_t)(sizes[2 * i] << 8 | sizes[2 * i + 1]) : row_size;
         if (!mt_read(input, at, row + packed * row_size, size))
             return false;
-        if (packed && !unpack(row + row_size, size, row, row_size))
+        if (packed && !unpack_bits(row + row_size, size, row, row_size))
             return mt_fail_damaged(decoding, "a damaged row");
         uint8_t *out = mt_row(image, (int)(i % height)) + i / height * bytes;
         if (i < height && decoding->picture.opaque)
             memset(out, 0xFF, 4 * row_size);
-        for (const uint8_t *in = row; in < row + row_size; in += bytes, out += step)
-            out[bytes - 1] = in[0], out[0] = in[bytes - 1];
+        /* Samples are big-endian. With one byte, both lines copy it. */
+        for (const uint8_t *in = row; in < row + row_size; in += bytes, out += step) {
+            out[bytes - 1] = in[0];
+            out[0] = in[bytes - 1];
+        }
         at += size;
     }
-    mt_release(decoding->call, sizes), mt_release(decoding->call, row);
+    mt_release(decoding->call, sizes);
+    mt_release(decoding->call, row);
     return mt_ok(decoding->call);
 }
 
-static void take_off_white(const mt_image *image) {
+/* Undoes the compositing over white, which leaves straight colour. */
+static void remove_white_matte(const mt_image *image) {
     const mt_format *format = mt_format_of(image->format);
-    const size_t bytes = (size_t)mt_sample_size(format->sample),
-                 last = (size_t)format->channels - 1;
+    const size_t bytes = (size_t)mt_sample_size(format->sample);
+    const size_t last = (size_t)format->channels - 1;
     const uint32_t one = bytes == 2 ? UINT16_MAX : UINT8_MAX;
     uint8_t *texel = image->data;
     for (const uint8_t *end = texel + mt_image_bytes(image); texel < end;
@@ -168,7 +190,8 @@ static void take_off_white(const mt_image *image) {
             const uint32_t mixed = bytes == 2 ? ((uint16_t *)texel)[c] : texel[c];
             const uint32_t own =
                 mixed + alpha > one ? ((mixed + alpha - one) * one + alpha / 2) / alpha : 0;
-            texel[c * bytes + bytes - 1] = (uint8_t)(own >> 8), texel[c * bytes] = (uint8_t)own;
+            texel[c * bytes + bytes - 1] = (uint8_t)(own >> 8);
+            texel[c * bytes] = (uint8_t)own;
         }
     }
 }
@@ -182,33 +205,39 @@ static const char *find_unsupported(uint64_t version, uint64_t mode, uint64_t de
         return "the large document format, PSB";
     if (mode != MODE_GREY && mode != MODE_RGB)
         return mode < MT_COUNT(modes) && modes[mode] ? modes[mode] : "an unknown mode";
-    return depth == 8 || depth == 16 ? NULL : depth == 32 ? "32 bits" : "an unknown depth";
+    if (depth == 8 || depth == 16)
+        return NULL;
+    return depth == 32 ? "32 bits" : "an unknown depth";
 }
 
 static bool read_psd(mt_decoding *decoding) {
     const mt_input *input = decoding->input;
     mt_picture *picture = &decoding->picture;
-    const uint64_t stored = number_at(input, 12, 2), height = number_at(input, 14, 4),
-                   width = number_at(input, 18, 4), depth = number_at(input, 22, 2),
-                   mode = number_at(input, 24, 2), colours = mode == MODE_GREY ? 1 : 3;
+    const uint64_t stored = number_at(input, 12, 2);
+    const uint64_t height = number_at(input, 14, 4);
+    const uint64_t width = number_at(input, 18, 4);
+    const uint64_t depth = number_at(input, 22, 2);
+    const uint64_t mode = number_at(input, 24, 2);
+    const uint64_t colors = mode == MODE_GREY ? 1 : 3;
     const char *unsupported = find_unsupported(number_at(input, 4, 2), mode, depth);
     if (unsupported)
         return MT_FAIL(decoding->call, UNSUPPORTED,
                        "is in %s, and only RGB and grey PSDs of 8 or 16 bits are read; change its "
                        "mode, or export it as PNG, TIFF or EXR",
                        unsupported);
-    if (stored < colours)
+    if (stored < colors)
         return mt_fail_damaged(decoding, "too few channels");
     const uint64_t resources = end_of(input, HEADER_SIZE);
     const uint64_t layers = end_of(input, resources);
     const uint64_t start = end_of(input, layers);
-    const bool transparent = stored > colours && has_transparency(input, layers);
-    const bool has_alpha = transparent || (stored > colours && !has_spot_channel(input, resources));
-    const uint64_t wanted = colours + has_alpha;
+    const bool transparent = stored > colors && has_transparency(input, layers);
+    const bool has_alpha = transparent || (stored > colors && !has_spot_channel(input, resources));
+    const uint64_t wanted = colors + has_alpha;
     if (!has_picture(input, resources))
         return MT_FAIL(decoding->call, UNSUPPORTED,
                        "it has only layers; save it with Maximize Compatibility on");
-    picture->grey = mode == MODE_GREY, picture->opaque = wanted == 3;
+    picture->grey = mode == MODE_GREY;
+    picture->opaque = wanted == 3;
     const multum_format format = mt_plain_format(depth == 16 ? MT_U16 : MT_U8, (int)wanted);
     /* A tiny file cannot claim a huge image. */
     if (!read_profile(decoding, resources) ||
@@ -217,8 +246,9 @@ static bool read_psd(mt_decoding *decoding) {
         !mt_allocate_image(decoding->call, &picture->image) ||
         !read_channels(decoding, start, stored, wanted))
         return false;
-    if (transparent && !is_from_imagemagick(input, layers) && could_lie_over_white(&picture->image))
-        take_off_white(&picture->image);
+    if (transparent && !is_from_imagemagick(input, layers) &&
+        could_have_white_matte(&picture->image))
+        remove_white_matte(&picture->image);
     return mt_ok(decoding->call);
 }
 

@@ -17,7 +17,7 @@
 
 enum { LINE_SIZE = 256, LONGEST_RUN = 128, EXPONENT_BIAS = 128 + 8 };
 
-typedef struct reader {
+typedef struct radiance_reader {
     mt_decoding *decoding;
     mt_read_buffer buffer;
     double factors[3];
@@ -26,13 +26,13 @@ typedef struct reader {
     /* Of the resolution string: the axis across scan lines, and then the one along them. */
     char signs[2], axes[2];
     int64_t sizes[2];
-} reader;
+} radiance_reader;
 
 /* Without its line end, and cut to fit. */
-static bool read_line(reader *r, char line[LINE_SIZE]) {
+static bool read_line(radiance_reader *reader, char line[LINE_SIZE]) {
     size_t length = 0;
     for (;;) {
-        const uint8_t *next = mt_take(&r->buffer, 1);
+        const uint8_t *next = mt_take(&reader->buffer, 1);
         if (!next)
             return false;
         if (*next == '\n')
@@ -61,75 +61,75 @@ static bool parse_numbers(const char *text, int count, float low, float *numbers
 }
 
 /* Factors accumulate over a header's lines. A writer's 0 for "not known" is passed over. */
-static void read_factors(reader *r, const char *text, int count) {
+static void read_factors(radiance_reader *reader, const char *text, int count) {
     float factors[3];
     if (parse_numbers(text, count, FLT_MIN, factors))
         for (int c = 0; c < 3; c++)
-            r->factors[c] *= factors[c % count];
+            reader->factors[c] *= factors[c % count];
 }
 
-static bool read_variable(reader *r, const char *line) {
+static bool read_variable(radiance_reader *reader, const char *line) {
     const char *format = value_of(line, "FORMAT=");
     if (format) {
-        r->is_xyz = value_of(format, "32-bit_rle_xyze");
-        return r->is_xyz || value_of(format, "32-bit_rle_rgbe") ||
-               MT_FAIL(r->decoding->call, UNSUPPORTED,
+        reader->is_xyz = value_of(format, "32-bit_rle_xyze");
+        return reader->is_xyz || value_of(format, "32-bit_rle_rgbe") ||
+               MT_FAIL(reader->decoding->call, UNSUPPORTED,
                        "its Radiance FORMAT is neither RGBE nor XYZE; export it as EXR");
     }
-    read_factors(r, value_of(line, "EXPOSURE="), 1);
-    read_factors(r, value_of(line, "COLORCORR="), 3);
+    read_factors(reader, value_of(line, "EXPOSURE="), 1);
+    read_factors(reader, value_of(line, "COLORCORR="), 3);
     float n[8];
     if (parse_numbers(value_of(line, "PRIMARIES="), 8, -FLT_MAX, n))
-        r->space.chromaticities = (mt_chromaticities){.red = {n[0], n[1]},
-                                                      .green = {n[2], n[3]},
-                                                      .blue = {n[4], n[5]},
-                                                      .white = {n[6], n[7]}};
+        reader->space.chromaticities = (mt_chromaticities){.red = {n[0], n[1]},
+                                                           .green = {n[2], n[3]},
+                                                           .blue = {n[4], n[5]},
+                                                           .white = {n[6], n[7]}};
     /* Not Radiance's own: ImageMagick writes sRGB values as they are, and says so with this. */
     if (parse_numbers(value_of(line, "GAMMA="), 1, 0, n) && fabsf(n[0] - 1 / 2.2F) < 0.001F)
-        r->space.transfer = MT_TRANSFER_SRGB;
+        reader->space.transfer = MT_TRANSFER_SRGB;
     return true;
 }
 
-static bool parse_resolution(reader *r, const char *text) {
+static bool parse_resolution(radiance_reader *reader, const char *text) {
     for (int i = 0; i < 2; i++) {
         text += strspn(text, " \t");
         if ((text[0] != '+' && text[0] != '-') || (text[1] != 'X' && text[1] != 'Y'))
             return false;
         char *end;
-        r->signs[i] = text[0];
-        r->axes[i] = text[1];
-        r->sizes[i] = strtoll(text + 2, &end, 10);
+        reader->signs[i] = text[0];
+        reader->axes[i] = text[1];
+        reader->sizes[i] = strtoll(text + 2, &end, 10);
         text = end;
     }
-    return r->axes[0] != r->axes[1];
+    return reader->axes[0] != reader->axes[1];
 }
 
-static bool read_header(reader *r) {
+static bool read_header(radiance_reader *reader) {
     char line[LINE_SIZE];
     do {
-        if (!read_line(r, line) || !read_variable(r, line))
+        if (!read_line(reader, line) || !read_variable(reader, line))
             return false;
     } while (line[0]);
-    if (!read_line(r, line))
+    if (!read_line(reader, line))
         return false;
-    if (!parse_resolution(r, line))
-        return mt_fail_damaged(r->decoding, "a bad resolution string");
-    if (r->is_xyz)
-        r->space.chromaticities = mt_chromaticities_of(MT_GAMUT_CIE_XYZ);
-    mt_tag_floats(&r->decoding->picture, r->space);
+    if (!parse_resolution(reader, line))
+        return mt_fail_damaged(reader->decoding, "a bad resolution string");
+    if (reader->is_xyz)
+        reader->space.chromaticities = mt_chromaticities_of(MT_GAMUT_CIE_XYZ);
+    mt_tag_floats(&reader->decoding->picture, reader->space);
     return true;
 }
 
-static bool read_component(reader *r, uint8_t *component, size_t length) {
+static bool read_component(radiance_reader *reader, uint8_t *component, size_t length) {
     for (size_t x = 0; x < length;) {
-        const uint8_t *code = mt_take(&r->buffer, 1);
+        const uint8_t *code = mt_take(&reader->buffer, 1);
         if (!code)
             return false;
         const bool repeats = *code > LONGEST_RUN;
         const size_t count = repeats ? *code - LONGEST_RUN : *code;
         if (!count || count > length - x)
-            return mt_fail_damaged(r->decoding, "a run that does not fit its scan line");
-        const uint8_t *values = mt_take(&r->buffer, repeats ? 1 : count);
+            return mt_fail_damaged(reader->decoding, "a run that does not fit its scan line");
+        const uint8_t *values = mt_take(&reader->buffer, repeats ? 1 : count);
         if (!values)
             return false;
         if (repeats)
@@ -142,13 +142,14 @@ static bool read_component(reader *r, uint8_t *component, size_t length) {
 }
 
 /* Mantissas of 1, 1, 1 repeat the pixel before. Several in a row are the bytes of one count. */
-static bool read_whole_pixels(reader *r, const uint8_t *pixel, uint8_t *planes, size_t length) {
+static bool read_whole_pixels(radiance_reader *reader, const uint8_t *pixel, uint8_t *planes,
+                              size_t length) {
     int shift = 0;
-    for (size_t x = 0; pixel; pixel = mt_take(&r->buffer, 4)) {
+    for (size_t x = 0; pixel; pixel = mt_take(&reader->buffer, 4)) {
         const bool repeats = x > 0 && pixel[0] == 1 && pixel[1] == 1 && pixel[2] == 1;
         const size_t count = repeats ? (size_t)pixel[3] << shift : 1;
         if (shift > 16 || count > length - x)
-            return mt_fail_damaged(r->decoding, "a run that does not fit its scan line");
+            return mt_fail_damaged(reader->decoding, "a run that does not fit its scan line");
         for (const size_t end = x + count; x < end; x++)
             for (size_t c = 0; c < 4; c++)
                 planes[c * length + x] = repeats ? planes[c * length + x - 1] : pixel[c];
@@ -160,43 +161,43 @@ static bool read_whole_pixels(reader *r, const uint8_t *pixel, uint8_t *planes, 
 }
 
 /* Into four planes of `length` bytes. */
-static bool read_scan_line(reader *r, uint8_t *planes, size_t length) {
-    const uint8_t *start = mt_take(&r->buffer, 4);
+static bool read_scan_line(radiance_reader *reader, uint8_t *planes, size_t length) {
+    const uint8_t *start = mt_take(&reader->buffer, 4);
     if (!start)
         return false;
     if (length < 8 || length > 0x7FFF || start[0] != 2 || start[1] != 2 || start[2] & 0x80)
-        return read_whole_pixels(r, start, planes, length);
+        return read_whole_pixels(reader, start, planes, length);
     if ((size_t)(start[2] << 8 | start[3]) != length)
-        return mt_fail_damaged(r->decoding, "a scan line of the wrong length");
+        return mt_fail_damaged(reader->decoding, "a scan line of the wrong length");
     for (size_t c = 0; c < 4; c++)
-        if (!read_component(r, planes + c * length, length))
+        if (!read_component(reader, planes + c * length, length))
             return false;
     return true;
 }
 
-static bool read_pixels(reader *r) {
-    mt_call *call = r->decoding->call;
-    const mt_image *image = &r->decoding->picture.image;
+static bool read_pixels(radiance_reader *reader) {
+    mt_call *call = reader->decoding->call;
+    const mt_image *image = &reader->decoding->picture.image;
     /* Radiance's Y points up. */
     uint8_t *first = image->data;
     ptrdiff_t steps[2];
     for (int i = 0; i < 2; i++) {
-        steps[i] = r->axes[i] == 'X' ? (ptrdiff_t)sizeof(float[4]) : image->pitch;
-        if (r->signs[i] == (r->axes[i] == 'X' ? '-' : '+')) {
-            first += (r->sizes[i] - 1) * steps[i];
+        steps[i] = reader->axes[i] == 'X' ? (ptrdiff_t)sizeof(float[4]) : image->pitch;
+        if (reader->signs[i] == (reader->axes[i] == 'X' ? '-' : '+')) {
+            first += (reader->sizes[i] - 1) * steps[i];
             steps[i] = -steps[i];
         }
     }
     float scales[256][3] = {{0}};
     for (int exponent = 1; exponent < 256; exponent++)
         for (int c = 0; c < 3; c++)
-            scales[exponent][c] = (float)(ldexp(1, exponent - EXPONENT_BIAS) / r->factors[c]);
-    const size_t length = (size_t)r->sizes[1];
+            scales[exponent][c] = (float)(ldexp(1, exponent - EXPONENT_BIAS) / reader->factors[c]);
+    const size_t length = (size_t)reader->sizes[1];
     uint8_t *planes = mt_allocate(call, 4 * length);
-    if (!planes || !mt_start_stage(call, "read", (size_t)r->sizes[0]))
+    if (!planes || !mt_start_stage(call, "read", (size_t)reader->sizes[0]))
         return false;
-    for (int64_t line = 0; line < r->sizes[0]; line++) {
-        if (!read_scan_line(r, planes, length) || !mt_advance(call, 1))
+    for (int64_t line = 0; line < reader->sizes[0]; line++) {
+        if (!read_scan_line(reader, planes, length) || !mt_advance(call, 1))
             return false;
         for (size_t x = 0; x < length; x++) {
             const float *scale = scales[planes[3 * length + x]];
@@ -210,23 +211,23 @@ static bool read_pixels(reader *r) {
     return true;
 }
 
-static bool read_radiance(reader *r) {
-    mt_decoding *decoding = r->decoding;
-    if (!read_header(r))
+static bool read_radiance(radiance_reader *reader) {
+    mt_decoding *decoding = reader->decoding;
+    if (!read_header(reader))
         return false;
-    const int64_t width = r->sizes[r->axes[0] == 'X' ? 0 : 1];
-    const int64_t height = r->sizes[r->axes[0] == 'X' ? 1 : 0];
+    const int64_t width = reader->sizes[reader->axes[0] == 'X' ? 0 : 1];
+    const int64_t height = reader->sizes[reader->axes[0] == 'X' ? 1 : 0];
     decoding->picture.opaque = true;
     /* A tiny file cannot claim a huge image. */
     return mt_admit(decoding, width, height, MULTUM_FORMAT_RGBA32F, 0) &&
            mt_check_range(decoding->input, 0, (uint64_t)(width * height) / LONGEST_RUN) &&
-           mt_allocate_image(decoding->call, &decoding->picture.image) && read_pixels(r);
+           mt_allocate_image(decoding->call, &decoding->picture.image) && read_pixels(reader);
 }
 
 void mt_decode_radiance(mt_decoding *decoding) {
-    reader r = {.decoding = decoding, .factors = {1, 1, 1}};
-    if (!mt_open_read_buffer(decoding->input, 0, &r.buffer))
+    radiance_reader reader = {.decoding = decoding, .factors = {1, 1, 1}};
+    if (!mt_open_read_buffer(decoding->input, 0, &reader.buffer))
         return;
-    read_radiance(&r);
-    mt_close_read_buffer(&r.buffer);
+    read_radiance(&reader);
+    mt_close_read_buffer(&reader.buffer);
 }

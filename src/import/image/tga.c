@@ -14,24 +14,26 @@ enum { HEADER_SIZE = 18, FOOTER_SIZE = 26, EXTENSION_SIZE = 495, LONGEST_RUN = 1
 enum { TYPE_MAPPED = 1, TYPE_TRUE_COLOR = 2, TYPE_GREY = 3, TYPE_RUN_LENGTH = 8 };
 enum { ATTRIBUTE_BITS = 0x0F, RIGHT_TO_LEFT = 0x10, TOP_TO_BOTTOM = 0x20, INTERLEAVED = 0xC0 };
 
+/* Offsets in the extension area. The gamma is a numerator and a denominator. */
+enum { GAMMA_AT = 478, CORRECTION_OFFSET_AT = 482, ATTRIBUTES_TYPE_AT = 494 };
+
 /* The extension area's attributes type. */
 enum { NO_ALPHA, IGNORABLE_DATA, RETAINED_DATA, STRAIGHT_ALPHA, PREMULTIPLIED_ALPHA, NOT_STATED };
 
-typedef struct reader {
+typedef struct tga_reader {
     mt_decoding *decoding;
     mt_read_buffer buffer;
     unsigned type, pixel_bits, descriptor;
     unsigned map_first, map_length, map_bits;
     unsigned attributes_type;
     uint32_t correction_offset;
-    bool
-        alpha_undeclared; /* pixels have a byte for it, but the headers do not say that it is one */
-    uint8_t *map;         /* RGBA */
+    bool alpha_undeclared; /* pixels have a byte for it, but no header says so */
+    uint8_t *map;          /* RGBA */
     /* The packet that is being read. */
     size_t run_left;
     bool run_repeats;
     uint32_t repeated;
-} reader;
+} tga_reader;
 
 static unsigned word_at(const uint8_t *bytes) {
     return bytes[0] | (unsigned)bytes[1] << 8;
@@ -45,29 +47,30 @@ static size_t bytes_for(unsigned bits) {
     return (bits + 7) / 8;
 }
 
-static unsigned kind_of(const reader *r) {
-    return r->type & ~(unsigned)TYPE_RUN_LENGTH;
+static unsigned kind_of(const tga_reader *reader) {
+    return reader->type & ~(unsigned)TYPE_RUN_LENGTH;
 }
 
 static bool is_color_depth(unsigned bits) {
     return bits == 15 || bits == 16 || bits == 24 || bits == 32;
 }
 
-static bool is_valid(const reader *r) {
-    const bool one_or_two_bytes = r->pixel_bits == 8 || r->pixel_bits == 16;
-    switch (kind_of(r)) {
-    case TYPE_MAPPED: return one_or_two_bytes && r->map_length && is_color_depth(r->map_bits);
-    case TYPE_TRUE_COLOR: return is_color_depth(r->pixel_bits);
+static bool is_valid(const tga_reader *reader) {
+    const bool one_or_two_bytes = reader->pixel_bits == 8 || reader->pixel_bits == 16;
+    switch (kind_of(reader)) {
+    case TYPE_MAPPED:
+        return one_or_two_bytes && reader->map_length && is_color_depth(reader->map_bits);
+    case TYPE_TRUE_COLOR: return is_color_depth(reader->pixel_bits);
     case TYPE_GREY: return one_or_two_bytes;
     default: return false;
     }
 }
 
-static bool read_extension(reader *r) {
-    const mt_input *input = r->decoding->input;
+static bool read_extension(tga_reader *reader) {
+    const mt_input *input = reader->decoding->input;
     uint8_t footer[FOOTER_SIZE];
     uint8_t area[EXTENSION_SIZE];
-    r->attributes_type = NOT_STATED;
+    reader->attributes_type = NOT_STATED;
     if (input->size < HEADER_SIZE + EXTENSION_SIZE + FOOTER_SIZE)
         return true;
     if (!mt_read(input, input->size - FOOTER_SIZE, footer, sizeof footer))
@@ -77,32 +80,32 @@ static bool read_extension(reader *r) {
         mt_read_some(input, offset, area, sizeof area) < sizeof area ||
         word_at(area) < EXTENSION_SIZE)
         return true;
-    r->attributes_type = area[494];
-    r->correction_offset = long_at(area + 482);
-    if (word_at(area + 478) && word_at(area + 480)) {
-        const float gamma = (float)word_at(area + 478) / (float)word_at(area + 480);
+    reader->attributes_type = area[ATTRIBUTES_TYPE_AT];
+    reader->correction_offset = long_at(area + CORRECTION_OFFSET_AT);
+    if (word_at(area + GAMMA_AT) && word_at(area + GAMMA_AT + 2)) {
+        const float gamma = (float)word_at(area + GAMMA_AT) / (float)word_at(area + GAMMA_AT + 2);
         /* Writers disagree on which way up the ratio is, and 2.4 is sRGB's own exponent. */
         const float exponent = gamma < 1 ? 1 / gamma : gamma;
-        mt_tag_gamma(&r->decoding->picture, "the TGA gamma",
+        mt_tag_gamma(&reader->decoding->picture, "the TGA gamma",
                      exponent > 2.39F && exponent < 2.41F ? 2.2F : exponent, NULL);
     }
     return true;
 }
 
-static void settle_alpha(reader *r) {
-    mt_picture *picture = &r->decoding->picture;
-    const unsigned bits = kind_of(r) == TYPE_MAPPED ? r->map_bits : r->pixel_bits;
+static void interpret_alpha(tga_reader *reader) {
+    mt_picture *picture = &reader->decoding->picture;
+    const unsigned bits = kind_of(reader) == TYPE_MAPPED ? reader->map_bits : reader->pixel_bits;
     const bool has_byte = bits == (picture->grey ? 16 : 32);
-    const bool counted = r->descriptor & ATTRIBUTE_BITS;
-    const bool denied = r->attributes_type == IGNORABLE_DATA;
+    const bool counted = reader->descriptor & ATTRIBUTE_BITS;
+    const bool denied = reader->attributes_type == IGNORABLE_DATA;
     const bool declared =
-        r->attributes_type < NOT_STATED ? r->attributes_type != NO_ALPHA : counted;
+        reader->attributes_type < NOT_STATED ? reader->attributes_type != NO_ALPHA : counted;
     const bool has_alpha = !denied && (has_byte || (bits == 16 && declared));
     picture->opaque = !has_alpha;
-    picture->alpha_is_data = has_alpha && r->attributes_type == RETAINED_DATA;
-    picture->premultiplied = has_alpha && r->attributes_type == PREMULTIPLIED_ALPHA;
+    picture->alpha_is_data = has_alpha && reader->attributes_type == RETAINED_DATA;
+    picture->premultiplied = has_alpha && reader->attributes_type == PREMULTIPLIED_ALPHA;
     picture->multiplied_as_stored = picture->premultiplied;
-    r->alpha_undeclared = has_alpha && !declared;
+    reader->alpha_undeclared = has_alpha && !declared;
 }
 
 static void widen_colors(const uint8_t *restrict from, size_t count, unsigned bits, bool opaque,
@@ -131,67 +134,70 @@ static void widen_colors(const uint8_t *restrict from, size_t count, unsigned bi
     }
 }
 
-static bool read_map(reader *r, uint64_t offset) {
-    const mt_input *input = r->decoding->input;
-    const uint8_t *stored = mt_view(input, offset, r->map_length * bytes_for(r->map_bits));
-    r->map = stored ? mt_allocate(input->call, 4 * (size_t)r->map_length) : NULL;
-    if (!r->map)
+static bool read_map(tga_reader *reader, uint64_t offset) {
+    const mt_input *input = reader->decoding->input;
+    const uint8_t *stored =
+        mt_view(input, offset, reader->map_length * bytes_for(reader->map_bits));
+    reader->map = stored ? mt_allocate(input->call, 4 * (size_t)reader->map_length) : NULL;
+    if (!reader->map)
         return false;
-    widen_colors(stored, r->map_length, r->map_bits, r->decoding->picture.opaque, r->map);
+    widen_colors(stored, reader->map_length, reader->map_bits, reader->decoding->picture.opaque,
+                 reader->map);
     mt_release(input->call, stored);
     return true;
 }
 
-static bool start_run(reader *r, size_t size) {
-    const uint8_t *packet = mt_take(&r->buffer, 1);
+static bool start_run(tga_reader *reader, size_t size) {
+    const uint8_t *packet = mt_take(&reader->buffer, 1);
     if (!packet)
         return false;
-    r->run_left = (*packet & 0x7FU) + 1;
-    r->run_repeats = *packet & 0x80;
-    if (!r->run_repeats)
+    reader->run_left = (*packet & 0x7FU) + 1;
+    reader->run_repeats = *packet & 0x80;
+    if (!reader->run_repeats)
         return true;
-    const uint8_t *pixel = mt_take(&r->buffer, size);
-    r->repeated = 0;
+    const uint8_t *pixel = mt_take(&reader->buffer, size);
+    reader->repeated = 0;
     for (size_t i = 0; pixel && i < size; i++)
-        r->repeated |= (uint32_t)pixel[i] << 8 * i;
+        reader->repeated |= (uint32_t)pixel[i] << 8 * i;
     return pixel != NULL;
 }
 
-/* The next row's pixels as stored, or NULL. `room` holds a row and four bytes more. */
-static const uint8_t *next_row(reader *r, size_t width, uint8_t *room) {
-    const size_t size = bytes_for(r->pixel_bits);
-    if (!(r->type & TYPE_RUN_LENGTH))
-        return mt_take(&r->buffer, width * size);
+/* The next row's pixels as stored, or NULL. `scratch` holds a row and four bytes more. */
+static const uint8_t *next_row(tga_reader *reader, size_t width, uint8_t *scratch) {
+    const size_t size = bytes_for(reader->pixel_bits);
+    if (!(reader->type & TYPE_RUN_LENGTH))
+        return mt_take(&reader->buffer, width * size);
     for (size_t x = 0; x < width;) {
-        if (!r->run_left && !start_run(r, size))
+        if (!reader->run_left && !start_run(reader, size))
             return NULL;
-        const size_t count = mt_min_size(r->run_left, width - x);
-        if (r->run_repeats) {
+        const size_t count = mt_min_size(reader->run_left, width - x);
+        if (reader->run_repeats) {
             for (size_t i = x; i < x + count; i++)
-                memcpy(room + i * size, &r->repeated, sizeof r->repeated);
+                memcpy(scratch + i * size, &reader->repeated, sizeof reader->repeated);
         } else {
-            const uint8_t *pixels = mt_take(&r->buffer, count * size);
+            const uint8_t *pixels = mt_take(&reader->buffer, count * size);
             if (!pixels)
                 return NULL;
-            memcpy(room + x * size, pixels, count * size);
+            memcpy(scratch + x * size, pixels, count * size);
         }
-        r->run_left -= count;
+        reader->run_left -= count;
         x += count;
     }
-    return room;
+    return scratch;
 }
 
-static bool widen_row(const reader *r, const uint8_t *pixels, size_t width, uint8_t *row) {
-    const mt_picture *picture = &r->decoding->picture;
-    const size_t size = bytes_for(r->pixel_bits);
-    if (kind_of(r) == TYPE_TRUE_COLOR) {
-        widen_colors(pixels, width, r->pixel_bits, picture->opaque, row);
-    } else if (kind_of(r) == TYPE_MAPPED) {
+static bool widen_row(const tga_reader *reader, const uint8_t *pixels, size_t width, uint8_t *row) {
+    const mt_picture *picture = &reader->decoding->picture;
+    const size_t size = bytes_for(reader->pixel_bits);
+    if (kind_of(reader) == TYPE_TRUE_COLOR) {
+        widen_colors(pixels, width, reader->pixel_bits, picture->opaque, row);
+    } else if (kind_of(reader) == TYPE_MAPPED) {
         for (size_t x = 0; x < width; x++) {
-            const unsigned entry = (size == 2 ? word_at(pixels + 2 * x) : pixels[x]) - r->map_first;
-            if (entry >= r->map_length)
-                return mt_fail_damaged(r->decoding, "an index outside its colour map");
-            memcpy(row + 4 * x, r->map + 4 * entry, 4);
+            const unsigned entry =
+                (size == 2 ? word_at(pixels + 2 * x) : pixels[x]) - reader->map_first;
+            if (entry >= reader->map_length)
+                return mt_fail_damaged(reader->decoding, "an index outside its colour map");
+            memcpy(row + 4 * x, reader->map + 4 * entry, 4);
         }
     } else if (size == mt_format_of(picture->image.format)->block_size) {
         memcpy(row, pixels, width * size);
@@ -202,23 +208,23 @@ static bool widen_row(const reader *r, const uint8_t *pixels, size_t width, uint
     return true;
 }
 
-static bool read_rows(reader *r, uint64_t offset) {
-    mt_decoding *decoding = r->decoding;
+static bool read_rows(tga_reader *reader, uint64_t offset) {
+    mt_decoding *decoding = reader->decoding;
     const mt_image stored = decoding->picture.image;
-    const mt_image image = r->descriptor & TOP_TO_BOTTOM ? stored : mt_flipped(stored);
+    const mt_image image = reader->descriptor & TOP_TO_BOTTOM ? stored : mt_flipped(stored);
     const size_t width = (size_t)image.width;
-    uint8_t *room = mt_allocate(decoding->call, 4 * width + 4);
-    if (!room || !mt_open_read_buffer(decoding->input, offset, &r->buffer))
+    uint8_t *scratch = mt_allocate(decoding->call, 4 * width + 4);
+    if (!scratch || !mt_open_read_buffer(decoding->input, offset, &reader->buffer))
         return false;
     for (int y = 0; y < image.height; y++) {
-        const uint8_t *pixels = next_row(r, width, room);
-        if (!pixels || !widen_row(r, pixels, width, mt_row(&image, y)) ||
+        const uint8_t *pixels = next_row(reader, width, scratch);
+        if (!pixels || !widen_row(reader, pixels, width, mt_row(&image, y)) ||
             !mt_advance(decoding->call, 1))
             return false;
     }
-    mt_close_read_buffer(&r->buffer);
-    mt_release(decoding->call, room);
-    mt_release(decoding->call, r->map);
+    mt_close_read_buffer(&reader->buffer);
+    mt_release(decoding->call, scratch);
+    mt_release(decoding->call, reader->map);
     return true;
 }
 
@@ -240,12 +246,12 @@ static void judge_undeclared_alpha(mt_picture *picture) {
 }
 
 /* The table has 256 entries of 16-bit alpha, red, green and blue. */
-static bool correct_colors(const reader *r) {
-    const mt_picture *picture = &r->decoding->picture;
+static bool correct_colors(const tga_reader *reader) {
+    const mt_picture *picture = &reader->decoding->picture;
     const size_t channels = mt_format_of(picture->image.format)->channels;
     const size_t size = mt_image_bytes(&picture->image);
     uint16_t table[256][4];
-    if (!mt_read(r->decoding->input, r->correction_offset, table, sizeof table))
+    if (!mt_read(reader->decoding->input, reader->correction_offset, table, sizeof table))
         return false;
     for (uint8_t *texel = picture->image.data; texel < picture->image.data + size;
          texel += channels)
@@ -259,43 +265,44 @@ static bool read_tga(mt_decoding *decoding) {
     uint8_t header[HEADER_SIZE];
     if (!mt_read(decoding->input, 0, header, sizeof header))
         return false;
-    reader r = {.decoding = decoding,
-                .type = header[2],
-                .map_first = word_at(header + 3),
-                .map_length = header[1] ? word_at(header + 5) : 0,
-                .map_bits = header[7],
-                .pixel_bits = header[16],
-                .descriptor = header[17]};
+    tga_reader reader = {.decoding = decoding,
+                         .type = header[2],
+                         .map_first = word_at(header + 3),
+                         .map_length = header[1] ? word_at(header + 5) : 0,
+                         .map_bits = header[7],
+                         .pixel_bits = header[16],
+                         .descriptor = header[17]};
     /* Some writers give the wrong one of these two types, and the depth shows it. */
-    if (kind_of(&r) == TYPE_TRUE_COLOR && r.pixel_bits == 8)
-        r.type += TYPE_GREY - TYPE_TRUE_COLOR;
-    if (kind_of(&r) == TYPE_GREY && r.pixel_bits > 16)
-        r.type -= TYPE_GREY - TYPE_TRUE_COLOR;
-    if (header[1] > 1 || !is_valid(&r))
+    if (kind_of(&reader) == TYPE_TRUE_COLOR && reader.pixel_bits == 8)
+        reader.type += TYPE_GREY - TYPE_TRUE_COLOR;
+    if (kind_of(&reader) == TYPE_GREY && reader.pixel_bits > 16)
+        reader.type -= TYPE_GREY - TYPE_TRUE_COLOR;
+    if (header[1] > 1 || !is_valid(&reader))
         return mt_fail_damaged(decoding, "a bad header, or a variant that is not supported");
-    if (r.descriptor & INTERLEAVED)
+    if (reader.descriptor & INTERLEAVED)
         return MT_FAIL(decoding->call, UNSUPPORTED,
                        "this TGA has interleaved rows; save it again without interleaving");
-    picture->grey = kind_of(&r) == TYPE_GREY;
-    if (!read_extension(&r))
+    picture->grey = kind_of(&reader) == TYPE_GREY;
+    if (!read_extension(&reader))
         return false;
-    settle_alpha(&r);
-    const int channels = !picture->grey ? 4 : picture->opaque ? 1 : 2;
+    interpret_alpha(&reader);
+    const int grey_channels = picture->opaque ? 1 : 2;
+    const int channels = picture->grey ? grey_channels : 4;
     picture->opaque &= !picture->grey;
     const uint64_t width = word_at(header + 12);
     const uint64_t height = word_at(header + 14);
     const uint64_t map_offset = HEADER_SIZE + header[0];
-    const uint64_t pixels_offset = map_offset + r.map_length * bytes_for(r.map_bits);
+    const uint64_t pixels_offset = map_offset + reader.map_length * bytes_for(reader.map_bits);
     /* A tiny file cannot claim a huge image. */
     if (!mt_admit(decoding, (int64_t)width, (int64_t)height, mt_plain_format(MT_U8, channels), 0) ||
         !mt_check_range(decoding->input, pixels_offset, width * height / LONGEST_RUN) ||
-        (kind_of(&r) == TYPE_MAPPED && !read_map(&r, map_offset)) ||
-        !mt_allocate_image(decoding->call, &picture->image) || !read_rows(&r, pixels_offset) ||
-        (r.correction_offset && !correct_colors(&r)))
+        (kind_of(&reader) == TYPE_MAPPED && !read_map(&reader, map_offset)) ||
+        !mt_allocate_image(decoding->call, &picture->image) || !read_rows(&reader, pixels_offset) ||
+        (reader.correction_offset && !correct_colors(&reader)))
         return false;
-    if (r.alpha_undeclared)
+    if (reader.alpha_undeclared)
         judge_undeclared_alpha(picture);
-    if (r.descriptor & RIGHT_TO_LEFT)
+    if (reader.descriptor & RIGHT_TO_LEFT)
         mt_mirror(&picture->image);
     return true;
 }

@@ -71,7 +71,8 @@ bool mt_locate_embedded_images(mt_call *call, mt_paths *paths, mt_embedded_image
 }
 
 static int by_path(const void *first, const void *second) {
-    const mt_embedded_image *a = first, *b = second;
+    const mt_embedded_image *a = first;
+    const mt_embedded_image *b = second;
     return strcmp(a->path, b->path);
 }
 

@@ -1,5 +1,5 @@
 /* The document of a glTF or GLB file: its whole JSON tree, typed access to that, and its buffers.
- * Opening one reads only the JSON. src/file/model/ makes materials and meshes of it. */
+ * Opening one reads only the JSON. The other gltf_ files make materials and meshes of it. */
 #ifndef MT_IMPORT_MODEL_GLTF_H
 #define MT_IMPORT_MODEL_GLTF_H
 

@@ -13,7 +13,7 @@
 enum { BYTE = 5120, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, UNSIGNED_INT = 5125, FLOAT };
 
 /* No bytes back an accessor that has no view, so a limit bounds what it may claim. */
-enum { MOST_ZEROS = 1 << 24, MOST_STRIDE = 252 };
+enum { MAX_ZEROS = 1 << 24, MAX_STRIDE = 252 };
 
 static const struct {
     const char *name;
@@ -116,7 +116,7 @@ static bool find_elements(const mt_accessor_cache *cache, mt_gltf_object owner,
     const mt_gltf_bytes *bytes = mt_ok(owner.call) ? load_view(cache, view) : NULL;
     if (!bytes)
         return false;
-    if (stride < size || stride > MOST_STRIDE) {
+    if (stride < size || stride > MAX_STRIDE) {
         mt_gltf_refuse(owner,
                        "a byteStride of %" PRIu64 " does not suit elements of %" PRIu64 " bytes",
                        stride, size);
@@ -212,7 +212,7 @@ static void *decode(const mt_accessor_cache *cache, mt_gltf_object accessor,
     strided elements = {0};
     if (mt_gltf_follow(accessor, "bufferView", "bufferViews").json)
         find_elements(cache, accessor, form, &elements);
-    else if (form->count > MOST_ZEROS)
+    else if (form->count > MAX_ZEROS)
         mt_record_error(call, MULTUM_ERROR_LIMIT,
                         "accessors[%zu] has %" PRIu64 " elements and no bufferView, over the "
                         "limit of 2^24; export it with its data",

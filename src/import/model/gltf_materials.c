@@ -88,13 +88,15 @@ static multum_sampler read_sampler(mt_gltf_object sampler) {
     if (min < NEAREST || min > LINEAR_MIPMAP_LINEAR)
         min = LINEAR_MIPMAP_LINEAR;
     const bool mag_is_nearest = mt_gltf_whole(sampler, "magFilter", LINEAR) == NEAREST;
+    multum_level_filter mip =
+        min <= LINEAR_MIPMAP_NEAREST ? MULTUM_LEVEL_NEAREST : MULTUM_LEVEL_LINEAR;
+    if (min <= LINEAR)
+        mip = MULTUM_LEVEL_NONE;
     return (multum_sampler){
         .method = min == LINEAR_MIPMAP_LINEAR ? MULTUM_METHOD_ANISOTROPIC : MULTUM_METHOD_ISOTROPIC,
         .mag = mag_is_nearest ? MULTUM_TEXEL_NEAREST : MULTUM_TEXEL_LINEAR,
         .min = min % 2 ? MULTUM_TEXEL_LINEAR : MULTUM_TEXEL_NEAREST,
-        .mip = min <= LINEAR                  ? MULTUM_LEVEL_NONE
-               : min <= LINEAR_MIPMAP_NEAREST ? MULTUM_LEVEL_NEAREST
-                                              : MULTUM_LEVEL_LINEAR,
+        .mip = mip,
         .wrap = {read_wrap(sampler, "wrapS"), read_wrap(sampler, "wrapT")},
     };
 }
@@ -188,10 +190,10 @@ static size_t find_slot(const char *owner, const char *name) {
 }
 
 static slot guess_slot(const char *name) {
-    const size_t namesake = find_slot(NULL, name);
+    const size_t same_name = find_slot(NULL, name);
     slot guess = {.name = name, .kind = MT_SLOT_DATA};
-    if (namesake < MT_COUNT(slots))
-        guess.kind = slots[namesake].kind;
+    if (same_name < MT_COUNT(slots))
+        guess.kind = slots[same_name].kind;
     else if (ends_with(name, "normalTexture"))
         guess.kind = MT_SLOT_NORMAL;
     else if (ends_with(name, "colorTexture"))
@@ -204,10 +206,10 @@ static bool is_drawn(const slot *form) {
            form->kind == MT_SLOT_SPECULAR_GLOSSINESS || strcmp(form->name, "normalTexture") == 0;
 }
 
-static void add_use(material_reader *r, mt_gltf_object owner, const char *owner_name,
+static void add_use(material_reader *reader, mt_gltf_object owner, const char *owner_name,
                     const char *name) {
-    mt_call *call = r->model->call;
-    mt_model_material *out = r->out;
+    mt_call *call = reader->model->call;
+    mt_model_material *out = reader->out;
     const size_t known = find_slot(owner_name, name);
     const slot form = known < MT_COUNT(slots) ? slots[known] : guess_slot(name);
     /* A vendor's member may be named like a slot and be something else. */
@@ -216,7 +218,7 @@ static void add_use(material_reader *r, mt_gltf_object owner, const char *owner_
     mt_attempt attempt;
     mt_texture_use use;
     owner.call = mt_begin_attempt(&attempt, call);
-    const bool is_read = read_use(r->model, owner, &form, &use);
+    const bool is_read = read_use(reader->model, owner, &form, &use);
     const multum_status status = mt_end_attempt(&attempt);
     const bool shows = known < MT_COUNT(slots) && is_drawn(&form);
     if (status && (!out->damage || (shows && !out->damage_shows))) {
@@ -227,12 +229,12 @@ static void add_use(material_reader *r, mt_gltf_object owner, const char *owner_
     if (!is_read || !MT_MAKE_ROOM(call, out->uses, out->use_count))
         return;
     if (known < MT_COUNT(slots))
-        r->found[known] = (ptrdiff_t)out->use_count;
+        reader->found[known] = (ptrdiff_t)out->use_count;
     out->uses[out->use_count++] = use;
-    r->model->images[use.image].is_used = true;
+    reader->model->images[use.image].is_used = true;
 }
 
-static void add_uses(material_reader *r, mt_gltf_object owner, const char *owner_name) {
+static void add_uses(material_reader *reader, mt_gltf_object owner, const char *owner_name) {
     const char *name;
     json_t *value;
     json_object_foreach((json_t *)owner.json, name, value) {
@@ -241,15 +243,15 @@ static void add_uses(material_reader *r, mt_gltf_object owner, const char *owner
         if (!mt_ok(owner.call))
             return;
         if (ends_with(name, "Texture"))
-            add_use(r, owner, owner_name, name);
+            add_use(reader, owner, owner_name, name);
         else if (json_is_object(value) && strcmp(name, "extras") != 0)
-            add_uses(r, inner, name);
+            add_uses(reader, inner, name);
     }
 }
 
-static mt_texture_use *use_of(const material_reader *r, const char *name) {
-    const ptrdiff_t place = name ? r->found[find_slot(NULL, name)] : -1;
-    return place < 0 ? NULL : &r->out->uses[place];
+static mt_texture_use *use_of(const material_reader *reader, const char *name) {
+    const ptrdiff_t place = name ? reader->found[find_slot(NULL, name)] : -1;
+    return place < 0 ? NULL : &reader->out->uses[place];
 }
 
 static bool share_texture(const mt_texture_use *a, const mt_texture_use *b, const mt_model *model) {
@@ -257,14 +259,14 @@ static bool share_texture(const mt_texture_use *a, const mt_texture_use *b, cons
            a->sampler.wrap[0] == b->sampler.wrap[0] && a->sampler.wrap[1] == b->sampler.wrap[1];
 }
 
-static void relate_uses(const material_reader *r) {
+static void relate_uses(const material_reader *reader) {
     for (size_t i = 0; i < MT_COUNT(slots); i++) {
-        mt_texture_use *use = use_of(r, slots[i].name);
-        const mt_texture_use *normal = use_of(r, slots[i].normal);
-        const mt_texture_use *host = use_of(r, slots[i].packs_with);
+        mt_texture_use *use = use_of(reader, slots[i].name);
+        const mt_texture_use *normal = use_of(reader, slots[i].normal);
+        const mt_texture_use *host = use_of(reader, slots[i].packs_with);
         if (use && normal && mt_same_mapping(&use->mapping, &normal->mapping))
             use->normal = normal;
-        if (use && host && share_texture(use, host, r->model))
+        if (use && host && share_texture(use, host, reader->model))
             use->is_packed =
                 !strpbrk(slots[i].channels, slots[find_slot(NULL, host->slot)].channels);
     }
@@ -321,18 +323,18 @@ static bool read_factors(mt_gltf_object material, multum_material *out) {
 }
 
 static bool read_material(mt_model *model, mt_gltf_object material, mt_model_material *out) {
-    material_reader r = {.model = model, .out = out};
+    material_reader reader = {.model = model, .out = out};
     for (size_t i = 0; i < MT_COUNT(slots); i++)
-        r.found[i] = -1;
+        reader.found[i] = -1;
     if (!read_factors(material, &out->material))
         return false;
-    add_uses(&r, material, "");
-    relate_uses(&r);
+    add_uses(&reader, material, "");
+    relate_uses(&reader);
     const bool glossy = out->material.specular_glossiness;
-    out->drawn[MT_COLOR_MAP] = use_of(&r, glossy ? "diffuseTexture" : "baseColorTexture");
-    out->drawn[MT_NORMAL_MAP] = use_of(&r, "normalTexture");
+    out->drawn[MT_COLOR_MAP] = use_of(&reader, glossy ? "diffuseTexture" : "baseColorTexture");
+    out->drawn[MT_NORMAL_MAP] = use_of(&reader, "normalTexture");
     out->drawn[MT_ROUGHNESS_MAP] =
-        use_of(&r, glossy ? "specularGlossinessTexture" : "metallicRoughnessTexture");
+        use_of(&reader, glossy ? "specularGlossinessTexture" : "metallicRoughnessTexture");
     return mt_ok(model->call);
 }
 

@@ -21,44 +21,45 @@ typedef struct primitive_reader {
 } primitive_reader;
 
 /* No triangles if the primitive lacks the set. */
-static mt_uv_corners corners_of(primitive_reader *r, uint64_t number) {
-    mt_call *call = r->model->call;
-    const mt_gltf_primitive *p = &r->primitive;
-    for (size_t i = 0; i < r->set_count; i++)
-        if (r->sets[i].number == number)
-            return r->sets[i].corners;
-    const mt_floats uvs = mt_read_attribute_set(&r->primitive, "TEXCOORD", number, 2);
-    if (!uvs.values || !MT_MAKE_ROOM(call, r->sets, r->set_count))
+static mt_uv_corners corners_of(primitive_reader *reader, uint64_t number) {
+    mt_call *call = reader->model->call;
+    const mt_gltf_primitive *primitive = &reader->primitive;
+    for (size_t i = 0; i < reader->set_count; i++)
+        if (reader->sets[i].number == number)
+            return reader->sets[i].corners;
+    const mt_floats uvs = mt_read_attribute_set(&reader->primitive, "TEXCOORD", number, 2);
+    if (!uvs.values || !MT_MAKE_ROOM(call, reader->sets, reader->set_count))
         return (mt_uv_corners){0};
     const mt_uv_corners corners = {
-        .uvs = mt_allocate(r->sink->call, 3 * p->triangle_count * sizeof *corners.uvs),
-        .triangle_count = p->triangle_count,
+        .uvs = mt_allocate(reader->sink->call, 3 * primitive->triangle_count * sizeof *corners.uvs),
+        .triangle_count = primitive->triangle_count,
     };
     if (!corners.uvs)
         return (mt_uv_corners){0};
-    for (size_t i = 0; i < 3 * p->triangle_count; i++)
-        memcpy(corners.uvs[i], uvs.values + 2 * (size_t)p->indices[i], sizeof corners.uvs[i]);
-    r->sets[r->set_count++] = (uv_set){.number = number, .corners = corners};
+    for (size_t i = 0; i < 3 * primitive->triangle_count; i++)
+        memcpy(corners.uvs[i], uvs.values + 2 * (size_t)primitive->indices[i],
+               sizeof corners.uvs[i]);
+    reader->sets[reader->set_count++] = (uv_set){.number = number, .corners = corners};
     return corners;
 }
 
-static bool add_use(primitive_reader *r, const mt_texture_use *use, bool is_named) {
-    const mt_uv_corners corners = corners_of(r, use->mapping.set);
-    return mt_ok(r->model->call) && mt_ok(r->sink->call) &&
-           r->sink->add(r->sink->user, use, is_named, corners);
+static bool add_use(primitive_reader *reader, const mt_texture_use *use, bool is_named) {
+    const mt_uv_corners corners = corners_of(reader, use->mapping.set);
+    return mt_ok(reader->model->call) && mt_ok(reader->sink->call) &&
+           reader->sink->add(reader->sink->user, use, is_named, corners);
 }
 
 /* `owner` is the primitive, or one of its variants' mappings. */
-static bool add_material(primitive_reader *r, mt_gltf_object owner) {
+static bool add_material(primitive_reader *reader, mt_gltf_object owner) {
     const mt_gltf_object object = mt_gltf_follow(owner, "material", "materials");
     const mt_model_material *material =
-        &r->model->materials[object.json ? object.index : r->model->material_count - 1];
-    if (!mt_check_material(r->model, material))
+        &reader->model->materials[object.json ? object.index : reader->model->material_count - 1];
+    if (!mt_check_material(reader->model, material))
         return false;
     for (size_t i = 0; i < material->use_count; i++)
-        if (!add_use(r, &material->uses[i], true))
+        if (!add_use(reader, &material->uses[i], true))
             return false;
-    return add_use(r, mt_leading_use(material), false);
+    return add_use(reader, mt_leading_use(material), false);
 }
 
 bool mt_read_gltf_uvs(mt_model *model, const mt_uv_sink *sink) {
@@ -71,15 +72,15 @@ bool mt_read_gltf_uvs(mt_model *model, const mt_uv_sink *sink) {
         const mt_gltf_object mesh = mt_gltf_item(root, "meshes", m);
         for (size_t i = 0; i < mt_gltf_length(mesh, "primitives") && mt_ok(call); i++) {
             const mt_gltf_object object = mt_gltf_element(mesh, "primitives", i);
-            primitive_reader r = {.model = model, .sink = sink};
+            primitive_reader reader = {.model = model, .sink = sink};
             triangles += (double)mt_claimed_triangles(object);
             if (!mt_check_triangle_count(call, triangles))
                 return false;
-            bool done =
-                mt_open_primitive(&cache, object, mesh, &r.primitive) && add_material(&r, object);
+            bool done = mt_open_primitive(&cache, object, mesh, &reader.primitive) &&
+                        add_material(&reader, object);
             for (size_t k = 0; done && k < mt_variant_mapping_count(object); k++)
-                done = add_material(&r, mt_variant_mapping(object, k));
-            mt_close_primitive(&r.primitive);
+                done = add_material(&reader, mt_variant_mapping(object, k));
+            mt_close_primitive(&reader.primitive);
             if (!done)
                 return false;
         }

@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { GROUP = 16, MOST_ELEMENTS = 256, BLOCK_BYTES = 8192, LEAST_TAIL = 24 };
+enum { GROUP = 16, MAX_ELEMENTS = 256, BLOCK_BYTES = 8192, MIN_TAIL = 24 };
 enum { NARROW_GROUPS, WIDE_GROUPS, ALL_ZERO, LITERAL }; /* how a plane is stored */
 enum { BYTE_DELTAS, SHORT_DELTAS, ROTATED_XOR };        /* how four bytes differ */
 
@@ -22,15 +22,15 @@ typedef struct cursor {
 } cursor;
 
 /* NULL if the stream ends first. */
-static const uint8_t *take(cursor *c, size_t size) {
-    if ((size_t)(c->end - c->at) < size)
+static const uint8_t *take(cursor *in, size_t size) {
+    if ((size_t)(in->end - in->at) < size)
         return NULL;
-    c->at += size;
-    return c->at - size;
+    in->at += size;
+    return in->at - size;
 }
 
-static bool unpack_group(cursor *c, unsigned bits, uint8_t deltas[GROUP]) {
-    const uint8_t *packed = take(c, GROUP * bits / 8);
+static bool unpack_group(cursor *in, unsigned bits, uint8_t deltas[GROUP]) {
+    const uint8_t *packed = take(in, GROUP * bits / 8);
     if (!packed)
         return false;
     const unsigned sentinel = (1U << bits) - 1;
@@ -39,7 +39,7 @@ static bool unpack_group(cursor *c, unsigned bits, uint8_t deltas[GROUP]) {
         const unsigned shift = bits == 1 ? i % 8 : 8 - bits - i * bits % 8;
         deltas[i] = (uint8_t)(packed[i * bits / 8] >> shift & sentinel);
         if (bits < 8 && deltas[i] == sentinel) {
-            const uint8_t *whole = take(c, 1);
+            const uint8_t *whole = take(in, 1);
             if (!whole)
                 return false;
             deltas[i] = *whole;
@@ -53,29 +53,29 @@ static unsigned two_bits(const uint8_t *fields, size_t index) {
 }
 
 /* `deltas` starts zeroed. */
-static bool unpack_plane(cursor *c, unsigned control, size_t count, uint8_t deltas[MOST_ELEMENTS]) {
+static bool unpack_plane(cursor *in, unsigned control, size_t count, uint8_t deltas[MAX_ELEMENTS]) {
     static const unsigned widths[] = {0, 1, 2, 4, 8};
     if (control == ALL_ZERO)
         return true;
     if (control == LITERAL) {
-        const uint8_t *literal = take(c, count);
+        const uint8_t *literal = take(in, count);
         if (literal)
             memcpy(deltas, literal, count);
         return literal;
     }
     const size_t groups = (count + GROUP - 1) / GROUP;
-    const uint8_t *header = take(c, (groups + 3) / 4);
+    const uint8_t *header = take(in, (groups + 3) / 4);
     for (size_t i = 0; header && i < groups; i++)
-        if (!unpack_group(c, widths[control + two_bits(header, i)], deltas + i * GROUP))
+        if (!unpack_group(in, widths[control + two_bits(header, i)], deltas + i * GROUP))
             return false;
     return header;
 }
 
-static bool unpack_block(cursor *c, size_t count, size_t stride, uint8_t *out) {
-    const uint8_t *controls = take(c, stride / 4);
+static bool unpack_block(cursor *in, size_t count, size_t stride, uint8_t *out) {
+    const uint8_t *controls = take(in, stride / 4);
     for (size_t byte = 0; controls && byte < stride; byte++) {
-        uint8_t deltas[MOST_ELEMENTS] = {0};
-        if (!unpack_plane(c, two_bits(controls, byte), count, deltas))
+        uint8_t deltas[MAX_ELEMENTS] = {0};
+        if (!unpack_plane(in, two_bits(controls, byte), count, deltas))
             return false;
         for (size_t i = 0; i < count; i++)
             out[i * stride + byte] = deltas[i];
@@ -102,13 +102,13 @@ static uint32_t add_difference(uint32_t previous, uint32_t delta, unsigned chann
 bool mt_decode_meshopt_attributes(const uint8_t *stream, size_t size, size_t count, size_t stride,
                                   uint8_t *out) {
     const size_t tail = stride + stride / 4;
-    const size_t padded_tail = tail < LEAST_TAIL ? LEAST_TAIL : tail;
+    const size_t padded_tail = tail < MIN_TAIL ? MIN_TAIL : tail;
     if (size < 1 + padded_tail)
         return false;
-    cursor c = {.at = stream + 1, .end = stream + size - padded_tail};
-    const size_t block = mt_min_size(BLOCK_BYTES / stride / GROUP * GROUP, MOST_ELEMENTS);
+    cursor in = {.at = stream + 1, .end = stream + size - padded_tail};
+    const size_t block = mt_min_size(BLOCK_BYTES / stride / GROUP * GROUP, MAX_ELEMENTS);
     for (size_t first = 0; first < count; first += block)
-        if (!unpack_block(&c, mt_min_size(block, count - first), stride, out + first * stride))
+        if (!unpack_block(&in, mt_min_size(block, count - first), stride, out + first * stride))
             return false;
 
     const uint8_t *baseline = stream + size - tail;
@@ -125,7 +125,7 @@ bool mt_decode_meshopt_attributes(const uint8_t *stream, size_t size, size_t cou
             memcpy(out + i * stride + offset, &value, sizeof value);
         }
     }
-    return c.at == c.end;
+    return in.at == in.end;
 }
 
 void mt_decode_meshopt_colors(uint8_t *data, size_t count, size_t stride) {

@@ -14,9 +14,9 @@
 enum { MT_COLOR_MAP, MT_NORMAL_MAP, MT_ROUGHNESS_MAP, MT_MAPS };
 
 static inline multum_map *mt_map_of(multum_material *material, int map) {
-    return map == MT_COLOR_MAP    ? &material->color_map
-           : map == MT_NORMAL_MAP ? &material->normal_map
-                                  : &material->roughness_map;
+    if (map == MT_COLOR_MAP)
+        return &material->color_map;
+    return map == MT_NORMAL_MAP ? &material->normal_map : &material->roughness_map;
 }
 
 /* What a material's slot reads from its image. */

@@ -16,7 +16,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_LIBRARIES = 4096 };
+enum { MAX_LIBRARIES = 4096 };
 
 static const struct {
     const char *key;
@@ -30,13 +30,13 @@ static const struct {
 };
 
 /* A material while its lines are read. */
-typedef struct draft {
+typedef struct material_draft {
     const char *name;
     mt_model_material out;
     size_t drawn[MT_MAPS]; /* one more than each map's place in the uses */
     float color[3], shininess, roughness, opacity;
     bool has_color, has_roughness, has_opacity, has_opacity_map;
-} draft;
+} material_draft;
 
 static bool is_file(const char *path) {
     return mt_file_exists(path) && !mt_is_folder(path);
@@ -132,7 +132,8 @@ static bool names_a_map(mt_span key) {
             !mt_word_is(key, "map_aat"));
 }
 
-static void add_map(mt_model *model, const char *library, mt_span key, mt_span line, draft *d) {
+static void add_map(mt_model *model, const char *library, mt_span key, mt_span line,
+                    material_draft *draft) {
     mt_call *call = model->call;
     mt_texture_use use = *mt_leading_use(&(mt_model_material){0});
     int map = -1;
@@ -147,78 +148,83 @@ static void add_map(mt_model *model, const char *library, mt_span key, mt_span l
     read_options(&line, &use);
     const char *path = find_image(model, library, line);
     if (!path || !MT_MAKE_ROOM(call, model->images, model->image_count) ||
-        !MT_MAKE_ROOM(call, d->out.uses, d->out.use_count))
+        !MT_MAKE_ROOM(call, draft->out.uses, draft->out.use_count))
         return;
     use.image = model->image_count;
     use.fallback = use.image;
     model->images[model->image_count++] = (mt_model_image){.path = path, .is_used = true};
-    d->out.uses[d->out.use_count++] = use;
-    d->has_opacity_map |= mt_word_is(key, "map_d");
+    draft->out.uses[draft->out.use_count++] = use;
+    draft->has_opacity_map |= mt_word_is(key, "map_d");
     if (map >= 0)
-        d->drawn[map] = d->out.use_count;
+        draft->drawn[map] = draft->out.use_count;
 }
 
-static void read_factor(mt_span key, mt_span line, draft *d) {
+static void read_factor(mt_span key, mt_span line, material_draft *draft) {
     float values[3];
     const int count = mt_take_numbers(&line, 3, values);
     if (!count || isnan(values[0]))
         return;
     if (mt_word_is(key, "Kd")) {
         for (int c = 0; c < 3; c++)
-            d->color[c] = fmaxf(values[count == 3 ? c : 0], 0);
-        d->has_color = true;
+            draft->color[c] = fmaxf(values[count == 3 ? c : 0], 0);
+        draft->has_color = true;
     } else if (mt_word_is(key, "Ns")) {
-        d->shininess = fmaxf(values[0], 0);
+        draft->shininess = fmaxf(values[0], 0);
     } else if (mt_word_is(key, "Pr")) {
-        d->roughness = fmaxf(0, fminf(values[0], 1));
-        d->has_roughness = true;
+        draft->roughness = fmaxf(0, fminf(values[0], 1));
+        draft->has_roughness = true;
     } else if (mt_word_is(key, "d")) {
-        d->opacity = values[0];
-        d->has_opacity = true;
-    } else if (mt_word_is(key, "Tr") && !d->has_opacity && values[0] < 1) {
+        draft->opacity = values[0];
+        draft->has_opacity = true;
+    } else if (mt_word_is(key, "Tr") && !draft->has_opacity && values[0] < 1) {
         /* MeshLab and others write "Tr 1" for an opaque material. */
-        d->opacity = 1 - values[0];
+        draft->opacity = 1 - values[0];
     }
 }
 
-static multum_material factors_of(const draft *d) {
-    multum_material m = {
-        .color = {[3] = d->opacity},
+static multum_material factors_of(const material_draft *draft) {
+    multum_material material = {
+        .color = {[3] = draft->opacity},
         /* The roughness whose lobe is as wide as that of the Phong exponent. */
-        .roughness = d->has_roughness ? d->roughness : powf(2 / (d->shininess + 2), 0.25F),
-        .opacity = d->opacity < 1       ? MULTUM_OPACITY_BLEND
-                   : d->has_opacity_map ? MULTUM_OPACITY_TEST
-                                        : MULTUM_OPACITY_OPAQUE,
+        .roughness =
+            draft->has_roughness ? draft->roughness : powf(2 / (draft->shininess + 2), 0.25F),
+        .opacity = draft->has_opacity_map ? MULTUM_OPACITY_TEST : MULTUM_OPACITY_OPAQUE,
         .cutoff = 0.5F,
         .double_sided = true,
         .lit = true,
     };
+    if (draft->opacity < 1)
+        material.opacity = MULTUM_OPACITY_BLEND;
     /* Some exporters write black, or nothing, for a colour that comes from a map. */
-    const bool from_map = d->drawn[MT_COLOR_MAP] && d->color[0] + d->color[1] + d->color[2] == 0;
-    for (int c = 0; c < 3; c++)
-        m.color[c] = from_map ? 1 : d->has_color ? d->color[c] : 0.6F;
-    if (d->drawn[MT_ROUGHNESS_MAP])
-        m.roughness = 1;
-    return m;
+    const bool from_map =
+        draft->drawn[MT_COLOR_MAP] && draft->color[0] + draft->color[1] + draft->color[2] == 0;
+    const float default_grey = 0.6F;
+    for (int c = 0; c < 3; c++) {
+        const float stated = draft->has_color ? draft->color[c] : default_grey;
+        material.color[c] = from_map ? 1 : stated;
+    }
+    if (draft->drawn[MT_ROUGHNESS_MAP])
+        material.roughness = 1;
+    return material;
 }
 
-static bool finish_material(mt_model *model, draft *d) {
+static bool finish_material(mt_model *model, material_draft *draft) {
     mt_call *call = model->call;
     mt_obj *obj = model->obj;
-    mt_model_material *out = &d->out;
+    mt_model_material *out = &draft->out;
     if (!MT_MAKE_ROOM(call, model->materials, model->material_count) ||
         !MT_MAKE_ROOM(call, obj->names, obj->name_count))
         return false;
-    out->material = factors_of(d);
+    out->material = factors_of(draft);
     for (int map = 0; map < MT_MAPS; map++)
-        out->drawn[map] = d->drawn[map] ? &out->uses[d->drawn[map] - 1] : NULL;
+        out->drawn[map] = draft->drawn[map] ? &out->uses[draft->drawn[map] - 1] : NULL;
     const mt_texture_use *normal = out->drawn[MT_NORMAL_MAP];
     const mt_texture_use *rough = out->drawn[MT_ROUGHNESS_MAP];
     if (normal && rough && mt_same_mapping(&normal->mapping, &rough->mapping))
-        out->uses[d->drawn[MT_ROUGHNESS_MAP] - 1].normal = normal;
-    if (d->name)
+        out->uses[draft->drawn[MT_ROUGHNESS_MAP] - 1].normal = normal;
+    if (draft->name)
         obj->names[obj->name_count++] =
-            (mt_material_name){.name = d->name, .index = model->material_count};
+            (mt_material_name){.name = draft->name, .index = model->material_count};
     model->materials[model->material_count++] = *out;
     return true;
 }
@@ -226,22 +232,22 @@ static bool finish_material(mt_model *model, draft *d) {
 static bool read_library(mt_model *model, const char *path) {
     mt_call *call = model->call;
     mt_obj_text text;
-    draft d = {0};
+    material_draft draft = {0};
     if (!mt_read_obj_text(call, path, &text))
         return false;
     for (mt_span line; mt_ok(call) && mt_next_line(&text, &line);) {
         const mt_span key = mt_next_word(&line);
         if (mt_word_is(key, "newmtl")) {
-            if (d.name)
-                finish_material(model, &d);
-            d = (draft){.name = mt_copy_name(call, line), .opacity = 1};
-        } else if (d.name && names_a_map(key)) {
-            add_map(model, path, key, line, &d);
+            if (draft.name)
+                finish_material(model, &draft);
+            draft = (material_draft){.name = mt_copy_name(call, line), .opacity = 1};
+        } else if (draft.name && names_a_map(key)) {
+            add_map(model, path, key, line, &draft);
         } else {
-            read_factor(key, line, &d);
+            read_factor(key, line, &draft);
         }
     }
-    return mt_ok(call) && (!d.name || finish_material(model, &d));
+    return mt_ok(call) && (!draft.name || finish_material(model, &draft));
 }
 
 /* False if there is no such file. Some exporters repeat the mtllib line before each object. */
@@ -255,8 +261,8 @@ static bool add_library(mt_model *model, mt_span spelling) {
         if (strcmp(model->parts.items[i], path) == 0)
             return true;
     call->subject = model->path;
-    if (model->parts.count == MOST_LIBRARIES)
-        return MT_FAIL(call, LIMIT, "it names over %d MTL files; join them", MOST_LIBRARIES);
+    if (model->parts.count == MAX_LIBRARIES)
+        return MT_FAIL(call, LIMIT, "it names over %d MTL files; join them", MAX_LIBRARIES);
     return mt_add_path(call, &model->parts, path) && read_library(model, path);
 }
 
@@ -292,7 +298,7 @@ static void add_libraries(mt_model *model, mt_span line) {
 }
 
 /* A model that was renamed with its MTL still names the old one. */
-static void try_namesake(mt_model *model) {
+static void try_library_named_as_model(mt_model *model) {
     const char *file = mt_file_name(model->path);
     const char *name = mt_text(model->call, "%.*s.mtl", (int)(mt_extension(file) - file), file);
     if (name && add_library(model, (mt_span){name, name + strlen(name)}))
@@ -343,8 +349,8 @@ bool mt_open_obj_model(mt_model *model) {
         if (mt_word_is(mt_next_word(&line), "mtllib"))
             add_libraries(model, line);
     if (model->missing_part && !model->parts.count)
-        try_namesake(model);
-    if (!mt_ok(call) || !finish_material(model, &(draft){.opacity = 1}))
+        try_library_named_as_model(model);
+    if (!mt_ok(call) || !finish_material(model, &(material_draft){.opacity = 1}))
         return false;
     sort_names(obj);
     return true;

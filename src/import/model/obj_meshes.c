@@ -34,7 +34,7 @@ typedef struct group {
     size_t count;
 } group;
 
-typedef struct geometry {
+typedef struct obj_geometry {
     mt_model *model;
     element *elements[KINDS];
     size_t counts[KINDS];
@@ -43,7 +43,7 @@ typedef struct geometry {
     mt_polygon *polygon;  /* the face that is being read, */
     corner *face;         /* its corners, */
     size_t before[KINDS]; /* and how many elements come before it */
-} geometry;
+} obj_geometry;
 
 /* KINDS for any other line. */
 static int kind_of(mt_span key) {
@@ -54,13 +54,13 @@ static int kind_of(mt_span key) {
     return kind;
 }
 
-static bool refuse_line(const geometry *g, const mt_obj_text *text, const char *cause) {
-    return MT_FAIL(g->model->call, CORRUPT, "line %zu: %s; export the model again", text->line,
-                   cause);
+static bool refuse_line(const obj_geometry *geometry, const mt_obj_text *text, const char *cause) {
+    return MT_FAIL(geometry->model->call, CORRUPT, "line %zu: %s; export the model again",
+                   text->line, cause);
 }
 
-static bool read_elements(geometry *g) {
-    mt_obj_text text = g->model->obj->text;
+static bool read_elements(obj_geometry *geometry) {
+    mt_obj_text text = geometry->model->obj->text;
     for (mt_span line; mt_next_line(&text, &line);) {
         const int kind = kind_of(mt_next_word(&line));
         float numbers[6] = {0};
@@ -68,20 +68,20 @@ static bool read_elements(geometry *g) {
             continue;
         const int count = mt_take_numbers(&line, 6, numbers);
         if (count < (kind == UV ? 1 : 3))
-            return refuse_line(g, &text, "it has too few numbers");
-        if (!MT_MAKE_ROOM(g->model->call, g->elements[kind], g->counts[kind]))
+            return refuse_line(geometry, &text, "it has too few numbers");
+        if (!MT_MAKE_ROOM(geometry->model->call, geometry->elements[kind], geometry->counts[kind]))
             return false;
-        element *e = &g->elements[kind][g->counts[kind]++];
+        element *added = &geometry->elements[kind][geometry->counts[kind]++];
         for (int i = 0; i < 3; i++) {
-            e->values[i] = numbers[i];
-            e->color[i] = count == 6 ? numbers[3 + i] : 1;
+            added->values[i] = numbers[i];
+            added->color[i] = count == 6 ? numbers[3 + i] : 1;
         }
     }
     return true;
 }
 
 /* Indices count from 1, or if negative back from the face. */
-static bool take_index(const geometry *g, mt_span *word, int kind, uint32_t *index) {
+static bool take_index(const obj_geometry *geometry, mt_span *word, int kind, uint32_t *index) {
     const bool backwards = !mt_is_empty(*word) && *word->at == '-';
     uint64_t number = 0;
     word->at += backwards;
@@ -93,26 +93,28 @@ static bool take_index(const geometry *g, mt_span *word, int kind, uint32_t *ind
     word->at += !mt_is_empty(*word);
     *index = ABSENT;
     /* Some exporters number UVs and normals that they do not write. */
-    if (!number || !g->counts[kind])
+    if (!number || !geometry->counts[kind])
         return kind != POSITION;
-    *index = (uint32_t)(backwards ? g->before[kind] - number : number - 1);
-    return number <= (backwards ? g->before[kind] : g->counts[kind]);
+    *index = (uint32_t)(backwards ? geometry->before[kind] - number : number - 1);
+    return number <= (backwards ? geometry->before[kind] : geometry->counts[kind]);
 }
 
-static bool read_face(geometry *g, const mt_obj_text *text, mt_span line, group *into) {
-    mt_call *call = g->model->call;
-    mt_polygon *polygon = g->polygon;
+static bool read_face(obj_geometry *geometry, const mt_obj_text *text, mt_span line, group *into) {
+    mt_call *call = geometry->model->call;
+    mt_polygon *polygon = geometry->polygon;
     polygon->count = 0;
     for (mt_span word = mt_next_word(&line); !mt_is_empty(word) && *word.at != '#';
          word = mt_next_word(&line)) {
         if (polygon->count == MT_MAX_POLYGON_CORNERS)
             return MT_FAIL(call, LIMIT, "line %zu: a face has over %d corners; triangulate it",
                            text->line, MT_MAX_POLYGON_CORNERS);
-        corner *c = &g->face[polygon->count];
+        corner *c = &geometry->face[polygon->count];
         for (int kind = 0; kind < KINDS; kind++)
-            if (!take_index(g, &word, kind, &c->index[kind]))
-                return refuse_line(g, text, "a face names a vertex that the file does not have");
-        polygon->corners[polygon->count++] = g->elements[POSITION][c->index[POSITION]].values;
+            if (!take_index(geometry, &word, kind, &c->index[kind]))
+                return refuse_line(geometry, text,
+                                   "a face names a vertex that the file does not have");
+        polygon->corners[polygon->count++] =
+            geometry->elements[POSITION][c->index[POSITION]].values;
     }
     if (polygon->count < 3)
         return true;
@@ -121,65 +123,66 @@ static bool read_face(geometry *g, const mt_obj_text *text, mt_span line, group 
         if (!MT_MAKE_ROOM(call, into->triangles, into->count))
             return false;
         for (int k = 0; k < 3; k++)
-            into->triangles[into->count].corners[k] = g->face[polygon->triangles[i][k]];
+            into->triangles[into->count].corners[k] = geometry->face[polygon->triangles[i][k]];
         into->count++;
     }
     return true;
 }
 
-static bool read_faces(geometry *g) {
-    const mt_model *model = g->model;
+static bool read_faces(obj_geometry *geometry) {
+    const mt_model *model = geometry->model;
     mt_call *call = model->call;
     mt_obj_text text = model->obj->text;
     size_t material = model->material_count - 1;
     for (mt_span line; mt_ok(call) && mt_next_line(&text, &line);) {
         const mt_span key = mt_next_word(&line);
         if (mt_word_is(key, "f") || mt_word_is(key, "fo")) {
-            read_face(g, &text, line, &g->groups[material]);
+            read_face(geometry, &text, line, &geometry->groups[material]);
         } else if (mt_word_is(key, "usemtl")) {
             const char *name = mt_copy_name(call, line);
             if (!name)
                 return false;
             material = mt_find_obj_material(model, name);
-            g->lacks_material |= material == model->material_count - 1;
+            geometry->lacks_material |= material == model->material_count - 1;
             mt_release(call, name);
         } else if (kind_of(key) < KINDS) {
-            g->before[kind_of(key)]++;
+            geometry->before[kind_of(key)]++;
         }
     }
     double total = 0;
     for (size_t i = 0; i < model->material_count; i++)
-        total += (double)g->groups[i].count;
+        total += (double)geometry->groups[i].count;
     return mt_ok(call) && mt_check_triangle_count(call, total);
 }
 
-static bool read_geometry(mt_model *model, geometry *g) {
+static bool read_geometry(mt_model *model, obj_geometry *geometry) {
     mt_call *call = model->call;
-    *g = (geometry){.model = model};
-    g->groups = mt_allocate_zeroed(call, model->material_count * sizeof *g->groups);
-    g->polygon = mt_allocate(call, sizeof *g->polygon);
-    g->face = mt_allocate(call, MT_MAX_POLYGON_CORNERS * sizeof *g->face);
-    return mt_ok(call) && read_elements(g) && read_faces(g);
+    *geometry = (obj_geometry){.model = model};
+    geometry->groups = mt_allocate_zeroed(call, model->material_count * sizeof *geometry->groups);
+    geometry->polygon = mt_allocate(call, sizeof *geometry->polygon);
+    geometry->face = mt_allocate(call, MT_MAX_POLYGON_CORNERS * sizeof *geometry->face);
+    return mt_ok(call) && read_elements(geometry) && read_faces(geometry);
 }
 
 /* An OBJ's v runs up the picture. */
-static void uv_of(const geometry *g, corner c, float uv[2]) {
-    const element given =
-        c.index[UV] != ABSENT && g->elements[UV] ? g->elements[UV][c.index[UV]] : (element){0};
+static void uv_of(const obj_geometry *geometry, corner c, float uv[2]) {
+    const element given = c.index[UV] != ABSENT && geometry->elements[UV]
+                              ? geometry->elements[UV][c.index[UV]]
+                              : (element){0};
     uv[0] = given.values[0];
     uv[1] = 1 - given.values[1];
 }
 
 /* A corner without a normal takes its triangle's. */
-static multum_vertex vertex_of(const geometry *g, const triangle *t, int k) {
+static multum_vertex vertex_of(const obj_geometry *geometry, const triangle *t, int k) {
     const corner c = t->corners[k];
-    const element *positions = g->elements[POSITION];
+    const element *positions = geometry->elements[POSITION];
     multum_vertex v = {.color = {[3] = 1}};
     memcpy(v.position, positions[c.index[POSITION]].values, sizeof v.position);
     memcpy(v.color, positions[c.index[POSITION]].color, sizeof positions->color);
-    uv_of(g, c, v.uv);
+    uv_of(geometry, c, v.uv);
     if (c.index[NORMAL] != ABSENT)
-        memcpy(v.normal, g->elements[NORMAL][c.index[NORMAL]].values, sizeof v.normal);
+        memcpy(v.normal, geometry->elements[NORMAL][c.index[NORMAL]].values, sizeof v.normal);
     else
         mt_face_normal(positions[t->corners[0].index[POSITION]].values,
                        positions[t->corners[1].index[POSITION]].values,
@@ -208,9 +211,9 @@ static size_t share_vertices(const group *faces, recent *recents, uint32_t *indi
     return count;
 }
 
-static bool add_mesh(const geometry *g, const group *faces, mt_model_material *material,
+static bool add_mesh(const obj_geometry *geometry, const group *faces, mt_model_material *material,
                      recent *recents) {
-    mt_model *model = g->model;
+    mt_model *model = geometry->model;
     uint32_t *indices = mt_allocate_for_mesh(model, faces->count * sizeof(uint32_t[3]));
     if (!indices)
         return false;
@@ -226,7 +229,7 @@ static bool add_mesh(const geometry *g, const group *faces, mt_model_material *m
     for (size_t i = 0, made = 0; made < count; i++) {
         if (indices[i] != made)
             continue;
-        multum_vertex v = vertex_of(g, &faces->triangles[i / 3], (int)(i % 3));
+        multum_vertex v = vertex_of(geometry, &faces->triangles[i / 3], (int)(i % 3));
         if (map_uvs) {
             mt_map_uv(&mappings[MT_NORMAL_MAP], v.uv, map_uvs[made].normal);
             mt_map_uv(&mappings[MT_ROUGHNESS_MAP], v.uv, map_uvs[made].roughness);
@@ -248,28 +251,28 @@ static bool add_mesh(const geometry *g, const group *faces, mt_model_material *m
 
 bool mt_read_obj_meshes(mt_model *model) {
     mt_call *call = model->call;
-    geometry g;
-    if (!read_geometry(model, &g))
+    obj_geometry geometry;
+    if (!read_geometry(model, &geometry))
         return false;
-    if (model->missing_part && (g.lacks_material || !model->parts.count))
+    if (model->missing_part && (geometry.lacks_material || !model->parts.count))
         return MT_FAIL(call, IO,
                        "its material file %s is missing; put it there, or remove the mtllib line",
                        model->missing_part);
-    recent *recents = mt_allocate_zeroed(call, g.counts[POSITION] * sizeof *recents);
+    recent *recents = mt_allocate_zeroed(call, geometry.counts[POSITION] * sizeof *recents);
     for (size_t i = 0; i < model->material_count && mt_ok(call); i++)
-        if (g.groups[i].count)
-            add_mesh(&g, &g.groups[i], &model->materials[i], recents);
+        if (geometry.groups[i].count)
+            add_mesh(&geometry, &geometry.groups[i], &model->materials[i], recents);
     return mt_ok(call);
 }
 
-static mt_uv_corners corners_of(mt_call *call, const geometry *g, const group *faces) {
+static mt_uv_corners corners_of(mt_call *call, const obj_geometry *geometry, const group *faces) {
     mt_uv_corners out = {.uvs = mt_allocate(call, 3 * faces->count * sizeof *out.uvs)};
     for (size_t i = 0; out.uvs && i < faces->count; i++) {
         bool has_uvs = true;
         for (size_t k = 0; k < 3; k++) {
             const corner c = faces->triangles[i].corners[k];
             has_uvs &= c.index[UV] != ABSENT;
-            uv_of(g, c, out.uvs[3 * out.triangle_count + k]);
+            uv_of(geometry, c, out.uvs[3 * out.triangle_count + k]);
         }
         out.triangle_count += has_uvs;
     }
@@ -277,14 +280,14 @@ static mt_uv_corners corners_of(mt_call *call, const geometry *g, const group *f
 }
 
 bool mt_read_obj_uvs(mt_model *model, const mt_uv_sink *sink) {
-    geometry g;
-    if (!read_geometry(model, &g))
+    obj_geometry geometry;
+    if (!read_geometry(model, &geometry))
         return false;
     for (size_t i = 0; i < model->material_count && mt_ok(sink->call); i++) {
         const mt_model_material *material = &model->materials[i];
-        if (!g.groups[i].count)
+        if (!geometry.groups[i].count)
             continue;
-        const mt_uv_corners corners = corners_of(sink->call, &g, &g.groups[i]);
+        const mt_uv_corners corners = corners_of(sink->call, &geometry, &geometry.groups[i]);
         for (size_t k = 0; k < material->use_count; k++)
             sink->add(sink->user, &material->uses[k], true, corners);
         sink->add(sink->user, mt_leading_use(material), false, corners);

@@ -16,17 +16,17 @@
 #define ANY_IMAGE "/"
 #define EMBEDDED_IMAGE "/%zu"
 
-typedef struct patch {
+typedef struct uv_patch {
     const char *key;
     size_t order; /* in which it was read */
     mt_uv_corners corners;
     mt_uv_mapping mapping;
     multum_wrap wrap[2];
-} patch;
+} uv_patch;
 
 struct multum_uv_layout {
     const char *path;
-    patch *patches;
+    uv_patch *patches;
     size_t count;
 };
 
@@ -45,51 +45,51 @@ static const char *key_of_file(mt_call *call, const char *path) {
     return mt_text(call, "%.*s", (int)(mt_extension(name) - name), name);
 }
 
-static bool add_patch(const builder *b, const char *key, patch p) {
-    mt_uv_layout *layout = b->layout;
-    if (!key || !MT_MAKE_ROOM(b->call, layout->patches, layout->count))
+static bool add_patch(const builder *build, const char *key, uv_patch patch) {
+    mt_uv_layout *layout = build->layout;
+    if (!key || !MT_MAKE_ROOM(build->call, layout->patches, layout->count))
         return false;
-    p.key = key;
-    p.order = layout->count;
-    layout->patches[layout->count++] = p;
+    patch.key = key;
+    patch.order = layout->count;
+    layout->patches[layout->count++] = patch;
     return true;
 }
 
 /* An embedded image's own name may or may not have an extension. */
-static bool add_under_names(const builder *b, size_t index, patch p) {
-    mt_call *call = b->call;
-    const mt_model_image *image = &b->model->images[index];
+static bool add_under_names(const builder *build, size_t index, uv_patch patch) {
+    mt_call *call = build->call;
+    const mt_model_image *image = &build->model->images[index];
     if (!image->is_embedded)
-        return add_patch(b, key_of_file(call, image->path), p);
+        return add_patch(build, key_of_file(call, image->path), patch);
     if (image->name && !strchr(image->name, '/'))
-        add_patch(b, mt_text(call, "%s", image->name), p);
+        add_patch(build, mt_text(call, "%s", image->name), patch);
     if (image->name)
-        add_patch(b, key_of_file(call, image->name), p);
-    return add_patch(b, mt_text(call, EMBEDDED_IMAGE, index), p) && mt_ok(call);
+        add_patch(build, key_of_file(call, image->name), patch);
+    return add_patch(build, mt_text(call, EMBEDDED_IMAGE, index), patch) && mt_ok(call);
 }
 
 static bool add_use(void *user, const mt_texture_use *use, bool is_named, mt_uv_corners corners) {
-    const builder *b = user;
-    const patch p = {
+    const builder *build = user;
+    const uv_patch patch = {
         .corners = corners,
         .mapping = use->mapping,
         .wrap = {use->sampler.wrap[0], use->sampler.wrap[1]},
     };
     if (!is_named)
-        return add_patch(b, ANY_IMAGE, p);
-    return add_under_names(b, use->image, p) &&
-           (use->fallback == use->image || add_under_names(b, use->fallback, p));
+        return add_patch(build, ANY_IMAGE, patch);
+    return add_under_names(build, use->image, patch) &&
+           (use->fallback == use->image || add_under_names(build, use->fallback, patch));
 }
 
 static int by_key(const void *left, const void *right) {
-    const patch *a = left;
-    const patch *b = right;
+    const uv_patch *a = left;
+    const uv_patch *b = right;
     const int order = mt_compare_folded(a->key, b->key, SIZE_MAX);
     return order ? order : (a->order > b->order) - (a->order < b->order);
 }
 
 /* Slots that share an image mostly place it alike. */
-static bool repeats(const patch *a, const patch *b) {
+static bool repeats(const uv_patch *a, const uv_patch *b) {
     return mt_same_folded(a->key, b->key) && a->corners.uvs == b->corners.uvs &&
            mt_same_mapping(&a->mapping, &b->mapping) && a->wrap[0] == b->wrap[0] &&
            a->wrap[1] == b->wrap[1];
@@ -176,16 +176,16 @@ static const char *key_of_image(mt_call *call, const mt_uv_layout *layout, const
 }
 
 /* Leaves out the triangles whose UVs are not finite. */
-static size_t place_patch(const patch *p, mt_uv_triangle *out) {
+static size_t place_patch(const uv_patch *patch, mt_uv_triangle *out) {
     size_t count = 0;
-    for (size_t i = 0; i < p->corners.triangle_count; i++) {
+    for (size_t i = 0; i < patch->corners.triangle_count; i++) {
         mt_uv_triangle *t = &out[count];
         bool finite = true;
         for (size_t k = 0; k < 3; k++) {
-            mt_map_uv(&p->mapping, p->corners.uvs[3 * i + k], t->uv[k]);
+            mt_map_uv(&patch->mapping, patch->corners.uvs[3 * i + k], t->uv[k]);
             finite &= isfinite(t->uv[k][0]) && isfinite(t->uv[k][1]);
         }
-        memcpy(t->wrap, p->wrap, sizeof t->wrap);
+        memcpy(t->wrap, patch->wrap, sizeof t->wrap);
         count += finite;
     }
     return count;

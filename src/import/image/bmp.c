@@ -18,61 +18,65 @@
 /* stb_image asks for 128 bytes at a time, which is too few for a system call each. */
 enum { WINDOW_SIZE = 1 << 16 };
 
-typedef struct reader {
+typedef struct bmp_reader {
     const mt_input *input;
     uint64_t offset;
     const char *read_ahead; /* stb_image's own buffer, which it fills without needing all of it */
-    bool starved;           /* it needed bytes past the end, and would take them for zeros */
+    bool ran_past_end;      /* it needed bytes past the end, and would take them for zeros */
     uint8_t *window;
     uint64_t window_offset;
     size_t window_size;
-} reader;
+} bmp_reader;
 
 static int read_bytes(void *user, char *bytes, int wanted) {
-    reader *r = user;
+    bmp_reader *reader = user;
     size_t done = 0;
     while (done < (size_t)wanted) {
-        if (r->offset - r->window_offset >= r->window_size) {
-            r->window_offset = r->offset;
-            r->window_size = mt_read_some(r->input, r->offset, r->window, WINDOW_SIZE);
-            if (!r->window_size)
+        if (reader->offset - reader->window_offset >= reader->window_size) {
+            reader->window_offset = reader->offset;
+            reader->window_size =
+                mt_read_some(reader->input, reader->offset, reader->window, WINDOW_SIZE);
+            if (!reader->window_size)
                 break;
         }
-        const size_t start = r->offset - r->window_offset;
-        const size_t count = mt_min_size((size_t)wanted - done, r->window_size - start);
-        memcpy(bytes + done, r->window + start, count);
-        done += count, r->offset += count;
+        const size_t start = reader->offset - reader->window_offset;
+        const size_t count = mt_min_size((size_t)wanted - done, reader->window_size - start);
+        memcpy(bytes + done, reader->window + start, count);
+        done += count;
+        reader->offset += count;
     }
-    if (!r->read_ahead)
-        r->read_ahead = bytes;
-    r->starved |= bytes == r->read_ahead ? !done : done < (size_t)wanted;
+    if (!reader->read_ahead)
+        reader->read_ahead = bytes;
+    reader->ran_past_end |= bytes == reader->read_ahead ? !done : done < (size_t)wanted;
     return (int)done;
 }
 
 static void skip_bytes(void *user, int count) {
-    ((reader *)user)->offset += (uint64_t)count;
+    ((bmp_reader *)user)->offset += (uint64_t)count;
 }
 
 static int at_end(void *user) {
-    const reader *r = user;
-    return r->offset >= r->input->size;
+    const bmp_reader *reader = user;
+    return reader->offset >= reader->input->size;
 }
 
-static const stbi_io_callbacks callbacks = {read_bytes, skip_bytes, at_end};
+static const stbi_io_callbacks callbacks = {.read = read_bytes, .skip = skip_bytes, .eof = at_end};
 
-static reader *rewound(reader *r) {
-    r->offset = 0, r->read_ahead = NULL, r->starved = false;
-    return r;
+static bmp_reader *rewound(bmp_reader *reader) {
+    reader->offset = 0;
+    reader->read_ahead = NULL;
+    reader->ran_past_end = false;
+    return reader;
 }
 
 static const char *failure(void) {
     return stbi_failure_reason() ? stbi_failure_reason() : "bad header";
 }
 
-static bool read_image(mt_decoding *decoding, reader *r) {
+static bool read_image(mt_decoding *decoding, bmp_reader *reader) {
     mt_picture *picture = &decoding->picture;
     int width, height, channels;
-    if (!stbi_info_from_callbacks(&callbacks, rewound(r), &width, &height, &channels))
+    if (!stbi_info_from_callbacks(&callbacks, rewound(reader), &width, &height, &channels))
         return mt_fail_damaged(decoding, "a bad header, or a variant that is not supported");
     picture->grey = channels < 3;
     picture->opaque = channels == 3;
@@ -84,11 +88,12 @@ static bool read_image(mt_decoding *decoding, reader *r) {
         return false;
 
     int loaded_width, loaded_height;
-    void *texels = stbi_load_from_callbacks(&callbacks, rewound(r), &loaded_width, &loaded_height,
-                                            &channels, mt_format_of(format)->channels);
+    void *texels =
+        stbi_load_from_callbacks(&callbacks, rewound(reader), &loaded_width, &loaded_height,
+                                 &channels, mt_format_of(format)->channels);
     if (texels)
         mt_adopt(decoding->call, texels);
-    if (r->starved)
+    if (reader->ran_past_end)
         return mt_check_range(decoding->input, decoding->input->size, 1);
     if (!texels || loaded_width != width || loaded_height != rows)
         return mt_fail_damaged(decoding, failure());
@@ -97,8 +102,9 @@ static bool read_image(mt_decoding *decoding, reader *r) {
 }
 
 void mt_decode_bmp(mt_decoding *decoding) {
-    reader r = {.input = decoding->input, .window = mt_allocate(decoding->call, WINDOW_SIZE)};
-    if (r.window)
-        read_image(decoding, &r);
-    mt_release(decoding->call, r.window);
+    bmp_reader reader = {.input = decoding->input,
+                         .window = mt_allocate(decoding->call, WINDOW_SIZE)};
+    if (reader.window)
+        read_image(decoding, &reader);
+    mt_release(decoding->call, reader.window);
 }

@@ -1,7 +1,9 @@
-/* Desktop GPUs lack ASTC and phones lack BCn, so a page holds each level decoded. It holds the
+/* Reads a texture file, and makes the JSON from which the page's script uploads it to WebGL2.
+ *
+ * Desktop GPUs lack ASTC and phones lack BCn, so a page holds each level decoded. It holds the
  * blocks too, for a GPU that has their format. The swizzle and the flip are left to the shader,
  * which then serves both. */
-#include "viewer/exhibit.h"
+#include "viewer/texture_data.h"
 
 #include "bake/analyse/name.h"
 #include "base/memory.h"
@@ -10,7 +12,7 @@
 #include "texture/convert.h"
 #include "viewer/pack.h"
 
-/* WebGL2 filters these two everywhere. */
+/* The format that texels are decoded to. WebGL2 filters these two everywhere. */
 static multum_format shown_format(const multum_texture *shape) {
     return mt_format_of(shape->format)->sample == MT_U8 ? MULTUM_FORMAT_RGBA8
                                                         : MULTUM_FORMAT_RGBA16F;
@@ -39,7 +41,8 @@ uint64_t mt_shown_bytes(const multum_texture *shape, uint32_t first_level) {
     return bytes;
 }
 
-/* As a call of its own, which takes the decoder's working memory with it and reports no stage. */
+/* Decodes one image in a call of its own, which frees the decoder's working memory as it ends and
+ * reports no progress. */
 static bool decode_image(mt_call *call, const multum_texture *texture, multum_slice slice,
                          uint8_t *texels) {
     multum_context context = *call->context;
@@ -59,7 +62,9 @@ static bool pack_decoded(mt_call *call, const multum_texture *texture, uint32_t 
                          json_t *pieces) {
     const multum_format format = shown_format(texture);
     const uint32_t images = mt_image_count(texture, level);
-    const size_t size = level_bytes(texture, level), texel_size = mt_format_of(format)->block_size;
+    const size_t size = level_bytes(texture, level);
+    const size_t texel_size = mt_format_of(format)->block_size;
+    /* Texels that are already in the shown format need no copy. */
     if (texture->format == format && (format == MULTUM_FORMAT_RGBA8 || !texture->srgb))
         return mt_pack_texels(call, texture->levels[level].data, size, texel_size, pieces);
     uint8_t *texels = mt_allocate(call, size);
@@ -97,37 +102,60 @@ static const char *guess_content(const multum_texture *texture, mt_ending ending
     return is_data || ending > MT_ENDS_COLOR ? "data" : "color";
 }
 
+/* What the file's name says of its alpha. */
+static const char *alpha_by_name(const mt_name *name) {
+    if (name->suggests_blending)
+        return "blend";
+    return name->suggests_cutout ? "test" : "";
+}
+
+/* All but the levels, whose array starts empty. NULL if memory runs out. */
 static json_t *describe(const char *path, const multum_file_info *info, uint32_t first_level) {
-    const multum_texture *t = &info->texture;
+    const multum_texture *shape = &info->texture;
+    const mt_format *format = mt_format_of(shape->format);
     const mt_name name = mt_read_name(path);
-    const char *content = guess_content(t, name.ending);
-    const bool halves = shown_format(t) == MULTUM_FORMAT_RGBA16F,
-               stated_linear = strcmp(info->container, "ktx2") == 0 ||
-                               mt_is_float(mt_format_of(t->format)->sample);
-    const bool is_light = t->srgb || (stated_linear && strcmp(content, "color") == 0);
-    const char *alpha = name.suggests_blending ? "blend" : name.suggests_cutout ? "test" : "";
-    return json_pack(
-        "{so ss ss ss ss si si si si si si sI si sb sb sb sb sb sb sb s[]}", "name",
-        mt_json_text(path ? path : "texture"), "format", info->format_name, "content", content,
-        "alphaByName", alpha, "swizzle", t->swizzle, "channels", mt_format_of(t->format)->channels,
-        "width", t->width, "height", t->height, "depth", t->depth, "layers", t->layers, "faces",
-        t->faces, "bytes", (json_int_t)mt_texture_bytes(t, 0), "firstLevel", first_level, "halves",
-        halves, "srgb", t->srgb, "isLight", is_light, "premultiplied", t->premultiplied, "bottomUp",
-        t->bottom_up, "onlyXY", mt_holds_x_and_y(t) || mt_visible_channels(t) == 2, "wideGamut",
-        t->primaries > MULTUM_PRIMARIES_NONE, "levels");
+    const char *content = guess_content(shape, name.ending);
+    const bool is_stated_linear =
+        strcmp(info->container, "ktx2") == 0 || mt_is_float(format->sample);
+    const bool is_light = shape->srgb || (is_stated_linear && strcmp(content, "color") == 0);
+    const bool has_only_xy = mt_holds_x_and_y(shape) || mt_visible_channels(shape) == 2;
+    json_t *object = json_object();
+    mt_json_set(&object, "name", mt_json_text(path ? path : "texture"));
+    mt_json_set(&object, "format", json_string(info->format_name));
+    mt_json_set(&object, "content", json_string(content));
+    mt_json_set(&object, "alphaByName", json_string(alpha_by_name(&name)));
+    mt_json_set(&object, "swizzle", json_string(shape->swizzle));
+    mt_json_set(&object, "channels", json_integer(format->channels));
+    mt_json_set(&object, "width", json_integer(shape->width));
+    mt_json_set(&object, "height", json_integer(shape->height));
+    mt_json_set(&object, "depth", json_integer(shape->depth));
+    mt_json_set(&object, "layers", json_integer(shape->layers));
+    mt_json_set(&object, "faces", json_integer(shape->faces));
+    mt_json_set(&object, "bytes", json_integer((json_int_t)mt_texture_bytes(shape, 0)));
+    mt_json_set(&object, "firstLevel", json_integer(first_level));
+    mt_json_set(&object, "halves", json_boolean(shown_format(shape) == MULTUM_FORMAT_RGBA16F));
+    mt_json_set(&object, "srgb", json_boolean(shape->srgb));
+    mt_json_set(&object, "isLight", json_boolean(is_light));
+    mt_json_set(&object, "premultiplied", json_boolean(shape->premultiplied));
+    mt_json_set(&object, "bottomUp", json_boolean(shape->bottom_up));
+    mt_json_set(&object, "onlyXY", json_boolean(has_only_xy));
+    mt_json_set(&object, "wideGamut", json_boolean(shape->primaries > MULTUM_PRIMARIES_NONE));
+    mt_json_set(&object, "levels", json_array());
+    return object;
 }
 
 static bool add_texture(mt_call *call, const char *path, const multum_file_info *info,
-                        multum_texture texture, uint32_t first, json_t *exhibits) {
+                        multum_texture texture, uint32_t first, json_t *textures) {
+    /* The swizzle is checked here, but applied by the shader. */
     if (!mt_texture_swizzle(call, &texture, &(mt_swizzle){0}))
         return false;
     texture.swizzle[0] = '\0';
-    json_t *exhibit = describe(path, info, first);
+    json_t *description = describe(path, info, first);
     const uint64_t blocks = mt_has_blocks(texture.format) ? mt_texture_bytes(&texture, first) : 0;
-    bool done = mt_append_to_page(call, exhibits, exhibit) &&
+    bool done = mt_append_to_page(call, textures, description) &&
                 mt_start_stage(call, "encode", mt_shown_bytes(&texture, first) + blocks);
     for (uint32_t level = first; done && level < texture.level_count; level++)
-        done = add_level(call, &texture, level, json_object_get(exhibit, "levels"));
+        done = add_level(call, &texture, level, json_object_get(description, "levels"));
     return done;
 }
 
@@ -136,7 +164,7 @@ static bool read_last_levels(mt_call *call, const multum_source *source, uint32_
                              multum_texture *texture) {
     for (uint32_t i = first; i < texture->level_count; i++) {
         multum_texture level;
-        if (!mt_read_slice(call, source, (multum_slice){i}, &level))
+        if (!mt_read_slice(call, source, (multum_slice){.level = i}, &level))
             return false;
         if (level.levels[0].size != texture->levels[i].size)
             return MT_FAIL(call, IO, "changed while it was read; try again");
@@ -145,17 +173,17 @@ static bool read_last_levels(mt_call *call, const multum_source *source, uint32_
     return true;
 }
 
-bool mt_add_exhibit(mt_call *call, const multum_source *source, const multum_file_info *info,
-                    uint32_t max_size, json_t *exhibits) {
+bool mt_add_texture_data(mt_call *call, const multum_source *source, const multum_file_info *info,
+                         uint32_t max_size, json_t *textures) {
     multum_context context = *call->context;
     multum_texture texture = info->texture;
     const uint32_t first = mt_first_shown_level(&texture, max_size);
     const bool in_part = first > 0 && mt_is_single_2d(&texture);
     call->subject = source->path;
-    const bool done =
-        (in_part ? read_last_levels(call, source, first, &texture)
-                 : mt_pass_on(call, multum_read(&context, source, &texture), &context)) &&
-        add_texture(call, source->path, info, texture, first, exhibits);
+    const bool is_read = in_part
+                             ? read_last_levels(call, source, first, &texture)
+                             : mt_pass_on(call, multum_read(&context, source, &texture), &context);
+    const bool done = is_read && add_texture(call, source->path, info, texture, first, textures);
     for (uint32_t i = first; in_part && i < texture.level_count; i++)
         mt_release(call, texture.levels[i].data);
     multum_texture_free(&texture);
