@@ -1,2 +1,10 @@
 # The programs that fit tables of constants. README.md lists them.
 add_custom_target(tools)
+
+# Its own copies of the two kernels are linked in place of the library's.
+add_library(highlight_chains MODULE highlight_chains.c ../src/mip/highlight/normal_kernels.c
+                                    ../src/mip/highlight/roughness_kernels.c)
+target_compile_definitions(highlight_chains PRIVATE MT_FITTING)
+target_include_directories(highlight_chains PRIVATE ../src)
+target_link_libraries(highlight_chains PRIVATE multum::static)
+add_dependencies(tools highlight_chains)
