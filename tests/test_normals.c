@@ -33,7 +33,8 @@ static multum_texture bumps(uint32_t width, uint32_t height, double tilt) {
     multum_texture texture = noise(MULTUM_FORMAT_RGBA16, width, height, false);
     uint16_t *texel = texture.levels[0].data;
     for (uint32_t i = 0; i < width * height; i++, texel += 4) {
-        const double x = tilt * (2 * random_unit() - 1), y = tilt * (2 * random_unit() - 1);
+        const double x = tilt * (2 * random_unit() - 1);
+        const double y = tilt * (2 * random_unit() - 1);
         const double v[3] = {x, y, sqrt(1 - x * x - y * y)};
         for (int c = 0; c < 3; c++)
             texel[c] = (uint16_t)lround(32767.5 * (v[c] + 1));
@@ -104,8 +105,8 @@ TEST(alpha_can_hold_the_length_of_the_mean) {
 
 TEST(the_box_gives_the_mean_direction_and_length_of_the_base) {
     seed(1);
-    multum_texture source = bumps(75, 38, 0.7),
-                   baked = bake_texture(&source, NORMALS(.store_length = true));
+    multum_texture source = bumps(75, 38, 0.7);
+    multum_texture baked = bake_texture(&source, NORMALS(.store_length = true));
     double mean[3];
     for (int c = 0; c < 3; c++)
         mean[c] = mean_of(&source, 0, c) / 32767.5 - 1;
@@ -143,12 +144,13 @@ TEST(any_texels_give_unit_normals_and_keep_level_0) {
 
 TEST(two_channels_give_what_three_do) {
     seed(3);
-    multum_texture whole = bumps(66, 37, 0.6), pair = converted(&whole, MULTUM_FORMAT_RG16),
-                   no_blue = converted(&pair, MULTUM_FORMAT_RGBA16);
+    multum_texture whole = bumps(66, 37, 0.6);
+    multum_texture pair = converted(&whole, MULTUM_FORMAT_RG16);
+    multum_texture no_blue = converted(&pair, MULTUM_FORMAT_RGBA16);
     EACH_FILTER(filter) {
-        multum_texture expected = bake_texture(&whole, NORMALS(.filter = filter)),
-                       from_pair = bake_texture(&pair, NORMALS(.filter = filter)),
-                       rebuilt = bake_texture(&no_blue, NORMALS(.filter = filter));
+        multum_texture expected = bake_texture(&whole, NORMALS(.filter = filter));
+        multum_texture from_pair = bake_texture(&pair, NORMALS(.filter = filter));
+        multum_texture rebuilt = bake_texture(&no_blue, NORMALS(.filter = filter));
         assert_alike(&from_pair, &expected, 2, 2e-4);
         assert_alike(&rebuilt, &expected, 3, 2e-4);
         multum_texture_free(&expected);
@@ -162,14 +164,17 @@ TEST(two_channels_give_what_three_do) {
 
 TEST(the_sample_type_changes_only_the_rounding) {
     seed(4);
-    multum_texture deep = bumps(70, 36, 0.5), bytes = converted(&deep, MULTUM_FORMAT_RGBA8);
+    multum_texture deep = bumps(70, 36, 0.5);
+    multum_texture bytes = converted(&deep, MULTUM_FORMAT_RGBA8);
     uint8_t *samples = bytes.levels[0].data;
-    for (size_t i = 0; i < bytes.levels[0].size; i += 4) /* short vectors, as JPEG leaves them */
-        samples[i + 2] -= (uint8_t)random_below(50), samples[i + 3] = (uint8_t)random_below(256);
-    multum_texture floats = converted(&bytes, MULTUM_FORMAT_RGBA32F),
-                   expected = bake_texture(&floats, NORMALS()),
-                   narrow = bake_texture(&bytes, NORMALS()),
-                   wide = bake_texture(&bytes, NORMALS(.format = MULTUM_FORMAT_RGBA16));
+    for (size_t i = 0; i < bytes.levels[0].size; i += 4) { /* short vectors, as JPEG leaves them */
+        samples[i + 2] -= (uint8_t)random_below(50);
+        samples[i + 3] = (uint8_t)random_below(256);
+    }
+    multum_texture floats = converted(&bytes, MULTUM_FORMAT_RGBA32F);
+    multum_texture expected = bake_texture(&floats, NORMALS());
+    multum_texture narrow = bake_texture(&bytes, NORMALS());
+    multum_texture wide = bake_texture(&bytes, NORMALS(.format = MULTUM_FORMAT_RGBA16));
     assert_alike(&narrow, &expected, 4, 1.01 / 255);
     assert_alike(&wide, &expected, 4, 1e-4);
     multum_texture *all[] = {&deep, &bytes, &floats, &expected, &narrow, &wide};
@@ -180,10 +185,10 @@ TEST(the_sample_type_changes_only_the_rounding) {
 TEST(a_fourth_channel_is_plain_data) {
     seed(5);
     for (uint32_t width = 63; width <= 64; width++) {
-        multum_texture source = noise(MULTUM_FORMAT_RGBA8, width, 22, true),
-                       baked = bake_texture(&source, NORMALS()),
-                       plain =
-                           bake_texture(&source, (multum_bake_options){.role = MULTUM_ROLE_DATA});
+        multum_texture source = noise(MULTUM_FORMAT_RGBA8, width, 22, true);
+        multum_texture baked = bake_texture(&source, NORMALS());
+        multum_texture plain =
+            bake_texture(&source, (multum_bake_options){.role = MULTUM_ROLE_DATA});
         for (uint32_t i = 1; i < baked.level_count; i++)
             for (uint32_t y = 0; y < baked.levels[i].height; y++)
                 for (uint32_t x = 0; x < baked.levels[i].width; x++)
@@ -206,7 +211,8 @@ TEST(signed_floats_stay_signed_and_a_nan_stays_local) {
         repeated((float[]){-0.6F, 0, 0.8F, 1}, 16, MULTUM_FORMAT_RGBA32F, 64, 64);
     assert_even(&source, NORMALS(.format = MULTUM_FORMAT_RGBA8), 0, RGBA(51, 128, 230, 255));
     float *samples = source.levels[0].data;
-    samples[0] = NAN, samples[5] = INFINITY;
+    samples[0] = NAN;
+    samples[5] = INFINITY;
     multum_texture baked = bake_texture(&source, NORMALS());
     for (uint32_t i = 1; i < baked.level_count; i++)
         assert_near(mean_of(&baked, i, 0), -0.6, 0.01);
@@ -219,8 +225,8 @@ TEST(a_thin_bevel_hardly_tilts_the_pane) {
         repeated((uint8_t[]){128, 128, 255, 255}, 4, MULTUM_FORMAT_RGBA8, 64, 64);
     for (size_t i = 5; i < 64 * 64; i += 8)
         memcpy((uint8_t *)source.levels[0].data + 4 * i, (uint8_t[]){230, 128, 204}, 3);
-    multum_texture fitted = bake_texture(&source, NORMALS()),
-                   box = bake_texture(&source, NORMALS(.filter = MULTUM_FILTER_BOX));
+    multum_texture fitted = bake_texture(&source, NORMALS());
+    multum_texture box = bake_texture(&source, NORMALS(.filter = MULTUM_FILTER_BOX));
     assert_near(component(&box, 3, 4, 4, 0), 0.11, 0.01);
     assert_near(component(&fitted, 3, 4, 4, 0), 0, 0.11 / 3);
     multum_texture_free(&source);
@@ -231,13 +237,15 @@ TEST(a_thin_bevel_hardly_tilts_the_pane) {
 TEST(a_repeating_map_has_no_seam) {
     seed(6);
     enum { SIDE = 64, SHIFT = 32 };
-    multum_texture source = bumps(SIDE, SIDE, 0.6), rolled = bumps(SIDE, SIDE, 0);
+    multum_texture source = bumps(SIDE, SIDE, 0.6);
+    multum_texture rolled = bumps(SIDE, SIDE, 0);
     for (int i = 0; i < SIDE * SIDE; i++)
         ((uint64_t *)rolled.levels[0].data)[(i / SIDE ^ SHIFT) * SIDE + (i % SIDE ^ SHIFT)] =
             ((uint64_t *)source.levels[0].data)[i];
     const multum_bake_options options =
         NORMALS(.wrap_u = MULTUM_WRAP_REPEAT, .wrap_v = MULTUM_WRAP_REPEAT);
-    multum_texture a = bake_texture(&source, options), b = bake_texture(&rolled, options);
+    multum_texture a = bake_texture(&source, options);
+    multum_texture b = bake_texture(&rolled, options);
     for (uint32_t i = 1; SHIFT >> i; i++)
         for (uint32_t y = 0; y < a.levels[i].height; y++)
             for (uint32_t x = 0; x < a.levels[i].width; x++)
@@ -259,7 +267,8 @@ TEST(odd_sides_keep_a_slope_in_place) {
                    sizeof texels[y][x]);
     multum_texture baked = bake(texels, MULTUM_FORMAT_RGBA32F, WIDTH, HEIGHT, NORMALS());
     for (uint32_t i = 1; i <= 3; i++) {
-        const uint32_t width = baked.levels[i].width, height = baked.levels[i].height;
+        const uint32_t width = baked.levels[i].width;
+        const uint32_t height = baked.levels[i].height;
         for (uint32_t y = 2; y < height - 2; y++) {
             for (uint32_t x = 2; x < width - 2; x++) {
                 assert_near(component(&baked, i, x, y, 0) / 0.04 * width, x + 0.5, 0.1);
@@ -274,8 +283,9 @@ TEST(rows_may_run_backwards) {
     seed(8);
     enum { WIDTH = 64, HEIGHT = 10, PITCH = 4 * WIDTH };
     static uint8_t backwards[HEIGHT][PITCH];
-    multum_texture source = noise(MULTUM_FORMAT_RGBA8, WIDTH, HEIGHT, false), baked,
-                   expected = bake_texture(&source, NORMALS());
+    multum_texture source = noise(MULTUM_FORMAT_RGBA8, WIDTH, HEIGHT, false);
+    multum_texture baked;
+    multum_texture expected = bake_texture(&source, NORMALS());
     for (size_t y = 0; y < HEIGHT; y++)
         memcpy(backwards[HEIGHT - 1 - y], (uint8_t *)source.levels[0].data + y * PITCH, PITCH);
     const multum_image image = {backwards[HEIGHT - 1], -PITCH, WIDTH, HEIGHT, MULTUM_FORMAT_RGBA8};

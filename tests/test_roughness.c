@@ -1,4 +1,4 @@
-/* Roughness widened by a normal map: its promises, and the highlight that a GPU would draw. */
+/* Roughness widened by a normal map: what stays exact, and the highlight that a GPU would draw. */
 #include "support.h"
 
 #define TURN 6.283185307179586
@@ -54,13 +54,14 @@ static void free_all(multum_texture **textures) {
 TEST(even_normals_leave_even_roughness_exact) {
     seed(1);
     for (int turn = 0; turn < 80; turn++) {
-        const uint32_t width = 1 + random_below(70), height = 1 + random_below(40);
+        const uint32_t width = 1 + random_below(70);
+        const uint32_t height = 1 + random_below(40);
         const bool same = turn % 4 < 2;
         multum_texture normals = ridges(same ? width : 1 + random_below(150),
-                                        same ? height : 1 + random_below(150), 999, turn % 3 * 0.3),
-                       map = constant(width, height, turn < 8 ? 0 : (uint8_t)random_below(256)),
-                       baked = WIDENED(&map, &normals, .widening = turn % 2,
-                                       .format = same ? MULTUM_FORMAT_R16 : 0);
+                                        same ? height : 1 + random_below(150), 999, turn % 3 * 0.3);
+        multum_texture map = constant(width, height, turn < 8 ? 0 : (uint8_t)random_below(256));
+        multum_texture baked =
+            WIDENED(&map, &normals, .widening = turn % 2, .format = same ? MULTUM_FORMAT_R16 : 0);
         EACH_TEXEL(baked, i, x, y) {
             assert_near(sample_at(&baked, i, x, y, 0), sample_at(&baked, 0, 0, 0, 0), 0);
         }
@@ -70,8 +71,9 @@ TEST(even_normals_leave_even_roughness_exact) {
 
 TEST(opposed_normals_raise_roughness) {
     for (int value = 0; value < 255; value += 25) {
-        multum_texture normals = ridges(16, 16, 1, 1), map = constant(16, 16, (uint8_t)value),
-                       baked = WIDENED(&map, &normals, .levels = 0);
+        multum_texture normals = ridges(16, 16, 1, 1);
+        multum_texture map = constant(16, 16, (uint8_t)value);
+        multum_texture baked = WIDENED(&map, &normals, .levels = 0);
         assert_near(mean_of(&baked, 0, 0), value, 0);
         EACH_TEXEL(baked, i, x, y) {
             assert_true(sample_at(&baked, i, x, y, 0) >= fmin(value + 25, 255));
@@ -83,9 +85,9 @@ TEST(opposed_normals_raise_roughness) {
 TEST(no_normals_make_even_roughness_smoother) {
     seed(2);
     for (int turn = 0; turn < 40; turn++) {
-        multum_texture normals = ridges(48, 33, 1 + random_below(9), 2 * random_unit()),
-                       map = constant(48, 33, (uint8_t)random_below(256)),
-                       baked = WIDENED(&map, &normals, .wrap_u = random_below(3));
+        multum_texture normals = ridges(48, 33, 1 + random_below(9), 2 * random_unit());
+        multum_texture map = constant(48, 33, (uint8_t)random_below(256));
+        multum_texture baked = WIDENED(&map, &normals, .wrap_u = random_below(3));
         EACH_TEXEL(baked, i, x, y) {
             assert_true(sample_at(&baked, i, x, y, 0) >= sample_at(&map, 0, 0, 0, 0));
         }
@@ -94,12 +96,12 @@ TEST(no_normals_make_even_roughness_smoother) {
 }
 
 TEST(toksvig_follows_the_formula_for_maps_of_any_size) {
+    /* A slope of 0.3287 gives a mean length of 0.95. */
     static const uint32_t sizes[][2] = {{32, 32}, {64, 64}, {256, 32}, {128, 7}};
     for (size_t k = 0; k < COUNT(sizes); k++) {
-        multum_texture normals =
-                           ridges(sizes[k][0], sizes[k][1], 1, 0.3287), /* a mean length of 0.95 */
-            map = constant(32, 32, 81),
-                       baked = WIDENED(&map, &normals, .widening = MULTUM_WIDENING_TOKSVIG);
+        multum_texture normals = ridges(sizes[k][0], sizes[k][1], 1, 0.3287);
+        multum_texture map = constant(32, 32, 81);
+        multum_texture baked = WIDENED(&map, &normals, .widening = MULTUM_WIDENING_TOKSVIG);
         EACH_TEXEL(baked, i, x, y) {
             assert_near(pow(sample_at(&baked, i, x, y, 0) / 255, 2), sqrt(0.01 + 2 * 0.05 / 0.95),
                         0.005);
@@ -111,8 +113,10 @@ TEST(toksvig_follows_the_formula_for_maps_of_any_size) {
 TEST(normals_of_another_size_widen_where_they_lie) {
     static const uint32_t sizes[][2] = {{64, 64}, {256, 256}, {32, 32}, {100, 75}, {32, 200}};
     for (size_t k = 0; k < COUNT(sizes); k++) {
-        const uint32_t width = sizes[k][0], height = sizes[k][1];
-        multum_texture normals = ridges(width, height, 1, 0.5), map = constant(64, 64, 80);
+        const uint32_t width = sizes[k][0];
+        const uint32_t height = sizes[k][1];
+        multum_texture normals = ridges(width, height, 1, 0.5);
+        multum_texture map = constant(64, 64, 80);
         for (uint32_t i = 0; i < width * height; i++)
             if (i % width < width / 2 || i / width < height / 2)
                 put_normal(&normals, i, 0, 0);
@@ -126,19 +130,20 @@ TEST(normals_of_another_size_widen_where_they_lie) {
 
 TEST(gloss_and_packed_channels_match_a_lone_map) {
     seed(3);
-    multum_texture normals = ridges(50, 21, 3, 0.4),
-                   packed = noise(MULTUM_FORMAT_RGBA8, 50, 21, false), lone = constant(50, 21, 0),
-                   gloss = constant(50, 21, 0);
+    multum_texture normals = ridges(50, 21, 3, 0.4);
+    multum_texture packed = noise(MULTUM_FORMAT_RGBA8, 50, 21, false);
+    multum_texture lone = constant(50, 21, 0);
+    multum_texture gloss = constant(50, 21, 0);
     for (size_t i = 0; i < lone.levels[0].size; i++) {
         const uint8_t value = ((uint8_t *)packed.levels[0].data)[4 * i + 1];
-        ((uint8_t *)lone.levels[0].data)[i] = value,
-                  ((uint8_t *)gloss.levels[0].data)[i] = 255 - value;
+        ((uint8_t *)lone.levels[0].data)[i] = value;
+        ((uint8_t *)gloss.levels[0].data)[i] = 255 - value;
     }
-    multum_texture expected = WIDENED(&lone, &normals, .levels = 0),
-                   orm = WIDENED(&packed, &normals, .role = MULTUM_ROLE_ORM),
-                   plain = bake_texture(&packed, (multum_bake_options){.role = MULTUM_ROLE_ORM}),
-                   inverse = WIDENED(&gloss, &normals, .role = MULTUM_ROLE_DATA,
-                                     .channels = {MULTUM_MEANING_GLOSS});
+    multum_texture expected = WIDENED(&lone, &normals, .levels = 0);
+    multum_texture orm = WIDENED(&packed, &normals, .role = MULTUM_ROLE_ORM);
+    multum_texture plain = bake_texture(&packed, (multum_bake_options){.role = MULTUM_ROLE_ORM});
+    multum_texture inverse =
+        WIDENED(&gloss, &normals, .role = MULTUM_ROLE_DATA, .channels = {MULTUM_MEANING_GLOSS});
     EACH_TEXEL(expected, i, x, y) {
         assert_near(sample_at(&inverse, i, x, y, 0), 255 - sample_at(&expected, i, x, y, 0), 1);
         for (int c = 0; c < 4; c++)
@@ -151,12 +156,12 @@ TEST(gloss_and_packed_channels_match_a_lone_map) {
 
 TEST(two_channel_normals_widen_as_three_do) {
     for (uint32_t side = 16; side <= 64; side *= 2) {
-        multum_texture normals = ridges(side, side, 2, 0.3), map = constant(32, 32, 90),
-                       pair = bake_texture(&normals,
-                                           (multum_bake_options){.role = MULTUM_ROLE_DATA,
-                                                                 .format = MULTUM_FORMAT_RG8}),
-                       expected = WIDENED(&map, &normals, .levels = 0),
-                       baked = WIDENED(&map, &pair, .levels = 0);
+        multum_texture normals = ridges(side, side, 2, 0.3);
+        multum_texture map = constant(32, 32, 90);
+        multum_texture pair = bake_texture(
+            &normals, (multum_bake_options){.role = MULTUM_ROLE_DATA, .format = MULTUM_FORMAT_RG8});
+        multum_texture expected = WIDENED(&map, &normals, .levels = 0);
+        multum_texture baked = WIDENED(&map, &pair, .levels = 0);
         EACH_TEXEL(baked, i, x, y) {
             assert_near(sample_at(&baked, i, x, y, 0), sample_at(&expected, i, x, y, 0), 1);
         }
@@ -166,8 +171,8 @@ TEST(two_channel_normals_widen_as_three_do) {
 
 TEST(floats_that_are_not_finite_do_not_spread) {
     seed(4);
-    multum_texture normals = noise(MULTUM_FORMAT_RGBA32F, 40, 40, false),
-                   map = noise(MULTUM_FORMAT_R32F, 40, 40, false);
+    multum_texture normals = noise(MULTUM_FORMAT_RGBA32F, 40, 40, false);
+    multum_texture map = noise(MULTUM_FORMAT_R32F, 40, 40, false);
     const float wild[] = {NAN, INFINITY, -INFINITY, 1e30F, -7};
     for (size_t i = 0; i < COUNT(wild); i++)
         ((float *)normals.levels[0].data)[301 * i] = ((float *)map.levels[0].data)[77 * i] =
@@ -182,12 +187,13 @@ TEST(floats_that_are_not_finite_do_not_spread) {
 TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
     seed(5);
     for (uint32_t i = 0; i < 40; i++) {
-        const bool large = i % 20 == 0, same = i % 4 < 2;
-        const uint32_t width = large ? 512 + i : 1 + random_below(80),
-                       height = large ? 555 : 1 + random_below(80);
-        multum_texture map = noise(MULTUM_FORMAT_R8 + random_below(PLAIN_FORMATS), width, height,
-                                   false),
-                       normals = noise(MULTUM_FORMAT_RG8 + 3 * random_below(4) + random_below(2),
+        const bool large = i % 20 == 0;
+        const bool same = i % 4 < 2;
+        const uint32_t width = large ? 512 + i : 1 + random_below(80);
+        const uint32_t height = large ? 555 : 1 + random_below(80);
+        multum_texture map =
+            noise(MULTUM_FORMAT_R8 + random_below(PLAIN_FORMATS), width, height, false);
+        multum_texture normals = noise(MULTUM_FORMAT_RG8 + 3 * random_below(4) + random_below(2),
                                        same ? width : 1 + random_below(200),
                                        same ? height : 1 + random_below(200), false);
         const multum_bake_options options = {.role = MULTUM_ROLE_DATA,
@@ -210,7 +216,9 @@ TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
 }
 
 TEST(any_allocation_may_fail) {
-    multum_texture normals = ridges(150, 90, 1, 0.3), map = constant(64, 64, 80), baked;
+    multum_texture normals = ridges(150, 90, 1, 0.3);
+    multum_texture map = constant(64, 64, 80);
+    multum_texture baked;
     const multum_image image = image_of(&map);
     const multum_bake_options options = {.role = MULTUM_ROLE_ROUGHNESS,
                                          .normal.image = image_of(&normals)};
@@ -239,10 +247,12 @@ typedef struct material {
 static void add_bilinear(const material *m, uint32_t level, const double uv[2], double weight,
                          double sum[4]) {
     const int side = SIDE >> level;
-    const double x = (uv[0] + 1) * side - 0.5, y = (uv[1] + 1) * side - 0.5;
+    const double x = (uv[0] + 1) * side - 0.5;
+    const double y = (uv[1] + 1) * side - 0.5;
     for (int k = 0; k < 4; k++) {
-        const int column = (int)x + k % 2, row = (int)y + k / 2,
-                  at = row % side * side + column % side;
+        const int column = (int)x + k % 2;
+        const int row = (int)y + k / 2;
+        const int at = row % side * side + column % side;
         const double share = weight * (1 - fabs(x - column)) * (1 - fabs(y - row)) / 255;
         for (int c = 0; c < 3; c++)
             sum[c] += share * ((const uint8_t *)m->normals.levels[level].data)[4 * at + c];
@@ -259,24 +269,30 @@ static void normal_of(const double texel[4], double normal[3]) {
 static double ggx(const double texel[4], const double half[3]) {
     double n[3];
     normal_of(texel, n);
-    const double roughness = fmax(texel[3], 0.089), alpha = roughness * roughness;
-    const double cosine = fmax(n[0] * half[0] + n[1] * half[1] + n[2] * half[2], 0),
-                 spread = cosine * cosine * (alpha * alpha - 1) + 1;
-    return alpha * alpha * cosine / (TURN / 2 * spread * spread);
+    const double roughness = fmax(texel[3], 0.089);
+    const double alpha = roughness * roughness;
+    const double cosine = fmax(n[0] * half[0] + n[1] * half[1] + n[2] * half[2], 0);
+    const double denominator = cosine * cosine * (alpha * alpha - 1) + 1;
+    return alpha * alpha * cosine / (TURN / 2 * denominator * denominator);
 }
 
 /* Adds each chain's squared error at one pixel of random place, turn and size. */
 static void add_errors(const material *chains, size_t count, double *errors) {
     static double texels[36 * 36][4];
-    const double lod = 1 + 4 * random_unit(), turn = TURN * random_unit(), size = exp2(lod) / SIDE;
-    const double centre[2] = {random_unit(), random_unit()}, du = cos(turn) * size,
-                 dv = sin(turn) * size;
-    const int across = (int)exp2(lod) + 4, samples = across * across;
+    const double lod = 1 + 4 * random_unit();
+    const double turn = TURN * random_unit();
+    const double size = exp2(lod) / SIDE;
+    const double centre[2] = {random_unit(), random_unit()};
+    const double du = cos(turn) * size;
+    const double dv = sin(turn) * size;
+    const int across = (int)exp2(lod) + 4;
+    const int samples = across * across;
     double mean[4] = {0};
     memset(texels, 0, sizeof texels);
     for (int i = 0; i < samples; i++) {
         const int row = i / across;
-        const double s = (i % across + 0.5) / across - 0.5, t = (row + 0.5) / across - 0.5;
+        const double s = (i % across + 0.5) / across - 0.5;
+        const double t = (row + 0.5) / across - 0.5;
         add_bilinear(chains, 0,
                      (double[]){centre[0] + s * du - t * dv, centre[1] + s * dv + t * du}, 1,
                      texels[i]);
@@ -284,7 +300,8 @@ static void add_errors(const material *chains, size_t count, double *errors) {
             mean[c] += texels[i][c] / samples;
     }
     for (int light = 0; light < LIGHTS; light++) {
-        double half[3], truth = 0;
+        double half[3];
+        double truth = 0;
         normal_of(mean, half);
         for (int c = 0; c < 3; c++)
             half[c] += 0.4 * (random_unit() + random_unit() + random_unit() - 1.5);
@@ -329,19 +346,23 @@ static material hammered(double slope, uint8_t roughness) {
     enum { WAVES = 40 };
     double waves[WAVES][3];
     for (int k = 0; k < WAVES; k++) {
-        const double frequency = 2 * pow(20, (double)k / WAVES), turn = TURN * random_unit();
-        waves[k][0] = round(frequency * cos(turn)), waves[k][1] = round(frequency * sin(turn)),
+        const double frequency = 2 * pow(20, (double)k / WAVES);
+        const double turn = TURN * random_unit();
+        waves[k][0] = round(frequency * cos(turn));
+        waves[k][1] = round(frequency * sin(turn));
         waves[k][2] = random_unit();
     }
     material m = {ridges(SIDE, SIDE, 1, 0), constant(SIDE, SIDE, roughness)};
     for (size_t i = 0; i < SIDE * SIDE; i++) {
-        const size_t x = i % SIDE, y = i / SIDE;
+        const size_t x = i % SIDE;
+        const size_t y = i / SIDE;
         double sum[2] = {0};
         for (int k = 0; k < WAVES; k++) {
-            const double *w = waves[k],
-                         rise = sin(TURN * ((w[0] * (double)x + w[1] * (double)y) / SIDE + w[2])) /
+            const double *w = waves[k];
+            const double rise = sin(TURN * ((w[0] * (double)x + w[1] * (double)y) / SIDE + w[2])) /
                                 hypot(w[0], w[1]);
-            sum[0] += rise * w[0], sum[1] += rise * w[1];
+            sum[0] += rise * w[0];
+            sum[1] += rise * w[1];
         }
         put_normal(&m.normals, i, sum[0] * slope, sum[1] * slope);
     }
@@ -353,7 +374,8 @@ static material tiled(size_t pitch, uint8_t pane, uint8_t joint) {
     static const double bevel[] = {0.8, 0, -0.8};
     material m = {ridges(SIDE, SIDE, 1, 0), constant(SIDE, SIDE, pane)};
     for (size_t i = 0; i < SIDE * SIDE; i++) {
-        const size_t x = i % SIDE % pitch, y = i / SIDE % pitch;
+        const size_t x = i % SIDE % pitch;
+        const size_t y = i / SIDE % pitch;
         put_normal(&m.normals, i, x < 3 ? bevel[x] : 0, y < 3 ? bevel[y] : 0);
         if (x < 3 || y < 3)
             ((uint8_t *)m.roughness.levels[0].data)[i] = joint;

@@ -78,7 +78,7 @@ bool mt_build_cube(mt_call *call, const mt_base *base, const multum_input *const
     for (int face = 0; face < 6; face++)
         mt_add_findings(report, &job.reports[face]);
     for (int i = 0; i < (int)plain->level_count && hides_color(levels) && mt_ok(call); i++)
-        mt_spread_across_seams(call, mt_level_image(plain, (uint32_t)i));
+        mt_dilate_across_seams(call, mt_level_image(plain, (uint32_t)i));
     mt_end_levels(levels);
     return mt_ok(call);
 }

@@ -9,6 +9,6 @@ bool mt_make_cube_chain(mt_call *call, const mt_chain *chain, unsigned *findings
 
 /* Gives the hidden texels on the edges of a stack of six faces the colour of any visible neighbour,
  * on their own face or across the seam. */
-bool mt_spread_across_seams(mt_call *call, mt_image faces);
+bool mt_dilate_across_seams(mt_call *call, mt_image faces);
 
 #endif

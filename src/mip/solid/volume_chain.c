@@ -1,5 +1,11 @@
-/* The 2D chain halves each slice into a ring of planes, and a slice of the next level is a weighted
- * sum of those. Workers take slabs of the depth, and each makes the margin that it needs. */
+/* The mip chain of a 3D texture. The filter is separable, so a level is made in two steps: the 2D
+ * chain halves the width and height of each slice, and each slice of the new level is a weighted
+ * sum of a few of those. The halved slices are floats, and a ring buffer holds only as many as the
+ * filter has taps. Each level is also kept as floats, so that the next is not made from rounded
+ * values.
+ *
+ * Threads take slabs: runs of the new level's slices. Each has its own ring, and halves the slices
+ * beyond its ends again for itself. */
 #include "mip/solid/volume_chain.h"
 
 #include "base/memory.h"
@@ -11,9 +17,10 @@
 #include <stdlib.h>
 
 typedef struct volume_pass {
-    mt_chain chain; /* one step of the first slice */
+    mt_chain chain; /* makes one level of the first slice */
     mt_axis z;
-    mt_image target, planes; /* stacks of the next level; either may have no data */
+    mt_image target,
+        planes; /* stacks for the new level, rounded and as floats; either may lack data */
     int slabs;
     atomic_uint findings;
 } volume_pass;
@@ -42,7 +49,8 @@ static float weight_of(const mt_axis *axis, int output, int k) {
                              : axis->filter->weights[abs(2 * k + 1 - axis->taps) / 2];
 }
 
-static bool is_void(const volume_pass *pass) {
+/* Whether alpha proved not to be opaque, so that the caller will start again. */
+static bool was_abandoned(const volume_pass *pass) {
     return !pass->chain.ignores_alpha &&
            mt_mistook_alpha(&pass->chain.recoding.load, pass->findings);
 }
@@ -51,29 +59,34 @@ static bool halve_slice(mt_call *call, volume_pass *pass, int z, mt_image planes
     mt_chain chain = pass->chain;
     mt_image unstored = pass->target;
     unstored.data = NULL;
-    chain.source = mt_stacked(chain.source, z), chain.targets = &unstored, chain.carry = planes;
+    chain.source = mt_stacked(chain.source, z);
+    chain.targets = &unstored;
+    chain.carry = planes;
     unsigned findings = 0;
     const bool done = mt_make_chain(call, &chain, &findings);
     pass->findings |= findings;
-    return done && !is_void(pass);
+    return done && !was_abandoned(pass);
 }
 
 static int ring_size(const mt_axis *z) {
     return mt_min(z->taps, z->from);
 }
 
+/* Makes the new level's slices from `first` up to `end`. If its floats are not kept, `ring` has one
+ * slot more, for the sum. */
 static bool make_slices(mt_call *call, volume_pass *pass, mt_image ring, int first, int end) {
     const mt_axis *axis = &pass->z;
     const int slots = ring_size(axis);
     const mt_recoding recoding = mt_continue_chain(&pass->chain, ring).recoding;
-    int held[MT_MAX_TAPS] = {0}; /* a slice's number plus 1 */
+    int held[MT_MAX_TAPS] = {0}; /* for each slot, its slice's number plus 1 */
     for (int z = first; z < end; z++) {
-        slice_sum sum = {call->cpu, axis->taps,
+        slice_sum sum = {.cpu = call->cpu,
+                         .taps = axis->taps,
                          .out = pass->planes.data ? mt_stacked(pass->planes, z)
                                                   : mt_stacked(ring, slots)};
         for (int k = 0; k < axis->taps; k++) {
-            const int at = 2 * z + axis->first + k,
-                      slice = mt_wrap_index(at, axis->from, axis->wrap);
+            const int at = 2 * z + axis->first + k;
+            const int slice = mt_wrap_index(at, axis->from, axis->wrap);
             const int slot =
                 slots == axis->from ? slice : mt_wrap_index(at, slots, MULTUM_WRAP_REPEAT);
             if (held[slot] != slice + 1 && !halve_slice(call, pass, slice, mt_stacked(ring, slot)))
@@ -83,8 +96,9 @@ static bool make_slices(mt_call *call, volume_pass *pass, mt_image ring, int fir
             sum.weights[k] = weight_of(axis, z, k);
         }
         const mt_image target = mt_stacked(pass->target, z);
-        if (!mt_for_bands(call, ring.width, ring.height, sum_band, &sum) ||
-            (target.data && !mt_convert(call, &sum.out, &target, &recoding)))
+        if (!mt_for_bands(call, ring.width, ring.height, sum_band, &sum))
+            return false;
+        if (target.data && !mt_convert(call, &sum.out, &target, &recoding))
             return false;
     }
     return true;
@@ -113,8 +127,11 @@ static bool run_pass(mt_call *call, volume_pass *pass) {
     /* A large slice keeps the threads busy by itself, with one ring. */
     pass->slabs =
         mt_workers_for(call, slice) < workers ? mt_clamp(z->to / z->filter->radius, 1, workers) : 1;
-    const mt_tasks slabs = {"filter", pass->slabs, slice * (uint64_t)(z->from / pass->slabs + 1),
-                            mt_image_bytes(&pass->planes) * (uint64_t)(ring_size(z) + 1) + MT_MIB,
+    const mt_tasks slabs = {.stage = "filter",
+                            .count = pass->slabs,
+                            .texels = slice * (uint64_t)(z->from / pass->slabs + 1),
+                            .bytes = mt_image_bytes(&pass->planes) * (uint64_t)(ring_size(z) + 1) +
+                                     MT_MIB,
                             .is_serial = true};
     mt_run_tasks(call, slabs, make_slab, pass);
     mt_release(call, z->odd_weights);
@@ -126,13 +143,15 @@ bool mt_make_volume_chain(mt_call *call, const mt_chain *chain, int depth, multu
     volume_pass pass = {.chain = *chain};
     pass.chain.count = 1;
     *findings = 0;
-    for (int i = 0; i < chain->count && !is_void(&pass); i++, depth = pass.z.to) {
+    for (int i = 0; i < chain->count && !was_abandoned(&pass); i++, depth = pass.z.to) {
         pass.z = mt_plan_axis(chain->filter, depth, wrap_w);
         pass.target = chain->targets[i];
-        pass.planes = (mt_image){NULL, 0, pass.target.width, pass.target.height,
-                                 mt_planes_format(chain->recoding.load)};
-        if ((i + 1 < chain->count && !mt_allocate_stack(call, &pass.planes, pass.z.to)) ||
-            !run_pass(call, &pass))
+        pass.planes = (mt_image){.width = pass.target.width,
+                                 .height = pass.target.height,
+                                 .format = mt_planes_format(chain->recoding.load)};
+        if (i + 1 < chain->count && !mt_allocate_stack(call, &pass.planes, pass.z.to))
+            return false;
+        if (!run_pass(call, &pass))
             return false;
         if (i)
             mt_release(call, pass.chain.source.data);
@@ -140,7 +159,7 @@ bool mt_make_volume_chain(mt_call *call, const mt_chain *chain, int depth, multu
             *findings = pass.findings;
         pass.chain = mt_continue_chain(&pass.chain, pass.planes);
         /* A weighted sum of opaque alphas need not be exactly 1. */
-        pass.chain.ignores_alpha |= !is_void(&pass);
+        pass.chain.ignores_alpha |= !was_abandoned(&pass);
     }
     mt_release(call, pass.planes.data);
     return true;
