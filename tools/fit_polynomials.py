@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Callable
 
 import numpy as np
-from numpy.polynomial.polynomial import polyval, polyvander
 from scipy.optimize import linprog
 
 from judge import Array
@@ -42,12 +41,12 @@ class Approximation:
 
     def largest_error(self, terms: Array) -> float:
         x = self.grid(100003)
-        value = x**self.lowest_power * polyval(x, terms.astype(np.float32).astype(float))
+        value = x**self.lowest_power * np.polyval(terms[::-1].astype(np.float32), x)
         return float(np.max(np.abs(value - self.function(x)) * self.weight(x)))
 
     def fit(self, count: int) -> Array:
         def powers(x: Array) -> Array:  # of x / high, which keeps the matrix well scaled
-            return polyvander(x / self.high, count - 1) * x[:, None] ** self.lowest_power
+            return (x[:, None] / self.high) ** np.arange(count) * x[:, None] ** self.lowest_power
 
         x, exact = self.grid(1001), np.array(self.exact_at, float)
         matrix, target = powers(x) * self.weight(x)[:, None], self.function(x) * self.weight(x)

@@ -55,20 +55,20 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
 
 def fractal_noise(rng: Generator, falloff: float) -> Array:
     """Repeating noise of deviation 1, whose amplitude falls as the frequency to `falloff`."""
-    frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(SIDE), np.fft.fftfreq(SIDE)))
+    frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(SIDE, 1), np.fft.fftfreq(SIDE, 1)))
     spectrum = np.fft.rfft2(rng.normal(size=(SIDE, SIDE))) * (frequency + 2 / SIDE) ** -falloff
     noise = np.fft.irfft2(spectrum)
     return (noise - noise.mean()) / noise.std()
 
 
 def slopes_of(height: Array) -> Array:
-    return np.stack([np.roll(height, 1, axis) - np.roll(height, -1, axis) for axis in (1, 0)], -1) / 2
+    return np.dstack([np.roll(height, 1, axis) - np.roll(height, -1, axis) for axis in (1, 0)]) / 2
 
 
 def distances_to_points(rng: Generator, count: int) -> Array:
     """From each texel to the nearest and second nearest of some random points."""
     tree = spatial.cKDTree(rng.random((count, 2)) * SIDE, boxsize=SIDE)
-    return tree.query(np.stack(np.mgrid[:SIDE, :SIDE], -1), k=2)[0]
+    return tree.query(np.indices((SIDE, SIDE)).T, k=2)[0]
 
 
 # Each kind of surface gives its height in texels, and a mask of where its roughness differs.
@@ -118,7 +118,7 @@ KINDS = [bumps, tiles, rivets, scratches, cobbles]
 
 
 def generate(index: int) -> Material:
-    """The kinds take turns. Each gets a fine grain, and roughness that varies from place to place."""
+    """The kinds take turns. Each gets a fine grain, and uneven roughness."""
     rng = np.random.default_rng(index)
     kind = KINDS[index % len(KINDS)]
     height, mask = kind(rng)
