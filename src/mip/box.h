@@ -1,4 +1,4 @@
-/* Rectangles of texels. The right and bottom edges are just outside. */
+/* Rectangles of texels. A box includes its left and top edges, but not its right and bottom. */
 #ifndef MT_MIP_BOX_H
 #define MT_MIP_BOX_H
 
@@ -24,16 +24,18 @@ static inline bool mt_box_is_empty(mt_box box) {
     return box.right <= box.left || box.bottom <= box.top;
 }
 
+/* The intersection, which may be empty. */
 static inline mt_box mt_box_overlap(mt_box a, mt_box b) {
     return (mt_box){mt_max(a.left, b.left), mt_max(a.top, b.top), mt_min(a.right, b.right),
                     mt_min(a.bottom, b.bottom)};
 }
 
-/* `a` may be empty. */
+/* The smallest box that holds both. `a` may be empty. */
 static inline mt_box mt_box_around(mt_box a, mt_box b) {
-    return mt_box_is_empty(a) ? b
-                              : (mt_box){mt_min(a.left, b.left), mt_min(a.top, b.top),
-                                         mt_max(a.right, b.right), mt_max(a.bottom, b.bottom)};
+    if (mt_box_is_empty(a))
+        return b;
+    return (mt_box){mt_min(a.left, b.left), mt_min(a.top, b.top), mt_max(a.right, b.right),
+                    mt_max(a.bottom, b.bottom)};
 }
 
 static inline mt_box mt_box_moved(mt_box box, int x, int y) {

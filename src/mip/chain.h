@@ -1,5 +1,4 @@
-/* The chain driver: every level from one source image, each filtered from the unrounded one before.
- */
+/* Makes the mip levels of one image, each filtered from the unrounded floats of the one before. */
 #ifndef MT_MIP_CHAIN_H
 #define MT_MIP_CHAIN_H
 
@@ -8,25 +7,26 @@
 #include "texture/texture.h"
 
 typedef struct mt_chain {
-    mt_image source; /* in a plain format */
-    mt_recoding recoding;
+    mt_image source;      /* in an uncompressed format */
+    mt_recoding recoding; /* from its texels to planes of floats, and from those to the targets */
     const mt_filter *filter;
-    bool premultiplied; /* of the planes */
+    bool premultiplied; /* the planes hold colour times alpha */
     multum_wrap wrap_u, wrap_v;
     int count;               /* levels to make after the source */
     const mt_image *targets; /* [i] gets level i + 1, unless its data is NULL */
-    /* To go on later: `carry`, if it has data, gets the unrounded planes of the last level, as
-     * floats with the source's channels. mt_continue_chain makes a chain from those. */
+    /* If this has data, it gets the unrounded planes of the last level, as floats with the source's
+     * channels. mt_continue_chain makes further levels from those. */
     mt_image carry;
-    bool ignores_alpha; /* with 3 planes, go on whatever alpha is */
-    int source_level;   /* a filter may differ from level to level */
+    bool ignores_alpha; /* with 3 planes, do not stop at a texel that is not opaque */
+    int source_level;   /* the source's level in the whole chain, which picks the filter's stage */
 } mt_chain;
 
-/* `findings` gets the MT_SAW_ bits of the source. If the codings have 3 planes and those include
- * MT_SAW_TRANSLUCENT, the chain was given up. */
+/* `findings` gets the MT_SAW_ bits of the source. A recoding with 3 planes assumes that the source
+ * is opaque: if MT_SAW_TRANSLUCENT is then among the bits, the levels are unfinished, and the
+ * caller must make them again with 4. */
 bool mt_make_chain(mt_call *call, const mt_chain *chain, unsigned *findings);
 
-/* The chain that goes on from the planes that `chain` carried, or from an image made of those.
+/* The chain that goes on from the `carry` of `chain`, or from an image made of such planes.
  * Its count, targets and carry are still to be set. */
 mt_chain mt_continue_chain(const mt_chain *chain, mt_image planes);
 

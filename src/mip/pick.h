@@ -1,4 +1,5 @@
-/* Channels that pick one value instead of mixing: the least, the greatest or the nearest. */
+/* Mip levels for channels that pick one source value instead of averaging: the minimum, the
+ * maximum or the nearest. */
 #ifndef MT_MIP_PICK_H
 #define MT_MIP_PICK_H
 
@@ -10,7 +11,7 @@ static inline bool mt_meaning_picks(multum_meaning meaning) {
            meaning == MULTUM_MEANING_NEAREST;
 }
 
-/* The texel of a side of `base` that lies under the centre of texel `i` of `side`. */
+/* Along an axis of `base` texels at level 0, the one under the centre of texel `i` of `side`. */
 static inline int mt_nearest_texel(int i, int side, int base) {
     return (int)((2U * (unsigned)i + 1) * (unsigned)base / (2U * (unsigned)side));
 }

@@ -1,4 +1,4 @@
-/* Weighted sums, and bounds, of rows of floats. */
+/* Weighted sums, minima and maxima of rows of floats, for resizing and for volumes. */
 #ifndef MT_MIP_RESIZE_KERNELS_H
 #define MT_MIP_RESIZE_KERNELS_H
 
@@ -7,7 +7,7 @@
 enum { MT_RESIZE_TAPS = 4 };
 
 /* Output i is the sum, over k below `taps`, of source texel first[i] + k times weights[k][i].
- * `first` never falls. Each array has MT_MAX_LANES spare entries. */
+ * `first` never decreases. Each array has MT_MAX_LANES spare entries. */
 typedef struct mt_resize_axis {
     int taps;
     int32_t *first;
@@ -15,12 +15,13 @@ typedef struct mt_resize_axis {
 } mt_resize_axis;
 
 struct mt_resize_kernels {
-    /* Both rows have MT_MAX_LANES spare floats. */
+    /* Resamples a row horizontally. Both rows have MT_MAX_LANES spare floats. */
     void (*along_row)(const mt_resize_axis *axis, const float *row, size_t count, float *out);
-    /* Touches exactly `count` floats of each row. */
+    /* The weighted sum of `taps` rows. Touches exactly `count` floats of each row. */
     void (*sum_rows)(const float *const *rows, const float *weights, int taps, size_t count,
                      float *out);
-    /* Lowers `bound` to the row, or raises it. Both have MT_MAX_LANES spare floats. */
+    /* Sets `bound` to the minimum of itself and the row, or with `raise` the maximum. Both have
+     * MT_MAX_LANES spare floats. */
     void (*bound_row)(const float *row, size_t count, bool raise, float *bound);
 };
 MT_DECLARE_KERNELS(mt_resize_kernels);

@@ -1,7 +1,10 @@
-/* Each level keeps a ring of its latest rows, as planes. A row is made when the level below asks
- * for it, and is stored at once, so the floats stay in cache and each level is quantised once.
+/* Streams one tile through several halvings, row by row.
  *
- * A tile also makes the margin that its filter reaches, which its neighbours make again. Beyond the
+ * Each level keeps a ring buffer of its latest rows, as planes of floats. A row is made when the
+ * next level asks for it (make_rows_through), and is stored at once. So the floats stay in the
+ * cache, and each level is quantised only once.
+ *
+ * A tile also makes the margin that its filter reads, which its neighbours make again. Beyond the
  * image's edge the margin is copied from inside the tile, except across a repeating seam: those
  * texels lie at the far side, so they are made here under indices below 0 or past the side. A texel
  * gets the same arithmetic in whichever tile makes it, so the tiling never shows in the result. */
@@ -9,285 +12,345 @@
 
 #include <string.h>
 
-typedef struct span {
+/* Levels of this size or more are stored past the cache. */
+#define STREAMING_SIZE (16 * MT_MIB)
+
+/* The indices from `start` to `end` - 1. */
+typedef struct interval {
     int start, end;
-} span;
+} interval;
 
 /* One axis of one level of a tile. */
-typedef struct extent {
-    int side;
+typedef struct tile_extent {
+    int side; /* of the whole level */
     multum_wrap wrap;
-    span own;  /* what this tile stores */
-    span read; /* what the next level reads */
-    span made; /* the part of `read` that is computed; the rest is found by wrapping into it */
-} extent;
+    interval own;  /* what this tile stores */
+    interval read; /* what the next level reads */
+    interval made; /* the part of `read` that is computed; the rest is found by wrapping into it */
+} tile_extent;
 
-typedef struct level {
-    extent x, y;
+typedef struct tile_level {
+    tile_extent x, y;
     float *ring;
-    float *shown; /* with the filter fit, the latest batch of rows as they are stored */
-    size_t stride;
-    int ring_rows, next_row;
+    float *sharpened; /* with the filter `fit`, the latest batch of rows as they are to be stored */
+    size_t stride;    /* between planes, in both */
+    int ring_rows;
+    int next_row; /* to be made */
     struct {
         int to, from;
-    } margin[2 * MT_MAX_TAPS]; /* columns of the ring that are copies */
-    int margin_count;
-} level;
+    } copies[2 * MT_MAX_TAPS]; /* the columns of the ring that are read but not made */
+    int copy_count;
+} tile_level;
 
-typedef struct tile {
+typedef struct tile_job {
     const mt_pass *pass;
     const struct mt_texel_kernels *texels;
     const struct mt_halve_kernels *halve;
-    level levels[MULTUM_MAX_LEVELS];
-    mt_planes scratch;
+    tile_level levels[MULTUM_MAX_LEVELS];
+    mt_planes scratch; /* for the filter's kernel */
     unsigned findings;
-} tile;
+} tile_job;
 
-static bool halves_by_box(const mt_pass *pass, int i) {
-    return pass->x[i].taps == 2 && pass->y[i].taps == 2 && pass->x[i].from > 1 &&
-           pass->y[i].from > 1;
+/* Planning */
+
+/* Whether level `index` is halved by a plain 2x2 mean, which has faster kernels. */
+static bool halves_by_box(const mt_pass *pass, int index) {
+    const mt_axis *x = &pass->x[index];
+    const mt_axis *y = &pass->y[index];
+    return x->taps == 2 && y->taps == 2 && x->from > 1 && y->from > 1;
 }
 
-/* Sizes the rings for the widest tile, and places them if there is memory. Returns the floats used.
- */
-static size_t lay_out_rings(tile *t, float *memory) {
-    const mt_pass *pass = t->pass;
+static bool is_made_in_batches(const mt_pass *pass, int index) {
+    return index > 0 && !halves_by_box(pass, index - 1);
+}
+
+/* A ring holds what the next level reads at once, and the rest of a batch that is made ahead. */
+static int ring_rows_for(const mt_pass *pass, int index) {
+    const int made_ahead = is_made_in_batches(pass, index) ? MT_BATCH_ROWS - 1 : 0;
+    if (index == pass->depth)
+        return 1 + made_ahead;
+    if (!halves_by_box(pass, index))
+        return pass->y[index].taps + MT_BATCH_EXTRA_ROWS + made_ahead;
+    /* The box reads the pass's source straight from its texels. */
+    return index == 0 ? 0 : 2 + made_ahead;
+}
+
+/* The most source columns that a tile reads to make `width` outputs. */
+static int columns_read(const mt_pass *pass, const mt_axis *axis, int width) {
+    const bool repeats = axis->wrap == MULTUM_WRAP_REPEAT;
+    /* Margins are made only across a seam that another tile borders. */
+    if (!repeats || pass->tile_width == pass->x[pass->depth - 1].to)
+        width = mt_min(width, axis->to);
+    const int odd_texels = axis->from % 2 && repeats ? width / axis->to + 1 : 0;
+    return 2 * (width - 1) + axis->taps + odd_texels;
+}
+
+/* Sizes the buffers for the widest tile, and returns the floats that they need. With `memory`, also
+ * points them into it. */
+static size_t lay_out_buffers(tile_job *tile, float *memory) {
+    const mt_pass *pass = tile->pass;
     const bool fitted = pass->x->filter->fitted;
     size_t used = 0;
     int width = pass->tile_width;
-    t->scratch.stride = 0;
-    for (int i = pass->depth; i >= 0; i--) {
-        level *current = &t->levels[i];
-        const int rows_read = i == pass->depth         ? 1
-                              : halves_by_box(pass, i) ? 2
-                                                       : pass->y[i].taps + MT_BATCH_EXTRA_ROWS;
-        const int made_ahead = i > 0 && !halves_by_box(pass, i - 1) ? MT_BATCH_ROWS - 1 : 0;
-        current->ring_rows = i == 0 && halves_by_box(pass, 0) ? 0 : rows_read + made_ahead;
-        current->stride = mt_plane_stride(width + MT_HALVE_PADDING);
-        if (i > 0 && current->stride > t->scratch.stride)
-            t->scratch.stride = current->stride;
-        current->ring = memory ? memory + used : NULL;
-        used += (size_t)current->ring_rows * (size_t)pass->load.planes * current->stride;
-        current->shown = memory && fitted ? memory + used : NULL;
-        if (i > 0) {
-            used += fitted ? MT_BATCH_ROWS * (size_t)pass->load.planes * current->stride : 0;
-            const mt_axis *x = &pass->x[i - 1];
-            /* Margins are made only across a seam that another tile borders. */
-            if (x->wrap != MULTUM_WRAP_REPEAT || pass->tile_width == pass->x[pass->depth - 1].to)
-                width = mt_min(width, x->to);
-            const int seams = x->from % 2 && x->wrap == MULTUM_WRAP_REPEAT ? width / x->to + 1 : 0;
-            width = 2 * (width - 1) + x->taps + seams;
-        }
+    tile->scratch.stride = 0;
+    for (int index = pass->depth; index >= 0; index--) {
+        tile_level *level = &tile->levels[index];
+        level->ring_rows = ring_rows_for(pass, index);
+        level->stride = mt_plane_stride(width + MT_HALVE_PADDING);
+        const size_t row_floats = (size_t)pass->load.planes * level->stride;
+        level->ring = memory ? memory + used : NULL;
+        used += (size_t)level->ring_rows * row_floats;
+        level->sharpened = memory && fitted ? memory + used : NULL;
+        if (index == 0)
+            break;
+        if (fitted)
+            used += MT_BATCH_ROWS * row_floats;
+        if (level->stride > tile->scratch.stride)
+            tile->scratch.stride = level->stride;
+        width = columns_read(pass, &pass->x[index - 1], width);
     }
-    t->scratch.data = memory ? memory + used : NULL;
-    return used + (fitted ? MT_FIT_SCRATCH_FLOATS : 2 * MT_BATCH_ROWS * t->scratch.stride);
+    tile->scratch.data = memory ? memory + used : NULL;
+    return used + (fitted ? MT_FIT_SCRATCH_FLOATS : 2 * MT_BATCH_ROWS * tile->scratch.stride);
 }
 
 size_t mt_tile_scratch_floats(const mt_pass *pass) {
-    tile t;
-    t.pass = pass;
-    return lay_out_rings(&t, NULL);
+    tile_job tile;
+    tile.pass = pass;
+    return lay_out_buffers(&tile, NULL);
 }
 
-/* The first source texel that output `i` reads. */
-static int first_tap(const mt_axis *axis, int i) {
-    const int turns = i >= 0 && i < axis->to ? 0 : mt_floor_div(i, axis->to);
-    return 2 * (i - turns * axis->to) + turns * axis->from + axis->first;
+/* The first source texel that an output reads. Both may lie across a repeating seam. */
+static int first_tap(const mt_axis *axis, int output) {
+    const int repeats = output >= 0 && output < axis->to ? 0 : mt_floor_div(output, axis->to);
+    return 2 * (output - repeats * axis->to) + repeats * axis->from + axis->first;
 }
 
-static extent last_extent(const mt_axis *axis, int start, int size) {
-    const span own = {start, mt_min(start + size, axis->to)};
-    return (extent){axis->to, axis->wrap, own, own, own};
+static tile_extent last_extent(const mt_axis *axis, int start, int size) {
+    const interval own = {start, mt_min(start + size, axis->to)};
+    return (tile_extent){
+        .side = axis->to, .wrap = axis->wrap, .own = own, .read = own, .made = own};
 }
 
-/* What `next` needs of the level before it, of which at most `held` indices are kept at a time. */
-static extent extent_before(const extent *next, const mt_axis *axis, int held) {
-    extent before = {.side = axis->from, .wrap = axis->wrap};
-    before.own =
-        (span){2 * next->own.start, next->own.end == axis->to ? axis->from : 2 * next->own.end};
-    before.read =
-        (span){first_tap(axis, next->made.start), first_tap(axis, next->made.end - 1) + axis->taps};
-    const bool holds_all =
-        before.read.start <= 0 && before.read.end >= axis->from && axis->from <= held;
-    before.made = axis->wrap == MULTUM_WRAP_REPEAT && !holds_all
-                      ? before.read
-                      : (span){mt_max(before.read.start, 0), mt_min(before.read.end, axis->from)};
-    return before;
+/* What `next` needs of the level before it, whose buffer holds `capacity` indices at a time. */
+static tile_extent extent_before(const tile_extent *next, const mt_axis *axis, int capacity) {
+    tile_extent extent = {.side = axis->from, .wrap = axis->wrap};
+    extent.own.start = 2 * next->own.start;
+    extent.own.end = next->own.end == axis->to ? axis->from : 2 * next->own.end;
+    extent.read.start = first_tap(axis, next->made.start);
+    extent.read.end = first_tap(axis, next->made.end - 1) + axis->taps;
+    const bool holds_whole_side =
+        extent.read.start <= 0 && extent.read.end >= axis->from && axis->from <= capacity;
+    if (axis->wrap == MULTUM_WRAP_REPEAT && !holds_whole_side)
+        extent.made = extent.read;
+    else
+        extent.made = (interval){mt_max(extent.read.start, 0), mt_min(extent.read.end, axis->from)};
+    return extent;
 }
 
-static int locate(const extent *e, int i) {
-    return i >= e->made.start && i < e->made.end ? i : mt_wrap_index(i, e->side, e->wrap);
+/* The index in `made` that has the texel for one in `read`. */
+static int made_index(const tile_extent *extent, int index) {
+    if (index >= extent->made.start && index < extent->made.end)
+        return index;
+    return mt_wrap_index(index, extent->side, extent->wrap);
 }
 
-static int real_index(const extent *e, int i) {
-    return mt_wrap_index(i, e->side, MULTUM_WRAP_REPEAT);
+/* The index in the image of one in `made`. */
+static int image_index(const tile_extent *extent, int index) {
+    return mt_wrap_index(index, extent->side, MULTUM_WRAP_REPEAT);
 }
 
-/* How many made indices from `i` on come before the next seam. */
-static int run_length(const extent *e, int i) {
-    return mt_min(e->made.end - i, e->side - real_index(e, i));
+/* How many made indices from `index` on come before the next seam. */
+static int run_length(const tile_extent *extent, int index) {
+    return mt_min(extent->made.end - index, extent->side - image_index(extent, index));
 }
 
-static mt_planes ring_at(const tile *t, const level *l, int column, int row) {
-    const size_t slot = (unsigned)(row - l->y.made.start) % (unsigned)l->ring_rows;
-    return (mt_planes){l->ring + slot * (size_t)t->pass->load.planes * l->stride +
-                           (column - l->x.read.start),
-                       l->stride};
+static void plan_copies(tile_level *level) {
+    const tile_extent *x = &level->x;
+    const interval sides[2] = {{x->read.start, x->made.start}, {x->made.end, x->read.end}};
+    level->copy_count = 0;
+    for (int side = 0; side < 2; side++) {
+        for (int column = sides[side].start; column < sides[side].end; column++) {
+            level->copies[level->copy_count].to = column - x->read.start;
+            level->copies[level->copy_count].from = made_index(x, column) - x->read.start;
+            level->copy_count++;
+        }
+    }
+}
+
+/* Addressing */
+
+static mt_planes buffer_at(const tile_job *tile, const tile_level *level, float *buffer, int column,
+                           size_t slot) {
+    float *row = buffer + slot * (size_t)tile->pass->load.planes * level->stride;
+    return (mt_planes){row + (column - level->x.read.start), level->stride};
+}
+
+static mt_planes ring_at(const tile_job *tile, const tile_level *level, int column, int row) {
+    const size_t slot = (unsigned)(row - level->y.made.start) % (unsigned)level->ring_rows;
+    return buffer_at(tile, level, level->ring, column, slot);
 }
 
 /* Where a row of the latest batch, which began at `first_row`, waits to be stored. */
-static mt_planes shown_at(const tile *t, const level *l, int column, int row, int first_row) {
-    if (!l->shown)
-        return ring_at(t, l, column, row);
-    return (mt_planes){l->shown +
-                           (size_t)(row - first_row) * (size_t)t->pass->load.planes * l->stride +
-                           (column - l->x.read.start),
-                       l->stride};
+static mt_planes finished_at(const tile_job *tile, const tile_level *level, int column, int row,
+                             int first_row) {
+    if (!level->sharpened)
+        return ring_at(tile, level, column, row);
+    return buffer_at(tile, level, level->sharpened, column, (size_t)(row - first_row));
 }
 
-static const uint8_t *source_at(const tile *t, int column, int row) {
-    const mt_coding *load = &t->pass->load;
-    const level *source = &t->levels[0];
-    return mt_row(&t->pass->source, real_index(&source->y, row)) +
-           (ptrdiff_t)real_index(&source->x, column) * mt_sample_size(load->sample) *
-               load->channels;
+static const uint8_t *source_at(const tile_job *tile, int column, int row) {
+    const mt_coding *load = &tile->pass->load;
+    const tile_level *source = &tile->levels[0];
+    const ptrdiff_t texel_size = (ptrdiff_t)mt_sample_size(load->sample) * load->channels;
+    return mt_row(&tile->pass->source, image_index(&source->y, row)) +
+           image_index(&source->x, column) * texel_size;
 }
 
-static void plan_margins(level *l) {
-    const extent *x = &l->x;
-    const span sides[2] = {{x->read.start, x->made.start}, {x->made.end, x->read.end}};
-    l->margin_count = 0;
-    for (int side = 0; side < 2; side++) {
-        for (int column = sides[side].start; column < sides[side].end;
-             column++, l->margin_count++) {
-            l->margin[l->margin_count].to = column - x->read.start;
-            l->margin[l->margin_count].from = locate(x, column) - x->read.start;
-        }
-    }
+/* Making rows. A run is `count` consecutive texels of a row that cross no seam. */
+
+static void make_rows_through(tile_job *tile, int index, int last_row);
+
+static void load_run(tile_job *tile, int column, int row, size_t count) {
+    const mt_pass *pass = tile->pass;
+    tile->findings |=
+        tile->texels->load(&pass->load, source_at(tile, column, row), count, 2 * pass->source.pitch,
+                           ring_at(tile, &tile->levels[0], column, row));
 }
 
-static void fill_margins(const tile *t, const level *l, int row) {
-    float *plane = ring_at(t, l, l->x.read.start, row).data;
-    for (int c = 0; c < t->pass->load.planes; c++, plane += l->stride)
-        for (int i = 0; i < l->margin_count; i++)
-            plane[l->margin[i].to] = plane[l->margin[i].from];
-}
-
-static void store_row(const tile *t, const level *l, int row, mt_planes from, mt_coding coding,
-                      const mt_image *image) {
-    if (!image->data || row < l->y.own.start || row >= l->y.own.end)
-        return;
-    const float *planes[4];
-    for (int c = 0; c < 4; c++)
-        planes[c] = from.data + (c < coding.planes ? c * from.stride : 0);
-    const ptrdiff_t offset =
-        (ptrdiff_t)l->x.own.start * mt_sample_size(coding.sample) * coding.channels;
-    coding.streams = (uint64_t)image->pitch * (uint64_t)image->height >= 16 * MT_MIB;
-    t->texels->store(&coding, planes, (size_t)(l->x.own.end - l->x.own.start), 2 * image->pitch,
-                     mt_row(image, row) + offset);
-}
-
-static void make_rows_through(tile *t, int i, int last_row);
-
-static void load_run(tile *t, int column, int row, size_t count) {
-    t->findings |=
-        t->texels->load(&t->pass->load, source_at(t, column, row), count, 2 * t->pass->source.pitch,
-                        ring_at(t, &t->levels[0], column, row));
-}
-
-static void box_run(tile *t, int i, int column, int row, size_t count) {
-    const mt_pass *pass = t->pass;
-    const level *source = &t->levels[i - 1];
-    const mt_planes out = ring_at(t, &t->levels[i], column, row);
-    if (i == 1) {
-        t->findings |= t->halve->box_texels(&pass->load, source_at(t, 2 * column, 2 * row),
-                                            pass->source.pitch, count, out);
+static void box_run(tile_job *tile, int index, int column, int row, size_t count) {
+    const mt_pass *pass = tile->pass;
+    const tile_level *source = &tile->levels[index - 1];
+    const mt_planes out = ring_at(tile, &tile->levels[index], column, row);
+    if (index == 1) {
+        tile->findings |= tile->halve->box_texels(&pass->load, source_at(tile, 2 * column, 2 * row),
+                                                  pass->source.pitch, count, out);
         return;
     }
-    make_rows_through(t, i - 1, 2 * row + 1);
-    t->halve->box_planes(ring_at(t, source, 2 * column, 2 * row).data,
-                         ring_at(t, source, 2 * column, 2 * row + 1).data, source->stride,
-                         pass->load.planes, count, out);
+    make_rows_through(tile, index - 1, 2 * row + 1);
+    tile->halve->box_planes(ring_at(tile, source, 2 * column, 2 * row).data,
+                            ring_at(tile, source, 2 * column, 2 * row + 1).data, source->stride,
+                            pass->load.planes, count, out);
 }
 
-static void filter_run(tile *t, int i, int column, int row, size_t count, int row_count) {
-    const level *source = &t->levels[i - 1], *target = &t->levels[i];
-    mt_filter_job job;
-    job.x = &t->pass->x[i - 1], job.y = &t->pass->y[i - 1];
-    job.column = real_index(&target->x, column), job.row = real_index(&target->y, row);
-    job.count = count, job.row_count = row_count, job.planes = t->pass->load.planes;
-    job.source_stride = source->stride, job.scratch = t->scratch;
+static void filter_run(tile_job *tile, int index, int column, int row, size_t count,
+                       int row_count) {
+    const mt_pass *pass = tile->pass;
+    const tile_level *source = &tile->levels[index - 1];
+    const tile_level *level = &tile->levels[index];
+    mt_filter_job job; /* field by field, to spare clearing its arrays */
+    job.x = &pass->x[index - 1];
+    job.y = &pass->y[index - 1];
+    job.column = image_index(&level->x, column);
+    job.row = image_index(&level->y, row);
+    job.count = count;
+    job.row_count = row_count;
+    job.planes = pass->load.planes;
+    job.source_stride = source->stride;
+    job.scratch = tile->scratch;
 
-    const int left = first_tap(job.x, column), top = first_tap(job.y, row);
+    /* The kernels read the rows for a whole batch, so a short one repeats its last row. */
+    const int left = first_tap(job.x, column);
+    const int top = first_tap(job.y, row);
     const int rows_read = job.y->taps + 2 * (row_count - 1);
     int last_row = source->y.made.start;
     for (int k = 0; k < job.y->taps + MT_BATCH_EXTRA_ROWS; k++) {
-        const int source_row = locate(&source->y, top + mt_min(k, rows_read - 1));
-        job.source[k] = ring_at(t, source, left, source_row).data;
+        const int source_row = made_index(&source->y, top + mt_min(k, rows_read - 1));
+        job.source[k] = ring_at(tile, source, left, source_row).data;
         last_row = mt_max(last_row, source_row);
     }
-    make_rows_through(t, i - 1, last_row);
-    mt_fit_job fit = {&job, .range = t->pass->range};
-    for (int r = 0; r < row_count; r++) {
-        job.out[r] = ring_at(t, target, column, row + r);
-        fit.shown[r] = shown_at(t, target, column, row + r, row);
+    make_rows_through(tile, index - 1, last_row);
+
+    mt_fit_job fit = {.rows = &job, .range = pass->range};
+    for (int i = 0; i < row_count; i++) {
+        job.out[i] = ring_at(tile, level, column, row + i);
+        fit.sharpened[i] = finished_at(tile, level, column, row + i, row);
     }
-    if (target->shown)
-        MT_KERNELS(mt_fit_kernels, t->pass->cpu)->fit(&fit);
+    if (level->sharpened)
+        MT_KERNELS(mt_fit_kernels, pass->cpu)->fit(&fit);
     else
-        t->halve->filter(&job);
+        tile->halve->filter(&job);
 }
 
-static void make_rows_through(tile *t, int i, int last_row) {
-    const mt_pass *pass = t->pass;
-    level *l = &t->levels[i];
-    const bool filtered = i > 0 && !halves_by_box(pass, i - 1);
-    while (l->next_row <= last_row && !mt_pass_is_void(pass, t->findings)) {
-        const int row = l->next_row,
-                  row_count = filtered ? mt_min(MT_BATCH_ROWS, run_length(&l->y, row)) : 1;
+/* Writes the tile's own part of a row, which starts at `from`, to an image that may be absent. */
+static void store_row(const tile_job *tile, const tile_level *level, int row, mt_planes from,
+                      mt_coding coding, const mt_image *image) {
+    if (!image->data || row < level->y.own.start || row >= level->y.own.end)
+        return;
+    const float *planes[4];
+    for (int plane = 0; plane < 4; plane++)
+        planes[plane] = from.data + (plane < coding.planes ? plane * from.stride : 0);
+    const interval columns = level->x.own;
+    const ptrdiff_t texel_size = (ptrdiff_t)mt_sample_size(coding.sample) * coding.channels;
+    coding.streams = (uint64_t)image->pitch * (uint64_t)image->height >= STREAMING_SIZE;
+    tile->texels->store(&coding, planes, (size_t)(columns.end - columns.start), 2 * image->pitch,
+                        mt_row(image, row) + columns.start * texel_size);
+}
+
+/* Fills the margins of a row of the batch that began at `first_row`, and stores it. */
+static void finish_row(const tile_job *tile, int index, int row, int first_row) {
+    const mt_pass *pass = tile->pass;
+    const tile_level *level = &tile->levels[index];
+    float *values = ring_at(tile, level, level->x.read.start, row).data;
+    for (int plane = 0; plane < pass->load.planes; plane++, values += level->stride)
+        for (int i = 0; i < level->copy_count; i++)
+            values[level->copies[i].to] = values[level->copies[i].from];
+
+    const int column = level->x.own.start;
+    if (index > 0)
+        store_row(tile, level, row, finished_at(tile, level, column, row, first_row), pass->store,
+                  &pass->targets[index - 1]);
+    if (index == pass->depth && pass->carry.data) {
+        mt_coding raw = mt_raw_coding(pass->carry.format);
+        raw.planes = pass->load.planes;
+        store_row(tile, level, row, ring_at(tile, level, column, row), raw, &pass->carry);
+    }
+}
+
+/* Makes the rows of level `index` up to `last_row`, and those of earlier levels that they need. */
+static void make_rows_through(tile_job *tile, int index, int last_row) {
+    tile_level *level = &tile->levels[index];
+    const bool in_batches = is_made_in_batches(tile->pass, index);
+    while (level->next_row <= last_row && !mt_pass_is_abandoned(tile->pass, tile->findings)) {
+        const int row = level->next_row;
+        const int row_count = in_batches ? mt_min(MT_BATCH_ROWS, run_length(&level->y, row)) : 1;
         /* Left to right, because a run may overwrite the start of the next. */
-        for (int column = l->x.made.start, count; column < l->x.made.end; column += count) {
-            count = run_length(&l->x, column);
-            if (filtered)
-                filter_run(t, i, column, row, (size_t)count, row_count);
-            else if (i > 0)
-                box_run(t, i, column, row, (size_t)count);
+        for (int column = level->x.made.start; column < level->x.made.end;) {
+            const int count = run_length(&level->x, column);
+            if (in_batches)
+                filter_run(tile, index, column, row, (size_t)count, row_count);
+            else if (index > 0)
+                box_run(tile, index, column, row, (size_t)count);
             else
-                load_run(t, column, row, (size_t)count);
+                load_run(tile, column, row, (size_t)count);
+            column += count;
         }
-        for (; l->next_row < row + row_count; l->next_row++) {
-            fill_margins(t, l, l->next_row);
-            if (i > 0)
-                store_row(t, l, l->next_row, shown_at(t, l, l->x.own.start, l->next_row, row),
-                          pass->store, &pass->targets[i - 1]);
-            if (i == pass->depth && pass->carry.data) {
-                mt_coding raw = mt_raw_coding(pass->carry.format);
-                raw.planes = pass->load.planes;
-                store_row(t, l, l->next_row, ring_at(t, l, l->x.own.start, l->next_row), raw,
-                          &pass->carry);
-            }
-        }
+        for (int i = 0; i < row_count; i++)
+            finish_row(tile, index, row + i, row);
+        level->next_row += row_count;
     }
 }
 
 unsigned mt_run_tile(const mt_pass *pass, int left, int top, float *scratch) {
-    tile t;
-    t.pass = pass, t.findings = 0;
-    t.texels = MT_KERNELS(mt_texel_kernels, pass->cpu);
-    t.halve = MT_KERNELS(mt_halve_kernels, pass->cpu);
-    lay_out_rings(&t, scratch);
-    level *last = &t.levels[pass->depth];
+    tile_job tile; /* field by field, to spare clearing the levels that are not used */
+    tile.pass = pass;
+    tile.texels = MT_KERNELS(mt_texel_kernels, pass->cpu);
+    tile.halve = MT_KERNELS(mt_halve_kernels, pass->cpu);
+    tile.findings = 0;
+    lay_out_buffers(&tile, scratch);
+
+    tile_level *last = &tile.levels[pass->depth];
     last->x = last_extent(&pass->x[pass->depth - 1], left, pass->tile_width);
     last->y = last_extent(&pass->y[pass->depth - 1], top, pass->tile_height);
     last->next_row = top;
-    last->margin_count = 0;
-    for (int i = pass->depth - 1; i >= 0; i--) {
-        level *l = &t.levels[i];
-        l->x = extent_before(&l[1].x, &pass->x[i], MULTUM_MAX_SIDE);
-        l->y = extent_before(&l[1].y, &pass->y[i], l->ring_rows);
-        l->next_row = l->y.made.start;
-        plan_margins(l);
+    last->copy_count = 0;
+    for (int index = pass->depth - 1; index >= 0; index--) {
+        tile_level *level = &tile.levels[index];
+        const tile_level *next = &tile.levels[index + 1];
+        level->x = extent_before(&next->x, &pass->x[index], MULTUM_MAX_SIDE);
+        level->y = extent_before(&next->y, &pass->y[index], level->ring_rows);
+        level->next_row = level->y.made.start;
+        plan_copies(level);
     }
-    make_rows_through(&t, pass->depth, last->y.own.end - 1);
-    return t.findings;
+    make_rows_through(&tile, pass->depth, last->y.own.end - 1);
+    return tile.findings;
 }

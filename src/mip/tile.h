@@ -1,4 +1,4 @@
-/* One tile of one pass: streams a region of a level through several halvings. */
+/* Takes one tile of a level through the halvings of one pass of chain.c. */
 #ifndef MT_MIP_TILE_H
 #define MT_MIP_TILE_H
 
@@ -11,7 +11,7 @@ typedef struct mt_pass {
     mt_image source;
     mt_coding load, store;
     mt_plane_range range;
-    bool ignores_alpha;
+    bool ignores_alpha; /* as in mt_chain */
     int depth;
     const mt_axis *x, *y;    /* [i] halves level i */
     const mt_image *targets; /* [i] gets level i + 1, unless its data is NULL */
@@ -19,10 +19,12 @@ typedef struct mt_pass {
     int tile_width, tile_height; /* in texels of the last level */
 } mt_pass;
 
-static inline bool mt_pass_is_void(const mt_pass *pass, unsigned findings) {
+/* A pass that took its source for opaque stops once the MT_SAW_ bits show that it is not. */
+static inline bool mt_pass_is_abandoned(const mt_pass *pass, unsigned findings) {
     return !pass->ignores_alpha && mt_mistook_alpha(&pass->load, findings);
 }
 
+/* The scratch that any tile of the pass needs. */
 size_t mt_tile_scratch_floats(const mt_pass *pass);
 
 /* Makes the tile whose corner is at `left`, `top` in the last level. Returns MT_SAW_ bits. */
