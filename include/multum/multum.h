@@ -13,6 +13,7 @@
 #include "audit.h"
 #include "bake.h"
 #include "context.h"
+#include "encode.h"
 #include "file.h"
 #include "format.h"
 #include "project.h"

@@ -1,39 +1,62 @@
+/* Where a role becomes an encoder's error goal. The codecs know nothing of roles. */
 #include "bake/compress.h"
 
 #include "codec/astc/choose.h"
 #include "codec/coverage.h"
 
-static mt_block_goal goal_of(const mt_plan *plan) {
+/* A format with two channels can hold only x and y. One with more does so if the plan says. */
+static bool rebuilds_z(const mt_plan *plan) {
+    const multum_format format = plan->shape.format;
+    if (!mt_can_rebuild_z(format))
+        return false;
+    return mt_format_of(format)->normal_swizzle ? plan->drops_z
+                                                : plan->options.role == MULTUM_ROLE_NORMAL;
+}
+
+static multum_error_goal goal_of(const mt_plan *plan) {
     const multum_bake_options *options = &plan->options;
-    const mt_format *format = mt_format_of(plan->shape.format);
     const bool is_normal = options->role == MULTUM_ROLE_NORMAL;
-    const bool stores_xy = format->normal_swizzle ? plan->drops_z && format->sample == MT_U8
-                                                  : is_normal && format->channels == 2;
-    mt_block_goal goal = {.effort = options->effort,
-                          .alpha_hides = plan->recoding.weighting == MT_WEIGHT_IN_PLANES,
-                          .rebuilds_z = stores_xy,
-                          .unit_normals = is_normal,
-                          .separate_channels = !plan->is_light && !is_normal};
+    multum_error_goal goal = {.alpha_hides_color = plan->recoding.weighting == MT_WEIGHT_IN_PLANES,
+                              .unit_normals = is_normal,
+                              .rebuilds_z = rebuilds_z(plan),
+                              .separate_channels = !plan->is_light && !is_normal};
     for (int c = 0; c < 4; c++)
-        goal.cutoffs[c] =
-            options->channels[c] == MULTUM_MEANING_COVERAGE ? 255 * options->cutoff : 0;
+        if (options->channels[c] == MULTUM_MEANING_COVERAGE)
+            goal.cutoffs[c] = options->cutoff;
     return goal;
 }
 
-static bool choose_blocks(mt_call *call, const mt_plan *plan, const multum_texture *plain,
-                          mt_block_goal goal, multum_format *format, multum_bake_report *report) {
-    static const float floors[] = {
+static bool choose_block_size(mt_call *call, const mt_plan *plan, const multum_texture *plain,
+                              const multum_encoder_options *encoding, multum_format *format,
+                              multum_bake_report *report) {
+    /* The PSNR, in decibels, that each role asks of its blocks by default. */
+    static const float default_floors[] = {
         [MULTUM_ROLE_COLOR] = 38,  [MULTUM_ROLE_DATA] = 40,   [MULTUM_ROLE_HDR] = 46,
         [MULTUM_ROLE_CUTOUT] = 34, [MULTUM_ROLE_NORMAL] = 38, [MULTUM_ROLE_ROUGHNESS] = 38,
         [MULTUM_ROLE_ORM] = 38};
     const multum_bake_options *options = &plan->options;
-    mt_astc_choice choice;
     report->quality_floor =
-        options->quality_floor > 0 ? options->quality_floor : floors[options->role];
-    if (!mt_astc_choose(call, plain, goal, plan->block_choices, report->quality_floor, &choice))
+        options->quality_floor > 0 ? options->quality_floor : default_floors[options->role];
+    mt_astc_choice choice;
+    if (!mt_astc_choose(call, plain, *encoding, plan->block_choices, report->quality_floor,
+                        &choice))
         return false;
-    *format = choice.format, report->quality = choice.decibels;
+    *format = choice.format;
+    report->quality = choice.psnr;
     return true;
+}
+
+static bool encode_levels(const mt_coder *coder, const mt_plan *plan, const multum_texture *plain,
+                          const multum_texture *blocks) {
+    const bool keeps_coverage = mt_plan_has(plan, MULTUM_MEANING_COVERAGE) &&
+                                plain->format != MULTUM_FORMAT_RGBA16F && plain->depth == 1 &&
+                                plain->level_count > 1;
+    if (!keeps_coverage)
+        return mt_encode_texture(coder, plain, blocks);
+    const multum_bake_options *options = &plan->options;
+    const multum_wrap wraps[2] = {options->wrap_u, options->wrap_v};
+    const bool is_grey_mask = options->role == MULTUM_ROLE_CUTOUT && !plan->is_light;
+    return mt_encode_keeping_coverage(coder, plain, blocks, wraps, is_grey_mask);
 }
 
 bool mt_compress(mt_call *call, const mt_plan *plan, const multum_texture *plain,
@@ -43,26 +66,19 @@ bool mt_compress(mt_call *call, const mt_plan *plan, const multum_texture *plain
         return true;
     *texture = mt_shape_of(plain);
     texture->format = plan->shape.format;
-    const mt_block_goal goal = goal_of(plan);
-    if (goal.rebuilds_z && mt_format_of(texture->format)->normal_swizzle)
-        memcpy(texture->swizzle, MT_ASTC_NORMAL_SWIZZLE, sizeof texture->swizzle);
-    if ((plan->block_choices &&
-         !choose_blocks(call, plan, plain, goal, &texture->format, report)) ||
-        !mt_layout(call, texture) || !mt_allocate_levels(call, texture, 0))
+    const multum_encoder_options encoding = {.effort = plan->options.effort, .goal = goal_of(plan)};
+    const char *normal_swizzle = mt_format_of(texture->format)->normal_swizzle;
+    if (encoding.goal.rebuilds_z && normal_swizzle)
+        memcpy(texture->swizzle, normal_swizzle, sizeof texture->swizzle);
+    if (plan->block_choices &&
+        !choose_block_size(call, plan, plain, &encoding, &texture->format, report))
+        return false;
+    if (!mt_layout(call, texture) || !mt_allocate_levels(call, texture, 0))
         return false;
     report->texture = mt_shape_of(texture);
-    const multum_bake_options *options = &plan->options;
-    const bool is_tested = mt_plan_has(plan, MULTUM_MEANING_COVERAGE) &&
-                           plain->format != MULTUM_FORMAT_RGBA16F && plain->depth == 1 &&
-                           plain->level_count > 1;
-    mt_encoder encoder;
-    const bool done =
-        mt_open_encoder(call, texture, goal, &encoder) &&
-        (is_tested
-             ? mt_encode_keeping_coverage(&encoder, plain, texture,
-                                          (multum_wrap[]){options->wrap_u, options->wrap_v},
-                                          options->role == MULTUM_ROLE_CUTOUT && !plan->is_light)
-             : mt_encode(&encoder, plain, texture));
-    mt_close_encoder(&encoder);
+    mt_coder coder;
+    const bool done = mt_open_coder(call, texture, &encoding, &coder) &&
+                      encode_levels(&coder, plan, plain, texture);
+    mt_close_coder(&coder);
     return done;
 }

@@ -1,8 +1,7 @@
 #include "codec/decode.h"
 
 #include "base/memory.h"
-#include "codec/astc/library.h"
-#include "codec/bc/bc.h"
+#include "codec/coder.h"
 #include "texture/convert.h"
 
 bool mt_check_decodable(mt_call *call, multum_format format) {
@@ -16,9 +15,7 @@ bool mt_decode_blocks(mt_call *call, const mt_image *blocks, bool srgb, mt_image
     *plain = (mt_image){.width = blocks->width,
                         .height = blocks->height,
                         .format = mt_decoded_format(blocks->format)};
-    return mt_allocate_image(call, plain) &&
-           (!mt_is_astc(blocks->format) ? mt_bc_decode(call, blocks, plain)
-                                        : mt_astc_decode(call, blocks, srgb, plain));
+    return mt_allocate_image(call, plain) && mt_decode_image(call, blocks, srgb, plain);
 }
 
 /* Replaces `image` by one of another format, which `before` must then be converted into. */

@@ -1,4 +1,5 @@
-/* What a block encoder is to keep. By default that is each channel's squared error, all alike. */
+/* What the encoders' kernels are asked for: the effort and the multum_error_goal, whose fields
+ * multum/encode.h explains, in the units of an 8-bit texel. */
 #ifndef MT_CODEC_GOAL_H
 #define MT_CODEC_GOAL_H
 
@@ -6,7 +7,7 @@
 
 typedef struct mt_block_goal {
     multum_effort effort;
-    float cutoffs[4];       /* by channel, in 255ths; 0 where there is no test */
+    float cutoffs[4];       /* by channel, from 0 to 255; 0 where there is no test */
     bool alpha_hides;       /* colour counts as far as it shows */
     bool rebuilds_z;        /* red and green are a unit normal's x and y */
     bool unit_normals;      /* red, green and blue are a direction, whose length means nothing */

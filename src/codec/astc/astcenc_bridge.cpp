@@ -15,11 +15,12 @@ const char *problem(astcenc_error error) {
 template <typename... Rest>
 astcenc_error allocate(astcenc_error (*function)(const astcenc_config *, unsigned,
                                                  astcenc_context **, Rest...),
-                       const astcenc_config *config, unsigned workers, astcenc_context **context) {
-    return function(config, workers, context, Rest{}...);
+                       const astcenc_config *config, astcenc_context **context) {
+    const unsigned threads = 1;
+    return function(config, threads, context, Rest{}...);
 }
 
-astcenc_image view(const mt_astcenc_image *image, void **slices) {
+astcenc_image view(const mt_bridge_image *image, void **slices) {
     *slices = image->texels;
     return {image->width, image->height, 1, image->half ? ASTCENC_TYPE_F16 : ASTCENC_TYPE_U8,
             slices};
@@ -27,7 +28,12 @@ astcenc_image view(const mt_astcenc_image *image, void **slices) {
 
 } // namespace
 
-const char *mt_astcenc_open(const mt_astcenc_settings *settings, astcenc_context **context) {
+bool mt_bridge_is_linked(void) {
+    return true;
+}
+
+const char *mt_bridge_open(const mt_bridge_settings *settings, astcenc_context **context) {
+    // In the order of mt_astc_profile, and of multum_effort.
     const astcenc_profile profiles[] = {ASTCENC_PRF_LDR_SRGB, ASTCENC_PRF_LDR,
                                         ASTCENC_PRF_HDR_RGB_LDR_A, ASTCENC_PRF_HDR};
     const float qualities[] = {ASTCENC_PRE_MEDIUM, ASTCENC_PRE_FAST, ASTCENC_PRE_THOROUGH};
@@ -41,40 +47,36 @@ const char *mt_astcenc_open(const mt_astcenc_settings *settings, astcenc_context
     if (error != ASTCENC_SUCCESS)
         return problem(error);
     try {
-        return problem(allocate(astcenc_context_alloc, &config, settings->workers, context));
+        return problem(allocate(astcenc_context_alloc, &config, context));
     } catch (const std::bad_alloc &) {
         return problem(ASTCENC_ERR_OUT_OF_MEM);
     }
 }
 
-void mt_astcenc_close(astcenc_context *context) {
-    astcenc_context_free(context);
+void mt_bridge_close(astcenc_context *context) {
+    if (context)
+        astcenc_context_free(context);
 }
 
-const char *mt_astcenc_encode(astcenc_context *context, const mt_astcenc_image *image,
-                              unsigned worker) {
+const char *mt_bridge_encode(astcenc_context *context, const mt_bridge_image *image) {
     void *slices = nullptr;
     astcenc_image texels = view(image, &slices);
-    return problem(astcenc_compress_image(context, &texels, &unswizzled, image->blocks,
-                                          image->blocks_size, worker));
+    const astcenc_error error =
+        astcenc_compress_image(context, &texels, &unswizzled, image->blocks, image->blocks_size, 0);
+    astcenc_compress_reset(context);
+    return problem(error);
 }
 
-const char *mt_astcenc_decode(astcenc_context *context, const mt_astcenc_image *image,
-                              unsigned worker) {
+const char *mt_bridge_decode(astcenc_context *context, const mt_bridge_image *image) {
     void *slices = nullptr;
     astcenc_image texels = view(image, &slices);
-    return problem(astcenc_decompress_image(context, image->blocks, image->blocks_size, &texels,
-                                            &unswizzled, worker));
+    const astcenc_error error = astcenc_decompress_image(context, image->blocks, image->blocks_size,
+                                                         &texels, &unswizzled, 0);
+    astcenc_decompress_reset(context);
+    return problem(error);
 }
 
-void mt_astcenc_reset(astcenc_context *context, bool decoding) {
-    if (decoding)
-        astcenc_decompress_reset(context);
-    else
-        astcenc_compress_reset(context);
-}
-
-bool mt_astcenc_has_hdr_endpoints(astcenc_context *context, const uint8_t block[16]) {
+bool mt_bridge_has_hdr_endpoints(astcenc_context *context, const uint8_t block[16]) {
     astcenc_block_info info;
     return astcenc_get_block_info(context, block, &info) == ASTCENC_SUCCESS && info.is_hdr_block;
 }

@@ -16,37 +16,36 @@ typedef enum mt_astc_profile {
     MT_ASTC_HDR
 } mt_astc_profile;
 
-typedef struct mt_astcenc_settings {
+typedef struct mt_bridge_settings {
     mt_astc_profile profile;
     unsigned block_width, block_height;
     multum_effort effort;
     bool decode_only;
-    unsigned workers;
     bool normals; /* grey and alpha are x and y */
-} mt_astcenc_settings;
+} mt_bridge_settings;
 
 /* Tightly packed RGBA texels, half floats if `half` and bytes otherwise, and their blocks. */
-typedef struct mt_astcenc_image {
+typedef struct mt_bridge_image {
     void *texels;
     unsigned width, height;
     bool half;
     uint8_t *blocks;
     size_t blocks_size;
-} mt_astcenc_image;
+} mt_bridge_image;
 
 struct astcenc_context;
 
-const char *mt_astcenc_open(const mt_astcenc_settings *settings, struct astcenc_context **context);
-void mt_astcenc_close(struct astcenc_context *context);
+/* False in a build without the library, where astcenc_absent.c stands for this bridge. */
+bool mt_bridge_is_linked(void);
 
-/* Workers that call these with one image share its blocks. Reset before the next image. */
-const char *mt_astcenc_encode(struct astcenc_context *context, const mt_astcenc_image *image,
-                              unsigned worker);
-const char *mt_astcenc_decode(struct astcenc_context *context, const mt_astcenc_image *image,
-                              unsigned worker);
-void mt_astcenc_reset(struct astcenc_context *context, bool decoding);
+/* A context is for one thread at a time. One that encodes can also decode its own blocks. */
+const char *mt_bridge_open(const mt_bridge_settings *settings, struct astcenc_context **context);
+void mt_bridge_close(struct astcenc_context *context); /* safe on NULL */
 
-bool mt_astcenc_has_hdr_endpoints(struct astcenc_context *context, const uint8_t block[16]);
+const char *mt_bridge_encode(struct astcenc_context *context, const mt_bridge_image *image);
+const char *mt_bridge_decode(struct astcenc_context *context, const mt_bridge_image *image);
+
+bool mt_bridge_has_hdr_endpoints(struct astcenc_context *context, const uint8_t block[16]);
 
 #ifdef __cplusplus
 }

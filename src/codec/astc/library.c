@@ -1,148 +1,152 @@
+/* A libastcenc context works on one image at a time, and allocates when it is made. So each
+ * thread's state has contexts of its own, made at set-up, and each batch is passed as a small
+ * image. The library codes each block by itself, so its bytes do not depend on the batch. */
 #include "codec/astc/library.h"
 
+#include "base/maths.h"
 #include "base/memory.h"
-#include "base/scheduler.h"
 #include "codec/astc/astcenc_bridge.h"
+#include "codec/astc/column.h"
 
-/* Encoding a texel costs about as much as filtering this many. */
-enum { ENCODE_COST = 256, DECODE_COST = 16 };
-
-/* Progress is reported, and cancelling noticed, between strips of this many texels per worker. */
-enum { STRIP_TEXELS = 1 << 17 };
-
-typedef struct coder {
-    mt_call *call;
-    mt_astcenc_settings settings;
-    struct astcenc_context *context;
-    mt_astcenc_image strip;
-} coder;
+bool mt_astcenc_is_linked(void) {
+    return mt_bridge_is_linked();
+}
 
 static bool check(mt_call *call, const char *problem) {
     return !problem || MT_FAIL(call, UNSUPPORTED, "cannot code ASTC: %s", problem);
 }
 
-static bool open_coder(coder *c, const mt_image *blocks) {
-    const mt_format *format = mt_format_of(blocks->format);
-    const uint64_t cost = c->settings.decode_only ? DECODE_COST : ENCODE_COST;
-    c->settings.block_width = format->block_width;
-    c->settings.block_height = format->block_height;
-    c->settings.workers = (unsigned)mt_workers_for(c->call, cost * (uint64_t)blocks->width *
-                                                                (uint64_t)blocks->height);
-    return check(c->call, mt_astcenc_open(&c->settings, &c->context));
+static bool is_hdr(multum_format format) {
+    return mt_is_float(mt_format_of(format)->sample);
 }
 
-static void join_strip(void *argument, int index, int worker) {
-    (void)worker;
-    coder *c = argument;
-    check(c->call, (c->settings.decode_only ? mt_astcenc_decode : mt_astcenc_encode)(
-                       c->context, &c->strip, (unsigned)index));
+static mt_astc_profile profile_for(const multum_encoder *encoder, mt_direction direction) {
+    if (!is_hdr(encoder->format))
+        return encoder->srgb ? MT_ASTC_SRGB : MT_ASTC_LINEAR;
+    const bool has_hdr_alpha = direction == MT_DECODE || encoder->goal.separate_channels;
+    return has_hdr_alpha ? MT_ASTC_HDR : MT_ASTC_HDR_COLOR;
 }
 
-static bool code_image(coder *c, const mt_image *plain, const mt_image *blocks) {
-    const int workers = (int)c->settings.workers, block_height = (int)c->settings.block_height;
-    const int rows =
-        mt_ceil_div(STRIP_TEXELS * workers, plain->width * block_height) * block_height;
-    for (int top = 0; top < plain->height; top += rows) {
-        const unsigned width = (unsigned)plain->width,
-                       height = (unsigned)mt_min(rows, plain->height - top);
-        c->strip = (mt_astcenc_image){mt_row(plain, top),
-                                      width,
-                                      height,
-                                      plain->format == MULTUM_FORMAT_RGBA16F,
-                                      mt_row(blocks, top / block_height),
-                                      multum_image_size(blocks->format, width, height)};
-        if (!mt_parallel_for(c->call, workers, workers, join_strip, c) ||
-            !mt_advance(c->call, (size_t)width * height))
-            return false;
-        mt_astcenc_reset(c->context, c->settings.decode_only);
-    }
+static bool open_context(mt_call *call, const multum_encoder *encoder, mt_direction direction,
+                         mt_astcenc_state *state) {
+    const mt_format *format = mt_format_of(encoder->format);
+    const bool encodes = direction == MT_ENCODE;
+    const mt_bridge_settings settings = {.profile = profile_for(encoder, direction),
+                                         .block_width = format->block_width,
+                                         .block_height = format->block_height,
+                                         .effort =
+                                             encodes ? encoder->goal.effort : MULTUM_EFFORT_DEFAULT,
+                                         .decode_only = !encodes,
+                                         .normals = encodes && encoder->goal.rebuilds_z};
+    return check(call, mt_bridge_open(&settings, &state->contexts[direction]));
+}
+
+static size_t header_size(void) {
+    return mt_round_up(sizeof(mt_astcenc_state), MT_CACHE_LINE);
+}
+
+size_t mt_astcenc_state_size(const multum_encoder *encoder) {
+    const size_t texels = mt_column_size(encoder->format, encoder->batch_blocks);
+    const size_t blocks = (size_t)encoder->batch_blocks * MT_ASTC_BYTES;
+    return header_size() + mt_round_up(texels + blocks, MT_CACHE_LINE);
+}
+
+bool mt_astcenc_open_state(mt_call *call, const multum_encoder *encoder, bool encodes,
+                           mt_astcenc_state *state) {
+    uint8_t *texels = (uint8_t *)state + header_size();
+    *state = (mt_astcenc_state){.texels = texels,
+                                .blocks = texels +
+                                          mt_column_size(encoder->format, encoder->batch_blocks)};
+    if (encodes && !open_context(call, encoder, MT_ENCODE, state))
+        return false;
+    return !encoder->codes[MT_DECODE] || open_context(call, encoder, MT_DECODE, state);
+}
+
+bool mt_astcenc_prepare(mt_call *call, multum_encoder *encoder) {
+    (void)call;
+    encoder->codes[MT_ENCODE] &= mt_astcenc_is_linked();
+    encoder->codes[MT_DECODE] &= mt_astcenc_is_linked();
+    encoder->state_size = mt_astcenc_state_size(encoder);
     return true;
 }
 
-static mt_astc_profile profile_for(multum_format format, bool srgb, bool hdr_alpha) {
-    if (mt_is_float(mt_format_of(format)->sample))
-        return hdr_alpha ? MT_ASTC_HDR : MT_ASTC_HDR_COLOR;
-    return srgb ? MT_ASTC_SRGB : MT_ASTC_LINEAR;
+bool mt_astcenc_start(mt_call *call, const multum_encoder *encoder, void *state) {
+    return mt_astcenc_open_state(call, encoder, encoder->codes[MT_ENCODE], state);
 }
 
-bool mt_astc_encode_hdr(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
-                        multum_effort effort, bool hdr_alpha) {
-    coder c = {.call = call,
-               .settings = {.profile = profile_for(blocks->format, blocks->srgb, hdr_alpha),
-                            .effort = effort}};
-    size_t texels = 0;
-    for (uint32_t i = 0; i < plain->level_count; i++)
-        texels += plain->levels[i].size / mt_format_of(plain->format)->block_size;
-    const mt_image largest = mt_level_image(blocks, 0);
-    if (!mt_start_stage(call, "encode", texels) || !open_coder(&c, &largest))
+void mt_astcenc_stop(void *state) {
+    const mt_astcenc_state *library = state;
+    mt_bridge_close(library->contexts[MT_ENCODE]);
+    mt_bridge_close(library->contexts[MT_DECODE]);
+}
+
+static mt_bridge_image image_of(const multum_encoder *encoder, void *texels, uint8_t *blocks,
+                                int block_count) {
+    const mt_format *format = mt_format_of(encoder->format);
+    return (mt_bridge_image){.texels = texels,
+                             .width = format->block_width,
+                             .height = format->block_height * (unsigned)block_count,
+                             .half = is_hdr(encoder->format),
+                             .blocks = blocks,
+                             .blocks_size = (size_t)block_count * MT_ASTC_BYTES};
+}
+
+bool mt_astcenc_encode_column(mt_call *call, const multum_encoder *encoder, mt_astcenc_state *state,
+                              void *column, int block_count, bool decodes) {
+    struct astcenc_context *context = state->contexts[MT_ENCODE];
+    mt_bridge_image image = image_of(encoder, column, state->blocks, block_count);
+    if (!check(call, mt_bridge_encode(context, &image)))
         return false;
-    for (uint32_t i = 0; i < plain->level_count && mt_ok(call); i++) {
-        for (uint32_t n = 0; n < mt_image_count(plain, i) && mt_ok(call); n++) {
-            const multum_slice slice = mt_nth_slice(plain, i, n);
-            const mt_image from = mt_slice_image(plain, slice), to = mt_slice_image(blocks, slice);
-            code_image(&c, &from, &to);
-        }
-    }
-    mt_astcenc_close(c.context);
-    return mt_ok(call);
+    image.texels = state->texels;
+    return !decodes || check(call, mt_bridge_decode(context, &image));
 }
 
-struct mt_astc_rival {
-    mt_astcenc_settings settings;
-    struct astcenc_context *context;
-};
-
-bool mt_astc_open_rival(mt_call *call, const multum_texture *blocks, mt_block_goal goal,
-                        mt_astc_rival **rival) {
-    const mt_format *format = mt_format_of(blocks->format);
-    if (!(*rival = mt_allocate(call, sizeof **rival)))
+bool mt_astcenc_encode(mt_call *call, const multum_encoder *encoder, void *state,
+                       const mt_batch *batch) {
+    mt_astcenc_state *library = state;
+    mt_read_column(encoder->format, batch, library->texels, NULL);
+    if (!mt_astcenc_encode_column(call, encoder, library, library->texels, batch->block_count,
+                                  mt_wants_decoded(batch)))
         return false;
-    **rival = (mt_astc_rival){{profile_for(blocks->format, blocks->srgb, false),
-                               format->block_width, format->block_height, goal.effort, .workers = 1,
-                               .normals = goal.rebuilds_z}};
-    return check(call, mt_astcenc_open(&(*rival)->settings, &(*rival)->context));
+    mt_write_column_blocks(batch, library->blocks);
+    if (mt_wants_decoded(batch))
+        mt_write_column(encoder->format, batch, MT_ENCODE, library->texels);
+    return true;
 }
 
-void mt_astc_close_rival(mt_astc_rival *rival) {
-    if (rival && rival->context)
-        mt_astcenc_close(rival->context);
-}
-
-bool mt_astc_run_rival(mt_call *call, mt_astc_rival *rival, uint32_t *texels, int count,
-                       uint8_t *blocks, uint32_t *decoded) {
-    mt_astcenc_image strip = {
-        texels, rival->settings.block_width, rival->settings.block_height * (unsigned)count, false,
-        blocks, 16 * (size_t)count};
-    if (!check(call, mt_astcenc_encode(rival->context, &strip, 0)))
+bool mt_astcenc_decode(mt_call *call, const multum_encoder *encoder, void *state,
+                       const mt_batch *batch) {
+    const mt_astcenc_state *library = state;
+    const mt_bridge_image image =
+        image_of(encoder, library->texels, library->blocks, batch->block_count);
+    mt_read_column_blocks(batch, library->blocks);
+    if (!check(call, mt_bridge_decode(library->contexts[MT_DECODE], &image)))
         return false;
-    strip.texels = decoded;
-    const bool done = check(call, mt_astcenc_decode(rival->context, &strip, 0));
-    mt_astcenc_reset(rival->context, false), mt_astcenc_reset(rival->context, true);
-    return done;
+    mt_write_column(encoder->format, batch, MT_DECODE, library->texels);
+    return true;
 }
 
-bool mt_astc_decode(mt_call *call, const mt_image *blocks, bool srgb, const mt_image *plain) {
-    coder c = {
-        .call = call,
-        .settings = {.profile = profile_for(blocks->format, srgb, true), .decode_only = true}};
-    if (!mt_start_stage(call, "read", (size_t)plain->width * (size_t)plain->height) ||
-        !open_coder(&c, blocks))
-        return false;
-    code_image(&c, plain, blocks);
-    mt_astcenc_close(c.context);
-    return mt_ok(call);
+/* A void-extent block is one constant colour. Its first nine bits are 0x1FC, and the tenth is set
+ * if the colour is HDR. */
+static bool is_hdr_void_extent(const uint8_t *block) {
+    return block[0] == 0xFC && (block[1] & 3) == 3;
 }
 
 bool mt_astc_find_hdr(mt_call *call, multum_format format, const uint8_t *blocks, size_t size,
                       bool *hdr) {
-    coder c = {.call = call, .settings = {.profile = MT_ASTC_HDR, .decode_only = true}};
-    if (!open_coder(&c, &(mt_image){.format = format}))
-        return false;
     *hdr = false;
-    for (const uint8_t *block = blocks; block < blocks + size && !*hdr; block += 16) {
-        const bool constant_hdr = block[0] == 0xFC && (block[1] & 3) == 3;
-        *hdr = constant_hdr || mt_astcenc_has_hdr_endpoints(c.context, block);
-    }
-    mt_astcenc_close(c.context);
+    if (!mt_astcenc_is_linked())
+        return MT_FAIL(call, UNSUPPORTED,
+                       "this build cannot decode ASTC; install libastcenc-dev and build again");
+    const mt_bridge_settings settings = {.profile = MT_ASTC_HDR,
+                                         .block_width = mt_format_of(format)->block_width,
+                                         .block_height = mt_format_of(format)->block_height,
+                                         .decode_only = true};
+    struct astcenc_context *context = NULL;
+    if (!check(call, mt_bridge_open(&settings, &context)))
+        return false;
+    for (const uint8_t *block = blocks; block < blocks + size && !*hdr; block += MT_ASTC_BYTES)
+        *hdr = is_hdr_void_extent(block) || mt_bridge_has_hdr_endpoints(context, block);
+    mt_bridge_close(context);
     return true;
 }

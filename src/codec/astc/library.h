@@ -1,26 +1,38 @@
-/* ASTC through libastcenc. Plain images here are tightly packed, in the mt_decoded_format of the
- * blocks. In a build without the library these fail with a message that says so. */
+/* ASTC through libastcenc: the HDR codec, the LDR decoder, and a second encoder for LDR blocks. */
 #ifndef MT_CODEC_ASTC_LIBRARY_H
 #define MT_CODEC_ASTC_LIBRARY_H
 
-#include "codec/goal.h"
-#include "texture/texture.h"
+#include "codec/codec.h"
 
-/* Every image of an HDR texture. `hdr_alpha` lets alpha leave 0..1. */
-bool mt_astc_encode_hdr(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
-                        multum_effort effort, bool hdr_alpha);
+/* One thread's libastcenc contexts, and a column (see column.h) to pass batches through. */
+typedef struct mt_astcenc_state {
+    struct astcenc_context *contexts[2]; /* by mt_direction; NULL where there is none */
+    void *texels;
+    uint8_t *blocks;
+} mt_astcenc_state;
 
-/* A second opinion on LDR blocks, for one thread. Without the library there is none: NULL. */
-typedef struct mt_astc_rival mt_astc_rival;
-bool mt_astc_open_rival(mt_call *call, const multum_texture *blocks, mt_block_goal goal,
-                        mt_astc_rival **rival);
-void mt_astc_close_rival(mt_astc_rival *rival);
+/* The HDR codec's row of the table. Its state starts with an mt_astcenc_state. */
+bool mt_astcenc_prepare(mt_call *call, multum_encoder *encoder);
+bool mt_astcenc_start(mt_call *call, const multum_encoder *encoder, void *state);
+void mt_astcenc_stop(void *state);
+mt_batch_coder mt_astcenc_encode, mt_astcenc_decode;
 
-/* Encodes `count` blocks of texels that follow one another, and decodes them again. */
-bool mt_astc_run_rival(mt_call *call, mt_astc_rival *rival, uint32_t *texels, int count,
-                       uint8_t *blocks, uint32_t *decoded);
+/* The rest is for the LDR codec, whose state holds one of these too. */
 
-bool mt_astc_decode(mt_call *call, const mt_image *blocks, bool srgb, const mt_image *plain);
+/* Whether this build has the library. */
+bool mt_astcenc_is_linked(void);
+
+/* The bytes of an mt_astcenc_state with its column, rounded up to a cache line. */
+size_t mt_astcenc_state_size(const multum_encoder *encoder);
+
+/* As mt_astcenc_start, but the state can encode only if `encodes`. */
+bool mt_astcenc_open_state(mt_call *call, const multum_encoder *encoder, bool encodes,
+                           mt_astcenc_state *state);
+
+/* Encodes a column of texels into the state's `blocks`. With `decodes`, the state's `texels` then
+ * get what those decode to. */
+bool mt_astcenc_encode_column(mt_call *call, const multum_encoder *encoder, mt_astcenc_state *state,
+                              void *column, int block_count, bool decodes);
 
 /* Whether any block needs an HDR decoder. */
 bool mt_astc_find_hdr(mt_call *call, multum_format format, const uint8_t *blocks, size_t size,

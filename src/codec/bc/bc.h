@@ -1,14 +1,12 @@
+/* The BCn codecs, as rows of the table in codec/codec.c. S3TC here is BC1 to BC5. */
 #ifndef MT_CODEC_BC_BC_H
 #define MT_CODEC_BC_BC_H
 
-#include "codec/goal.h"
-#include "texture/texture.h"
+#include "codec/codec.h"
 
-/* `plain` has the blocks' size and their mt_decoded_format. */
-bool mt_bc_decode(mt_call *call, const mt_image *blocks, const mt_image *plain);
+bool mt_bc_prepare(mt_call *call, multum_encoder *encoder);
 
-/* Every image of a texture. */
-bool mt_bc_encode(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
-                  mt_block_goal goal);
+mt_batch_coder mt_s3tc_encode, mt_bc6h_encode, mt_bc7_encode;
+mt_batch_coder mt_s3tc_decode, mt_bc6h_decode, mt_bc7_decode;
 
 #endif

@@ -1,3 +1,4 @@
+/* The BCn decoding kernels, each of which is compiled once per instruction set. */
 #ifndef MT_CODEC_BC_DECODE_KERNELS_H
 #define MT_CODEC_BC_DECODE_KERNELS_H
 
@@ -13,18 +14,20 @@ typedef struct mt_coded_row {
     uint8_t *texels[MT_BLOCK_SIDE];
 } mt_coded_row;
 
+typedef void mt_bc_decode_kernel(const mt_coded_row *row);
+
 struct mt_s3tc_decode_kernels {
-    void (*decode)(const mt_coded_row *row);
+    mt_bc_decode_kernel *decode;
 };
 MT_DECLARE_KERNELS(mt_s3tc_decode_kernels);
 
 struct mt_bc6h_decode_kernels {
-    void (*decode)(const mt_coded_row *row);
+    mt_bc_decode_kernel *decode;
 };
 MT_DECLARE_KERNELS(mt_bc6h_decode_kernels);
 
 struct mt_bc7_decode_kernels {
-    void (*decode)(const mt_coded_row *row);
+    mt_bc_decode_kernel *decode;
 };
 MT_DECLARE_KERNELS(mt_bc7_decode_kernels);
 

@@ -1,89 +1,113 @@
-#include "codec/bc/bc.h"
-
+/* Feeds a batch to a BCn encoding kernel. The batch's blocks are copied side by side into four
+ * lines of texels, so that the kernel sees one long row of whole blocks however narrow the image
+ * is. */
+#include "base/maths.h"
 #include "base/memory.h"
-#include "base/scheduler.h"
+#include "codec/bc/bc.h"
 #include "codec/bc/block.h"
 #include "codec/bc/encode_kernels.h"
 
 #include <string.h>
 
-/* Encoding a texel costs about as much as filtering this many. */
-enum { ENCODE_COST = 8 };
+/* A line holds up to this many bytes of texels, so that all four stay in the first-level cache. The
+ * padding keeps them from competing for the same cache sets. */
+enum { LINE_CAPACITY = 8192, LINE_PADDING = MT_CACHE_LINE };
 
-/* Bytes of texels. The little more keeps the lines from competing for the same cache sets. */
-enum { LINE_SIZE = 8192 + MT_CACHE_LINE };
-
-typedef struct encoding {
-    mt_call *call;
-    void (*encode)(const mt_block_row *row);
-    mt_block_row settings;
-    mt_image plain, blocks;
-} encoding;
-
-/* A block that the image does not fill repeats its own texels, as evenly as it can. */
-static int within_block(int i, int side) {
-    const int start = (side - 1) / MT_BLOCK_SIDE * MT_BLOCK_SIDE;
-    return i < side ? i : start + (i - start) % (side - start);
+static size_t texel_size_of(const multum_encoder *encoder) {
+    return mt_format_of(mt_decoded_format(encoder->format))->block_size;
 }
 
-/* Copies `count` blocks, from one of a row of them on, to the same place in four lines. */
-static void copy_blocks(const mt_image *plain, int column, int row, int count, uint8_t *lines) {
-    const size_t size = mt_format_of(plain->format)->block_size;
-    const int left = MT_BLOCK_SIDE * column, width = MT_BLOCK_SIDE * count,
-              inside = mt_min(width, plain->width - left);
-    for (int k = 0; k < MT_BLOCK_SIDE; k++, lines += LINE_SIZE) {
-        const uint8_t *from = mt_row(plain, within_block(MT_BLOCK_SIDE * row + k, plain->height));
-        memcpy(lines, from + (size_t)left * size, (size_t)inside * size);
-        for (int x = inside; x < width; x++)
-            memcpy(lines + x * size, from + within_block(left + x, plain->width) * size, size);
+/* Kernels work on whole vectors of blocks. */
+static size_t padded(int block_count) {
+    return mt_round_up((size_t)block_count, MT_MAX_LANES);
+}
+
+static size_t line_pitch(const multum_encoder *encoder) {
+    return padded(encoder->batch_blocks) * MT_BLOCK_SIDE * texel_size_of(encoder) + LINE_PADDING;
+}
+
+/* A thread's state is the four lines, and then their blocks. Decoding needs none. */
+bool mt_bc_prepare(mt_call *call, multum_encoder *encoder) {
+    (void)call;
+    if (!encoder->codes[MT_ENCODE])
+        return true;
+    const size_t fitting = LINE_CAPACITY / (MT_BLOCK_SIDE * texel_size_of(encoder));
+    encoder->batch_blocks = mt_min(encoder->batch_blocks, (int)fitting);
+    encoder->state_size = MT_BLOCK_SIDE * line_pitch(encoder) +
+                          padded(encoder->batch_blocks) * mt_format_of(encoder->format)->block_size;
+    return true;
+}
+
+/* The texel that stands at `i` along a side. A partial block repeats its own texels, as evenly as
+ * it can, so that each counts about alike in the fit. */
+static int repeat_within_block(int i, int side) {
+    const int block_start = (side - 1) / MT_BLOCK_SIDE * MT_BLOCK_SIDE;
+    return i < side ? i : block_start + (i - block_start) % (side - block_start);
+}
+
+static void copy_span(const mt_span *span, size_t texel_size, uint8_t *lines, size_t pitch) {
+    for (int y = 0; y < MT_BLOCK_SIDE; y++) {
+        const uint8_t *from = span->texels + repeat_within_block(y, span->height) * span->pitch;
+        uint8_t *to = lines + y * pitch;
+        memcpy(to, from, span->width * texel_size);
+        for (int x = span->width; x < MT_BLOCK_SIDE * span->block_count; x++)
+            memcpy(to + x * texel_size, from + repeat_within_block(x, span->width) * texel_size,
+                   texel_size);
     }
 }
 
-/* Rows of blocks are laid end to end, so that vectors and the encoders' queues fill however narrow
- * the image is. */
-static void encode_band(void *argument, int first_row, int end_row) {
-    const encoding *job = argument;
-    const int columns = mt_ceil_div(job->plain.width, MT_BLOCK_SIDE),
-              size = MT_BLOCK_SIDE * mt_format_of(job->plain.format)->block_size,
-              block_size = mt_format_of(job->blocks.format)->block_size;
-    _Alignas(64) uint8_t lines[MT_BLOCK_SIDE * LINE_SIZE], blocks[2 * LINE_SIZE];
-    mt_block_row row = job->settings;
-    for (int k = 0; k < MT_BLOCK_SIDE; k++)
-        row.texels[k] = lines + k * LINE_SIZE;
-    row.blocks = blocks;
-    for (int first = first_row * columns, end = end_row * columns, count; first < end;
-         first += count) {
-        count = mt_min(end - first, (LINE_SIZE - MT_CACHE_LINE) / size);
-        for (int at = first, run; at < first + count; at += run) {
-            run = mt_min(first + count - at, columns - at % columns);
-            copy_blocks(&job->plain, at % columns, at / columns, run, lines + (at - first) * size);
-        }
-        row.count = mt_round_up((size_t)count, MT_MAX_LANES);
-        for (int k = 0; k < MT_BLOCK_SIDE; k++)
-            memset(lines + k * LINE_SIZE + count * size, 0, (row.count - count) * size);
-        job->encode(&row);
-        memcpy(job->blocks.data + (size_t)first * block_size, blocks, (size_t)count * block_size);
-    }
-    mt_advance(job->call, (size_t)(end_row - first_row) * (size_t)job->blocks.pitch);
+/* Fills a span's `decoded` from its new blocks. */
+static bool decode_again(mt_call *call, const multum_encoder *encoder, const mt_span *span) {
+    mt_span stored = *span;
+    stored.texels = span->decoded;
+    const mt_batch batch = {.spans = &stored, .span_count = 1, .block_count = span->block_count};
+    return encoder->codec->code[MT_DECODE](call, encoder, NULL, &batch);
 }
 
-bool mt_bc_encode(mt_call *call, const multum_texture *plain, const multum_texture *blocks,
-                  mt_block_goal goal) {
-    encoding job = {call,
-                    blocks->format == MULTUM_FORMAT_BC7
-                        ? MT_KERNELS(mt_bc7_encode_kernels, call->cpu)->encode
-                    : blocks->format == MULTUM_FORMAT_BC6H
-                        ? MT_KERNELS(mt_bc6h_encode_kernels, call->cpu)->encode
-                        : MT_KERNELS(mt_s3tc_encode_kernels, call->cpu)->encode,
-                    {blocks->format, goal}};
-    bool done = mt_start_stage(call, "encode", mt_texture_bytes(blocks, 0));
-    for (uint32_t i = 0; i < plain->level_count; i++) {
-        for (uint32_t n = 0; done && n < mt_image_count(plain, i); n++) {
-            job.plain = mt_slice_image(plain, mt_nth_slice(plain, i, n));
-            job.blocks = mt_slice_image(blocks, mt_nth_slice(plain, i, n));
-            done = mt_for_bands(call, ENCODE_COST * MT_BLOCK_SIDE * job.plain.width,
-                                mt_ceil_div(job.plain.height, MT_BLOCK_SIDE), encode_band, &job);
-        }
+static bool encode_batch(mt_call *call, const multum_encoder *encoder, uint8_t *lines,
+                         const mt_batch *batch, mt_bc_encode_kernel *kernel) {
+    const size_t texel_size = texel_size_of(encoder);
+    const size_t block_size = mt_format_of(encoder->format)->block_size;
+    const size_t pitch = line_pitch(encoder);
+    const mt_span *end = batch->spans + batch->span_count;
+    size_t filled = 0;
+    for (const mt_span *span = batch->spans; span < end; span++) {
+        copy_span(span, texel_size, lines + filled, pitch);
+        filled += (size_t)span->block_count * MT_BLOCK_SIDE * texel_size;
     }
-    return done;
+    mt_block_row row = {.format = encoder->format,
+                        .goal = encoder->goal,
+                        .count = padded(batch->block_count),
+                        .blocks = lines + MT_BLOCK_SIDE * pitch};
+    for (int y = 0; y < MT_BLOCK_SIDE; y++) {
+        row.texels[y] = lines + y * pitch;
+        memset(lines + y * pitch + filled, 0, row.count * MT_BLOCK_SIDE * texel_size - filled);
+    }
+    kernel(&row);
+    const uint8_t *blocks = row.blocks;
+    for (const mt_span *span = batch->spans; span < end; span++) {
+        memcpy(span->blocks, blocks, span->block_count * block_size);
+        blocks += span->block_count * block_size;
+        if (span->decoded && !decode_again(call, encoder, span))
+            return false;
+    }
+    return true;
+}
+
+bool mt_s3tc_encode(mt_call *call, const multum_encoder *encoder, void *state,
+                    const mt_batch *batch) {
+    return encode_batch(call, encoder, state, batch,
+                        MT_KERNELS(mt_s3tc_encode_kernels, encoder->cpu)->encode);
+}
+
+bool mt_bc6h_encode(mt_call *call, const multum_encoder *encoder, void *state,
+                    const mt_batch *batch) {
+    return encode_batch(call, encoder, state, batch,
+                        MT_KERNELS(mt_bc6h_encode_kernels, encoder->cpu)->encode);
+}
+
+bool mt_bc7_encode(mt_call *call, const multum_encoder *encoder, void *state,
+                   const mt_batch *batch) {
+    return encode_batch(call, encoder, state, batch,
+                        MT_KERNELS(mt_bc7_encode_kernels, encoder->cpu)->encode);
 }

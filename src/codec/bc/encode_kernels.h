@@ -1,3 +1,4 @@
+/* The BCn encoding kernels, each of which is compiled once per instruction set. */
 #ifndef MT_CODEC_BC_ENCODE_KERNELS_H
 #define MT_CODEC_BC_ENCODE_KERNELS_H
 
@@ -14,18 +15,20 @@ typedef struct mt_block_row {
     uint8_t *blocks;
 } mt_block_row;
 
+typedef void mt_bc_encode_kernel(const mt_block_row *row);
+
 struct mt_s3tc_encode_kernels {
-    void (*encode)(const mt_block_row *row);
+    mt_bc_encode_kernel *encode;
 };
 MT_DECLARE_KERNELS(mt_s3tc_encode_kernels);
 
 struct mt_bc6h_encode_kernels {
-    void (*encode)(const mt_block_row *row);
+    mt_bc_encode_kernel *encode;
 };
 MT_DECLARE_KERNELS(mt_bc6h_encode_kernels);
 
 struct mt_bc7_encode_kernels {
-    void (*encode)(const mt_block_row *row);
+    mt_bc_encode_kernel *encode;
 };
 MT_DECLARE_KERNELS(mt_bc7_encode_kernels);
 

@@ -1,0 +1,1 @@
+#define MT_ASTC_PSNR_SLOPE 97.0
