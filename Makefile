@@ -2,12 +2,12 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
-PLATFORMS ?= clang aarch64 aarch64-clang windows
+PLATFORMS ?= clang generic aarch64 aarch64-clang windows
 SECONDS ?= 600
 MAKEFLAGS += --no-print-directory
 
 CHECKING = -DCMAKE_BUILD_TYPE=None -DMULTUM_WIDE_KERNELS=OFF
-THREADED = encode|files|hashes|project|inputs|roles|usage|test_(assemble|atlas|audit|chain|cutout|normals|raster|roughness)
+THREADED = encode|files|hashes|project|parts|inputs|roles|usage|test_(threads|assemble|atlas|audit|chain|cutout|normals|raster|roughness)
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) -j $(JOBS) --target all
 
@@ -37,7 +37,7 @@ races:
 	    CMAKE_FLAGS="$(CHECKING) -DCMAKE_C_FLAGS=-O1 -DMULTUM_SANITIZE=thread"
 
 portable:
-	@scripts/install-packages.sh portable
+	@scripts/install-packages.sh portable $(subst -, ,$(PLATFORMS))
 	@set -e; for platform in $(PLATFORMS); do \
 	    echo "The core on $$platform"; \
 	    cmake -S . -B build-portable/$$platform --log-level=WARNING -DMULTUM_FILES=OFF \
