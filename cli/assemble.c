@@ -1,48 +1,31 @@
 #include "assemble.h"
 
+#include "base/ascii.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static void set_arrangement(multum_assembly *assembly, multum_arrangement arrangement) {
-    if (assembly->arrangement && assembly->arrangement != arrangement)
-        usage_error("give only one of --cube, --volume, --pack and --roughness");
-    assembly->arrangement = arrangement;
+static multum_wrap parse_wrap_mode(const char *text) {
+    char problem[MULTUM_ERROR_SIZE];
+    int mode;
+    if (!mt_parse_choice((mt_parser){"--wrap", problem}, text, mt_wrap_names, &mode))
+        usage_error("%s", problem);
+    return (multum_wrap)mode;
 }
 
-void apply_assembly_option(int option, assembly_arguments *arguments) {
-    multum_assembly *assembly = &arguments->assembly;
-    switch (option) {
-    case OPTION_ARRAY: assembly->array = true; break;
-    case OPTION_CUBE: set_arrangement(assembly, MULTUM_ARRANGE_CUBE); break;
-    case OPTION_VOLUME: set_arrangement(assembly, MULTUM_ARRANGE_VOLUME); break;
-    case OPTION_PACK: set_arrangement(assembly, MULTUM_ARRANGE_PACK); break;
-    case OPTION_FACE_SIZE:
-        assembly->face_size = parse_number("--face-size", optarg, 1, MULTUM_MAX_SIDE);
-        break;
-    case OPTION_GIVEN_LEVELS:
-        assembly->given_levels = parse_number("--given-levels", optarg, 1, MULTUM_MAX_LEVELS);
-        break;
-    case OPTION_KEEP_ORDER: assembly->keep_order = true; break;
-    case OPTION_ROUGHNESS:
-        set_arrangement(assembly, MULTUM_ARRANGE_PACK);
-        assembly->picks[0].constant = parse_real("--roughness", optarg, 0, 1);
-        arguments->has_roughness = true;
-        break;
-    default: break;
-    }
-}
-
-void take_depth_wrap(char *text, const char *const *modes, assembly_arguments *arguments) {
-    const char *first_comma = strchr(text, ',');
+/* One mode is for all three axes, and two leave the depth clamped. */
+void take_depth_wrap(char *text, assembly_arguments *arguments) {
+    if (mt_same_folded(text, "auto"))
+        return;
     char *last_comma = strrchr(text, ',');
-    arguments->has_depth_wrap = first_comma != last_comma;
-    arguments->assembly.wrap_w = MULTUM_WRAP_CLAMP;
-    if (!first_comma || arguments->has_depth_wrap)
-        arguments->assembly.wrap_w = (multum_wrap)parse_choice(
-            "--wrap", last_comma ? last_comma + strspn(last_comma, ", ") : text, modes);
-    if (last_comma && arguments->has_depth_wrap)
+    arguments->has_depth_wrap = last_comma && last_comma != strchr(text, ',');
+    if (arguments->has_depth_wrap) {
+        arguments->assembly.wrap_w = parse_wrap_mode(last_comma + strspn(last_comma, ", "));
         *last_comma = '\0';
+    } else {
+        arguments->assembly.wrap_w = last_comma ? MULTUM_WRAP_CLAMP : parse_wrap_mode(text);
+    }
 }
 
 void add_normal_map(const char *path, assembly_arguments *arguments) {
@@ -56,29 +39,41 @@ void add_normal_map(const char *path, assembly_arguments *arguments) {
     arguments->normals[index] = (multum_input){.source.path = path};
 }
 
-bool wants_assembly(const assembly_arguments *arguments) {
-    const multum_assembly *assembly = &arguments->assembly;
+bool settle_assembly(assembly_arguments *arguments) {
+    multum_assembly *assembly = &arguments->assembly;
+    const bool is_pack = arguments->is_pack || arguments->has_roughness;
+    if (arguments->is_cube + arguments->is_volume + is_pack > 1)
+        usage_error("give only one of --cube, --volume, --pack and --roughness");
+    if (arguments->is_cube)
+        assembly->arrangement = MULTUM_ARRANGE_CUBE;
+    else if (arguments->is_volume)
+        assembly->arrangement = MULTUM_ARRANGE_VOLUME;
+    else if (is_pack)
+        assembly->arrangement = MULTUM_ARRANGE_PACK;
     if (arguments->has_depth_wrap && assembly->arrangement != MULTUM_ARRANGE_VOLUME)
         usage_error("--wrap takes a third mode only with --volume");
     if (assembly->arrangement || assembly->array || assembly->given_levels || assembly->face_size)
         return true;
     if (arguments->normal_count > 1)
         usage_error("--normal may be repeated only with --array or --cube, once for each input");
-
     return false;
 }
 
-/* A file that exists is always taken for a file. Returns a path to free, or NULL for a constant. */
+/* Reads one input of --pack: FILE, FILE:CHANNEL or a number. A file that exists is always taken for
+ * a file. Returns a path to free, or NULL for a number. */
 static char *parse_pick(const char *text, multum_pick *pick) {
     const size_t length = strlen(text);
     const bool exists = access(text, F_OK) == 0;
     if (!exists && length && strspn(text, "0123456789.,+-") == length) {
-        pick->constant = parse_real("a constant of --pack", text, 0, 1);
+        char problem[MULTUM_ERROR_SIZE];
+        const mt_parser parser = {"a constant of --pack", problem};
+        if (!mt_parse_real(parser, text, 0, 1, &pick->constant))
+            usage_error("%s", problem);
         return NULL;
     }
     char *path = must_have(strdup(text));
     if (!exists && length > 2 && text[length - 2] == ':') {
-        pick->channel = (char)(text[length - 1] | 0x20); /* in lower case */
+        pick->channel = mt_fold(text[length - 1]);
         path[length - 2] = '\0';
     }
     return path;
@@ -113,10 +108,13 @@ multum_status run_assembly(multum_context *context, assembly_arguments *argument
     check_counts(arguments, batch->input_count, options.role);
     multum_input *inputs = must_have(calloc(batch->input_count + 1, sizeof *inputs));
     char *picked[4] = {0};
-    for (size_t i = 0; i < batch->input_count; i++)
-        inputs[i].source.path = assembly.arrangement == MULTUM_ARRANGE_PACK
-                                    ? (picked[i] = parse_pick(batch->inputs[i], &assembly.picks[i]))
-                                    : batch->inputs[i];
+    for (size_t i = 0; i < batch->input_count; i++) {
+        inputs[i].source.path = batch->inputs[i];
+        if (assembly.arrangement == MULTUM_ARRANGE_PACK) {
+            picked[i] = parse_pick(batch->inputs[i], &assembly.picks[i]);
+            inputs[i].source.path = picked[i];
+        }
+    }
     assembly.inputs = inputs;
     assembly.input_count = arguments->has_roughness ? 1 : batch->input_count;
     assembly.normals = arguments->normals;

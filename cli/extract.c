@@ -1,48 +1,86 @@
+/* `multum extract`. */
 #include "cli.h"
 
-static const char help[] =
+static const char usage[] =
     "Usage: multum extract FILE -o OUT.png|OUT.exr [options]\n"
     "\n"
     "Decodes one image of a texture file. A PNG gets the stored values, in 16 bits\n"
-    "where there are more than 8; an EXR gets linear light.\n"
-    "\n"
-    "  --level N           the mip level; default 0, the largest\n"
-    "  --layer N           of an array\n"
-    "  --face N            of a cube: 0 to 5 for +X -X +Y -Y +Z -Z\n"
-    "  --slice N           of a 3D texture\n" COMMON_HELP "\n"
-    "Examples:\n"
-    "  multum extract photo.ktx2 --level 3 -o level3.png\n"
-    "  multum extract sky.ktx2 --face 2 -o up.exr\n";
+    "where there are more than 8; an EXR gets linear light.\n";
 
-enum { LEVEL = OPTION_OWN, LAYER, FACE, SLICE };
+static const char examples[] = "  multum extract photo.ktx2 --level 3 -o level3.png\n"
+                               "  multum extract sky.ktx2 --face 2 -o up.exr\n";
 
-static const struct option options[] = {VALUE("output", 'o'),  VALUE("level", LEVEL),
-                                        VALUE("layer", LAYER), VALUE("face", FACE),
-                                        VALUE("slice", SLICE), COMMON_OPTIONS};
+typedef struct arguments {
+    multum_slice slice;
+    const char *output;
+    bool quiet;
+} arguments;
 
-static int run(const command *self, int argc, char **argv, multum_context *context) {
-    multum_slice slice = {0};
-    const char *output = NULL;
-    bool quiet = false;
-    for (int option; (option = next_option(self, argc, argv, context)) != -1;) {
-        switch (option) {
-        case LEVEL: slice.level = parse_number("--level", optarg, 0, INT32_MAX); break;
-        case LAYER: slice.layer = parse_number("--layer", optarg, 0, INT32_MAX); break;
-        case FACE: slice.face = parse_number("--face", optarg, 0, INT32_MAX); break;
-        case SLICE: slice.z = parse_number("--slice", optarg, 0, INT32_MAX); break;
-        case 'o': output = optarg; break;
-        default: quiet = true; break;
-        }
-    }
-    if (argc - optind != 1 || !output)
+#define FIELD(field) MT_FIELD(arguments, field)
+
+static const mt_option options[] = {
+    {.name = "output", .type = &text_type, FIELD(output)},
+    {
+        .name = "level",
+        .type = &mt_integer_type,
+        FIELD(slice.level),
+        .maximum = INT32_MAX,
+        .value_name = "N",
+        .help = "the mip level; default 0, the largest",
+    },
+    {
+        .name = "layer",
+        .type = &mt_integer_type,
+        FIELD(slice.layer),
+        .maximum = INT32_MAX,
+        .value_name = "N",
+        .help = "of an array",
+    },
+    {
+        .name = "face",
+        .type = &mt_integer_type,
+        FIELD(slice.face),
+        .maximum = INT32_MAX,
+        .value_name = "N",
+        .help = "of a cube: 0 to 5 for +X -X +Y -Y +Z -Z",
+    },
+    {
+        .name = "slice",
+        .type = &mt_integer_type,
+        FIELD(slice.z),
+        .maximum = INT32_MAX,
+        .value_name = "N",
+        .help = "of a 3D texture",
+    },
+    {
+        .name = "quiet",
+        .type = &mt_flag_type,
+        FIELD(quiet),
+        .help = "print only errors",
+    },
+    {0},
+};
+
+static int run(const invocation *call) {
+    arguments given = {0};
+    const operands files = read_arguments(call, &given);
+    if (files.count != 1 || !given.output)
         usage_error(
             "extract needs one file and an output, as in `multum extract photo.ktx2 -o photo.png`");
-    watch_progress(context, quiet);
-    const multum_status status = multum_extract(context, argv[optind], slice, output);
+    watch_progress(call->context, given.quiet);
+    const multum_status status =
+        multum_extract(call->context, files.items[0], given.slice, given.output);
     clear_progress();
     if (status)
-        print_error(context->error);
+        print_error(call->context->error);
     return status ? EXIT_FAILED : EXIT_DONE;
 }
 
-const command extract_command = {"extract", "decode one level to PNG or EXR", {help}, options, run};
+const command extract_command = {
+    .name = "extract",
+    .summary = "decode one level to PNG or EXR",
+    .usage = usage,
+    .examples = examples,
+    .options = options,
+    .run = run,
+};

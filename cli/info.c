@@ -1,44 +1,76 @@
+/* `multum info`. */
 #include "cli.h"
 
 #include <jansson.h>
 
-static const char help[] =
+static const char usage[] =
     "Usage: multum info FILE [--json]\n"
     "\n"
-    "Describes a KTX2, KTX 1, DDS or .astc file, made by any tool, or a source image.\n"
-    "\n"
-    "  --json              print one JSON object\n" COMMON_HELP "\n"
-    "Example:\n"
-    "  multum info photo.ktx2 --json\n";
+    "Describes a KTX2, KTX 1, DDS or .astc file, made by any tool, or a source image.\n";
 
-enum { JSON = OPTION_OWN };
+static const char examples[] = "  multum info photo.ktx2 --json\n";
 
-static const struct option options[] = {FLAG("json", JSON), COMMON_OPTIONS};
+typedef struct arguments {
+    bool json;
+} arguments;
 
+#define FIELD(field) MT_FIELD(arguments, field)
+
+static const mt_option options[] = {
+    {
+        .name = "json",
+        .type = &mt_flag_type,
+        FIELD(json),
+        .help = "print one JSON object",
+    },
+    {0},
+};
+
+/* In the order of multum_primaries. */
 static const char *const primaries[] = {"bt709",      "none",     "bt2020",
                                         "display-p3", "aces-ap0", "aces-ap1"};
 
+static json_t *describe_levels(const multum_file_info *info) {
+    json_t *levels = json_array();
+    for (uint32_t i = 0; i < info->texture.level_count; i++) {
+        const multum_level *level = &info->texture.levels[i];
+        /* clang-format off */
+        json_array_append_new(levels, json_pack("{si si si si sI sI}",
+            "level", i,
+            "width", level->width,
+            "height", level->height,
+            "depth", level->depth,
+            "bytes", (json_int_t)level->size,
+            "stored_bytes", (json_int_t)info->stored_sizes[i]));
+        /* clang-format on */
+    }
+    return levels;
+}
+
 static bool print_json(const multum_file_info *info) {
     const multum_texture *texture = &info->texture;
-    json_t *levels = json_array();
-    for (uint32_t i = 0; i < texture->level_count; i++) {
-        const multum_level *level = &texture->levels[i];
-        json_array_append_new(levels, json_pack("{si si si si sI sI}", "level", i, "width",
-                                                level->width, "height", level->height, "depth",
-                                                level->depth, "bytes", (json_int_t)level->size,
-                                                "stored_bytes", (json_int_t)info->stored_sizes[i]));
-    }
     /* json_string gives NULL, and so null, for text that is not UTF-8. */
-    json_t *all = json_pack(
-        "{ss ss sI sb si si si si si so ss sb sb ss so? so? ss? sb}", "container", info->container,
-        "format", info->format_name, "vk_format", (json_int_t)info->vk_format, "srgb",
-        texture->srgb, "width", texture->width, "height", texture->height, "depth", texture->depth,
-        "layers", texture->layers, "faces", texture->faces, "levels", levels, "supercompression",
-        info->supercompression, "premultiplied", texture->premultiplied, "bottom_up",
-        texture->bottom_up, "primaries", primaries[texture->primaries], "swizzle",
-        json_string(texture->swizzle[0] ? texture->swizzle : "rgba"), "writer",
-        info->writer[0] ? json_string(info->writer) : NULL, "color_space", info->color_space,
+    /* clang-format off */
+    json_t *all = json_pack("{ss ss sI sb si si si si si so ss sb sb ss so? so? ss? sb}",
+        "container", info->container,
+        "format", info->format_name,
+        "vk_format", (json_int_t)info->vk_format,
+        "srgb", texture->srgb,
+        "width", texture->width,
+        "height", texture->height,
+        "depth", texture->depth,
+        "layers", texture->layers,
+        "faces", texture->faces,
+        "levels", describe_levels(info),
+        "supercompression", info->supercompression,
+        "premultiplied", texture->premultiplied,
+        "bottom_up", texture->bottom_up,
+        "primaries", primaries[texture->primaries],
+        "swizzle", json_string(texture->swizzle[0] ? texture->swizzle : "rgba"),
+        "writer", info->writer[0] ? json_string(info->writer) : NULL,
+        "color_space", info->color_space,
         "wrong_level_count", (info->notes & MULTUM_NOTE_WRONG_LEVEL_COUNT) != 0);
+    /* clang-format on */
     const bool printed = all && json_dumpf(all, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII) == 0 &&
                          putchar('\n') != EOF;
     json_decref(all);
@@ -55,12 +87,11 @@ static void print_field(const char *name, const char *value) {
 
 static void print_table(const multum_file_info *info) {
     const multum_texture *texture = &info->texture;
+    const char *transfer = texture->srgb ? "sRGB" : "linear";
     print_field("container", info->container);
     printf("%-17s %s, %s%s (vkFormat %u)\n", "format", info->format_name,
-           info->color_space ? "tagged"
-           : texture->srgb   ? "sRGB"
-                             : "linear",
-           texture->premultiplied ? ", premultiplied" : "", info->vk_format);
+           info->color_space ? "tagged" : transfer, texture->premultiplied ? ", premultiplied" : "",
+           info->vk_format);
     printf("%-17s %ux%u, depth %u, layers %u, faces %u\n", "size", texture->width, texture->height,
            texture->depth, texture->layers, texture->faces);
     print_field("primaries", primaries[texture->primaries]);
@@ -82,19 +113,17 @@ static void print_table(const multum_file_info *info) {
     }
 }
 
-static int run(const command *self, int argc, char **argv, multum_context *context) {
-    bool json = false;
-    for (int option; (option = next_option(self, argc, argv, context)) != -1; json = true)
-        if (option != JSON)
-            usage_error("info has no option -%c; see `multum info --help`", option);
-    if (argc - optind != 1)
+static int run(const invocation *call) {
+    arguments given = {0};
+    const operands files = read_arguments(call, &given);
+    if (files.count != 1)
         usage_error("info needs one file, as in `multum info photo.ktx2`");
     multum_file_info info;
-    if (multum_inspect(context, &(multum_source){.path = argv[optind]}, &info)) {
-        print_error(context->error);
+    if (multum_inspect(call->context, &(multum_source){.path = files.items[0]}, &info)) {
+        print_error(call->context->error);
         return EXIT_FAILED;
     }
-    if (!json) {
+    if (!given.json) {
         print_table(&info);
     } else if (!print_json(&info)) {
         print_error("cannot write the JSON");
@@ -103,4 +132,11 @@ static int run(const command *self, int argc, char **argv, multum_context *conte
     return EXIT_DONE;
 }
 
-const command info_command = {"info", "describe a texture file", {help}, options, run};
+const command info_command = {
+    .name = "info",
+    .summary = "describe a texture file",
+    .usage = usage,
+    .examples = examples,
+    .options = options,
+    .run = run,
+};

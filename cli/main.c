@@ -1,3 +1,4 @@
+/* The `multum` program: picks the command and runs it. */
 #include "cli.h"
 
 #include <signal.h>
@@ -13,8 +14,8 @@ static void print_help(FILE *stream) {
     fputs(
         "Multum bakes textures that look right at every distance.\n\nUsage: multum COMMAND ...\n\n",
         stream);
-    for (const command *const *c = commands; *c; c++)
-        fprintf(stream, "  %-9s %s\n", (*c)->name, (*c)->summary);
+    for (int i = 0; commands[i]; i++)
+        fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  multum bake photo.png -o photo.ktx2\n"
           "  multum info photo.ktx2\n"
@@ -27,9 +28,9 @@ static void print_help(FILE *stream) {
 }
 
 static const command *find_command(const char *name) {
-    for (const command *const *c = commands; *c; c++)
-        if (strcmp(name, (*c)->name) == 0)
-            return *c;
+    for (int i = 0; commands[i]; i++)
+        if (strcmp(name, commands[i]->name) == 0)
+            return commands[i];
     usage_error("there is no command '%s'; `multum --help` lists them", name);
 }
 
@@ -50,9 +51,14 @@ static int run(int argc, char **argv) {
         puts("multum " MULTUM_VERSION);
         return EXIT_DONE;
     }
-    const command *chosen = find_command(argv[1]);
     multum_context context = {0};
-    return chosen->run(chosen, argc - 1, argv + 1, &context);
+    const invocation call = {
+        .command = find_command(argv[1]),
+        .argc = argc - 1,
+        .argv = argv + 1,
+        .context = &context,
+    };
+    return call.command->run(&call);
 }
 
 int main(int argc, char **argv) {

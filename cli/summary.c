@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdarg.h>
 
 static bool has_meaning(const multum_bake_report *report, multum_meaning meaning) {
     for (int c = 0; c < 4; c++)
@@ -49,6 +50,20 @@ static void print_regions(const multum_bake_report *report) {
         printf("apart through level %d, ", report->last_level_apart);
 }
 
+/* What was done, or not done, about the source's colour space and orientation. */
+static void print_conversions(const multum_bake_report *report) {
+    if (report->profile_converted)
+        fputs("ICC profile converted to sRGB, ", stdout);
+    if (report->profile_set_aside)
+        fputs("ICC profile set aside as in glTF (--transfer profile converts), ", stdout);
+    if (report->turned_upright)
+        fputs("turned upright by EXIF, ", stdout);
+    if (report->source_notes & MULTUM_NOTE_COLOR_CONVERTED)
+        fputs("converted from its tagged colour space, ", stdout);
+    if (report->gamma_ignored)
+        fputs("colour tags set aside as in glTF (--transfer profile converts), ", stdout);
+}
+
 /* Such as "3 layers of 64x64 cube". */
 static void print_sides(const multum_texture *texture) {
     if (texture->layers > 1)
@@ -81,15 +96,7 @@ void print_summary(const char *input, const char *output, const multum_bake_opti
     if (report->wrap_u || report->wrap_v)
         printf("wrap %s,%s%s, ", mt_wrap_names[report->wrap_u], mt_wrap_names[report->wrap_v],
                options->detect_wrap ? " (it tiles)" : "");
-    printf("%s%s%s", report->profile_converted ? "ICC profile converted to sRGB, " : "",
-           report->profile_set_aside
-               ? "ICC profile set aside as in glTF (--transfer profile converts), "
-               : "",
-           report->turned_upright ? "turned upright by EXIF, " : "");
-    if (report->source_notes & MULTUM_NOTE_COLOR_CONVERTED)
-        fputs("converted from its tagged colour space, ", stdout);
-    if (report->gamma_ignored)
-        fputs("colour tags set aside as in glTF (--transfer profile converts), ", stdout);
+    print_conversions(report);
     if (texture->swizzle[0])
         printf("swizzle %s, ", texture->swizzle);
     if (report->quality_floor > 0)
@@ -103,25 +110,28 @@ void print_summary(const char *input, const char *output, const multum_bake_opti
     putchar('\n');
 }
 
-static void warn(const char *input, const char *format, uint64_t count) {
+__attribute__((format(printf, 2, 3))) static void warn(const char *input, const char *format, ...) {
     char message[MULTUM_ERROR_SIZE];
     const int length = snprintf(message, sizeof message, "%.512s: warning: ", input);
-    snprintf(message + length, sizeof message - (size_t)length, format, count);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message + length, sizeof message - (size_t)length, format, arguments);
+    va_end(arguments);
     print_error(message);
 }
 
-void print_warnings(const char *input, const multum_bake_options *options, bool alone,
+void print_warnings(const char *input, const multum_bake_options *options, bool is_one_texture,
                     const multum_bake_report *report) {
     const bool for_normals = options->flip_green || options->object_space || options->store_length;
     if (report->normal_unusable)
-        warn(input, "it was not widened, since its normal map is grey, damaged or missing", 0);
-    else if (alone && options->normal.source.path && !options->check_normal && !report->widened)
-        warn(input, "--normal was not used; say where the roughness is with --role or --channels",
-             0);
-    if (alone && options->cutoff > 0 && !has_meaning(report, MULTUM_MEANING_COVERAGE))
-        warn(input, "--cutoff was not used; it needs alpha, or a grey mask with --role cutout", 0);
-    if (alone && for_normals && report->role != MULTUM_ROLE_NORMAL && !report->widened)
-        warn(input, "the options for normal maps were not used; add --role normal if it is one", 0);
+        warn(input, "it was not widened, since its normal map is grey, damaged or missing");
+    else if (is_one_texture && options->normal.source.path && !options->check_normal &&
+             !report->widened)
+        warn(input, "--normal was not used; say where the roughness is with --role or --channels");
+    if (is_one_texture && options->cutoff > 0 && !has_meaning(report, MULTUM_MEANING_COVERAGE))
+        warn(input, "--cutoff was not used; it needs alpha, or a grey mask with --role cutout");
+    if (is_one_texture && for_normals && report->role != MULTUM_ROLE_NORMAL && !report->widened)
+        warn(input, "the options for normal maps were not used; add --role normal if it is one");
     if (report->not_finite)
         warn(input,
              "%" PRIu64 " values were NaN or infinite; +infinity became 65504 and the others 0",
@@ -132,19 +142,17 @@ void print_warnings(const char *input, const multum_bake_options *options, bool 
              " values were beyond the format's range and were clamped; rgba32f holds them",
              report->clamped);
     if (report->source_notes & MULTUM_NOTE_WRONG_LEVEL_COUNT)
-        warn(input,
-             "its mip count does not match its data; level 0 is whole, and the rest was made again",
-             0);
+        warn(
+            input,
+            "its mip count does not match its data; level 0 is whole, and the rest was made again");
     if (report->source_notes & MULTUM_NOTE_ALPHA_UNDECLARED)
         warn(input,
              "its header declares no alpha bits, but they vary and were kept; --swizzle rgb1 makes "
-             "it opaque",
-             0);
+             "it opaque");
     if (report->source_notes & MULTUM_NOTE_MORE_IMAGES)
-        warn(input, "only the first of its pages or parts was read; save each as a file", 0);
+        warn(input, "only the first of its pages or parts was read; save each as a file");
     if (report->alpha_empty)
         warn(input,
              "alpha is 0 everywhere, so the colour was kept as if alpha were data; --swizzle rgb1 "
-             "makes it opaque",
-             0);
+             "makes it opaque");
 }

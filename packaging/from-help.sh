@@ -20,8 +20,6 @@ choices() {
         for word in ${text//[,;]/} $(choices bake --astc-blocks "" | sed 's/[^ ]*/astc-&/g'); do
             [[ $(refusal "$command" --format "$word") == *"'$word'"* ]] || echo "$word"
         done | xargs
-    elif [[ $option == --container ]]; then # checked only once there is an input
-        sed -E 's/ \(default\)|,| or\b//g' <<<"$text"
     else
         refusal "$command" "$option" '?' | sed -nE "s/.* takes some of (.*), not '\?'/\1/p
             s/.* takes (([a-z0-9]+, )*[a-z0-9]+) or ([a-z0-9]+), not '\?'/\1 \3/p" | tr -d ,

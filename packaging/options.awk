@@ -1,6 +1,6 @@
 # From one command's --help to a line per option: OPTION:VALUE:DESCRIPTION.
 
-# Notes each option that `words` names, and returns the last.
+# Records the short and long names in `words`, such as "-o, --output FILE", and returns the last.
 function note(words, text,    count, word, i, name) {
     count = split(words, word, / +/)
     for (i = 1; i <= count; i++) {
@@ -10,8 +10,7 @@ function note(words, text,    count, word, i, name) {
         sub(/,$/, "", name)
         if (!(name in texts))
             names[++total] = name
-        if (text != "" || !(name in texts))
-            texts[name] = text
+        texts[name] = text
         # In "-o, --output FILE" the value belongs to both.
         if (word[i + (word[i] ~ /^-[a-z],$/) + 1] ~ /^[A-Z]/)
             values[name] = word[i + (word[i] ~ /^-[a-z],$/) + 1]
@@ -27,7 +26,6 @@ function note(words, text,    count, word, i, name) {
     text = substr(text, length(tag) + 1)
     sub(/^ +/, "", text)
     last = note(tag, text)
-    note(text, "") # some options appear only in another's description
     next
 }
 

@@ -145,10 +145,38 @@ typedef struct multum_bake_options {
     uint64_t where_suited;
 } multum_bake_options;
 
-/* Sets one option as `multum bake --NAME VALUE` does. A flag's value is NULL, "yes" or "no". A path
- * is not copied. */
+/* Sets one option as `multum bake --NAME VALUE` does. Underscores may stand for the dashes in a
+ * name. A flag's value is NULL, "yes" or "no". A path is not copied. After a failure the options
+ * are as they were. */
 MULTUM_API multum_status multum_set_option(multum_context *context, multum_bake_options *options,
                                            const char *name, const char *value);
+
+/* What the text of an option's value is. */
+typedef enum multum_option_kind {
+    MULTUM_OPTION_FLAG,    /* "yes" or "no" */
+    MULTUM_OPTION_INTEGER, /* from `minimum` to `maximum` */
+    MULTUM_OPTION_REAL,    /* the same, with a point for decimals */
+    MULTUM_OPTION_CHOICE,  /* one of `choices` */
+    MULTUM_OPTION_LIST, /* items with commas between them; each one of `choices`, if it has any */
+    MULTUM_OPTION_PATH,
+    MULTUM_OPTION_TEXT /* as `help` describes it */
+} multum_option_kind;
+
+/* One of the options that multum_set_option takes. Strings are constants. */
+typedef struct multum_option_info {
+    const char *name; /* such as "max-size" */
+    multum_option_kind kind;
+    const char *const *choices; /* ends with NULL; NULL if the option has none */
+    double minimum, maximum;    /* of a number */
+    const char *value_name;     /* what `help` calls the value, such as "N"; NULL for a flag */
+    const char *help;           /* as in `multum bake --help` */
+    const char *section;        /* the heading that it has there, or NULL */
+    bool applies_to_audit;      /* multum_audit heeds it too */
+} multum_option_info;
+
+/* Lists the options, for bindings and user interfaces: call it with 0, 1, 2 and so on until it
+ * returns false. */
+MULTUM_API bool multum_describe_option(size_t index, multum_option_info *info);
 
 /* What a bake chose and met. Strings are constants. */
 typedef struct multum_bake_report {

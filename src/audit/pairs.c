@@ -45,8 +45,8 @@ static bool read_options(mt_call *call, json_t *item, const char *root,
         cutoff < 0 || cutoff > 1)
         return false;
     json_object_foreach(settings, name, value) {
-        const mt_setting setting = mt_find_setting(name);
-        if (setting != MT_SETTING_COUNT && setting != MT_SET_NORMAL && setting != MT_SET_ATLAS &&
+        const mt_option *option = mt_find_option(name);
+        if (option && !mt_option_is_path(option) &&
             !apply(name, json_is_true(value) ? "" : json_string_value(value), listed))
             return false;
     }
@@ -61,31 +61,12 @@ static bool read_options(mt_call *call, json_t *item, const char *root,
 
 /* What the caller asked for outweighs the manifest. */
 static void overrule(const multum_bake_options *asked, multum_bake_options *listed) {
-    static const multum_meaning unset[4];
-    listed->role = asked->role ? asked->role : listed->role;
-    listed->cutoff = asked->cutoff > 0 ? asked->cutoff : listed->cutoff;
-    listed->alpha = asked->alpha ? asked->alpha : listed->alpha;
-    listed->transfer = asked->transfer ? asked->transfer : listed->transfer;
-    listed->ignore_orientation |= asked->ignore_orientation;
-    listed->premultiply |= asked->premultiply;
-    if (!asked->detect_wrap)
-        listed->wrap_u = asked->wrap_u, listed->wrap_v = asked->wrap_v, listed->detect_wrap = false;
-    if (mt_input_is_given(&asked->normal))
-        listed->normal = asked->normal;
-    if (asked->has_normal_scale) {
-        listed->has_normal_scale = true;
-        listed->normal_scale = asked->normal_scale;
-    }
-    if (asked->has_roughness_factor) {
-        listed->has_roughness_factor = true;
-        listed->roughness_factor = asked->roughness_factor;
-    }
+    const mt_settings use = mt_settings_of_use(asked);
+    MT_FOR_EACH_OPTION (option, use.given)
+        mt_copy_option(option, listed, asked);
+    /* Regions have one source, so the caller's replaces any other. */
     if (mt_atlas_is_given(&asked->atlas))
         listed->atlas = asked->atlas;
-    if (asked->swizzle[0])
-        memcpy(listed->swizzle, asked->swizzle, sizeof asked->swizzle);
-    if (memcmp(asked->channels, unset, sizeof unset) != 0)
-        memcpy(listed->channels, asked->channels, sizeof unset);
 }
 
 /* What the user named as the source: a folder, or a model. */

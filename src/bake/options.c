@@ -1,91 +1,97 @@
+/* Checking a bake's options, and the public functions that reach them by name. */
 #include "bake/options.h"
 
-#include "bake/analyse/role.h"
 #include "bake/atlas.h"
+#include "bake/option_types.h"
 #include "bake/suit.h"
 
-#include <math.h>
+#include <stdio.h>
+#include <string.h>
 
-static bool check_role_options(mt_call *call, const multum_bake_options *options) {
-    const multum_role role = options->role;
-    bool rough = role == MULTUM_ROLE_ROUGHNESS || role == MULTUM_ROLE_ORM, tested = false;
-    for (int c = 0; c < 4; c++) {
-        const multum_meaning meaning = options->channels[c];
-        if ((unsigned)meaning > MULTUM_MEANING_NEAREST)
-            return MT_FAIL(call, ARGUMENT,
-                           "a meaning is outside its enum; start from zeroed options");
-        if (meaning && (mt_role_is_light(role) || role == MULTUM_ROLE_NORMAL))
-            return MT_FAIL(call, ARGUMENT,
-                           "--channels is for roles data, roughness and orm; leave --role out");
-        rough |= meaning == MULTUM_MEANING_ROUGHNESS || meaning == MULTUM_MEANING_GLOSS;
-        tested |= meaning == MULTUM_MEANING_COVERAGE;
-    }
-    if (!(options->cutoff >= 0 && options->cutoff <= 1))
-        return MT_FAIL(call, ARGUMENT, "the cutoff is a share of full alpha; give one up to 1");
-    if (options->premultiply &&
-        (options->alpha == MULTUM_ALPHA_DATA || (role && !mt_role_is_light(role))))
-        return MT_FAIL(call, ARGUMENT, "data cannot be premultiplied; leave --premultiply out");
-    if (role == MULTUM_ROLE_CUTOUT && (options->premultiply || options->alpha == MULTUM_ALPHA_DATA))
-        return MT_FAIL(call, ARGUMENT,
-                       "a cutout has straight alpha; leave --premultiply and --alpha data out");
-    if (!role)
+/* Room for an option's name with its two dashes. */
+enum { FLAG_SIZE = 80 };
+
+bool mt_can_bake_to(multum_format format) {
+    if (!format || format == MULTUM_FORMAT_ANY_ASTC)
         return true;
-    if (options->cutoff > 0 && role != MULTUM_ROLE_CUTOUT && !tested)
-        return MT_FAIL(call, ARGUMENT,
-                       "--cutoff needs --role cutout, or a coverage channel in --channels");
-    if (mt_input_is_given(&options->normal) && !rough)
-        return MT_FAIL(call, ARGUMENT,
-                       "--normal needs --role roughness or orm, or a roughness or gloss channel in "
-                       "--channels");
-    if ((options->flip_green || options->object_space || options->store_length) &&
-        role != MULTUM_ROLE_NORMAL && !mt_input_is_given(&options->normal))
-        return MT_FAIL(call, ARGUMENT,
-                       "--flip-green, --object-space and --store-length need --role normal");
+    return mt_format_of(format)->family == MT_FAMILY_PLAIN || mt_has_encoder(format);
+}
+
+static bool check_values(mt_call *call, const multum_bake_options *options) {
+    MT_FOR_EACH_OPTION (option, MT_ALL_OPTIONS) {
+        char flag[FLAG_SIZE] = "--", problem[MULTUM_ERROR_SIZE];
+        strncat(flag, option->name, sizeof flag - sizeof "--");
+        if (!mt_check_option_value((mt_parser){flag, problem}, option, options))
+            return MT_FAIL(call, ARGUMENT, "%s", problem);
+    }
+    return true;
+}
+
+static bool check_rule(mt_call *call, mt_option_rule rule, const multum_bake_options *options) {
+    if (rule.holds && !rule.holds(options))
+        return MT_FAIL(call, ARGUMENT, "%s", rule.error);
+    return true;
+}
+
+static bool check_rules(mt_call *call, const multum_bake_options *options) {
+    MT_FOR_EACH_OPTION (option, MT_ALL_OPTIONS) {
+        if (!mt_option_is_set(option, options))
+            continue;
+        if (!check_rule(call, option->needs, options))
+            return false;
+        if (options->role && !check_rule(call, option->needs_of_role, options))
+            return false;
+    }
     return true;
 }
 
 bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
     if (!options)
         return true;
-    if ((unsigned)options->role > MULTUM_ROLE_ORM ||
-        (unsigned)options->filter > MULTUM_FILTER_FIT ||
-        (unsigned)options->target > MULTUM_TARGET_MOBILE ||
-        (unsigned)options->widening > MULTUM_WIDENING_TOKSVIG ||
-        (unsigned)options->wrap_u > MULTUM_WRAP_MIRROR ||
-        (unsigned)options->wrap_v > MULTUM_WRAP_MIRROR ||
-        (unsigned)options->alpha > MULTUM_ALPHA_DATA ||
-        (unsigned)options->transfer > MULTUM_TRANSFER_PROFILE ||
-        (unsigned)options->effort > MULTUM_EFFORT_BEST)
-        return MT_FAIL(call, ARGUMENT, "an option is outside its enum; start from zeroed options");
-    const mt_family family = mt_format_of(options->format)->family;
-    if (options->format && options->format != MULTUM_FORMAT_ANY_ASTC && family != MT_FAMILY_PLAIN &&
-        !mt_has_encoder(options->format))
-        return MT_FAIL(
-            call, ARGUMENT,
-            "this version cannot bake to %s; use a format such as rgba8, bc7 or astc-6x6",
-            multum_format_name(options->format));
-    if (options->astc_blocks >= 2 * MULTUM_ASTC_BIT(MULTUM_FORMAT_ASTC_12X12) ||
-        !(options->quality_floor >= 0))
-        return MT_FAIL(
-            call, ARGUMENT,
-            "astc_blocks takes MULTUM_ASTC_BIT of LDR formats, and quality_floor decibels above 0");
-    if ((options->astc_blocks || options->quality_floor > 0) && !mt_wants_any_astc(options))
-        return MT_FAIL(call, ARGUMENT,
-                       "--astc-blocks and --quality-floor need --format astc, or --target mobile "
-                       "with no --format");
-    if (!(fabsf(mt_normal_scale(options)) <= MT_MAX_NORMAL_SCALE) ||
-        !(mt_roughness_factor(options) >= 0 && mt_roughness_factor(options) <= 1))
-        return MT_FAIL(call, ARGUMENT,
-                       "normal_scale takes a number up to a million either way, and "
-                       "roughness_factor one from 0 to 1");
-    if (options->resize && mt_atlas_is_given(&options->atlas))
-        return MT_FAIL(call, ARGUMENT,
-                       "--resize would move an atlas's regions; pack it at multiples of 4");
-    mt_swizzle swizzle;
-    if (!mt_parse_swizzle(options->swizzle, &swizzle))
-        return MT_FAIL(call, ARGUMENT, "a swizzle is four of r g b a 0 1, such as bgr1");
+    if (!check_values(call, options))
+        return false;
     multum_bake_options suited = *options;
     if (suited.role)
         mt_drop_unsuited(&suited);
-    return check_role_options(call, &suited) && mt_check_atlas(call, &options->atlas);
+    return check_rules(call, &suited) && mt_check_atlas(call, &options->atlas);
+}
+
+static bool set_option(mt_call *call, multum_bake_options *options, const char *name,
+                       const char *value) {
+    char flag[FLAG_SIZE], problem[MULTUM_ERROR_SIZE];
+    snprintf(flag, sizeof flag, "--%s", name);
+    const mt_option *option = mt_find_option(name);
+    if (!option)
+        return MT_FAIL(call, ARGUMENT, "there is no option %s; see `multum bake --help`", flag);
+    multum_bake_options changed = *options;
+    if (!mt_parse_option((mt_parser){flag, problem}, option, value, &changed))
+        return MT_FAIL(call, ARGUMENT, "%s", problem);
+    *options = changed;
+    return true;
+}
+
+multum_status multum_set_option(multum_context *context, multum_bake_options *options,
+                                const char *name, const char *value) {
+    mt_call call;
+    if (mt_begin(&call, context) && mt_require(&call, options && name, "options and a name"))
+        set_option(&call, options, name + strspn(name, "-"), value ? value : "");
+    return mt_end(&call);
+}
+
+bool multum_describe_option(size_t index, multum_option_info *info) {
+    if (index >= (size_t)mt_option_count || !info)
+        return false;
+    const mt_option *option = &mt_options[index];
+    *info = (multum_option_info){
+        .name = option->name,
+        .kind = option->type->kind,
+        .choices = option->choices,
+        .minimum = option->minimum,
+        .maximum = option->maximum,
+        .value_name = option->value_name,
+        .help = option->help,
+        .section = option->section,
+        .applies_to_audit = option->describes_use,
+    };
+    return true;
 }

@@ -6,8 +6,11 @@
 #include "multum/bake.h"
 #include "texture/format.h"
 
-/* `options` may be NULL. */
+/* Refuses values out of range, and options that break a rule of the table of options. `options`
+ * may be NULL. */
 bool mt_check_bake_options(mt_call *call, const multum_bake_options *options);
+
+bool mt_can_bake_to(multum_format format);
 
 static inline bool mt_input_is_given(const multum_input *input) {
     return input->image.texels || input->source.path || input->source.data;
@@ -18,12 +21,13 @@ static inline bool mt_atlas_is_given(const multum_atlas *atlas) {
            atlas->rectangle_count;
 }
 
-/* Of the format; 4 while that is still to be chosen. */
+/* The number of channels in the format; 4 while that is still to be chosen. */
 static inline int mt_channels_asked(const multum_bake_options *options) {
     const bool is_open = !options->format || options->format == MULTUM_FORMAT_ANY_ASTC;
     return is_open ? 4 : mt_format_of(options->format)->channels;
 }
 
+/* Whether the bake is to choose an ASTC block size. */
 static inline bool mt_wants_any_astc(const multum_bake_options *options) {
     return options->format ? options->format == MULTUM_FORMAT_ANY_ASTC
                            : options->target == MULTUM_TARGET_MOBILE;

@@ -1,72 +1,45 @@
-/* A bake's options by name, as the command line and multum.ini give them. */
+/* Options together with the set of those that were given.
+ *
+ * A field alone cannot tell `effort = default` from no effort at all, and a project must, to lay
+ * one source of options over another. Settings become text only where they are printed or hashed.
+ */
 #ifndef MT_BAKE_SETTINGS_H
 #define MT_BAKE_SETTINGS_H
 
-#include "base/parse.h"
-#include "multum/bake.h"
+#include "bake/option_types.h"
 
-/* In the order of their enums, each ended by NULL. */
-extern const char *const mt_role_names[], *const mt_filter_names[], *const mt_wrap_names[];
-extern const char *const mt_meaning_names[], *const mt_alpha_names[], *const mt_transfer_names[];
+/* An option that is not given has its value in mt_no_settings, and a flag that is given is on. */
+typedef struct mt_settings {
+    multum_bake_options options;
+    mt_option_set given;
+} mt_settings;
 
-/* NAME, its spelling, and whether it takes a value. */
-/* clang-format off */
-#define MT_SETTINGS(X) \
-    X(ROLE, "role", true) \
-    X(FORMAT, "format", true) \
-    X(TARGET, "target", true) \
-    X(ASTC_BLOCKS, "astc-blocks", true) \
-    X(QUALITY_FLOOR, "quality-floor", true) \
-    X(RESIZE, "resize", false) \
-    X(FILTER, "filter", true) \
-    X(WRAP, "wrap", true) \
-    X(LEVELS, "levels", true) \
-    X(MAX_SIZE, "max-size", true) \
-    X(FLIP, "flip", false) \
-    X(SWIZZLE, "swizzle", true) \
-    X(ALPHA, "alpha", true) \
-    X(PREMULTIPLY, "premultiply", false) \
-    X(TRANSFER, "transfer", true) \
-    X(IGNORE_ORIENTATION, "ignore-orientation", false) \
-    X(EFFORT, "effort", true) \
-    X(ZSTD, "zstd", true) \
-    X(CUTOFF, "cutoff", true) \
-    X(NORMAL, "normal", true) \
-    X(CHECK_NORMAL, "check-normal", false) \
-    X(OPTIONAL_NORMAL, "optional-normal", false) \
-    X(NORMAL_SCALE, "normal-scale", true) \
-    X(ROUGHNESS_FACTOR, "roughness-factor", true) \
-    X(WIDENING, "widening", true) \
-    X(FLIP_GREEN, "flip-green", false) \
-    X(OBJECT_SPACE, "object-space", false) \
-    X(KEEP_Z, "keep-z", false) \
-    X(STORE_LENGTH, "store-length", false) \
-    X(CHANNELS, "channels", true) \
-    X(ATLAS, "atlas", true) \
-    X(GRID, "grid", true) \
-    X(MARGIN, "margin", true) \
-    X(SPACING, "spacing", true) \
-    X(STOP_WHEN_MIXED, "stop-when-mixed", false) \
-    X(WHERE_SUITED, "where-suited", true)
-/* clang-format on */
+/* What the command does without options. */
+extern const mt_settings mt_no_settings;
 
-#define MT_SETTING_ENUMERATOR(id, name, has_value) MT_SET_##id,
-typedef enum mt_setting { MT_SETTINGS(MT_SETTING_ENUMERATOR) MT_SETTING_COUNT } mt_setting;
+/* Sets a field and marks its option as given, as in MT_GIVE(&settings, levels, 1). */
+#define MT_GIVE(settings, field, value)        \
+    do {                                       \
+        (settings)->options.field = (value);   \
+        (settings)->given |= MT_OPTION(field); \
+    } while (0)
 
-typedef struct mt_setting_form {
-    const char *name;
-    bool has_value;
-} mt_setting_form;
-extern const mt_setting_form mt_setting_forms[MT_SETTING_COUNT];
+/* The same for the options that are more than one field. */
+void mt_give_wrap(mt_settings *settings, multum_wrap u, multum_wrap v);
+void mt_give_swizzle(mt_settings *settings, const char swizzle[5]);
+void mt_give_channels(mt_settings *settings, const multum_meaning channels[4]);
 
-/* MT_SETTING_COUNT if there is none of that name. */
-mt_setting mt_find_setting(const char *name);
+/* Each option of `set` becomes as it is in `from`, given or not. */
+void mt_copy_settings(mt_settings *to, const mt_settings *from, mt_option_set set);
 
-/* A flag's text is "", or a word such as yes or no. */
-bool mt_parse_flag(mt_parser p, const char *text, bool *on);
+static inline void mt_unset(mt_settings *settings, mt_option_set set) {
+    mt_copy_settings(settings, &mt_no_settings, set);
+}
 
-/* A path is not copied. */
-bool mt_apply_setting(mt_parser p, mt_setting setting, const char *text,
-                      multum_bake_options *options);
+/* The options that say how a texture is used, where they differ from mt_no_settings. */
+mt_settings mt_settings_of_use(const multum_bake_options *options);
+
+/* Orders by the text of the first option that differs. One that is not given comes last. */
+int mt_compare_settings(const mt_settings *a, const mt_settings *b);
 
 #endif

@@ -10,7 +10,7 @@
 static int by_atlas(const void *left, const void *right) {
     const mt_job *a = *(mt_job *const *)left;
     const mt_job *b = *(mt_job *const *)right;
-    return strcmp(a->options.atlas.file.path, b->options.atlas.file.path);
+    return strcmp(a->settings.options.atlas.file.path, b->settings.options.atlas.file.path);
 }
 
 static void share_model(mt_call *call, mt_hasher hasher, mt_job *const *jobs, size_t count) {
@@ -18,8 +18,8 @@ static void share_model(mt_call *call, mt_hasher hasher, mt_job *const *jobs, si
     mt_attempt attempt;
     if (!model)
         return;
-    mt_hash_model(mt_begin_attempt(&attempt, call), hasher, jobs[0]->options.atlas.file.path,
-                  model);
+    mt_hash_model(mt_begin_attempt(&attempt, call), hasher,
+                  jobs[0]->settings.options.atlas.file.path, model);
     if (mt_end_attempt(&attempt) != MULTUM_OK)
         return;
     for (size_t i = 0; i < count; i++)
@@ -32,7 +32,7 @@ bool mt_share_atlas_models(mt_call *call, mt_hasher hasher, mt_job *jobs, size_t
     if (!users)
         return false;
     for (mt_job *job = jobs; job < jobs + count; job++) {
-        const char *atlas = job->options.atlas.file.path;
+        const char *atlas = job->settings.options.atlas.file.path;
         if (!job->reason && atlas && mt_is_model(atlas))
             users[user_count++] = job;
     }
@@ -52,5 +52,5 @@ void mt_expect_atlas_bake(mt_call *call, const mt_job *job) {
         return;
     model->bake_count++;
     if (model->bake_count == MT_LEAST_LAYOUT_USERS)
-        model->layout = mt_try_uv_layout(call, job->options.atlas.file.path);
+        model->layout = mt_try_uv_layout(call, job->settings.options.atlas.file.path);
 }

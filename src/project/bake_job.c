@@ -10,7 +10,7 @@ bool mt_bake_job(mt_call *call, mt_hasher hasher, const mt_owners *owners, const
                  mt_record *record, multum_bake_report *report) {
     mt_job_files files;
     mt_output output;
-    if (!mt_check_side_files(call, &job->options, job->output) ||
+    if (!mt_check_side_files(call, &job->settings.options, job->output) ||
         !mt_load_job(call, hasher, job, &files) || !mt_make_parents(call, job->output) ||
         !mt_bake_to_output(call, job->output, &files.options, mt_bake_any_file, &files.source,
                            report, &output))
@@ -26,7 +26,7 @@ bool mt_bake_job(mt_call *call, mt_hasher hasher, const mt_owners *owners, const
                               .wrap_v = (uint8_t)report->wrap_v,
                               .widened = report->widened};
         /* Also if it meets a conflict, which the next run can then name without baking. A job
-         * that no plan made has no settings as text, so its key leaves its options out. */
+         * that no plan made has no set of given options, so its key leaves them out. */
         if (job->is_planned)
             mt_remember(hasher.journal, *record);
     }
@@ -55,7 +55,7 @@ static bool bake_alone(mt_call *call, const multum_job *given, const multum_bake
     const char *folder = mt_as_folder(call, mt_absolute_path(call, NULL, given->project_output));
     mt_job job = {.source = mt_absolute_path(call, NULL, given->input),
                   .output = mt_absolute_path(call, NULL, given->output),
-                  .options = options ? *options : (multum_bake_options){0}};
+                  .settings.options = options ? *options : (multum_bake_options){0}};
     if (!mt_ok(call) || !mt_check_distinct(call, job.source, job.output))
         return false;
     if (strncmp(job.output, folder, strlen(folder)) != 0)

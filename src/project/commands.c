@@ -1,4 +1,5 @@
-/* A project as shell commands, for a build farm. */
+/* A project as shell commands, for a build farm. Each line bakes the textures of one material, with
+ * every setting spelt out, so it needs neither multum.ini nor the models. */
 #include "base/list.h"
 #include "base/memory.h"
 #include "project/quote.h"
@@ -7,33 +8,28 @@
 #include <stdlib.h>
 
 static int by_material(const void *first, const void *second) {
-    const mt_job *a = first, *b = second;
+    const mt_job *a = first;
+    const mt_job *b = second;
     const int order = strcmp(a->material, b->material);
     return order ? order : strcmp(a->name, b->name);
 }
 
+/* NULL stands for a text that could not be made, which has failed the call already. */
 static void put(mt_output *line, const char *text) {
-    mt_write(line, text, strlen(text));
-}
-
-static void put_word(mt_call *call, mt_output *line, const char *before, const char *text) {
-    const char *word = text ? mt_shell_word(call, text) : NULL;
-    put(line, before);
-    put(line, word ? word : "");
+    if (text)
+        mt_write(line, text, strlen(text));
 }
 
 static void put_job(mt_call *call, mt_output *line, const char *program,
                     const mt_project_plan *plan, const mt_job *job) {
-    put_word(call, line, "", program);
-    put_word(call, line, " bake ", job->source);
-    put_word(call, line, " -o ", job->output);
-    for (int i = 0; i < MT_SETTING_COUNT; i++) {
-        if (job->settings.values[i])
-            put_word(call, line, " --", mt_setting_forms[i].name);
-        if (job->settings.values[i] && mt_setting_forms[i].has_value)
-            put_word(call, line, " ", job->settings.values[i]);
-    }
-    put_word(call, line, " --in-project ", plan->output);
+    put(line, mt_shell_word(call, program));
+    put(line, " bake ");
+    put(line, mt_shell_path(call, job->source));
+    put(line, " -o ");
+    put(line, mt_shell_path(call, job->output));
+    put(line, mt_shell_options(call, &job->settings));
+    put(line, " --in-project ");
+    put(line, mt_shell_path(call, plan->output));
     if (plan->owners.overwrite)
         put(line, " --overwrite");
 }
@@ -73,7 +69,8 @@ static void list_jobs(mt_call *call, const multum_project *project, const char *
     mt_job *jobs = plan->jobs;
     mt_tell_left_out(project, plan);
     qsort(jobs, plan->count, sizeof *jobs, by_material);
-    for (size_t first = 0, end = 1; first < plan->count && mt_advance(call, 0); first = end++) {
+    size_t end = 0;
+    for (size_t first = 0; first < plan->count && mt_advance(call, 0); first = end) {
         while (end < plan->count && strcmp(jobs[end].material, jobs[first].material) == 0)
             end++;
         list_material(call, project, program, plan, jobs + first, end - first, command);

@@ -76,11 +76,11 @@ bool mt_write_project_depfile(mt_call *call, const multum_project *project,
             mt_add_path(call, &files, path);
     }
     for (const mt_job *job = plan->jobs; job < plan->jobs + plan->count; job++) {
-        const char *atlas = job->settings.values[MT_SET_ATLAS];
+        const char *atlas = job->settings.options.atlas.file.path;
         if (job->reason && !job->status)
             continue;
         mt_add_path(call, &files, job->source);
-        mt_add_path(call, &files, job->settings.values[MT_SET_NORMAL]);
+        mt_add_path(call, &files, job->settings.options.normal.source.path);
         mt_add_path(call, &files, atlas);
         if (!job->reason)
             mt_add_path(call, &atlases, atlas);

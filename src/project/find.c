@@ -129,10 +129,14 @@ static bool add_image_jobs(mt_call *call, mt_project_plan *plan, const mt_paths 
         mt_job *job = mt_has_path(&used, path) ? NULL : mt_add_job(call, plan, path);
         if (!job)
             continue;
-        const char *normal = job->settings.values[MT_SET_NORMAL] =
-            mt_find_normal_map(call, &normals, path);
-        const char *sheet = job->settings.values[MT_SET_ATLAS] = find_sheet(call, path);
-        job->settings.values[MT_SET_CHECK_NORMAL] = normal ? "" : NULL;
+        const char *normal = mt_find_normal_map(call, &normals, path);
+        const char *sheet = find_sheet(call, path);
+        if (normal) {
+            MT_GIVE(&job->settings, normal.source.path, normal);
+            MT_GIVE(&job->settings, check_normal, true);
+        }
+        if (sheet)
+            MT_GIVE(&job->settings, atlas.file.path, sheet);
         job->material = mt_material_of(call, path);
         if (normal || sheet)
             job->origin = mt_text(call, "named like %s", mt_file_name(normal ? normal : sheet));

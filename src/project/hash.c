@@ -180,19 +180,21 @@ static bool read_job(mt_call *call, mt_hasher hasher, const mt_job *job, bool ho
     mt_hash key = mt_hash_text(nothing, mt_encoder_fingerprint);
     key = mt_hash_text(key, ZSTD_versionString());
     key = mt_hash_text(key, job->name);
-    for (int i = 0; i < MT_SETTING_COUNT; i++) {
-        const char *value = job->settings.values[i];
-        const bool is_path = i == MT_SET_NORMAL || i == MT_SET_ATLAS;
-        if (value)
-            key = mt_hash_text(mt_hash_bytes(key, &i, sizeof i), is_path ? "" : value);
+    MT_FOR_EACH_OPTION (option, job->settings.given) {
+        char text[MT_VALUE_SIZE];
+        key = mt_hash_text(key, option->name);
+        /* A file counts by its content, below. */
+        if (!mt_option_is_flag(option) && !mt_option_is_path(option))
+            key = mt_hash_text(key, mt_spell_option(option, &job->settings.options, text));
     }
-    *files = (mt_job_files){.key = key, .options = job->options};
+    *files = (mt_job_files){.key = key, .options = job->settings.options};
     multum_source *normal = &files->options.normal.source;
-    if (normal->path && (job->options.check_normal || job->options.optional_normal) &&
+    if (normal->path &&
+        (job->settings.options.check_normal || job->settings.options.optional_normal) &&
         !is_readable(call, hasher, normal->path))
         *normal = (multum_source){0};
     return (!normal->path || add_file(call, hasher, normal->path, holds ? normal : NULL, files)) &&
-           (!job->options.atlas.file.path || add_atlas(call, hasher, job, holds, files)) &&
+           (!job->settings.options.atlas.file.path || add_atlas(call, hasher, job, holds, files)) &&
            add_file(call, hasher, job->source, holds ? &files->source : NULL, files);
 }
 

@@ -56,7 +56,10 @@ static void turn_backslashes(char *path) {
 /* A glob may have brackets of its own, as in [*_[ar].png]. NULL if they never close. */
 static const char *closing_bracket(const char *text) {
     for (int depth = 0; *text; text++) {
-        depth += (*text == '[') - (*text == ']');
+        if (*text == '[')
+            depth++;
+        else if (*text == ']')
+            depth--;
         if (depth == 0)
             return text;
     }
@@ -109,8 +112,11 @@ static bool read_line(mt_call *call, const char *text, int number, mt_ini *ini) 
     text = skip_spaces(text);
     if (*text == '[')
         text = read_section(call, text, &line);
-    if (!text || (!is_blank(text) && !read_key(call, text, &line)) ||
-        !MT_MAKE_ROOM(call, ini->lines, ini->count))
+    if (!text)
+        return false;
+    if (!is_blank(text) && !read_key(call, text, &line))
+        return false;
+    if (!MT_MAKE_ROOM(call, ini->lines, ini->count))
         return false;
     ini->lines[ini->count++] = line;
     return true;
@@ -141,7 +147,8 @@ bool mt_read_ini(mt_call *call, const char *path, mt_ini *ini) {
     char *text = read_text(call, path);
     for (int number = 1; text && *text; number++) {
         char *end = text + strcspn(text, "\r\n");
-        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        const bool is_crlf = end[0] == '\r' && end[1] == '\n';
+        char *next = *end ? end + 1 + is_crlf : end;
         *end = '\0';
         if (!read_line(call, text, number, ini))
             return false;

@@ -1,4 +1,4 @@
-/* The syntax of multum.ini. What its keys mean is for config.c. */
+/* The syntax of multum.ini. What its keys mean is for config_read.c. */
 #ifndef MT_PROJECT_INI_H
 #define MT_PROJECT_INI_H
 

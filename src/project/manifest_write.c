@@ -14,17 +14,19 @@
 
 /* Those that the bake used: a setting for the whole project may not have suited the role. */
 static json_t *describe_settings(const mt_job *job, multum_role role) {
-    multum_bake_options options = job->options;
+    multum_bake_options options = job->settings.options;
     options.role = role;
-    const uint64_t left_out = mt_unsuited_settings(&options, options.where_suited) |
-                              MT_SETTING_BIT(MT_SET_WHERE_SUITED) | MT_SETTING_BIT(MT_SET_NORMAL) |
-                              MT_SETTING_BIT(MT_SET_ATLAS);
+    const mt_option_set left_out =
+        mt_unsuited_options(&options, options.where_suited) | MT_OPTION(where_suited);
     json_t *settings = json_object();
-    for (int i = 0; i < MT_SETTING_COUNT; i++) {
-        const char *value = job->settings.values[i];
-        if (value && !(left_out & MT_SETTING_BIT(i)))
-            json_object_set_new(settings, mt_setting_forms[i].name,
-                                mt_setting_forms[i].has_value ? mt_json_text(value) : json_true());
+    MT_FOR_EACH_OPTION (option, job->settings.given & ~left_out) {
+        char text[MT_VALUE_SIZE];
+        /* A path has a key of its own, beside `settings`. */
+        if (mt_option_is_flag(option))
+            json_object_set_new(settings, option->name, json_true());
+        else if (!mt_option_is_path(option))
+            json_object_set_new(settings, option->name,
+                                mt_json_text(mt_spell_option(option, &options, text)));
     }
     return settings;
 }
@@ -43,8 +45,8 @@ static json_t *name_from_root(mt_call *call, const mt_project_plan *plan, const 
 static json_t *describe_texture(mt_call *call, const mt_project_plan *plan, const mt_job *job,
                                 const mt_record *record) {
     const char *mark = mt_embedded_mark(job->source);
-    const char *normal = record->widened ? job->settings.values[MT_SET_NORMAL] : NULL;
-    const double cutoff = job->options.cutoff > 0 ? job->options.cutoff : 0.5;
+    const char *normal = record->widened ? job->settings.options.normal.source.path : NULL;
+    const double cutoff = job->settings.options.cutoff > 0 ? job->settings.options.cutoff : 0.5;
     char hash[MT_HASH_TEXT_SIZE];
     /* clang-format off */
     return json_pack("{so so* so ss ss s[ss] so* so* so* so ss}",
@@ -56,7 +58,7 @@ static json_t *describe_texture(mt_call *call, const mt_project_plan *plan, cons
         "wrap", mt_wrap_names[record->wrap_u], mt_wrap_names[record->wrap_v],
         "cutoff", record->role == MULTUM_ROLE_CUTOUT ? json_real(cutoff) : NULL,
         "normal", name_from_root(call, plan, normal),
-        "atlas", name_from_root(call, plan, job->settings.values[MT_SET_ATLAS]),
+        "atlas", name_from_root(call, plan, job->settings.options.atlas.file.path),
         "settings", describe_settings(job, (multum_role)record->role),
         "hash", mt_spell_hash(record->content, hash));
     /* clang-format on */

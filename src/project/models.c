@@ -1,5 +1,5 @@
-/* The jobs that a model's materials ask for: one for each use of an image, with the settings of its
- * slot spelt out as text, so that a job can be printed as a single bake. */
+/* The jobs that a model's materials ask for: one for each use of an image. Whatever the slot, its
+ * sampler and its material say becomes a setting, so that a job can be printed as a single bake. */
 #include "project/models.h"
 
 #include "base/attempt.h"
@@ -14,29 +14,35 @@
 /* What each kind of slot is baked with. A grey image would be stored as red alone, where shaders
  * read green, blue or alpha, unless it has a swizzle. Slots of one kind get the same whichever
  * channel they read, so those that share an image share its output. */
-static const mt_settings slot_settings[] = {
-    [MT_SLOT_BASE_COLOR].values = {[MT_SET_ROLE] = "color"},
-    [MT_SLOT_COLOR].values = {[MT_SET_ROLE] = "color"},
-    [MT_SLOT_NORMAL].values = {[MT_SET_ROLE] = "normal"},
-    [MT_SLOT_DATA].values = {[MT_SET_ROLE] = "data", [MT_SET_SWIZZLE] = "rgba"},
-    [MT_SLOT_OCCLUSION].values = {[MT_SET_ROLE] = "data"},
-    [MT_SLOT_METALLIC_ROUGHNESS].values = {[MT_SET_ROLE] = "orm", [MT_SET_SWIZZLE] = "rgb1"},
-    [MT_SLOT_GREEN_ROUGHNESS].values = {[MT_SET_ROLE] = "data", [MT_SET_SWIZZLE] = "rgba"},
-    [MT_SLOT_SPECULAR_GLOSSINESS].values = {[MT_SET_ROLE] = "data",
-                                            [MT_SET_SWIZZLE] = "rgba",
-                                            [MT_SET_CHANNELS] = "srgb,srgb,srgb,gloss"},
-    [MT_SLOT_GREY_ROUGHNESS].values = {[MT_SET_ROLE] = "roughness"},
+static const struct slot_options {
+    multum_role role;
+    char swizzle[5];
+    multum_meaning channels[4];
+} slot_options[] = {
+    [MT_SLOT_BASE_COLOR] = {.role = MULTUM_ROLE_COLOR},
+    [MT_SLOT_COLOR] = {.role = MULTUM_ROLE_COLOR},
+    [MT_SLOT_NORMAL] = {.role = MULTUM_ROLE_NORMAL},
+    [MT_SLOT_DATA] = {.role = MULTUM_ROLE_DATA, .swizzle = "rgba"},
+    [MT_SLOT_OCCLUSION] = {.role = MULTUM_ROLE_DATA},
+    [MT_SLOT_METALLIC_ROUGHNESS] = {.role = MULTUM_ROLE_ORM, .swizzle = "rgb1"},
+    [MT_SLOT_GREEN_ROUGHNESS] = {.role = MULTUM_ROLE_DATA, .swizzle = "rgba"},
+    [MT_SLOT_SPECULAR_GLOSSINESS] = {.role = MULTUM_ROLE_DATA,
+                                     .swizzle = "rgba",
+                                     .channels = {MULTUM_MEANING_SRGB, MULTUM_MEANING_SRGB,
+                                                  MULTUM_MEANING_SRGB, MULTUM_MEANING_GLOSS}},
+    [MT_SLOT_GREY_ROUGHNESS] = {.role = MULTUM_ROLE_ROUGHNESS},
 };
 
-typedef struct planner {
+typedef struct model_reader {
     mt_call *call;
     mt_project_plan *plan;
     mt_model *model;
     /* For each image: its absolute path once it is needed, and whether its bytes are there. */
     const char **sources;
     bool *is_lost;
-} planner;
+} model_reader;
 
+/* Adds a job that is skipped or, with a status, has failed. */
 static void add_left_out(mt_call *call, mt_project_plan *plan, const char *source,
                          multum_status status, const char *reason) {
     mt_job *job = mt_add_job(call, plan, source);
@@ -46,103 +52,116 @@ static void add_left_out(mt_call *call, mt_project_plan *plan, const char *sourc
     job->reason = mt_text(call, "%s", reason);
 }
 
-static bool add_embedded(const planner *p, size_t index) {
-    mt_call *call = p->call;
-    const char *source = p->sources[index];
+static bool add_embedded(const model_reader *reader, size_t index) {
+    mt_call *call = reader->call;
+    const char *source = reader->sources[index];
     mt_attempt attempt;
     mt_gltf_bytes bytes;
-    mt_call *locating = mt_begin_attempt(&attempt, p->model->call);
+    mt_call *locating = mt_begin_attempt(&attempt, reader->model->call);
     locating->subject = source;
-    mt_locate_gltf_image(mt_gltf_item(mt_gltf_root(locating, p->model->gltf), "images", index),
+    mt_locate_gltf_image(mt_gltf_item(mt_gltf_root(locating, reader->model->gltf), "images", index),
                          &bytes);
     const multum_status status = mt_end_attempt(&attempt);
     if (status) {
-        add_left_out(call, p->plan, source, status, attempt.context.error);
+        add_left_out(call, reader->plan, source, status, attempt.context.error);
         return false;
     }
-    return mt_keep_embedded_image(call, &p->plan->embedded, source, &bytes);
+    return mt_keep_embedded_image(call, &reader->plan->embedded, source, &bytes);
 }
 
 /* NULL for an embedded image that cannot be found, which has then failed once. */
-static const char *source_of(const planner *p, size_t index) {
-    const mt_model_image *image = &p->model->images[index];
-    if (!p->sources[index]) {
-        p->sources[index] = mt_absolute_path(p->call, NULL, image->path);
-        p->is_lost[index] = !p->sources[index] || (image->is_embedded && !add_embedded(p, index));
+static const char *source_of(const model_reader *reader, size_t index) {
+    const mt_model_image *image = &reader->model->images[index];
+    if (!reader->sources[index]) {
+        reader->sources[index] = mt_absolute_path(reader->call, NULL, image->path);
+        reader->is_lost[index] =
+            !reader->sources[index] || (image->is_embedded && !add_embedded(reader, index));
     }
-    return p->is_lost[index] ? NULL : p->sources[index];
-}
-
-/* NULL for 1, which is the default. */
-static const char *spell_factor(mt_call *call, double factor) {
-    char text[MT_ITEM_SIZE];
-    return strcmp(mt_spell_real(factor, text), "1") == 0 ? NULL : mt_text(call, "%s", text);
+    return reader->is_lost[index] ? NULL : reader->sources[index];
 }
 
 /* A normal map that is missing or unusable fails as a job of its own, and widens nothing. */
-static void set_widening(const planner *p, const mt_texture_use *use, const char **values) {
-    const char *normal = source_of(p, use->normal->image);
-    if (!normal || (!p->model->images[use->normal->image].is_embedded && !mt_is_readable(normal)))
+static void give_widening(const model_reader *reader, const mt_texture_use *use,
+                          mt_settings *settings) {
+    static const multum_meaning roughness_in_green[4] = {
+        MULTUM_MEANING_MEAN, MULTUM_MEANING_ROUGHNESS, MULTUM_MEANING_MEAN, MULTUM_MEANING_MEAN};
+    const char *normal = source_of(reader, use->normal->image);
+    if (!normal ||
+        (!reader->model->images[use->normal->image].is_embedded && !mt_is_readable(normal)))
         return;
-    values[MT_SET_NORMAL] = normal;
-    values[MT_SET_OPTIONAL_NORMAL] = "";
-    values[MT_SET_NORMAL_SCALE] = spell_factor(p->call, use->normal->factor);
-    values[MT_SET_ROUGHNESS_FACTOR] = spell_factor(p->call, use->factor);
+    MT_GIVE(settings, normal.source.path, normal);
+    MT_GIVE(settings, optional_normal, true);
+    const float scale = mt_round_to_six_digits(use->normal->factor);
+    if (scale != 1) {
+        MT_GIVE(settings, normal_scale, scale);
+        settings->options.has_normal_scale = true;
+    }
+    const float factor = mt_round_to_six_digits(use->factor);
+    if (factor != 1) {
+        MT_GIVE(settings, roughness_factor, factor);
+        settings->options.has_roughness_factor = true;
+    }
     if (use->kind == MT_SLOT_GREEN_ROUGHNESS)
-        values[MT_SET_CHANNELS] = "mean,roughness,mean,mean";
+        mt_give_channels(settings, roughness_in_green);
 }
 
-static void set_opacity(const planner *p, const multum_material *material, const char **values) {
+static void give_opacity(const model_reader *reader, const multum_material *material,
+                         mt_settings *settings) {
     const float cutoff = mt_texel_cutoff(material);
-    char text[MT_ITEM_SIZE];
     if (cutoff > 0 || material->opacity == MULTUM_OPACITY_BLEND)
-        values[MT_SET_ALPHA] = NULL;
+        mt_unset(settings, MT_OPTION(alpha));
     if (cutoff == 0)
         return;
-    values[MT_SET_ROLE] = "cutout";
+    MT_GIVE(settings, role, MULTUM_ROLE_CUTOUT);
     /* The material tests alpha. Without this, a grey image would be taken for a mask. */
-    values[MT_SET_SWIZZLE] = "rgba";
-    if (p->model->gltf)
-        values[MT_SET_CUTOFF] = mt_text(p->call, "%s", mt_spell_real(cutoff, text));
+    mt_give_swizzle(settings, "rgba");
+    if (reader->model->gltf)
+        MT_GIVE(settings, cutoff, mt_round_to_six_digits(cutoff));
 }
 
-static mt_settings settings_of(const planner *p, const multum_material *material,
+/* A material's numbers are rounded to six digits, so that materials which differ only by an
+ * exporter's rounding share an output. */
+static mt_settings settings_of(const model_reader *reader, const multum_material *material,
                                const mt_texture_use *use) {
-    mt_settings settings = slot_settings[use->kind];
-    const char **values = settings.values;
-    const multum_wrap *wrap = use->sampler.wrap;
-    values[MT_SET_WRAP] = mt_text(p->call, "%s,%s", mt_wrap_names[wrap[0]], mt_wrap_names[wrap[1]]);
+    const struct slot_options *slot = &slot_options[use->kind];
+    mt_settings settings = mt_no_settings;
+    MT_GIVE(&settings, role, slot->role);
+    if (slot->swizzle[0])
+        mt_give_swizzle(&settings, slot->swizzle);
+    if (slot->channels[0])
+        mt_give_channels(&settings, slot->channels);
+    mt_give_wrap(&settings, use->sampler.wrap[0], use->sampler.wrap[1]);
     /* glTF has profiles and EXIF ignored. */
-    if (p->model->gltf)
-        values[MT_SET_IGNORE_ORIENTATION] = "";
-    if (p->model->gltf && (use->kind == MT_SLOT_BASE_COLOR || use->kind == MT_SLOT_COLOR)) {
-        values[MT_SET_TRANSFER] = "srgb";
-        values[MT_SET_ALPHA] = "data";
+    if (reader->model->gltf)
+        MT_GIVE(&settings, ignore_orientation, true);
+    if (reader->model->gltf && slot->role == MULTUM_ROLE_COLOR) {
+        MT_GIVE(&settings, transfer, MULTUM_TRANSFER_SRGB);
+        MT_GIVE(&settings, alpha, MULTUM_ALPHA_DATA);
     }
     if (use->kind == MT_SLOT_BASE_COLOR)
-        set_opacity(p, material, values);
+        give_opacity(reader, material, &settings);
     if (use->normal)
-        set_widening(p, use, values);
+        give_widening(reader, use, &settings);
     return settings;
 }
 
-static void add_material(const planner *p, size_t index, mt_paths *images) {
-    mt_call *call = p->call;
-    const char *path = p->model->path;
-    const mt_model_material *material = &p->model->materials[index];
+static void add_material(const model_reader *reader, size_t index, mt_paths *images) {
+    mt_call *call = reader->call;
+    const char *path = reader->model->path;
+    const mt_model_material *material = &reader->model->materials[index];
     if (material->damage)
-        add_left_out(call, p->plan, path, material->damage_status, material->damage);
+        add_left_out(call, reader->plan, path, material->damage_status, material->damage);
     for (size_t i = 0; i < material->use_count && mt_ok(call); i++) {
         const mt_texture_use *use = &material->uses[i];
-        const char *source = source_of(p, use->image);
+        const char *source = source_of(reader, use->image);
         if (!source || use->is_packed)
             continue;
         if (use->kind == MT_SLOT_UNSAID) {
             mt_add_path(call, images, source);
             continue;
         }
-        const mt_settings settings = settings_of(p, &material->material, use);
-        mt_job *job = mt_add_job(call, p->plan, source);
+        const mt_settings settings = settings_of(reader, &material->material, use);
+        mt_job *job = mt_add_job(call, reader->plan, source);
         if (!job)
             return;
         job->settings = settings;
@@ -151,32 +170,33 @@ static void add_material(const planner *p, size_t index, mt_paths *images) {
     }
 }
 
-/* In a folder, a fallback would otherwise be baked by its name, mostly to its WebP's output. */
-static void note_fallbacks(const planner *p) {
-    for (size_t i = 0; i < p->model->image_count; i++) {
-        const mt_model_image *image = &p->model->images[i];
-        const char *source = image->path && !image->is_used && !image->is_embedded
-                                 ? mt_absolute_path(p->call, NULL, image->path)
-                                 : NULL;
+/* A glTF may have a PNG or a JPEG as the fallback of a WebP image. In a folder that file would be
+ * baked as any other image is, and would mostly clash with the WebP's output. */
+static void note_fallbacks(const model_reader *reader) {
+    for (size_t i = 0; i < reader->model->image_count; i++) {
+        const mt_model_image *image = &reader->model->images[i];
+        if (!image->path || image->is_used || image->is_embedded)
+            continue;
+        const char *source = mt_absolute_path(reader->call, NULL, image->path);
         if (source)
-            add_left_out(p->call, p->plan, source, MULTUM_OK,
+            add_left_out(reader->call, reader->plan, source, MULTUM_OK,
                          "it is only the fallback of a WebP image, which is baked");
     }
 }
 
-static void add_jobs(planner *p, mt_paths *images) {
-    mt_call *call = p->call;
-    const mt_model *model = p->model;
-    p->sources = mt_allocate_zeroed(call, model->image_count * sizeof *p->sources);
-    p->is_lost = mt_allocate_zeroed(call, model->image_count * sizeof *p->is_lost);
+static void add_jobs(model_reader *reader, mt_paths *images) {
+    mt_call *call = reader->call;
+    const mt_model *model = reader->model;
+    reader->sources = mt_allocate_zeroed(call, model->image_count * sizeof *reader->sources);
+    reader->is_lost = mt_allocate_zeroed(call, model->image_count * sizeof *reader->is_lost);
     for (size_t i = 0; i < model->material_count && mt_ok(call); i++)
-        add_material(p, i, images);
-    note_fallbacks(p);
+        add_material(reader, i, images);
+    note_fallbacks(reader);
     for (size_t i = 0; i < model->parts.count; i++)
-        mt_add_path(call, &p->plan->dependencies, mt_text(call, "%s", model->parts.items[i]));
+        mt_add_path(call, &reader->plan->dependencies, mt_text(call, "%s", model->parts.items[i]));
     if (model->missing_part && model->parts.count)
-        add_left_out(call, p->plan, mt_absolute_path(call, NULL, model->missing_part), MULTUM_OK,
-                     "a model names this material file, but it is missing");
+        add_left_out(call, reader->plan, mt_absolute_path(call, NULL, model->missing_part),
+                     MULTUM_OK, "a model names this material file, but it is missing");
 }
 
 bool mt_add_model_jobs(mt_call *call, mt_project_plan *plan, const char *path, mt_paths *images) {
@@ -185,8 +205,8 @@ bool mt_add_model_jobs(mt_call *call, mt_project_plan *plan, const char *path, m
     mt_call reading;
     mt_model model;
     if (mt_begin(&reading, &context) && mt_open_model(&reading, path, MT_FOR_IMAGES, &model)) {
-        planner p = {.call = call, .plan = plan, .model = &model};
-        add_jobs(&p, images);
+        model_reader reader = {.call = call, .plan = plan, .model = &model};
+        add_jobs(&reader, images);
         mt_close_model(&model);
     }
     const multum_status status = mt_end(&reading);

@@ -17,7 +17,13 @@ mt_job *mt_add_job(mt_call *call, mt_project_plan *plan, const char *source) {
     if (!source || !MT_MAKE_ROOM(call, plan->jobs, plan->count))
         return NULL;
     plan->jobs[plan->count] = (mt_job){
-        .source = source, .name = "", .material = source, .origin = "", .is_planned = true};
+        .source = source,
+        .name = "",
+        .material = source,
+        .origin = "",
+        .settings = mt_no_settings,
+        .is_planned = true,
+    };
     return &plan->jobs[plan->count++];
 }
 
@@ -62,12 +68,8 @@ bool mt_pass_on_failure(mt_call *call, const mt_project_plan *plan) {
 }
 
 static int compare_settings(const mt_job *a, const mt_job *b) {
-    int order = 0;
-    for (int i = 0; i < MT_PROJECT_SETTINGS && !order; i++) {
-        const char *x = a->settings.values[i], *y = b->settings.values[i];
-        order = x && y ? strcmp(x, y) : !y - !x;
-    }
-    return order;
+    const int order = mt_compare_settings(&a->settings, &b->settings);
+    return order ? order : a->container - b->container;
 }
 
 static int by_source(const void *first, const void *second) {
@@ -105,14 +107,14 @@ static bool name_outputs(mt_call *call, mt_project_plan *plan) {
         const bool follows = i > 0 && strcmp(job[-1].source, job->source) == 0;
         const bool several =
             follows || (i + 1 < plan->count && strcmp(job[1].source, job->source) == 0);
-        const char *container = job->settings.values[MT_SET_CONTAINER],
-                   *name = stem_of(call, plan, job->source);
-        repeat = follows && job[-1].options.role == job->options.role ? repeat + 1 : 1;
+        const char *name = stem_of(call, plan, job->source);
+        repeat =
+            follows && job[-1].settings.options.role == job->settings.options.role ? repeat + 1 : 1;
         if (name && several)
             name = mt_text(call, repeat > 1 ? "%s.%s.%zu" : "%s.%s", name,
-                           mt_role_names[job->options.role], repeat);
+                           mt_role_names[job->settings.options.role], repeat);
         if (!name || !(job->output = mt_text(call, "%s%s.%s", plan->output, name,
-                                             container ? container : "ktx2")))
+                                             mt_project_containers[job->container])))
             return false;
         job->name = job->output + strlen(plan->output);
     }
@@ -163,10 +165,6 @@ static bool configure_jobs(mt_call *call, mt_config *config, mt_project_plan *pl
         if (!mt_advance(call, 0) || !mt_configure_job(call, config, name, job) ||
             !mt_add_path(call, &plan->sources, job->source))
             return false;
-        if (job->settings.values[MT_SET_SKIP]) {
-            job->reason = "multum.ini skips it";
-            job->status = MULTUM_OK;
-        }
     }
     mt_sort_paths(&plan->sources);
     drop_repeats(plan);
@@ -208,7 +206,7 @@ static bool note_idle_settings(mt_call *call, const mt_config *config, mt_projec
     }
     if (config->sheet.is_sheet && !config->best_sheet_match)
         mt_add_note(
-            call, plan, config->everywhere.values[MT_SET_ATLAS],
+            call, plan, config->everywhere.settings.options.atlas.file.path,
             "no image is the one that this sheet names; give it in a section of multum.ini");
     return mt_ok(call);
 }

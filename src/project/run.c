@@ -84,7 +84,7 @@ static void check(mt_call *call, void *argument, int index) {
     else if (!compare_output(call, r, t, files.key))
         return;
     if (t->stale && mt_resolve_source(call, &r->plan.embedded, job->source, &source)) {
-        t->cost = mt_estimate_bake(call, &source, &job->options);
+        t->cost = mt_estimate_bake(call, &source, &job->settings.options);
         t->cost.bytes += files.size;
     }
 }
@@ -127,7 +127,7 @@ static void bake(mt_call *call, void *argument, int index) {
     const task *t = r->stale[index].task;
     multum_bake_report *report = &r->stale[index].report;
     call->subject = t->job->source;
-    if (!mt_check_bake_options(call, &t->job->options))
+    if (!mt_check_bake_options(call, &t->job->settings.options))
         return;
     if (r->project->dry_run)
         look_ahead(call, r, t->job, report);
@@ -142,7 +142,7 @@ static void finish_bake(void *argument, int index, multum_status status, const c
     const multum_project_item item = {.outcome = r->project->dry_run ? MULTUM_OUTCOME_PLANNED
                                                                      : MULTUM_OUTCOME_BAKED,
                                       .reason = t->stale,
-                                      .options = &t->job->options,
+                                      .options = &t->job->settings.options,
                                       .report = report->role ? report : NULL};
     if (status)
         fail(r, t, status, error);

@@ -9,7 +9,6 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/scheduler.h"
-#include "project/config.h"
 
 #include <stdlib.h>
 
@@ -49,11 +48,9 @@ static void pass_on_if_fatal(mt_call *call, multum_status status, const multum_c
 
 /* It has no output, so its key is not that of any bake. */
 static mt_job look_at(const mt_job *job) {
-    mt_job look = {.source = job->source, .name = ""};
-    look.settings.values[MT_SET_IGNORE_ORIENTATION] =
-        job->settings.values[MT_SET_IGNORE_ORIENTATION];
-    look.options = (multum_bake_options){
-        .levels = 1, .detect_wrap = true, .ignore_orientation = job->options.ignore_orientation};
+    mt_job look = {.source = job->source, .name = "", .settings = mt_no_settings};
+    mt_copy_settings(&look.settings, &job->settings, MT_OPTION(ignore_orientation));
+    look.settings.options.levels = 1;
     return look;
 }
 
@@ -120,8 +117,9 @@ static bool list_materials(mt_call *call, const mt_project_plan *plan, survey *s
         return false;
     for (mt_job *job = plan->jobs; job < plan->jobs + plan->whole_count; job++) {
         mt_file_status status;
-        if (!job->reason && job->options.detect_wrap && !mt_atlas_is_given(&job->options.atlas) &&
-            mt_is_image_name(job->source) && mt_stat_file(job->source, &status))
+        if (!job->reason && job->settings.options.detect_wrap &&
+            !mt_atlas_is_given(&job->settings.options.atlas) && mt_is_image_name(job->source) &&
+            mt_stat_file(job->source, &status))
             *end++ = (map){job, status.size, .is_in_part = job < plan->jobs + plan->count};
     }
     qsort(maps, (size_t)(end - maps), sizeof *maps, by_material_and_size);
@@ -139,8 +137,6 @@ static bool list_materials(mt_call *call, const mt_project_plan *plan, survey *s
 }
 
 bool mt_agree_on_wraps(mt_call *call, const mt_journal *journal, mt_project_plan *plan) {
-    static const char *const settings[2][2] = {{"clamp,clamp", "clamp,repeat"},
-                                               {"repeat,clamp", "repeat,repeat"}};
     survey s = {.hasher = {.journal = journal, .embedded = &plan->embedded}};
     if (!list_materials(call, plan, &s) || !s.count)
         return mt_ok(call);
@@ -153,10 +149,10 @@ bool mt_agree_on_wraps(mt_call *call, const mt_journal *journal, mt_project_plan
     if (each.bytes && !mt_run_tasks(call, each, look_at_unseen, &s))
         return false;
     for (const material *m = s.materials; m < s.materials + s.count; m++) {
-        for (const map *one = m->maps; one < m->end; one++) {
-            one->job->settings.values[MT_SET_WRAP] = settings[m->repeats[0]][m->repeats[1]];
-            mt_apply_job_settings(one->job);
-        }
+        const multum_wrap u = m->repeats[0] ? MULTUM_WRAP_REPEAT : MULTUM_WRAP_CLAMP;
+        const multum_wrap v = m->repeats[1] ? MULTUM_WRAP_REPEAT : MULTUM_WRAP_CLAMP;
+        for (const map *one = m->maps; one < m->end; one++)
+            mt_give_wrap(&one->job->settings, u, v);
     }
     return true;
 }
