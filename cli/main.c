@@ -51,7 +51,7 @@ static int run(int argc, char **argv) {
         puts("multum " MULTUM_VERSION);
         return EXIT_DONE;
     }
-    multum_context context = {0};
+    multum_context context = {.command_line_errors = true};
     const invocation call = {
         .command = find_command(argv[1]),
         .argc = argc - 1,

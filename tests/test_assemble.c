@@ -515,8 +515,8 @@ TEST(what_a_shape_cannot_have_is_refused_by_name) {
     refuse(volume, as(0, MULTUM_FILTER_FIT), "fit");
     refuse(volume, (multum_bake_options){.normal = held.inputs[0]}, "widened");
     refuse(volume, (multum_bake_options){.atlas = {.columns = 2, .rows = 2}}, "atlas");
-    refuse(cube, (multum_bake_options){.flip = true}, "--flip");
-    refuse((multum_assembly){0}, as(0, 0), "--array");
+    refuse(cube, (multum_bake_options){.flip = true}, "`flip`");
+    refuse((multum_assembly){0}, as(0, 0), "`array`");
     add_noise(1, MULTUM_FORMAT_RGBA8, 4, 4, true);
     refuse(cube, as(0, 0), "not 7");
     add_noise(1, MULTUM_FORMAT_RGBA8, 5, 4, true);

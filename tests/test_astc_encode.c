@@ -213,7 +213,7 @@ TEST(the_mobile_target_picks_by_role) {
                            MULTUM_ERROR_ARGUMENT, "6x6 or finer");
         options.format = F(BC7);
         assert_refused(multum_bake(&context, &image, &options, &baked, NULL), MULTUM_ERROR_ARGUMENT,
-                       "need --format astc");
+                       "need `format` astc");
         multum_texture_free(&source);
     }
 }

@@ -266,7 +266,7 @@ TEST(the_desktop_target_picks_by_role_and_needs_multiples_of_4) {
         options.target = MULTUM_TARGET_DESKTOP, options.max_size = i % 2 ? 16 : 0;
         if (cases[i].expected >= F(BC1))
             assert_refused(multum_bake(&context, &image, &options, &baked, NULL),
-                           MULTUM_ERROR_UNSUPPORTED, "add --resize");
+                           MULTUM_ERROR_UNSUPPORTED, "add `resize`");
         options.resize = true;
         baked = bake_texture(&source, options);
         assert_true(baked.format == cases[i].expected && baked.width == (i % 2 ? 16 : 28) &&

@@ -123,12 +123,12 @@ TEST(options_that_a_role_cannot_use_are_refused) {
         multum_bake_options options;
         const char *words;
     } cases[] = {
-        {{MULTUM_ROLE_COLOR, .channels = {MEANING(MAX)}}, "--channels"},
-        {{MULTUM_ROLE_DATA, .cutoff = 0.3F}, "--cutoff"},
+        {{MULTUM_ROLE_COLOR, .channels = {MEANING(MAX)}}, "`channels`"},
+        {{MULTUM_ROLE_DATA, .cutoff = 0.3F}, "`cutoff`"},
         {{.cutoff = NAN}, "cutoff"},
-        {{MULTUM_ROLE_COLOR, .normal.image = image}, "--normal"},
+        {{MULTUM_ROLE_COLOR, .normal.image = image}, "`normal`"},
         {{MULTUM_ROLE_ROUGHNESS, .normal.image = image}, "which is roughness"},
-        {{MULTUM_ROLE_DATA, .flip_green = true}, "--flip-green"},
+        {{MULTUM_ROLE_DATA, .flip_green = true}, "`flip_green`"},
         {{MULTUM_ROLE_CUTOUT, .premultiply = true}, "straight alpha"},
         {{MULTUM_ROLE_NORMAL, MULTUM_FORMAT_R8}, "too few channels"},
         {{MULTUM_ROLE_NORMAL, MULTUM_FORMAT_RG8, .object_space = true}, "x, y and z"},

@@ -96,6 +96,8 @@ typedef struct multum_context {
     multum_progress progress;
     char error[MULTUM_ERROR_SIZE]; /* after a failure, one line: the file, the cause, the fix */
     multum_pool *pool;             /* optional; not used beside `jobs` */
+    /* An error names an option by its field, as `max_size`. With this it says --max-size. */
+    bool command_line_errors;
 } multum_context;
 
 /* Makes a pool for the context's number of threads, of which the calling one is the first. The

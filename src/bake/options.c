@@ -62,7 +62,9 @@ static bool set_option(mt_call *call, multum_bake_options *options, const char *
     snprintf(flag, sizeof flag, "--%s", name);
     const mt_option *option = mt_find_option(name);
     if (!option)
-        return MT_FAIL(call, ARGUMENT, "there is no option %s; see `multum bake --help`", flag);
+        return MT_FAIL(call, ARGUMENT, "there is no option %s; %s", flag,
+                       call->context->command_line_errors ? "see `multum bake --help`"
+                                                          : "multum_describe_option lists them");
     multum_bake_options changed = *options;
     if (!mt_parse_option((mt_parser){flag, problem}, option, value, &changed))
         return MT_FAIL(call, ARGUMENT, "%s", problem);

@@ -20,12 +20,14 @@ void mt_start_aside(mt_aside *aside, mt_call *parent, bool allocates, mt_aside_w
     if ((allocates && (given->allocator.allocate || given->memory_limit)) ||
         mt_thread_count(parent) == 1 || !mt_pool_of(parent))
         return;
-    *aside = (mt_aside){
-        .parent = parent,
-        .context = {.cpu = parent->cpu, .threads = 1, .progress = {parent_goes_on, parent}},
-        .work = work,
-        .job = job,
-        .offer = {.run = run_aside, .argument = aside, .end_worker = 1}};
+    *aside = (mt_aside){.parent = parent,
+                        .context = {.cpu = parent->cpu,
+                                    .threads = 1,
+                                    .progress = {parent_goes_on, parent},
+                                    .command_line_errors = parent->context->command_line_errors},
+                        .work = work,
+                        .job = job,
+                        .offer = {.run = run_aside, .argument = aside, .end_worker = 1}};
     mt_begin(&aside->call, &aside->context);
     mt_make_offer(mt_pool_of(parent), &aside->offer);
 }
