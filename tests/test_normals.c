@@ -234,6 +234,21 @@ TEST(a_thin_bevel_hardly_tilts_the_pane) {
     multum_texture_free(&box);
 }
 
+TEST(sharpening_never_turns_a_normal_into_the_surface) {
+    /* Stripes that lie almost in the surface, between flat ones, are where it would overshoot. */
+    multum_texture source =
+        repeated((uint8_t[]){128, 128, 255, 255}, 4, MULTUM_FORMAT_RGBA8, 64, 64);
+    for (size_t i = 0; i < 64 * 64; i++)
+        if (i % 32 < 16)
+            memcpy((uint8_t *)source.levels[0].data + 4 * i, (uint8_t[]){255, 128, 130}, 3);
+    multum_texture baked = bake_texture(&source, NORMALS());
+    for (uint32_t i = 1; i < baked.level_count; i++)
+        for (uint32_t x = 0; x < baked.levels[i].width; x++)
+            assert_true(sample_at(&baked, i, x, 0, 2) >= 127);
+    multum_texture_free(&source);
+    multum_texture_free(&baked);
+}
+
 TEST(a_repeating_map_has_no_seam) {
     seed(6);
     enum { SIDE = 64, SHIFT = 32 };
@@ -329,5 +344,6 @@ RUN_TESTS(T(flat_maps_stay_flat_with_any_filter), T(a_flipped_green_holds_on_eve
           T(the_sample_type_changes_only_the_rounding), T(a_fourth_channel_is_plain_data),
           T(object_space_normals_may_point_away),
           T(signed_floats_stay_signed_and_a_nan_stays_local), T(a_thin_bevel_hardly_tilts_the_pane),
-          T(a_repeating_map_has_no_seam), T(odd_sides_keep_a_slope_in_place),
-          T(rows_may_run_backwards), T(bytes_do_not_depend_on_threads_or_instruction_set))
+          T(sharpening_never_turns_a_normal_into_the_surface), T(a_repeating_map_has_no_seam),
+          T(odd_sides_keep_a_slope_in_place), T(rows_may_run_backwards),
+          T(bytes_do_not_depend_on_threads_or_instruction_set))

@@ -128,6 +128,45 @@ TEST(normals_of_another_size_widen_where_they_lie) {
     }
 }
 
+/* A square map moved by half its side each way, wrapping around. */
+static multum_texture rolled(const multum_texture *map) {
+    const size_t side = map->width;
+    const size_t size = map->levels[0].size / (side * side);
+    multum_texture moved = noise(map->format, map->width, map->height, false);
+    for (size_t i = 0; i < side * side; i++) {
+        const size_t to = (i / side + side / 2) % side * side + (i + side / 2) % side;
+        memcpy((uint8_t *)moved.levels[0].data + to * size,
+               (const uint8_t *)map->levels[0].data + i * size, size);
+    }
+    return moved;
+}
+
+TEST(repeating_maps_have_no_seam) {
+    seed(8);
+    const multum_bake_options options = {.wrap_u = MULTUM_WRAP_REPEAT,
+                                         .wrap_v = MULTUM_WRAP_REPEAT};
+    for (uint32_t side = 16; side <= 64;
+         side *= 2) { /* normals that are smaller, equal and larger */
+        multum_texture normals = ridges(side, side, 1, 0);
+        for (size_t i = 0; i < (size_t)side * side; i++) {
+            const double x = random_unit() - 0.5;
+            put_normal(&normals, i, x, random_unit() - 0.5);
+        }
+        multum_texture map = noise(MULTUM_FORMAT_R8, 32, 32, false);
+        multum_texture moved_normals = rolled(&normals);
+        multum_texture moved_map = rolled(&map);
+        multum_texture baked = widened(&map, &normals, options);
+        multum_texture moved = widened(&moved_map, &moved_normals, options);
+        EACH_TEXEL(baked, i, x, y) {
+            const uint32_t half = baked.levels[i].width / 2;
+            if (half)
+                assert_near(sample_at(&moved, i, x ^ half, y ^ half, 0),
+                            sample_at(&baked, i, x, y, 0), 0);
+        }
+        FREE(&normals, &map, &moved_normals, &moved_map, &baked, &moved);
+    }
+}
+
 TEST(gloss_and_packed_channels_match_a_lone_map) {
     seed(3);
     multum_texture normals = ridges(50, 21, 3, 0.4);
@@ -441,7 +480,7 @@ RUN_TESTS(T(scaled_normals_widen_as_normals_of_that_slope_do),
           T(the_factor_times_the_texel_follows_toksvig), T(even_normals_leave_even_roughness_exact),
           T(opposed_normals_raise_roughness), T(no_normals_make_even_roughness_smoother),
           T(toksvig_follows_the_formula_for_maps_of_any_size),
-          T(normals_of_another_size_widen_where_they_lie),
+          T(normals_of_another_size_widen_where_they_lie), T(repeating_maps_have_no_seam),
           T(gloss_and_packed_channels_match_a_lone_map), T(two_channel_normals_widen_as_three_do),
           T(floats_that_are_not_finite_do_not_spread),
           T(bytes_do_not_depend_on_threads_or_instruction_set), T(any_allocation_may_fail),

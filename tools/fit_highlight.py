@@ -28,6 +28,7 @@ SOURCES = Path(__file__).resolve().parent.parent / "src/mip/highlight"
 TABLE = SOURCES / "constants_table.h"
 NAMES = re.findall(r"^ +float (\w+);", (SOURCES / "constants.h").read_text(), re.MULTILINE)
 LAST_LEVEL = 5
+STEP = 0.01  # of the central differences
 FIRST_HELD_OUT_SEED = 1000
 
 # Constants that must stay positive are fitted as logarithms, and start at a round number. All
@@ -139,16 +140,14 @@ class Trial:
         constants = constants_of(parameters)
         normals, roughness = self.look_up(constants, False), self.look_up(constants, True)
         errors = self.errors(normals, roughness)
-        step = 0.003
-        derivatives = []
-        for name, direction in zip(NAMES, np.eye(len(NAMES))):
-            moved = constants_of(parameters + step * direction)
+
+        def errors_at(moved: Array, name: str) -> Array:
             if name.startswith("normal_"):
-                changed = self.errors(self.look_up(moved, False), roughness)
-            else:
-                changed = self.errors(normals, self.look_up(moved, True))
-            derivatives.append((changed - errors) / step)
-        jacobian = np.array(derivatives)
+                return self.errors(self.look_up(constants_of(moved), False), roughness)
+            return self.errors(normals, self.look_up(constants_of(moved), True))
+
+        jacobian = np.array([errors_at(parameters + step, name) - errors_at(parameters - step, name)
+                             for name, step in zip(NAMES, STEP * np.eye(len(NAMES)))]) / (2 * STEP)
         scale = len(errors) * mean_square(errors)
         return jacobian @ jacobian.T / scale, jacobian @ errors / scale
 
@@ -176,6 +175,8 @@ def fit(trials: list[Trial], iterations: int) -> Array:
                 parameters, score, damping = moved, moved_score, damping / 4
                 break
             damping *= 4
+        else:
+            break
         print(f"step {iteration + 1}: {score:.3f} dB on the training materials", flush=True)
     return np.array([float(f"{value:.3g}") for value in constants_of(parameters)])
 
