@@ -7,8 +7,8 @@
  *
  *   vector/types.h    the types, plain loads and stores
  *   vector/generic.h  the operations that an instruction set may speed up, in portable form
- *   vector/x86.h      faster forms of those; intrinsics appear here, in the three headers that it
- *   vector/neon.h     chooses between, and nowhere else
+ *   vector/x86.h      faster forms for SSE2, AVX2 and AVX-512, with a header for each
+ *   vector/neon.h     faster forms for AArch64; only these two kinds of header hold intrinsics
  *   this file         operations that are built from the others
  *
  * A new instruction set needs only a header like neon.h, with the operations that it is good at. */

@@ -30,13 +30,13 @@ MT_INLINE int mt_color_channels(mt_coding coding) {
 #define MT_LAYOUT(sample, channels, is_normal) ((int)(sample)*16 + (channels)*2 + (is_normal))
 #define MT_WITH_LAYOUT(coding, SAMPLE, CHANNELS, statement) \
     case MT_LAYOUT(SAMPLE, CHANNELS, false):                \
-        (coding).normal.is_normal = false;                  \
-        (coding).sample = (SAMPLE);                         \
-        (coding).channels = (CHANNELS);                     \
         if ((CHANNELS) < 4) {                               \
             (coding).planes = (CHANNELS);                   \
             (coding).weighted = false;                      \
         }                                                   \
+        (coding).normal.is_normal = false;                  \
+        (coding).sample = (SAMPLE);                         \
+        (coding).channels = (CHANNELS);                     \
         statement;                                          \
         break;
 #define MT_WITH_NORMALS(coding, SAMPLE, CHANNELS, statement) \
