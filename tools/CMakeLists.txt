@@ -8,3 +8,8 @@ target_compile_definitions(highlight_chains PRIVATE MT_FITTING)
 target_include_directories(highlight_chains PRIVATE ../src)
 target_link_libraries(highlight_chains PRIVATE multum::static)
 add_dependencies(tools highlight_chains)
+
+add_executable(fit_astc_model fit_astc_model.c)
+target_include_directories(fit_astc_model PRIVATE ../src)
+target_link_libraries(fit_astc_model PRIVATE multum::static m)
+add_dependencies(tools fit_astc_model)

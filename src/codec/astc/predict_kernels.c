@@ -1,340 +1,327 @@
-/* Predicts the error of every mode and endpoint format without encoding any. The error is the sum
- * of what lies off the lines, what the grid cannot hold, and the noise of the two quantisers. */
-#include "codec/astc/grid_fit.h"
-#include "codec/astc/heats.h"
-#include "codec/astc/lines.h"
+/* Predicts the error of every block mode without encoding any, and shortlists the best.
+ *
+ * A candidate comes in with its partition pattern, and whether it is dual plane. We fit its lines,
+ * and take its error as the sum of three terms that are nearly independent:
+ *
+ *  - decimation: the detail along the lines that the weight grid cannot hold. It depends only on
+ *    the grid.
+ *  - weight noise, from quantising the weights. It is a factor for the grid times one for the
+ * range.
+ *  - endpoint error, with all that lies off the lines (predict_endpoints.h). It depends only on how
+ *    many bits the weights leave.
+ *
+ * Each term is tabulated once, so one of the hundreds of block modes then costs a few additions.
+ * error_model.h has the fitted constants that correct the terms. */
+#include "codec/astc/decimation.h"
+#include "codec/astc/error_weights.h"
+#include "codec/astc/predict_endpoints.h"
+
+/* Keeps a divisor above 0. */
+#define TINY 0x1p-10F
 
 typedef struct workspace {
-    mt_astc_lanes lanes;
-    mt_astc_lines lines;
-    mt_astc_model model;
-    mt_texel_plane across, weights[2], stiffness[2];
-    vfloat spans, roundings[MT_ASTC_WEIGHT_RANGES];
-    vfloat dropped[MT_ASTC_GRIDS], noise[MT_ASTC_GRIDS];
-    vfloat ends[MT_ASTC_MOST_WEIGHT_BITS + 1]; /* by the weights' bits, tagged with the mixture */
+    mt_astc_batch batch;
+    mt_astc_line_fit fit;
+    mt_astc_error_model model;
+    mt_per_texel columns; /* for decimation.h */
+    mt_per_texel ideal_weights[2], sensitivities[2];
+
+    /* By grid. Unit noise is the weight noise of a range with one step from endpoint to endpoint.
+     */
+    vfloat decimation_errors[MT_ASTC_MAX_GRIDS];
+    vfloat unit_noises[MT_ASTC_MAX_GRIDS];
+    vfloat undecimated_unit_noise;
+    /* By weight range: the factor on unit noise, which is the step squared or is measured. */
+    float steps_squared[MT_ASTC_WEIGHT_RANGES];
+    vfloat measured_factors[MT_ASTC_WEIGHT_RANGES];
+    /* By the bits that the weights take. */
+    vfloat endpoint_errors[MT_ASTC_MAX_WEIGHT_BITS + 1];
 } workspace;
-_Static_assert(sizeof(workspace) <= MT_ASTC_SCRATCH, "the scratch memory is too small");
+_Static_assert(sizeof(workspace) <= MT_ASTC_WORKSPACE_SIZE, "the workspace is too small");
 
-/* The ends' rounding, as shares of a step's square over 12: the weights make up for much of it. */
-#define END_NOISE 0.33F
-#define ALPHA_NOISE 0.6F
-/* What blue contraction and offsets leave of that, and what whole bytes leave per texel. */
-#define CONTRACTED_NOISE 0.63F
-#define OFFSET_NOISE 0.28F
-#define LEAST_NOISE 0.14F
-
-/* A format's error is `misfit`, plus `noise` times the square of its quantiser's step. */
-typedef struct format_costs {
-    vfloat misfit[MT_ASTC_FORMATS], noise[MT_ASTC_FORMATS];
-} format_costs;
-
-/* The channel whose own plane leaves the least off the first plane's line. */
-static vint choose_second(const mt_astc_lanes *b, mt_astc_lines *l) {
-    if (b->channels == 2)
+/* The second plane goes to the channel without which the others lie closest to a line. */
+static vint choose_plane2_channel(const mt_astc_batch *batch, mt_astc_line_fit *fit) {
+    if (batch->channels == 2)
         return v_splat_int(1);
-    vfloat least = v_splat(MT_NO_COST);
-    for (int c = 0; c < b->channels; c++) {
-        mt_aim_lines(b, false, v_splat_int(c), l);
-        least = v_min(least, mt_tagged(l->lines[0].residue + 1.0F, v_splat_int(c)));
+    vfloat least = v_splat(MT_HUGE_COST);
+    for (int c = 0; c < batch->channels; c++) {
+        mt_find_axes(batch, false, v_splat_int(c), fit);
+        least = v_min(least, mt_with_index(fit->lines[0].residual + 1.0F, v_splat_int(c)));
     }
-    return (vint)least & MT_TAG_MASK;
+    return mt_index_of(least);
 }
 
-/* How far the plane's longest line can run before it leaves the colours that ends can hold. */
-static void find_room(const mt_astc_lanes *b, const mt_astc_lines *l, int plane, vfloat room[2],
-                      vfloat *span) {
-    *span = v_splat(0x1p-10F), room[0] = room[1] = v_splat(0);
-    for (const mt_astc_line *line = l->lines; line < l->lines + l->count; line++) {
+/* Decimation */
+
+/* What the prediction needs to know of one plane's lines. */
+typedef struct plane_summary {
+    vfloat energy;     /* along them */
+    vfloat unit_noise; /* without decimation */
+    vfloat inverse_position_squares;
+    /* For the longest: 1 over its length, and the positions that its endpoints can move out to. */
+    vfloat inverse_span, lowest, highest;
+} plane_summary;
+
+/* The positions between which a line stays within 0 to 255, or else those of its own texels. */
+static void find_line_limits(const workspace *work, const mt_astc_line *line, vfloat *lowest,
+                             vfloat *highest) {
+    vfloat low = v_splat(-0x1p20F);
+    vfloat high = v_splat(0x1p20F);
+    for (int c = 0; c < work->batch.channels; c++) {
+        const vint limits = v_abs(line->axis[c]) > work->model.least_clipped_axis;
+        const vfloat distance_per_level =
+            line->partition->scales[c] / v_select(limits, line->axis[c], v_splat(1));
+        const vfloat mean = line->partition->mean[c] + work->batch.origin[c];
+        const vfloat at_0 = -mean * distance_per_level;
+        const vfloat at_255 = (255.0F - mean) * distance_per_level;
+        low = v_select(limits, v_max(low, v_min(at_0, at_255)), low);
+        high = v_select(limits, v_min(high, v_max(at_0, at_255)), high);
+    }
+    *lowest = v_min(low, line->low);
+    *highest = v_max(high, line->high);
+}
+
+static plane_summary summarise_plane(const workspace *work, int plane) {
+    const mt_astc_line_fit *fit = &work->fit;
+    plane_summary summary = {0};
+    vfloat longest_span = v_splat(TINY);
+    for (const mt_astc_line *line = fit->lines; line < fit->lines + fit->line_count; line++) {
         if (line->plane != plane)
             continue;
-        vfloat low = v_splat(-0x1p20F), high = -low;
-        for (int c = 0; c < b->channels; c++) {
-            const vint matters = v_abs(line->axis[c]) > 0.3F;
-            const vfloat pace =
-                             line->part->scales[c] / v_select(matters, line->axis[c], v_splat(1)),
-                         mean = line->part->mean[c] + b->centre[c];
-            const vfloat black = -mean * pace, white = (255.0F - mean) * pace;
-            low = v_select(matters, v_max(low, v_min(black, white)), low),
-            high = v_select(matters, v_min(high, v_max(black, white)), high);
+        const vfloat span = line->high - line->low;
+        summary.energy += line->energy;
+        summary.unit_noise += line->partition->total_weight[MT_COLOR] * span * span;
+        vfloat lowest, highest;
+        find_line_limits(work, line, &lowest, &highest);
+        const vint longer = span > longest_span;
+        longest_span = v_max(longest_span, span);
+        summary.lowest = v_select(longer, lowest, summary.lowest);
+        summary.highest = v_select(longer, highest, summary.highest);
+    }
+    vfloat position_squares = v_splat(TINY);
+    for (int i = 0; i < work->batch.texel_count; i++)
+        position_squares += fit->positions[plane][i] * fit->positions[plane][i];
+    summary.unit_noise *= work->model.weight_noise / 12;
+    summary.inverse_position_squares = 1.0F / position_squares;
+    summary.inverse_span = 1.0F / longest_span;
+    return summary;
+}
+
+/* Adds one plane's decimation error and unit noise to those of a decimated grid.
+ *
+ * Least squares makes the grid's weights overshoot the texels' own. The endpoints move apart to
+ * hold them, which stretches each quantisation step. What they cannot hold is clipped. */
+static void add_decimated_grid(workspace *work, const plane_summary *plane, int grid_index) {
+    const mt_astc_error_model *model = &work->model;
+    const mt_astc_grid *grid = &work->batch.tables->grids[grid_index];
+    const mt_decimation decimated = mt_measure_decimation(work->batch.tables, grid, work->columns);
+    const vfloat low = v_max(decimated.low, plane->lowest);
+    const vfloat high = v_min(decimated.high, plane->highest);
+    const vfloat stretch = (high - low) * plane->inverse_span;
+    const vfloat clipped = (decimated.high - decimated.low) * plane->inverse_span - stretch;
+    const vfloat kept_share = decimated.kept_energy * plane->inverse_position_squares;
+
+    vfloat lost_detail = plane->energy * v_max(1.0F - kept_share, v_splat(0));
+    vfloat noise_per_stretch;
+    if (work->fit.partition_count > 1) {
+        lost_detail *= model->partitioned_decimation;
+        noise_per_stretch = v_splat(model->stretch_partitioned);
+    } else {
+        noise_per_stretch = model->stretch_linear + (stretch + 1.0F) * model->stretch_quadratic;
+    }
+    const vfloat clipping_error = plane->unit_noise * clipped *
+                                  v_min(clipped, v_splat(model->clipping_knee)) * model->clipping;
+    work->decimation_errors[grid_index] += lost_detail + clipping_error;
+    work->unit_noises[grid_index] +=
+        plane->unit_noise * grid->noise_gain * (1.0F + (stretch - 1.0F) * noise_per_stretch);
+}
+
+static void predict_grids(workspace *work) {
+    const mt_astc_tables *tables = work->batch.tables;
+    const int plane_count = work->fit.plane_count;
+    for (int g = 0; g < tables->grid_count; g++) {
+        work->decimation_errors[g] = v_splat(0);
+        work->unit_noises[g] = v_splat(0);
+    }
+    work->undecimated_unit_noise = v_splat(TINY);
+    for (int plane = 0; plane < plane_count; plane++) {
+        const plane_summary summary = summarise_plane(work, plane);
+        work->undecimated_unit_noise += summary.unit_noise;
+        int columns_width = 0; /* the grid width that the columns were last made for */
+        for (int g = 0; g < tables->grid_count; g++) {
+            const mt_astc_grid *grid = &tables->grids[g];
+            if (grid->weight_count * plane_count > MT_ASTC_MAX_WEIGHTS)
+                continue;
+            if (grid->weight_count == tables->texels) {
+                work->unit_noises[g] += summary.unit_noise;
+                continue;
+            }
+            if (columns_width != grid->width) {
+                columns_width = grid->width;
+                mt_decimate_rows(tables, grid->width, work->fit.positions[plane], work->columns);
+            }
+            add_decimated_grid(work, &summary, g);
         }
-        const vint longer = line->high - line->low > *span;
-        *span = v_max(*span, line->high - line->low);
-        room[0] = v_select(longer, v_min(low, line->low), room[0]),
-        room[1] = v_select(longer, v_max(high, line->high), room[1]);
     }
 }
 
-/* Adds the error of one plane on each grid, and the noise of its weights at a step of 1. */
-static void weigh_grids(workspace *w, int plane) {
-    const mt_astc_tables *tables = w->lanes.tables;
-    const mt_astc_lines *l = &w->lines;
-    const vfloat *along = l->along[plane];
-    const int planes = l->count - l->part_count + 1;
-    vfloat total = v_splat(0x1p-10F), energy = {0}, spans = {0}, room[2], span;
-    for (int i = 0; i < tables->texels; i++)
-        total += along[i] * along[i];
-    for (const mt_astc_line *line = l->lines; line < l->lines + l->count; line++)
-        if (line->plane == plane)
-            energy += line->energy, spans += line->part->counts[0] * (line->high - line->low) *
-                                             (line->high - line->low);
-    find_room(&w->lanes, l, plane, room, &span);
-    const vfloat inverse = 1.0F / total, inverse_span = 1.0F / span;
-    spans *= w->model.weight_noise / 12, w->spans += spans;
-    for (int g = 0, width = 0; g < tables->grid_count; g++) {
-        const mt_astc_grid *grid = &tables->grids[g];
-        if (grid->count * planes > MT_ASTC_WEIGHTS)
-            continue;
-        if (grid->count == tables->texels) {
-            w->noise[g] += spans;
-            continue;
-        }
-        if (width != grid->width) {
-            width = grid->width;
-            mt_turn_rows(along, tables->width, tables->height, tables->spans[0][width].basis, width,
-                         w->across);
-        }
-        const mt_grid_fit fit = mt_fit_grid(tables, grid, w->across);
-        const vfloat low = v_max(fit.low, room[0]), high = v_min(fit.high, room[1]);
-        const vfloat stretch = (high - low) * inverse_span,
-                     cut = (fit.high - fit.low) * inverse_span - stretch;
-        const vfloat lost = energy * v_max(1.0F - fit.kept * inverse, v_splat(0));
-        const mt_astc_model *m = &w->model;
-        const bool parted = l->part_count > 1;
-        w->dropped[g] +=
-            lost * (parted ? 1.1F : 1) + spans * cut * v_min(cut, v_splat(0.42F)) * m->clipping;
-        const vfloat longer = stretch - 1.0F;
-        w->noise[g] += spans * grid->gain *
-                       (1.0F + longer * (parted ? v_splat(m->shared)
-                                                : 0.3F + (stretch + 1.0F) * m->stretching));
+/* Weight noise */
+
+enum { RANGES_AT_ONCE = 4 };
+
+/* How many of the coarsest ranges to measure. The more weights there are, the fewer bits each can
+ * have without decimation. */
+static int ranges_to_measure(int undecimated_weights) {
+    if (undecimated_weights <= 20)
+        return 3 * RANGES_AT_ONCE;
+    if (undecimated_weights <= 30)
+        return 2 * RANGES_AT_ONCE;
+    return RANGES_AT_ONCE;
+}
+
+/* The errors of rounding the ideal weights to the even steps of a few successive ranges. */
+static void measure_ranges(const workspace *work, int first_range, vfloat errors[RANGES_AT_ONCE]) {
+    vfloat sums[RANGES_AT_ONCE] = {{0}};
+    float step_counts[RANGES_AT_ONCE];
+    MT_UNROLL for (int k = 0; k < RANGES_AT_ONCE; k++) {
+        step_counts[k] = (float)(mt_astc_range_levels(first_range + k) - 1);
     }
-}
-
-static float step_squared(int range) {
-    const float steps = (float)mt_astc_levels(range) - 1 + 0.5F;
-    return 1 / (steps * steps);
-}
-
-/* Drawn shapes have a few distinct weights, which coarse ranges may hit far better than noise
- * would. Finds the error of rounding the ideal weights, over that which was assumed. */
-static void measure_roundings(workspace *w, int planes) {
-    enum { TOGETHER = 4 };
-    const int count = w->lanes.texel_count, measured = count * planes <= 20   ? 12
-                                                       : count * planes <= 30 ? 8
-                                                                              : 4;
-    vfloat errors[MT_ASTC_WEIGHT_RANGES];
-    mt_find_ideal_weights(&w->lanes, &w->lines, w->weights, w->stiffness);
-    for (int first = 0; first < measured; first += TOGETHER) {
-        vfloat sums[TOGETHER] = {{0}};
-        float steps[TOGETHER];
-        MT_UNROLL for (int k = 0; k < TOGETHER; k++) steps[k] =
-            (float)(mt_astc_levels(first + k) - 1);
-        for (int plane = 0; plane < planes; plane++) {
-            for (int i = 0; i < count; i++) {
-                MT_UNROLL for (int k = 0; k < TOGETHER; k++) {
-                    const vfloat level = w->weights[plane][i] * (steps[k] / 64),
-                                 miss = level - v_nearest(level);
-                    sums[k] += miss * miss * w->stiffness[plane][i];
-                }
+    for (int plane = 0; plane < work->fit.plane_count; plane++) {
+        for (int i = 0; i < work->batch.texel_count; i++) {
+            MT_UNROLL for (int k = 0; k < RANGES_AT_ONCE; k++) {
+                const vfloat level =
+                    work->ideal_weights[plane][i] * (step_counts[k] / MT_ASTC_MAX_WEIGHT);
+                const vfloat miss = level - v_nearest(level);
+                sums[k] += miss * miss * work->sensitivities[plane][i];
             }
         }
-        MT_UNROLL for (int k = 0; k < TOGETHER; k++) errors[first + k] =
-            sums[k] * (1 / (steps[k] * steps[k]));
     }
-    const vfloat inverse = 1.0F / w->spans;
+    MT_UNROLL for (int k = 0; k < RANGES_AT_ONCE; k++) {
+        errors[k] = sums[k] * (1 / (step_counts[k] * step_counts[k]));
+    }
+}
+
+/* Drawn shapes have only a few distinct weights, which a coarse range may hit far better than it
+ * would hit random ones. So the noise of the coarse ranges is measured as well as assumed. */
+static void measure_weight_noise(workspace *work) {
+    const mt_astc_error_model *model = &work->model;
+    const int measured_count = ranges_to_measure(work->batch.texel_count * work->fit.plane_count);
+    vfloat errors[MT_ASTC_WEIGHT_RANGES];
+    mt_find_ideal_weights(&work->batch, &work->fit, work->ideal_weights, work->sensitivities);
+    for (int first = 0; first < measured_count; first += RANGES_AT_ONCE)
+        measure_ranges(work, first, errors + first);
+    const vfloat inverse_unit_noise = 1.0F / work->undecimated_unit_noise;
     for (int range = 0; range < MT_ASTC_WEIGHT_RANGES; range++) {
-        const int own = mt_min(range, measured - 1);
-        const vfloat ratio = errors[own] * inverse *
-                             ((range < measured ? w->model.measured : 1.3F) / step_squared(own));
-        w->roundings[range] = v_min(ratio, v_splat(1.2F)) * step_squared(range);
+        const int nearest = mt_min(range, measured_count - 1);
+        const float correction =
+            range == nearest ? model->measured_noise : model->extrapolated_noise;
+        const vfloat over_assumed =
+            errors[nearest] * inverse_unit_noise * (correction / work->steps_squared[nearest]);
+        work->measured_factors[range] =
+            v_min(over_assumed, v_splat(model->max_measured_noise)) * work->steps_squared[range];
     }
 }
 
-/* What the colours of a part lose by being grey, or by lying on a line through black. */
-static void cost_colors(const mt_astc_part *part, vfloat energy, const vfloat mean[4],
-                        const vfloat axis[4], vfloat misfits[2]) {
-    vfloat tint = {0}, drift = {0}, crossed = {0}, size = v_splat(1);
-    const vfloat count = part->counts[0];
-    for (int c = 0; c < 3; c++) {
-        const int d = (c + 1) % 3;
-        const vfloat cross = mean[c] * axis[d] - mean[d] * axis[c];
-        tint += (mean[c] - mean[d]) * (mean[c] - mean[d]),
-            drift += (axis[c] - axis[d]) * (axis[c] - axis[d]);
-        crossed += cross * cross, size += count * mean[c] * mean[c] + energy * axis[c] * axis[c];
+/* The shortlist */
+
+/* Gives the `count` lowest predicted errors, each with the index of its block mode. */
+static void rank_block_modes(const workspace *work, bool dual_plane, int count, vfloat *lowest) {
+    enum { FOUR_LEVELS = 2 }; /* a range */
+    const mt_astc_tables *tables = work->batch.tables;
+    const mt_astc_error_model *model = &work->model;
+    const vfloat four_level_noise =
+        work->measured_factors[FOUR_LEVELS] / work->steps_squared[FOUR_LEVELS];
+    const vfloat decimation_factor =
+        1.0F + model->sharp_edge_decimation * v_max(1.0F - four_level_noise, v_splat(0));
+    mt_ranking ranking;
+    mt_start_ranking(&ranking);
+    for (int index = 0; index < tables->block_mode_counts[dual_plane]; index++) {
+        const mt_astc_block_mode *mode = &tables->block_modes[dual_plane][index];
+        const vfloat decimation = work->decimation_errors[mode->grid];
+        const vfloat unit_noise = work->unit_noises[mode->grid];
+        const vfloat assumed =
+            unit_noise * (work->steps_squared[mode->range] * model->assumed_noise);
+        /* A grid that loses much detail no longer has the weights that were measured. */
+        const vfloat measured = unit_noise * work->measured_factors[mode->range] +
+                                decimation * model->measured_noise_per_decimation;
+        mt_rank_choice(&ranking, index,
+                       decimation * decimation_factor + v_min(assumed, measured) +
+                           work->endpoint_errors[mode->weight_bits]);
     }
-    misfits[MT_ASTC_GREY] = (count * tint + energy * drift) * (1.0F / 3);
-    misfits[MT_ASTC_SCALED] = count * energy * crossed / size;
+    mt_finish_ranking(&ranking, count, lowest);
 }
 
-static void cost_formats(const mt_astc_lanes *b, const mt_astc_lines *l, int p,
-                         format_costs *costs) {
-    const mt_astc_part *part = &l->parts[p];
-    const mt_astc_line *line = &l->lines[p], *other = l->count > l->part_count ? line + 1 : NULL;
-    const int last = b->channels - 1;
-    vfloat mean[4], axis[4], ends[2][4], misfits[3] = {{0}}, weight = {0};
-    for (int c = 0; c < b->channels; c++) {
-        mean[c] = part->mean[c] + b->centre[c], axis[c] = line->axis[c] / part->scales[c];
-        ends[0][c] = mean[c] + axis[c] * line->low, ends[1][c] = mean[c] + axis[c] * line->high;
-        if (other)
-            ends[0][c] += other->axis[c] / part->scales[c] * other->low,
-                ends[1][c] += other->axis[c] / part->scales[c] * other->high;
-        if (c < b->colors)
-            weight += b->emphasis[c] * part->counts[0] * (END_NOISE / 12);
-    }
-    vint near = v_splat_int(-1), pale = near;
-    for (int c = 0; c < b->channels; c++)
-        near &= mt_is_alpha(c, b->channels) | (v_abs(ends[1][c] - ends[0][c]) < 31.0F);
-    for (int k = 0; k < 4 && b->colors == 3; k++)
-        pale &= v_abs(2.0F * ends[k / 2][k % 2] - ends[k / 2][2] - 127.5F) < 130.0F;
-    misfits[MT_ASTC_SCALED] = misfits[MT_ASTC_RGB] = v_splat(MT_NO_COST);
-    if (b->colors == 3) {
-        cost_colors(part, line->energy, mean, axis, misfits);
-        misfits[MT_ASTC_RGB] = v_splat(0);
-        for (int k = 0; k < 2 && other; k++)
-            misfits[k] +=
-                v_keep(other->active[0] | other->active[1] | other->active[2], v_splat(MT_NO_COST));
-    }
-    const vfloat contraction = v_select(pale, v_splat(CONTRACTED_NOISE), v_splat(1));
-    const vfloat noises[3] = {weight * 0.6F, weight * 1.3F, weight * contraction};
-    vfloat opacity = {0}, alpha_noise = v_splat(MT_NO_COST);
-    vint alpha_near = {0};
-    if (mt_has_alpha(b->channels)) {
-        const vfloat count = b->emphasis[last] * part->counts[1];
-        opacity = count * (255.0F - mean[last]) * (255.0F - mean[last]) +
-                  v_max(part->products[last][last], v_splat(0));
-        alpha_noise = count * (ALPHA_NOISE / 12),
-        alpha_near = v_abs(ends[1][last] - ends[0][last]) < 31.0F;
-    }
-    for (int kind = 0; kind < MT_ASTC_ALPHA; kind++) {
-        const vfloat finer = v_splat(OFFSET_NOISE), same = v_splat(1);
-        costs->misfit[kind] = misfits[kind] + opacity;
-        costs->misfit[kind + MT_ASTC_ALPHA] = misfits[kind];
-        costs->noise[kind] = noises[kind] * v_select(near & -(kind == MT_ASTC_RGB), finer, same);
-        costs->noise[kind + MT_ASTC_ALPHA] =
-            (noises[kind] + alpha_noise) *
-            v_select(near & alpha_near & -(kind != MT_ASTC_SCALED), finer, same);
-    }
-}
-
-static bool suits(const mt_astc_lanes *b, const mt_astc_mixture *mixture, int parts) {
-    for (int p = 0; p < parts; p++)
-        if ((mixture->formats[p] >= MT_ASTC_ALPHA && !mt_has_alpha(b->channels)) ||
-            (mixture->formats[p] % MT_ASTC_ALPHA != MT_ASTC_GREY && b->colors == 1))
-            return false;
-    return true;
-}
-
-/* The least error of the ends, for each number of bits that the weights may take. */
-static void weigh_ends(workspace *w, bool dual) {
-    const mt_astc_tables *tables = w->lanes.tables;
-    const int parts = w->lines.part_count;
-    format_costs costs[MT_ASTC_PARTS];
-    vfloat residue = v_splat(1), count = {0};
-    for (int p = 0; p < parts; p++)
-        cost_formats(&w->lanes, &w->lines, p, &costs[p]), count += w->lines.parts[p].counts[0];
-    for (int k = 0; k < w->lines.count; k++)
-        residue += w->lines.lines[k].residue;
-    for (int bits = 0; bits <= MT_ASTC_MOST_WEIGHT_BITS; bits++)
-        w->ends[bits] = v_splat(MT_NO_COST);
-    const vfloat finest = count * LEAST_NOISE;
-    for (int m = 0; m < tables->mixture_counts[parts - 1]; m++) {
-        const mt_astc_mixture *mixture = &tables->mixtures[parts - 1][m];
-        if (!suits(&w->lanes, mixture, parts))
-            continue;
-        vfloat misfit = residue, noise = {0};
-        for (int p = 0; p < parts; p++)
-            misfit += costs[p].misfit[mixture->formats[p]],
-                noise += costs[p].noise[mixture->formats[p]];
-        const int payload = mt_astc_payload_bits(parts, mixture->mixed, dual);
-        for (int range = MT_ASTC_FIRST_END_RANGE; range < MT_ASTC_RANGES; range++) {
-            const int bits =
-                mt_min(payload - tables->end_bits[mixture->pairs][range], MT_ASTC_MOST_WEIGHT_BITS);
-            const float step = tables->ranges.ends[range].step;
-            if (bits < 0)
-                break;
-            w->ends[bits] =
-                v_min(w->ends[bits],
-                      mt_tagged(misfit + v_max(noise * (step * step), finest), v_splat_int(m)));
-        }
-    }
-    for (int bits = MT_ASTC_MOST_WEIGHT_BITS; bits > 0; bits--)
-        w->ends[bits - 1] = v_min(w->ends[bits - 1], w->ends[bits]);
-}
-
-static bool shortlist(mt_astc_shortlist *list, float margin, mt_astc_candidate candidate) {
-    if (list->count && candidate.predicted > list->candidates[0].predicted * margin)
+/* Inserts a candidate in order, and drops the last of a full list. Returns false if it is far worse
+ * than the best, or was offered before: two partition passes can find the same pattern. */
+static bool offer(mt_astc_shortlist *shortlist, mt_astc_candidate candidate) {
+    mt_astc_candidate *listed = shortlist->candidates;
+    const float error = candidate.predicted_error;
+    if (shortlist->count && error > listed[0].predicted_error * MT_ASTC_SHORTLIST_FACTOR)
         return false;
-    for (int k = 0; k < list->count; k++)
-        if (list->candidates[k].predicted == candidate.predicted &&
-            list->candidates[k].pattern == candidate.pattern &&
-            list->candidates[k].mode == candidate.mode)
+    for (int k = 0; k < shortlist->count; k++)
+        if (listed[k].predicted_error == error && listed[k].pattern == candidate.pattern &&
+            listed[k].block_mode == candidate.block_mode)
             return false;
-    int at = list->count;
-    for (; at > 0 && candidate.predicted < list->candidates[at - 1].predicted; at--)
-        if (at < MT_ASTC_SHORTLIST)
-            list->candidates[at] = list->candidates[at - 1];
-    if (at < MT_ASTC_SHORTLIST)
-        list->candidates[at] = candidate;
-    list->count = mt_min(list->count + 1, MT_ASTC_SHORTLIST);
+    int place = shortlist->count;
+    for (; place > 0 && error < listed[place - 1].predicted_error; place--)
+        if (place < MT_ASTC_SHORTLIST_LENGTH)
+            listed[place] = listed[place - 1];
+    if (place < MT_ASTC_SHORTLIST_LENGTH)
+        listed[place] = candidate;
+    shortlist->count = mt_min(shortlist->count + 1, MT_ASTC_SHORTLIST_LENGTH);
     return true;
 }
 
-static void rank_modes(const mt_astc_tile *tile, const workspace *w, bool dual, vint second,
-                       int wanted) {
-    const mt_astc_tables *tables = tile->tables;
-    const mt_astc_lanes *b = &w->lanes;
-    float squares[MT_ASTC_WEIGHT_RANGES];
-    for (int range = 0; range < MT_ASTC_WEIGHT_RANGES; range++)
-        squares[range] = step_squared(range);
-    const vfloat overshoot = 1.0F + 0.12F * v_max(1.0F - w->roundings[2] / squares[2], v_splat(0));
-    vfloat winners[MT_HEATS], lowest[MT_HEATS];
-    mt_start_heats(winners);
-    const mt_astc_mode *modes = tables->modes[dual];
-    for (int m = 0; m < tables->mode_counts[dual]; m++) {
-        const vfloat dropped = w->dropped[modes[m].grid], noise = w->noise[modes[m].grid];
-        /* A grid that drops much no longer has the weights that were measured. */
-        const vfloat rounding =
-            v_min(noise * (squares[modes[m].range] * 1.15F),
-                  noise * w->roundings[modes[m].range] + dropped * w->model.remixing);
-        const vfloat cost = dropped * overshoot + rounding + w->ends[modes[m].bits];
-        winners[m % MT_HEATS] = v_min(winners[m % MT_HEATS], mt_tagged(cost, v_splat_int(m)));
-    }
-    mt_rank_winners(winners, wanted, lowest);
-    const float biases[] = {w->model.dual, 1, 0.85F, w->model.thirds};
-    for (int lane = 0; lane < b->used; lane++) {
-        mt_astc_candidate candidate = *b->candidates[lane];
-        candidate.second = (uint8_t)(!dual                                    ? 0
-                                     : mt_is_alpha(second[lane], b->channels) ? 3
-                                                                              : second[lane]);
-        for (int k = 0; k < wanted && lowest[k][lane] < MT_NO_COST; k++) {
-            candidate.predicted = lowest[k][lane] * biases[dual ? 0 : candidate.partition_count];
-            candidate.mode = ((vint)lowest[k])[lane] & MT_TAG_MASK;
-            candidate.mixture = ((vint)w->ends[modes[candidate.mode].bits])[lane] & 255;
-            if (!shortlist(&tile->shortlists[candidate.block], tile->margin, candidate))
+static void shortlist_block_modes(const mt_astc_tile *tile, const workspace *work,
+                                  vint plane2_channel, int mode_count) {
+    const mt_astc_batch *batch = &work->batch;
+    const bool dual_plane = work->fit.plane_count == 2;
+    const float bias = dual_plane ? work->model.dual_plane_bias
+                                  : work->model.partition_bias[work->fit.partition_count - 1];
+    vfloat lowest[MT_RANKING_BINS];
+    rank_block_modes(work, dual_plane, mode_count, lowest);
+    for (int lane = 0; lane < batch->lanes_used; lane++) {
+        mt_astc_candidate candidate = *batch->candidates[lane];
+        if (dual_plane)
+            candidate.plane2_channel =
+                (uint8_t)mt_rgba_index(plane2_channel[lane], batch->channels);
+        for (int k = 0; k < mode_count && lowest[k][lane] < MT_HUGE_COST; k++) {
+            candidate.predicted_error = lowest[k][lane] * bias;
+            candidate.block_mode = (uint16_t)mt_index_in_lane(&lowest[k], lane);
+            const int weight_bits = mt_astc_block_mode_of(tile->tables, &candidate)->weight_bits;
+            candidate.format_set =
+                (uint8_t)mt_index_in_lane(&work->endpoint_errors[weight_bits], lane);
+            if (!offer(&tile->shortlists[candidate.block], candidate))
                 break;
         }
     }
 }
 
-static void predict(const mt_astc_tile *tile, mt_astc_list list, int wanted) {
-    workspace *w = tile->scratch;
-    const mt_astc_lanes *b = &w->lanes;
-    w->model = tile->model;
+static void predict(const mt_astc_tile *tile, mt_astc_list list, int mode_count) {
+    workspace *work = tile->workspace;
+    mt_astc_batch *batch = &work->batch;
+    mt_astc_line_fit *fit = &work->fit;
+    work->model = tile->model;
+    for (int range = 0; range < MT_ASTC_WEIGHT_RANGES; range++) {
+        const float steps = (float)mt_astc_range_levels(range) - 1 + work->model.extra_weight_steps;
+        work->steps_squared[range] = 1 / (steps * steps);
+    }
     for (int first = 0; first < list.count; first += MT_LANES) {
-        const bool dual = list.candidates->dual;
-        mt_load_lanes(tile, list, first, &w->lanes);
-        mt_measure_parts(b, list.candidates->partition_count, mt_patterns_of(b), &w->lines);
-        const vint second = dual ? choose_second(b, &w->lines) : v_splat_int(-1);
-        mt_aim_lines(b, dual, second, &w->lines);
-        mt_project_texels(b, &w->lines);
-        for (int g = 0; g < tile->tables->grid_count; g++)
-            w->dropped[g] = w->noise[g] = v_splat(0);
-        w->spans = v_splat(0x1p-10F);
-        for (int plane = 0; plane <= dual; plane++)
-            weigh_grids(w, plane);
-        measure_roundings(w, 1 + dual);
-        weigh_ends(w, dual);
-        rank_modes(tile, w, dual, second, wanted);
+        const bool dual_plane = list.candidates->dual_plane;
+        mt_load_batch(tile, list, first, batch);
+        mt_set_error_weights(tile, batch);
+        mt_measure_partitions(batch, list.candidates->partition_count, mt_batch_patterns(batch),
+                              fit);
+        const vint plane2_channel =
+            dual_plane ? choose_plane2_channel(batch, fit) : v_splat_int(MT_NO_CHANNEL);
+        mt_find_axes(batch, dual_plane, plane2_channel, fit);
+        mt_project_texels(batch, fit);
+
+        predict_grids(work);
+        measure_weight_noise(work);
+        mt_predict_endpoint_errors(&work->model, batch, fit, work->endpoint_errors);
+        shortlist_block_modes(tile, work, plane2_channel, mode_count);
     }
 }
 
-const struct mt_astc_predict_kernels MT_PER_ISA(mt_astc_predict_kernels) = {predict};
+const struct mt_astc_predict_kernels MT_PER_ISA(mt_astc_predict_kernels) = {.predict = predict};

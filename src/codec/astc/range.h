@@ -1,52 +1,53 @@
-/* ASTC's quantisation ranges, and the integer sequences that store them.
- * Khronos Data Format Specification 1.4, "Integer Sequence Encoding" and "Unquantization". */
+/* ASTC's quantisation ranges: the sets of values that a weight or an endpoint can decode to.
+ *
+ * The specification unquantises by shuffling bits, which vector code could only follow with a table
+ * lookup. But each range is symmetric about its middle, and its lower half lies so near a straight
+ * line that floor(level * step + start) gives it exactly. quantiser.h rounds with that formula,
+ * and range_table.h has the steps and starts. Khronos Data Format Specification 1.4, "Endpoint
+ * Unquantization" and "Weight Unquantization". */
 #ifndef MT_CODEC_ASTC_RANGE_H
 #define MT_CODEC_ASTC_RANGE_H
 
-#include <stdint.h>
+#include "codec/astc/ise.h"
 
-/* Ranges are numbered from 2 levels up to 256. */
-enum { MT_ASTC_RANGES = 21, MT_ASTC_WEIGHT_RANGES = 12, MT_ASTC_FIRST_END_RANGE = 4 };
+/* Ranges are numbered from 0, which has 2 levels, to 20, which has 256. */
+enum {
+    MT_ASTC_RANGES = 21,
+    MT_ASTC_WEIGHT_RANGES = 12,       /* weights have at most 32 levels */
+    MT_ASTC_FIRST_ENDPOINT_RANGE = 4, /* and endpoints at least 6 */
+    MT_ASTC_MAX_WEIGHT = 64,          /* as it decodes: all of the second endpoint */
+    MT_ASTC_MAX_ENDPOINT = 255
+};
 
-/* A range's lower half decodes to floor(k * step + start) for k up to `last`, and its upper half
- * is the mirror image. That saves vector code a table lookup. */
-typedef struct mt_astc_scale {
-    float step, start, last;
-    float stray;             /* the one value that the formula puts 1 too low, or -1 */
-    float below_64, from_64; /* of an end: the values nearest 64, on either side */
-    float below_128;
-} mt_astc_scale;
+static inline mt_ise_form mt_astc_range_form(int range) {
+    static const mt_ise_form forms[MT_ASTC_RANGES] = {
+        {1, 1}, {3, 0}, {1, 2}, {5, 0}, {3, 1}, {1, 3}, {5, 1}, {3, 2}, {1, 4}, {5, 2}, {3, 3},
+        {1, 5}, {5, 3}, {3, 4}, {1, 6}, {5, 4}, {3, 5}, {1, 7}, {5, 5}, {3, 6}, {1, 8}};
+    return forms[range];
+}
+
+static inline int mt_astc_range_levels(int range) {
+    const mt_ise_form form = mt_astc_range_form(range);
+    return form.radix << form.bits;
+}
+
+/* The formula for the lower half of one range. */
+typedef struct mt_astc_range {
+    float step, start;
+    float exception;  /* the one result of the formula that is 1 too low, or -1 */
+    float last_level; /* of the lower half, counted from 0 */
+    /* The values next to 64 and 128, which bound the cases of a stored endpoint offset. */
+    float last_below_64, first_from_64, last_below_128;
+} mt_astc_range;
 
 typedef struct mt_astc_ranges {
-    mt_astc_scale weights[MT_ASTC_WEIGHT_RANGES], ends[MT_ASTC_RANGES];
-    /* By decoded value: the trit or quint in the high byte, and the plain bits in the low one. */
-    uint16_t weight_symbols[MT_ASTC_WEIGHT_RANGES][65], end_symbols[MT_ASTC_RANGES][256];
-    uint8_t trits[243], quints[125]; /* by digits, the first one lowest */
+    mt_astc_range weights[MT_ASTC_WEIGHT_RANGES];
+    mt_astc_range endpoints[MT_ASTC_RANGES];
+    /* By range and decoded value. Values that a range does not have are left unset. */
+    mt_ise_symbol weight_symbols[MT_ASTC_WEIGHT_RANGES][MT_ASTC_MAX_WEIGHT + 1];
+    mt_ise_symbol endpoint_symbols[MT_ASTC_RANGES][MT_ASTC_MAX_ENDPOINT + 1];
 } mt_astc_ranges;
 
 void mt_astc_list_ranges(mt_astc_ranges *ranges);
-
-static inline int mt_astc_levels(int range) {
-    static const uint16_t levels[MT_ASTC_RANGES] = {2,  3,  4,  5,  6,  8,  10,  12,  16,  20, 24,
-                                                    32, 40, 48, 64, 80, 96, 128, 160, 192, 256};
-    return levels[range];
-}
-
-int mt_astc_sequence_bits(int range, int count);
-
-typedef struct mt_astc_bits {
-    uint64_t words[3]; /* the third takes what a sequence's last group leaves over: zeros */
-    int used;
-} mt_astc_bits;
-
-static inline void mt_astc_put(mt_astc_bits *bits, uint64_t value, int count) {
-    bits->words[bits->used / 64] |= value << bits->used % 64;
-    bits->words[bits->used / 64 + 1] |= value >> 1 >> (63 - bits->used % 64);
-    bits->used += count;
-}
-
-/* `symbols` is followed by four zeros. */
-void mt_astc_put_sequence(const mt_astc_ranges *ranges, int range, const uint16_t *symbols,
-                          int count, mt_astc_bits *bits);
 
 #endif

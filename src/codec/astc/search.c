@@ -1,234 +1,260 @@
-/* Each block's candidates are predicted first, simplest first, and only the most promising are
- * encoded. Those are sorted by grid, so that a vector is filled from all over the tile. */
+/* The search for the best LDR ASTC encoding of each block. Start reading here.
+ *
+ * An ASTC block splits its texels into partitions, by one of 1024 patterns. Each partition has two
+ * endpoint colours, and each texel a weight that mixes them. The weights are stored on a weight
+ * grid, which may be coarser than the block (decimation) and is interpolated back (infill). A dual
+ * plane block has a second set of weights for one channel. The block mode gives the grid and the
+ * weights' quantisation range, and the endpoints get whatever bits are left of the 128.
+ *
+ * A candidate is one set of those choices (block.h). There are far too many to encode, so we
+ * predict their errors from a few statistics of the block, and encode only the best few. Each
+ * vector lane works on a different block, so every stage runs over a whole tile of blocks:
+ *
+ *  1. Group the blocks by their channels: L, LA, RGB or RGBA. Those of one colour need no search.
+ *  2. Predict every block mode with one partition, and put the best on the block's shortlist
+ *     (predict_kernels.c, with decimation.h and predict_endpoints.h).
+ *  3. Do the same with dual plane, for blocks that are not yet predicted to do well enough.
+ *  4. For those that still are not, find a few good partition patterns (partition_kernels.c) and
+ *     predict each as in stage 2. This runs in several passes, the dearer ones on harder blocks.
+ *  5. Encode each block's best candidate, which is called a trial (trial_kernels.c, with
+ *     trial_weights.h and endpoints.h). That gives its real error.
+ *  6. Try the rest of the shortlist, as far as it is predicted to come near that error.
+ *
+ * The caller, encode.c, packs each winner (block.c, with ise.c for integer sequence encoding).
+ *
+ * Every kernel (kernels.h) starts alike: it loads a block into each lane (batch.h), decides how
+ * much each texel's error counts (error_weights.h), and fits a line to each partition's colours
+ * (line_fit.h). ranking.h picks the best few of many choices. tables.c lists the choices that a
+ * block size has, with weight_grid.c, pattern_kernels.c and range.c; quantiser.h rounds to a range.
+ * presets.c says how far each stage goes at each effort, and error_model.h has the fitted
+ * constants.
+ *
+ * Where a change goes:
+ *  - Another effort: a row in presets.c.
+ *  - Another error weight: a field of mt_block_goal, read in error_weights.h. All stages follow it.
+ *  - Another endpoint mode: a format in tables.h, its predicted error in predict_endpoints.h, and a
+ *    function that quantises to it in endpoints.h. block.c packs it by its number.
+ *  - Four partitions: raise MT_ASTC_MAX_PARTITIONS and follow the static assertions that then fail,
+ *    give it a partition_bias in the error model, and add passes to presets.c.
+ *
+ * Sources: Khronos Data Format Specification 1.4, "ASTC Compressed Texture Image Formats"; Nystad,
+ * Lassen, Pomianowski, Ellis and Olson, "Adaptive Scalable Texture Compression", High Performance
+ * Graphics 2012. The terms that the specification lacks are those of Arm's astcenc. */
 #include "codec/astc/search.h"
 
 #include "base/maths.h"
-#include "base/memory.h"
+#include "codec/astc/error_model_table.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Errors here are means of squares per colour channel, for a block of 6x6. */
-typedef struct pattern_pass {
-    int parts;
-    float from; /* the predicted error from which it is worth its time */
-    mt_astc_pattern_search search;
-} pattern_pass;
-
-typedef struct effort {
-    int modes, dual_modes, pattern_modes; /* shortlisted from each prediction */
-    float dual_from;
-    pattern_pass passes[6];
-    float promise; /* three parts are looked at only where two come within this of the best */
-    int trials;
-    float hope;   /* a candidate is tried if it is predicted under this times the best error yet */
-    float enough; /* and that error is over this */
-    mt_astc_care care;
-} effort;
-
-static const effort efforts[] = {[MULTUM_EFFORT_DEFAULT] = {4,
-                                                            3,
-                                                            3,
-                                                            0.6F,
-                                                            {{2, 1, {false, 6, 2}},
-                                                             {3, 15, {false, 2, 1}},
-                                                             {2, 15, {true, 6, 2}},
-                                                             {3, 30, {true, 6, 2}},
-                                                             {2, 250, {false, 8, 8}},
-                                                             {3, 250, {false, 8, 8}}},
-                                                            1.1F,
-                                                            12,
-                                                            1.05F,
-                                                            0.15F,
-                                                            {7, 1}},
-                                 [MULTUM_EFFORT_FAST] = {2,
-                                                         2,
-                                                         2,
-                                                         5,
-                                                         {{2, 10, {false, 3, 1}},
-                                                          {2, 50, {true, 1, 1}},
-                                                          {3, 150, {true, 2, 1}},
-                                                          {2, 400, {false, 4, 4}},
-                                                          {3, 400, {false, 2, 2}}},
-                                                         1,
-                                                         4,
-                                                         0.9F,
-                                                         0.25F,
-                                                         {4, 1}},
-                                 [MULTUM_EFFORT_BEST] = {8,
-                                                         6,
-                                                         4,
-                                                         0,
-                                                         {{2, 0, {false, 16, 8}},
-                                                          {3, 0, {false, 12, 4}},
-                                                          {2, 0.3F, {true, 12, 6}},
-                                                          {3, 0.5F, {true, 12, 6}}},
-                                                         1.5F,
-                                                         16,
-                                                         1.4F,
-                                                         0,
-                                                         {16, 3}}};
-
-/* Errors grow with the block, and fastest among the small ones. */
-static float block_error(const mt_astc_tile *tile, float mean) {
-    const float texels = (float)tile->tables->texels, size = texels / 36;
-    return 3 * texels * mean * (size < 1 ? size * size * size : sqrtf(size));
-}
+/* Memory */
 
 size_t mt_astc_search_size(const mt_astc_tables *tables, size_t count) {
-    return MT_ASTC_SCRATCH +
-           count * ((size_t)tables->texels * 4 + sizeof(mt_astc_shortlist) + sizeof(mt_astc_block) +
-                    sizeof(float) + 3 + (1 + 2 * MT_ASTC_SHORTLIST) * sizeof(mt_astc_candidate));
+    const size_t texels = (size_t)tables->texels * sizeof(uint32_t);
+    const size_t results = sizeof(mt_astc_shortlist) + sizeof(mt_astc_block) + sizeof(float);
+    const size_t group_and_queues = (1 + 2 * MT_ASTC_SHORTLIST_LENGTH) * sizeof(mt_astc_candidate);
+    const size_t extents_and_channels = 2 + 1;
+    return MT_ASTC_WORKSPACE_SIZE +
+           count * (texels + results + group_and_queues + extents_and_channels);
 }
 
 void mt_astc_place_search(multum_cpu cpu, const mt_astc_tables *tables, mt_block_goal goal,
                           size_t count, void *memory, mt_astc_search *search) {
-    const size_t candidates = count * MT_ASTC_SHORTLIST;
+    *search = (mt_astc_search){
+        .tile = {.tables = tables,
+                 .goal = goal,
+                 .model = mt_astc_error_models[mt_astc_size_class(tables->texels)],
+                 .workspace = memory},
+        .cpu = cpu,
+        .preset = mt_astc_preset_for(goal.effort),
+    };
+    memset(memory, 0, MT_ASTC_WORKSPACE_SIZE);
+    /* The arrays follow the workspace, in falling order of alignment. */
+    const size_t queue_length = count * MT_ASTC_SHORTLIST_LENGTH;
     mt_astc_tile *tile = &search->tile;
-    *tile = (mt_astc_tile){tables, goal, mt_astc_model_for(tables->texels), .margin = 2.5F};
-    search->cpu = cpu;
-    /* In falling order of alignment. */
-    tile->scratch = memory;
-    memset(tile->scratch, 0, MT_ASTC_SCRATCH);
-    tile->texels = (uint32_t *)tile->scratch + MT_ASTC_SCRATCH / 4;
+    tile->texels = (uint32_t *)memory + MT_ASTC_WORKSPACE_SIZE / sizeof(uint32_t);
     tile->shortlists = (mt_astc_shortlist *)(tile->texels + count * (size_t)tables->texels);
     tile->best = (mt_astc_block *)(tile->shortlists + count);
     tile->errors = (float *)(tile->best + count);
-    search->blocks = (mt_astc_candidate *)(tile->errors + count);
-    search->queue = search->blocks + count, search->sorted = search->queue + candidates;
-    tile->extents = (uint8_t(*)[2])(search->sorted + candidates);
+    search->group = (mt_astc_candidate *)(tile->errors + count);
+    search->queue = search->group + count;
+    search->staged = search->queue + queue_length;
+    tile->extents = (uint8_t(*)[2])(search->staged + queue_length);
     search->channels = (uint8_t *)(tile->extents + count);
 }
 
-bool mt_astc_start_search(mt_call *call, const mt_astc_tables *tables, mt_block_goal goal,
-                          size_t count, mt_astc_search *search) {
-    void *memory = mt_allocate(call, mt_astc_search_size(tables, count));
-    if (memory)
-        mt_astc_place_search(call->cpu, tables, goal, count, memory, search);
-    return memory;
+/* Turns a preset's threshold, a mean for 6x6, into a whole block's error at this block size. Errors
+ * grow with the block, and fastest among the small ones. */
+static float block_threshold(const mt_astc_tile *tile, float threshold) {
+    const float texels = (float)tile->tables->texels;
+    const float area = texels / (6 * 6);
+    const float growth = area < 1 ? area * area * area : sqrtf(area);
+    return 3 * texels * threshold * growth;
 }
 
-void mt_astc_end_search(mt_call *call, const mt_astc_search *search) {
-    mt_release(call, search->tile.scratch);
-}
+/* Stage 1: grouping */
 
+/* 0 for a block of one colour, and else 1 to 4 for L, LA, RGB and RGBA. */
 static int count_channels(const uint32_t *texels, int count) {
-    uint32_t varied = 0, tinted = 0, opaque = UINT32_MAX;
-    for (int i = 0; i < count; i++)
-        varied |= texels[i] ^ texels[0], tinted |= texels[i] ^ texels[i] >> 8, opaque &= texels[i];
-    return varied ? (tinted & 0xFFFF ? 3 : 1) + (opaque >> 24 != 255) : 0;
+    uint32_t varying_bits = 0;
+    uint32_t channel_differences = 0; /* red from green in the lowest byte, then green from blue */
+    uint32_t common_bits = UINT32_MAX;
+    for (int i = 0; i < count; i++) {
+        varying_bits |= texels[i] ^ texels[0];
+        channel_differences |= texels[i] ^ texels[i] >> 8;
+        common_bits &= texels[i];
+    }
+    if (!varying_bits)
+        return 0;
+    const bool grey = (channel_differences & 0xFFFF) == 0;
+    const bool opaque = common_bits >> 24 == 255;
+    return (grey ? 1 : 3) + !opaque;
 }
 
-static int queue_of(const mt_astc_tables *tables, const mt_astc_candidate *candidate) {
-    return (candidate->dual ? 0 : candidate->partition_count) * MT_ASTC_GRIDS +
-           mt_astc_mode_of(tables, candidate)->grid;
+static void select_group(mt_astc_search *search, int count, int channels) {
+    int size = 0;
+    for (int block = 0; block < count; block++)
+        if (search->channels[block] == channels)
+            search->group[size++] =
+                (mt_astc_candidate){.block = (uint16_t)block, .partition_count = 1};
+    search->group_size = size;
+    search->tile.channels = channels;
 }
 
-static void encode_queue(mt_astc_search *s, int count, mt_astc_care care) {
-    enum { QUEUES = (MT_ASTC_PARTS + 1) * MT_ASTC_GRIDS };
-    const mt_astc_tables *tables = s->tile.tables;
-    int ends[QUEUES + 1] = {0};
-    for (int i = 0; i < count; i++)
-        ends[queue_of(tables, &s->queue[i]) + 1]++;
-    for (int q = 0; q < QUEUES; q++)
-        ends[q + 1] += ends[q];
-    for (int i = 0; i < count; i++)
-        s->sorted[ends[queue_of(tables, &s->queue[i])]++] = s->queue[i];
-    for (int q = 0, start = 0; q < QUEUES; start = ends[q++])
-        if (ends[q] > start)
-            MT_KERNELS(mt_astc_trial_kernels, s->cpu)
-                ->encode(&s->tile, (mt_astc_list){s->sorted + start, ends[q] - start}, care);
-}
+/* Stages 2 to 4: prediction */
 
-static bool looks_promising(const mt_astc_shortlist *list, int parts, float promise) {
-    for (int k = 0; k < list->count &&
-                    list->candidates[k].predicted <= list->candidates[0].predicted * promise;
-         k++)
-        if (list->candidates[k].partition_count >= parts - 1)
+/* Whether so many partitions, or more, are predicted within `factor` of the block's best. */
+static bool partitions_do_well(const mt_astc_shortlist *shortlist, int partition_count,
+                               float factor) {
+    const float limit = shortlist->candidates[0].predicted_error * factor;
+    for (int k = 0; k < shortlist->count && shortlist->candidates[k].predicted_error <= limit; k++)
+        if (shortlist->candidates[k].partition_count >= partition_count)
             return true;
     return false;
 }
 
-/* Queues a candidate like this for each block that is not yet predicted to do well enough. */
-static mt_astc_list queue_unsettled(mt_astc_search *s, int count, mt_astc_candidate like,
-                                    float from) {
-    mt_astc_list list = {s->queue};
-    const float enough = block_error(&s->tile, from),
-                promise = efforts[s->tile.goal.effort].promise;
-    for (int i = 0; i < count; i++) {
-        const mt_astc_shortlist *own = &s->tile.shortlists[like.block = s->blocks[i].block];
-        s->queue[list.count] = like;
-        list.count +=
-            own->candidates[0].predicted > enough &&
-            (like.partition_count < 3 || looks_promising(own, like.partition_count, promise));
+/* Queues a copy of `candidate` for each block whose best prediction is worse than `threshold`. */
+static mt_astc_list queue_hard_blocks(mt_astc_search *search, mt_astc_candidate candidate,
+                                      float threshold) {
+    const float limit = block_threshold(&search->tile, threshold);
+    int count = 0;
+    for (int i = 0; i < search->group_size; i++) {
+        candidate.block = search->group[i].block;
+        const mt_astc_shortlist *shortlist = &search->tile.shortlists[candidate.block];
+        bool wanted = shortlist->candidates[0].predicted_error > limit;
+        if (candidate.partition_count > 2 && wanted)
+            wanted = partitions_do_well(shortlist, candidate.partition_count - 1,
+                                        search->preset->more_partitions_factor);
+        /* Written either way, since a branch here would be unpredictable. */
+        search->queue[count] = candidate;
+        count += wanted;
     }
-    return list;
+    return (mt_astc_list){search->queue, count};
 }
 
-static void predict(mt_astc_search *s, int count, const effort *e) {
-    const mt_astc_tile *tile = &s->tile;
-    const struct mt_astc_predict_kernels *kernels = MT_KERNELS(mt_astc_predict_kernels, s->cpu);
-    kernels->predict(tile, (mt_astc_list){s->blocks, count}, e->modes);
-    if (tile->channels > 1)
-        kernels->predict(tile,
-                         queue_unsettled(s, count,
-                                         (mt_astc_candidate){.partition_count = 1, .dual = true},
-                                         e->dual_from),
-                         e->dual_modes);
-    for (const pattern_pass *pass = e->passes;
-         pass < e->passes + MT_COUNT(e->passes) && pass->parts; pass++) {
-        /* Grey texels lie on one line however they are parted. */
-        if (pass->search.by_lines && tile->channels == 1)
+static void predict(mt_astc_search *search, mt_astc_list list, int mode_count) {
+    MT_KERNELS(mt_astc_predict_kernels, search->cpu)->predict(&search->tile, list, mode_count);
+    search->work += (size_t)list.count;
+}
+
+static void run_partition_pass(mt_astc_search *search, const mt_astc_partition_pass *pass) {
+    /* Grey texels lie on one line however they are partitioned. */
+    if (pass->ranking == MT_ASTC_BY_LINES && search->tile.channels == 1)
+        return;
+    const mt_astc_candidate partitioned = {.partition_count = (uint8_t)pass->partition_count};
+    const mt_astc_list blocks = queue_hard_blocks(search, partitioned, pass->threshold);
+    MT_KERNELS(mt_astc_partition_kernels, search->cpu)
+        ->find_patterns(&search->tile, blocks, pass, search->staged);
+    search->work += (size_t)blocks.count;
+    const mt_astc_list with_patterns = {search->staged, blocks.count * pass->patterns_kept};
+    predict(search, with_patterns, search->preset->partitioned_modes);
+}
+
+static void fill_shortlists(mt_astc_search *search) {
+    const mt_astc_preset *preset = search->preset;
+    predict(search, (mt_astc_list){search->group, search->group_size}, preset->single_plane_modes);
+    if (search->tile.channels > 1) {
+        const mt_astc_candidate dual = {.partition_count = 1, .dual_plane = true};
+        const mt_astc_list blocks = queue_hard_blocks(search, dual, preset->dual_plane_threshold);
+        predict(search, blocks, preset->dual_plane_modes);
+    }
+    for (int k = 0; k < MT_ASTC_MAX_PARTITION_PASSES; k++)
+        if (preset->partition_passes[k].partition_count)
+            run_partition_pass(search, &preset->partition_passes[k]);
+}
+
+/* Stages 5 and 6: trials */
+
+/* Candidates can share a vector if they are in one bucket: they have the same weight grid, and are
+ * all dual plane or have the same number of partitions. */
+enum { BUCKETS = (1 + MT_ASTC_MAX_PARTITIONS) * MT_ASTC_MAX_GRIDS };
+
+static int bucket_of(const mt_astc_tables *tables, const mt_astc_candidate *candidate) {
+    const int kind = candidate->dual_plane ? 0 : candidate->partition_count;
+    return kind * MT_ASTC_MAX_GRIDS + mt_astc_block_mode_of(tables, candidate)->grid;
+}
+
+/* A counting sort by bucket lets each vector be filled from all over the tile. */
+static void try_queue(mt_astc_search *search, int count) {
+    const mt_astc_tables *tables = search->tile.tables;
+    int next[BUCKETS + 1] = {0}; /* where each bucket's next candidate goes; at last, its end */
+    for (int i = 0; i < count; i++)
+        next[bucket_of(tables, &search->queue[i]) + 1]++;
+    for (int bucket = 0; bucket < BUCKETS; bucket++)
+        next[bucket + 1] += next[bucket];
+    for (int i = 0; i < count; i++)
+        search->staged[next[bucket_of(tables, &search->queue[i])]++] = search->queue[i];
+    int start = 0;
+    for (int bucket = 0; bucket < BUCKETS; bucket++) {
+        const mt_astc_list list = {search->staged + start, next[bucket] - start};
+        if (list.count)
+            MT_KERNELS(mt_astc_trial_kernels, search->cpu)
+                ->run_trials(&search->tile, list, search->preset->refinement);
+        start = next[bucket];
+    }
+    search->work += (size_t)count;
+}
+
+/* Tries those of each shortlist's candidates, from `first` to before `end`, that might win. */
+static void try_shortlists(mt_astc_search *search, int first, int end) {
+    const mt_astc_tile *tile = &search->tile;
+    const float target_error = block_threshold(tile, search->preset->target_error);
+    int count = 0;
+    for (int i = 0; i < search->group_size; i++) {
+        const int block = search->group[i].block;
+        if (tile->errors[block] <= target_error)
             continue;
-        const mt_astc_list list = queue_unsettled(
-            s, count, (mt_astc_candidate){.partition_count = (uint8_t)pass->parts}, pass->from);
-        MT_KERNELS(mt_astc_partition_kernels, s->cpu)->find(tile, list, pass->search, s->sorted);
-        kernels->predict(tile, (mt_astc_list){s->sorted, list.count * pass->search.wanted},
-                         e->pattern_modes);
+        const mt_astc_candidate *candidates = tile->shortlists[block].candidates;
+        const int own_end = mt_min(end, tile->shortlists[block].count);
+        const float limit = fminf(tile->errors[block] * search->preset->trial_factor,
+                                  candidates[0].predicted_error * MT_ASTC_SHORTLIST_FACTOR);
+        for (int k = first; k < own_end && candidates[k].predicted_error <= limit; k++)
+            search->queue[count++] = candidates[k];
     }
+    try_queue(search, count);
 }
 
-static void encode_shortlists(mt_astc_search *s, int count, const effort *e, int first, int end) {
-    const float enough = block_error(&s->tile, e->enough);
-    int queued = 0;
-    for (int i = 0; i < count; i++) {
-        const int block = s->blocks[i].block;
-        const mt_astc_shortlist *own = &s->tile.shortlists[block];
-        const float error = s->tile.errors[block],
-                    limit = fminf(error * e->hope, own->candidates[0].predicted * s->tile.margin);
-        for (int k = first;
-             k < mt_min(end, own->count) && error > enough && own->candidates[k].predicted <= limit;
-             k++)
-            s->queue[queued++] = own->candidates[k];
+void mt_astc_search_tile(mt_astc_search *search, int count, bool beat_decoded) {
+    mt_astc_tile *tile = &search->tile;
+    const int texel_count = tile->tables->texels;
+    for (int block = 0; block < count; block++) {
+        const int channels = count_channels(tile->texels + block * texel_count, texel_count);
+        search->channels[block] = (uint8_t)channels;
+        tile->errors[block] = channels ? INFINITY : 0;
+        tile->best[block].candidate.partition_count = 0;
+        tile->shortlists[block].count = 0;
     }
-    encode_queue(s, queued, e->care);
-}
-
-void mt_astc_search_tile(mt_astc_search *s, int count, bool has_rivals) {
-    mt_astc_tile *tile = &s->tile;
-    for (int n = 0; n < count; n++) {
-        s->channels[n] =
-            (uint8_t)count_channels(tile->texels + n * tile->tables->texels, tile->tables->texels);
-        tile->errors[n] = s->channels[n] ? INFINITY : 0,
-        tile->best[n].candidate.partition_count = 0;
-        tile->shortlists[n].count = 0;
-    }
-    for (tile->channels = 1; tile->channels <= 4; tile->channels++) {
-        int alike = 0;
-        for (int n = 0; n < count; n++)
-            if (s->channels[n] == tile->channels)
-                s->blocks[alike++] =
-                    (mt_astc_candidate){.block = (uint16_t)n, .partition_count = 1};
-        if (!alike)
+    for (int channels = 1; channels <= 4; channels++) {
+        select_group(search, count, channels);
+        if (!search->group_size)
             continue;
-        tile->colors = tile->channels > 2 ? 3 : 1;
-        if (has_rivals)
-            MT_KERNELS(mt_astc_trial_kernels, s->cpu)
-                ->score(tile, (mt_astc_list){s->blocks, alike});
-        const effort *e = &efforts[tile->goal.effort];
-        predict(s, alike, e);
-        /* The first trial's error rules many of the others out. */
-        encode_shortlists(s, alike, e, 0, 1);
-        encode_shortlists(s, alike, e, 1, e->trials);
+        if (beat_decoded)
+            MT_KERNELS(mt_astc_trial_kernels, search->cpu)
+                ->score_decoded(tile, (mt_astc_list){search->group, search->group_size});
+        fill_shortlists(search);
+        /* The first trial runs alone, because its error rules many of the others out. */
+        try_shortlists(search, 0, 1);
+        try_shortlists(search, 1, search->preset->max_trials);
     }
 }

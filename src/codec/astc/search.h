@@ -1,16 +1,22 @@
-/* The search for a tile's best blocks. */
+/* The search for the best ASTC encoding of each block in a tile. search.c says how it works. */
 #ifndef MT_CODEC_ASTC_SEARCH_H
 #define MT_CODEC_ASTC_SEARCH_H
 
-#include "base/call.h"
 #include "codec/astc/kernels.h"
 
-/* One worker's memory. Fill in the tile's texels and extents before each search. */
+#include <stddef.h>
+
+/* One thread's state. Fill in the tile's texels and extents before each search. */
 typedef struct mt_astc_search {
     mt_astc_tile tile;
     multum_cpu cpu;
-    uint8_t *channels; /* by block; 0 if it is solid */
-    mt_astc_candidate *blocks, *queue, *sorted;
+    const mt_astc_preset *preset;
+    uint8_t *channels; /* by block, as in the tile; 0 for a block of one colour */
+    /* The group is the blocks now being searched, each as a candidate with one partition. */
+    mt_astc_candidate *group;
+    int group_size;
+    mt_astc_candidate *queue, *staged; /* candidates on their way to a kernel */
+    size_t work; /* the candidates that kernels have been given, which the fitting tool keeps low */
 } mt_astc_search;
 
 /* The bytes that a search of up to `count` blocks at a time needs. */
@@ -20,13 +26,9 @@ size_t mt_astc_search_size(const mt_astc_tables *tables, size_t count);
 void mt_astc_place_search(multum_cpu cpu, const mt_astc_tables *tables, mt_block_goal goal,
                           size_t count, void *memory, mt_astc_search *search);
 
-/* The same in memory of the call's. */
-bool mt_astc_start_search(mt_call *call, const mt_astc_tables *tables, mt_block_goal goal,
-                          size_t count, mt_astc_search *search);
-void mt_astc_end_search(mt_call *call, const mt_astc_search *search);
-
-/* Sets the tile's best blocks, where they are not solid. With rivals, its decoded texels start as
- * those of another encoder's blocks, and a best block has no parts where it did not beat them. */
-void mt_astc_search_tile(mt_astc_search *search, int count, bool has_rivals);
+/* Sets the best encoding and its error for each of the tile's first `count` blocks. With
+ * `beat_decoded`, the tile's decoded texels start as another encoder's result. A best block has a
+ * partition count of 0 where that was not beaten, and where the block is of one colour. */
+void mt_astc_search_tile(mt_astc_search *search, int count, bool beat_decoded);
 
 #endif

@@ -1,158 +1,146 @@
+/* Lists the choices of tables.h by trying each and keeping the legal ones. Khronos Data Format
+ * Specification 1.4, "Block Mode" and "Color Endpoint Mode". */
 #include "codec/astc/tables.h"
 
 #include "base/maths.h"
 
-#include <math.h>
 #include <string.h>
 
-/* A QR factorisation of the infill along one side. */
-static void make_span(int side, int count, mt_astc_span *span) {
-    double q[MT_ASTC_SIDE + 1][MT_ASTC_SIDE] = {{0}}, r[MT_ASTC_SIDE][MT_ASTC_SIDE] = {{0}};
-    for (int i = 0; i < side; i++) {
-        const int at = mt_astc_grid_position(i, side, count);
-        q[at / 16][i] = 1 - at % 16 / 16.0, q[at / 16 + 1][i] = at % 16 / 16.0;
-    }
-    for (int k = 0; k < count; k++) {
-        for (int j = 0; j <= k; j++) {
-            for (int i = 0; i < side; i++)
-                r[j][k] += q[j][i] * q[k][i];
-            for (int i = 0; i < side && j < k; i++)
-                q[k][i] -= r[j][k] * q[j][i];
-        }
-        r[k][k] = sqrt(r[k][k]);
-        for (int i = 0; i < side; i++)
-            span->basis[k][i] = (float)(q[k][i] /= r[k][k]);
-    }
-    for (int k = count - 1; k >= 0; k--) {
-        span->own[k] = (float)(1 / r[k][k]),
-        span->own_squared[k] = (float)(1 / (r[k][k] * r[k][k]));
-        span->next[k] = k + 1 < count ? (float)(-r[k][k + 1] / r[k][k]) : 0;
-        for (int i = 0; i < side; i++) {
-            for (int j = k + 1; j < count; j++)
-                q[k][i] -= r[k][j] * q[j][i];
-            span->inverse[k][i] = (float)(q[k][i] /= r[k][k]);
-        }
-    }
+/* The block mode field, or 0 if there is none for this grid. The weight range is split into a
+ * precision bit P and three bits R, and the grid's sides are given by two small numbers A and B:
+ *
+ *     10  9  8  7  6  5  4  3  2  1  0    width  height
+ *      D  P  B  B  A  A R0  0  0 R2 R1    B + 4  A + 2
+ *      D  P  B  B  A  A R0  0  1 R2 R1    B + 8  A + 2
+ *      D  P  B  B  A  A R0  1  0 R2 R1    A + 2  B + 8
+ *      D  P  0  B  A  A R0  1  1 R2 R1    A + 2  B + 6
+ *      D  P  1  B  A  A R0  1  1 R2 R1    B + 2  A + 2
+ *      D  P  0  0  A  A R0 R2 R1  0  0    12     A + 2
+ *      D  P  0  1  A  A R0 R2 R1  0  0    A + 2  12
+ *      D  P  1  1  0  0 R0 R2 R1  0  0    6      10
+ *      D  P  1  1  0  1 R0 R2 R1  0  0    10     6
+ *      B  B  1  0  A  A R0 R2 R1  0  0    A + 6  B + 6
+ */
+static int block_mode_code(int width, int height, int range, bool dual_plane) {
+    const int range_bits = range % 6 + 2;
+    const int flags = dual_plane << 10 | range / 6 << 9;
+    const int first_rows = flags | (range_bits & 1) << 4 | range_bits >> 1;
+    const int last_rows = flags | (range_bits & 1) << 4 | (range_bits >> 1) << 2;
+    if (height <= 5 && width >= 4 && width <= 7)
+        return first_rows | (width - 4) << 7 | (height - 2) << 5;
+    if (height <= 5 && width >= 8 && width <= 11)
+        return first_rows | (width - 8) << 7 | (height - 2) << 5 | 1 << 2;
+    if (width <= 5 && height >= 8 && height <= 11)
+        return first_rows | (height - 8) << 7 | (width - 2) << 5 | 2 << 2;
+    if (width <= 5 && height >= 6 && height <= 7)
+        return first_rows | (height - 6) << 7 | (width - 2) << 5 | 3 << 2;
+    if (width <= 3 && height <= 5)
+        return first_rows | 1 << 8 | (width - 2) << 7 | (height - 2) << 5 | 3 << 2;
+    if (width == 12 && height <= 5)
+        return last_rows | (height - 2) << 5;
+    if (height == 12 && width <= 5)
+        return last_rows | 1 << 7 | (width - 2) << 5;
+    if (width == 6 && height == 10)
+        return last_rows | 3 << 7;
+    if (width == 10 && height == 6)
+        return last_rows | 3 << 7 | 1 << 5;
+    if (width <= 9 && height <= 9 && !flags)
+        return last_rows | (height - 6) << 9 | 2 << 7 | (width - 6) << 5;
+    return 0;
 }
 
-static void list_sources(const mt_astc_tables *tables, mt_astc_grid *grid) {
-    int across[MT_ASTC_SIDE];
-    for (int x = 0; x < tables->width; x++)
-        across[x] = mt_astc_grid_position(x, tables->width, grid->width);
-    for (int y = 0, i = 0; y < tables->height; y++) {
-        const int t = mt_astc_grid_position(y, tables->height, grid->height);
-        for (int x = 0; x < tables->width; x++, i++) {
-            const int s = across[x], both = (s % 16 * (t % 16) + 8) >> 4;
-            const int shares[4] = {16 - s % 16 - t % 16 + both, s % 16 - both, t % 16 - both, both};
-            for (int k = 0; k < 4; k++) {
-                const float share = (float)shares[k] / 16;
-                const int index = (t / 16 + k / 2) * grid->width + s / 16 + k % 2;
-                grid->sources[i][k] = (mt_astc_tap){shares[k] ? index : 0, share, share * share};
-                grid->gain += share * share / (float)tables->texels;
-            }
-        }
-    }
-}
-
-static void make_grid(const mt_astc_tables *tables, int width, int height, mt_astc_grid *grid) {
-    grid->width = width, grid->height = height, grid->count = width * height, grid->gain = 0;
-    list_sources(tables, grid);
-    uint16_t next[MT_ASTC_WEIGHTS + 1] = {0};
-    for (int i = 0; i < 4 * tables->texels; i++)
-        next[grid->sources[i / 4][i % 4].index + 1] += grid->sources[i / 4][i % 4].share > 0;
-    for (int j = 0; j < grid->count; j++)
-        next[j + 1] += next[j];
-    memcpy(grid->reach_starts, next, sizeof next);
-    for (int i = 0; i < 4 * tables->texels; i++) {
-        const mt_astc_tap tap = grid->sources[i / 4][i % 4];
-        if (tap.share > 0)
-            grid->reach[next[tap.index]++] = (mt_astc_tap){i / 4, tap.share, tap.square};
-    }
-    for (int phase = 0, n = 0; phase < 4; phase++)
-        for (int y = phase / 2; y < height; y += 2)
-            for (int x = phase % 2; x < width; x += 2)
-                grid->order[n++] = (uint8_t)(y * width + x);
-}
-
-/* The block mode field, or 0 if none has this grid. */
-static int mode_code(int w, int h, int range, bool dual) {
-    const int rho = range % 6 + 2, flags = dual << 10 | range / 6 << 9;
-    const int common = flags | (rho & 1) << 4 | rho >> 1, rare = (rho & 1) << 4 | (rho >> 1) << 2;
-    if (h <= 5 && w >= 4 && w <= 11)
-        return common | w % 4 << 7 | (h - 2) << 5 | w / 8 << 2;
-    if (w <= 5 && h >= 8 && h <= 11)
-        return common | (h - 8) << 7 | (w - 2) << 5 | 8;
-    if (w <= 5 && h >= 6 && h <= 7)
-        return common | (h - 6) << 7 | (w - 2) << 5 | 12;
-    if (w <= 3 && h <= 5)
-        return common | 256 | (w - 2) << 7 | (h - 2) << 5 | 12;
-    if (w <= 5 || h <= 5)
-        return flags | rare | (w == 12 ? (h - 2) << 5 : 128 | (w - 2) << 5);
-    if (w * h == 60)
-        return flags | rare | 384 | (w == 10) << 5;
-    return w <= 9 && h <= 9 && !flags ? rare | 256 | (h - 6) << 9 | (w - 6) << 5 : 0;
-}
-
-static void list_modes(mt_astc_tables *tables, int width, int height) {
-    enum { FEWEST_BITS = 24 };
-    bool any = false;
-    for (int planes = 1; planes <= 2 && planes * width * height <= MT_ASTC_WEIGHTS; planes++) {
+/* Adds the block modes that have a grid of this size, and the grid if there are any. */
+static void add_grid(mt_astc_tables *tables, int width, int height) {
+    bool has_modes = false;
+    for (int dual_plane = 0; dual_plane < 2; dual_plane++) {
+        const int weight_count = (1 + dual_plane) * width * height;
+        if (weight_count > MT_ASTC_MAX_WEIGHTS)
+            break;
         for (int range = 0; range < MT_ASTC_WEIGHT_RANGES; range++) {
-            const int bits = mt_astc_sequence_bits(range, planes * width * height),
-                      code = mode_code(width, height, range, planes == 2);
-            if (!code || bits < FEWEST_BITS || bits > MT_ASTC_MOST_WEIGHT_BITS)
+            const int bits = mt_ise_length(mt_astc_range_form(range), weight_count);
+            const int code = block_mode_code(width, height, range, dual_plane);
+            if (!code || bits < MT_ASTC_MIN_WEIGHT_BITS || bits > MT_ASTC_MAX_WEIGHT_BITS)
                 continue;
-            tables->modes[planes - 1][tables->mode_counts[planes - 1]++] = (mt_astc_mode){
-                (uint16_t)code, (uint8_t)tables->grid_count, (uint8_t)range, (uint8_t)bits};
-            any = true;
+            tables->block_modes[dual_plane][tables->block_mode_counts[dual_plane]++] =
+                (mt_astc_block_mode){.code = (uint16_t)code,
+                                     .grid = (uint8_t)tables->grid_count,
+                                     .range = (uint8_t)range,
+                                     .weight_bits = (uint8_t)bits};
+            has_modes = true;
         }
     }
-    if (any)
-        make_grid(tables, width, height, &tables->grids[tables->grid_count++]);
+    if (has_modes)
+        mt_astc_make_grid(tables->width, tables->height, width, height,
+                          &tables->grids[tables->grid_count++]);
 }
 
-/* Parts may differ by one pair of values. Three different formats are left out. */
-static void list_mixtures(mt_astc_tables *tables, int parts) {
-    int *count = &tables->mixture_counts[parts - 1];
-    const int choices = parts == 1 ? 6 : parts == 2 ? 36 : 216;
-    for (int choice = 0; choice < choices; choice++) {
-        mt_astc_mixture mixture = {0};
-        int fewest = 4, most = 0, kinds = 0;
-        for (int p = 0, rest = choice; p < parts; p++, rest /= MT_ASTC_FORMATS) {
-            const int pairs = mt_astc_pairs_in(mixture.formats[p] = rest % MT_ASTC_FORMATS);
-            fewest = mt_min(fewest, pairs), most = mt_max(most, pairs), mixture.pairs += pairs;
-            kinds |= 1 << mixture.formats[p];
+static void list_grids_and_block_modes(mt_astc_tables *tables) {
+    for (int width = 2; width <= tables->width; width++)
+        mt_astc_factor_infill(tables->width, width, &tables->infill_across[width]);
+    for (int height = 2; height <= tables->height; height++)
+        mt_astc_factor_infill(tables->height, height, &tables->infill_down[height]);
+    tables->grid_count = 0;
+    memset(tables->block_mode_counts, 0, sizeof tables->block_mode_counts);
+    for (int width = 2; width <= tables->width; width++)
+        for (int height = 2; height <= tables->height; height++)
+            add_grid(tables, width, height);
+}
+
+/* The specification lets the partitions' formats differ in length by one pair of values. To save
+ * time, we also leave out the sets that have more than two different formats. */
+static void list_format_sets(mt_astc_tables *tables, int partition_count) {
+    _Static_assert(MT_ASTC_MAX_PARTITIONS == 3 && MT_ASTC_FORMATS == 6,
+                   "check that MT_ASTC_MAX_FORMAT_SETS still holds them all");
+    int combinations = 1;
+    for (int p = 0; p < partition_count; p++)
+        combinations *= MT_ASTC_FORMATS;
+    int count = 0;
+    for (int combination = 0; combination < combinations; combination++) {
+        mt_astc_format_set set = {0};
+        int fewest_pairs = MT_ASTC_MAX_PAIRS;
+        int most_pairs = 0;
+        unsigned formats_used = 0;
+        for (int p = 0, digits = combination; p < partition_count; p++, digits /= MT_ASTC_FORMATS) {
+            const int format = digits % MT_ASTC_FORMATS;
+            const int pairs = mt_astc_format_pairs(format);
+            set.formats[p] = (uint8_t)format;
+            set.pairs += pairs;
+            fewest_pairs = mt_min(fewest_pairs, pairs);
+            most_pairs = mt_max(most_pairs, pairs);
+            formats_used |= 1U << format;
         }
-        mixture.mixed = kinds & (kinds - 1);
-        if (most - fewest <= 1 && mixture.pairs <= 9 && __builtin_popcount(kinds) <= 2)
-            tables->mixtures[parts - 1][(*count)++] = mixture;
+        const int different = __builtin_popcount(formats_used);
+        set.mixed = different > 1;
+        if (most_pairs - fewest_pairs <= 1 && set.pairs <= MT_ASTC_MAX_PAIRS && different <= 2)
+            tables->format_sets[partition_count - 1][count++] = set;
+    }
+    tables->format_set_counts[partition_count - 1] = count;
+}
+
+static void list_endpoint_ranges(mt_astc_tables *tables) {
+    memset(tables->endpoint_ranges, 0, sizeof tables->endpoint_ranges);
+    for (int pairs = 1; pairs <= MT_ASTC_MAX_PAIRS; pairs++) {
+        for (int range = MT_ASTC_FIRST_ENDPOINT_RANGE; range < MT_ASTC_RANGES; range++) {
+            const int bits = mt_ise_length(mt_astc_range_form(range), 2 * pairs);
+            tables->endpoint_bits[pairs][range] = (uint8_t)bits;
+            if (bits < MT_ASTC_BLOCK_BITS)
+                memset(&tables->endpoint_ranges[pairs][bits], range,
+                       (size_t)(MT_ASTC_BLOCK_BITS - bits));
+        }
     }
 }
 
 void mt_astc_make_tables(multum_cpu cpu, int width, int height, mt_astc_tables *tables) {
-    tables->width = width, tables->height = height, tables->texels = width * height;
-    tables->grid_count = tables->mode_counts[0] = tables->mode_counts[1] = 0;
+    tables->width = width;
+    tables->height = height;
+    tables->texels = width * height;
     mt_astc_list_ranges(&tables->ranges);
-    for (int count = 2; count <= width; count++)
-        make_span(width, count, &tables->spans[0][count]);
-    for (int count = 2; count <= height; count++)
-        make_span(height, count, &tables->spans[1][count]);
-    for (int x = 2; x <= width; x++)
-        for (int y = 2; y <= height; y++)
-            list_modes(tables, x, y);
-    for (int parts = 1; parts <= MT_ASTC_PARTS; parts++) {
-        tables->mixture_counts[parts - 1] = 0;
-        list_mixtures(tables, parts);
-        if (parts > 1)
-            MT_KERNELS(mt_astc_pattern_kernels, cpu)->list(tables, parts);
-    }
-    memset(tables->end_ranges, 0, sizeof tables->end_ranges);
-    for (int pairs = 1; pairs <= 9; pairs++) {
-        for (int range = MT_ASTC_FIRST_END_RANGE; range < MT_ASTC_RANGES; range++) {
-            const int bits = mt_astc_sequence_bits(range, 2 * pairs);
-            tables->end_bits[pairs][range] = (uint8_t)bits;
-            if (bits < 128)
-                memset(&tables->end_ranges[pairs][bits], range, (size_t)(128 - bits));
-        }
+    mt_ise_list_codes(&tables->ise_codes);
+    list_grids_and_block_modes(tables);
+    list_endpoint_ranges(tables);
+    for (int partition_count = 1; partition_count <= MT_ASTC_MAX_PARTITIONS; partition_count++) {
+        list_format_sets(tables, partition_count);
+        if (partition_count > 1)
+            MT_KERNELS(mt_astc_pattern_kernels, cpu)->list(tables, partition_count);
     }
 }

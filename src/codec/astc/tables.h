@@ -1,100 +1,149 @@
-/* Everything that a block of one size can be: weight grids, modes, partition patterns and
- * combinations of endpoint formats. Built once per texture. */
+/* Every choice that a block of one size has: weight grids, block modes, partition patterns and sets
+ * of endpoint formats. The tables are built once for an encoder, and then only read. */
 #ifndef MT_CODEC_ASTC_TABLES_H
 #define MT_CODEC_ASTC_TABLES_H
 
 #include "base/cpu.h"
 #include "codec/astc/range.h"
+#include "codec/astc/weight_grid.h"
 
 #include <stdbool.h>
 
+/* Limits that the specification sets. */
 enum {
-    MT_ASTC_SIDE = 12,
-    MT_ASTC_TEXELS = MT_ASTC_SIDE * MT_ASTC_SIDE,
-    MT_ASTC_WEIGHTS = 64, /* in both planes together */
-    MT_ASTC_MOST_WEIGHT_BITS = 96,
-    MT_ASTC_PARTS = 3, /* the format's fourth is never worth its bits */
-    MT_ASTC_GRIDS = 88,
-    MT_ASTC_MODES = 576,
-    MT_ASTC_SEEDS = 1024,
-    MT_ASTC_MIXTURES = 64,
-    MT_ASTC_MASK_WORDS = 5
+    MT_ASTC_BLOCK_BITS = 128,
+    MT_ASTC_MIN_WEIGHT_BITS = 24,
+    MT_ASTC_MAX_WEIGHT_BITS = 96,
+    MT_ASTC_MAX_PAIRS = 9, /* of endpoint values, in all partitions together */
+    MT_ASTC_SEEDS = 1024   /* partition patterns, for each number of partitions */
 };
 
-/* Where a texel lies among the weights, in sixteenths. */
-static inline int mt_astc_grid_position(int texel, int side, int weights) {
-    return ((1024 + side / 2) / (side - 1) * texel * (weights - 1) + 32) >> 6;
-}
+/* The format allows four, but the fourth is not worth its bits. Static assertions mark the code
+ * that is written out for three. */
+enum { MT_ASTC_MAX_PARTITIONS = 3 };
 
-/* Along one side, the texel weights that some number of grid weights can make. */
-typedef struct mt_astc_span {
-    float basis[MT_ASTC_SIDE][MT_ASTC_SIDE];   /* orthonormal: by weight, then texel */
-    float inverse[MT_ASTC_SIDE][MT_ASTC_SIDE]; /* least squares, likewise */
-    /* From the basis to weights: each is its own share, and a share of the next weight. */
-    float own[MT_ASTC_SIDE], own_squared[MT_ASTC_SIDE], next[MT_ASTC_SIDE];
-} mt_astc_span;
+/* Room for the longest lists that any block size has. */
+enum {
+    MT_ASTC_MAX_GRIDS = 88,
+    MT_ASTC_MAX_BLOCK_MODES = 576,
+    MT_ASTC_MAX_FORMAT_SETS = 64,
+    MT_ASTC_MASK_WORDS = (MT_ASTC_TEXELS + 31) / 32
+};
 
-typedef struct mt_astc_tap {
-    int index;
-    float share, square;
-} mt_astc_tap;
+/* A block mode: a weight grid and a range for its weights, with one plane or two. */
+typedef struct mt_astc_block_mode {
+    uint16_t code;       /* the block's lowest 11 bits */
+    uint8_t grid;        /* an index into the tables' grids */
+    uint8_t range;       /* of the weights */
+    uint8_t weight_bits; /* that they take together */
+} mt_astc_block_mode;
 
-typedef struct mt_astc_grid {
-    int width, height, count;
-    float gain; /* how much of the weights' rounding noise reaches a texel */
-    /* The weights that each texel mixes, and the texels that each weight reaches. */
-    mt_astc_tap sources[MT_ASTC_TEXELS][4], reach[4 * MT_ASTC_TEXELS];
-    uint16_t reach_starts[MT_ASTC_WEIGHTS + 1];
-    uint8_t order[MT_ASTC_WEIGHTS]; /* neighbours in it share no texel */
-} mt_astc_grid;
-
-typedef struct mt_astc_mode {
-    uint16_t code;
-    uint8_t grid, range, bits;
-} mt_astc_mode;
-
+/* A partition pattern. */
 typedef struct mt_astc_pattern {
-    uint32_t masks[MT_ASTC_PARTS - 1][MT_ASTC_MASK_WORDS]; /* of the parts after the first */
-    float inverse_sizes[MT_ASTC_PARTS];
-    uint16_t seed;
+    /* A bit for each texel of partition 1, 2 and so on. Partition 0 has the texels that are left.
+     */
+    uint32_t masks[MT_ASTC_MAX_PARTITIONS - 1][MT_ASTC_MASK_WORDS];
+    float inverse_sizes[MT_ASTC_MAX_PARTITIONS]; /* 1 over each partition's number of texels */
+    uint16_t seed;                               /* the block's partition index */
 } mt_astc_pattern;
 
-/* An endpoint format is one of these, plus MT_ASTC_ALPHA if it stores alpha. */
-enum { MT_ASTC_GREY, MT_ASTC_SCALED, MT_ASTC_RGB, MT_ASTC_ALPHA, MT_ASTC_FORMATS = 6 };
+/* An endpoint format is a colour endpoint mode (CEM) of the specification, together with its
+ * base+offset variant. Both take the same bits, so the choice between them is left to the trial. */
+enum {
+    MT_ASTC_LUMINANCE,
+    MT_ASTC_RGB_SCALE,
+    MT_ASTC_RGB,
+    MT_ASTC_WITH_ALPHA, /* added to one of those above, for the format that stores alpha too */
+    MT_ASTC_FORMATS = 2 * MT_ASTC_WITH_ALPHA
+};
 
-static inline int mt_astc_pairs_in(int format) {
-    return format % MT_ASTC_ALPHA + 1 + format / MT_ASTC_ALPHA;
+static inline int mt_astc_endpoint_mode(int format, bool base_offset) {
+    /* Each base+offset variant follows its direct mode. RGB scale has none, and we leave out
+     * mode 1, whose offset is unlike the others'. */
+    static const uint8_t direct_modes[MT_ASTC_FORMATS] = {
+        [MT_ASTC_LUMINANCE] = 0,
+        [MT_ASTC_RGB_SCALE] = 6,
+        [MT_ASTC_RGB] = 8,
+        [MT_ASTC_LUMINANCE + MT_ASTC_WITH_ALPHA] = 4,
+        [MT_ASTC_RGB_SCALE + MT_ASTC_WITH_ALPHA] = 10,
+        [MT_ASTC_RGB + MT_ASTC_WITH_ALPHA] = 12,
+    };
+    return direct_modes[format] + base_offset;
 }
 
-/* A format for each part. */
-typedef struct mt_astc_mixture {
-    uint8_t formats[MT_ASTC_PARTS], pairs;
-    bool mixed; /* the header names each part's format, which takes more bits */
-} mt_astc_mixture;
+/* The pairs of values that a format stores. Modes 0 to 3 have one, 4 to 7 two, and so on. */
+static inline int mt_astc_format_pairs(int format) {
+    return mt_astc_endpoint_mode(format, false) / 4 + 1;
+}
+
+/* An endpoint format for each partition. */
+typedef struct mt_astc_format_set {
+    uint8_t formats[MT_ASTC_MAX_PARTITIONS];
+    uint8_t pairs; /* of values, in all of them */
+    bool mixed;    /* they differ, so the header must give each partition's endpoint mode */
+} mt_astc_format_set;
 
 typedef struct mt_astc_tables {
-    int width, height, texels, grid_count;
+    int width, height, texels; /* of a block */
     mt_astc_ranges ranges;
-    mt_astc_span spans[2][MT_ASTC_SIDE + 1]; /* across and down, by the number of weights */
-    mt_astc_grid grids[MT_ASTC_GRIDS];
-    int mode_counts[2], pattern_counts[MT_ASTC_PARTS - 1], mixture_counts[MT_ASTC_PARTS];
-    mt_astc_mode modes[2][MT_ASTC_MODES]; /* with one plane and with two */
-    mt_astc_pattern patterns[MT_ASTC_PARTS - 1][MT_ASTC_SEEDS];
-    mt_astc_mixture mixtures[MT_ASTC_PARTS][MT_ASTC_MIXTURES];
-    uint8_t end_bits[10][MT_ASTC_RANGES]; /* by pairs of values */
-    uint8_t end_ranges[10][128];          /* by pairs and the bits that they have; 0: too few */
+    mt_ise_codes ise_codes;
+
+    /* By the grid's width, and by its height. */
+    mt_astc_infill_qr infill_across[MT_ASTC_SIDE + 1], infill_down[MT_ASTC_SIDE + 1];
+    int grid_count;
+    mt_astc_grid grids[MT_ASTC_MAX_GRIDS]; /* sorted by width */
+
+    /* With a single plane, and dual plane. */
+    int block_mode_counts[2];
+    mt_astc_block_mode block_modes[2][MT_ASTC_MAX_BLOCK_MODES];
+
+    /* By the number of partitions, less 2. */
+    int pattern_counts[MT_ASTC_MAX_PARTITIONS - 1];
+    mt_astc_pattern patterns[MT_ASTC_MAX_PARTITIONS - 1][MT_ASTC_SEEDS];
+
+    /* By the number of partitions, less 1. */
+    int format_set_counts[MT_ASTC_MAX_PARTITIONS];
+    mt_astc_format_set format_sets[MT_ASTC_MAX_PARTITIONS][MT_ASTC_MAX_FORMAT_SETS];
+
+    /* By pairs of endpoint values: the bits that each range takes, and the finest range that fits
+     * in each number of bits (0 if none does). A block does not store the endpoints' range: it is
+     * the finest that fits in what the header and the weights leave. */
+    uint8_t endpoint_bits[MT_ASTC_MAX_PAIRS + 1][MT_ASTC_RANGES];
+    uint8_t endpoint_ranges[MT_ASTC_MAX_PAIRS + 1][MT_ASTC_BLOCK_BITS];
 } mt_astc_tables;
 
 void mt_astc_make_tables(multum_cpu cpu, int width, int height, mt_astc_tables *tables);
 
+/* The lengths of a block's header fields. */
+enum {
+    MT_ASTC_BLOCK_MODE_BITS = 11,
+    MT_ASTC_PARTITION_COUNT_BITS = 2,
+    MT_ASTC_SEED_BITS = 10,
+    MT_ASTC_SINGLE_CEM_BITS = 4, /* the endpoint mode of a block with one partition */
+    MT_ASTC_MULTI_CEM_BITS = 6,  /* and with more */
+    MT_ASTC_PLANE_CHANNEL_BITS = 2
+};
+
+/* What mixed endpoint modes take beyond MT_ASTC_MULTI_CEM_BITS. */
+static inline int mt_astc_extra_cem_bits(int partition_count, bool mixed) {
+    return mixed ? 3 * partition_count - 4 : 0;
+}
+
+/* The bits that the header leaves for weights and endpoints. */
+static inline int mt_astc_payload_bits(int partition_count, bool mixed, bool dual_plane) {
+    int header = MT_ASTC_BLOCK_MODE_BITS + MT_ASTC_PARTITION_COUNT_BITS;
+    if (partition_count == 1)
+        header += MT_ASTC_SINGLE_CEM_BITS;
+    else
+        header += MT_ASTC_SEED_BITS + MT_ASTC_MULTI_CEM_BITS +
+                  mt_astc_extra_cem_bits(partition_count, mixed);
+    return MT_ASTC_BLOCK_BITS - header - MT_ASTC_PLANE_CHANNEL_BITS * dual_plane;
+}
+
 struct mt_astc_pattern_kernels {
-    void (*list)(mt_astc_tables *tables, int parts);
+    /* Fills in the tables' patterns for one number of partitions. */
+    void (*list)(mt_astc_tables *tables, int partition_count);
 };
 MT_DECLARE_KERNELS(mt_astc_pattern_kernels);
-
-/* What the header leaves for weights and ends. */
-static inline int mt_astc_payload_bits(int parts, bool mixed, bool dual) {
-    return 128 - (parts == 1 ? 17 : mixed ? 25 + 3 * parts : 29) - 2 * dual;
-}
 
 #endif

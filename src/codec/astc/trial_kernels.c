@@ -1,411 +1,352 @@
-/* Encodes a candidate: least squares puts the ideal weights on the grid, a search finds the span
- * that they round best in, and then ends and weights are improved in turn. */
-#include "codec/astc/ends.h"
-#include "codec/astc/grid_fit.h"
-#include "codec/astc/heats.h"
-#include "codec/astc/lines.h"
+/* A trial encodes one candidate in full, and keeps it if it beats its block's best so far.
+ *
+ *  1. The candidate's lines give each texel an ideal weight (line_fit.h).
+ *  2. Those are decimated to the weight grid, scaled to where they round best, and quantised
+ *     (trial_weights.h).
+ *  3. For those weights, least squares gives the ideal endpoints, which are quantised to the
+ *     candidate's formats (endpoints.h).
+ *  4. For those endpoints, each weight moves to its best value (trial_weights.h). Steps 3 and 4
+ *     repeat for the preset's number of rounds.
+ *  5. The block is scored on the bytes that it will decode to.
+ *
+ * The weights are quantised first because their steps are far the coarser, and the endpoints can
+ * then make up for them. */
+#include "codec/astc/error_weights.h"
+#include "codec/astc/trial_weights.h"
+
+/* Added before rounding to the nearest, this sends ties upwards as a decoder does. */
+#define ROUND_TIES_UP 0x1p-8F
 
 typedef struct workspace {
-    mt_astc_lanes lanes;
-    mt_astc_lines lines;
-    const mt_astc_grid *grid;
-    int planes;
-    mt_quantiser weight_quantiser, end_quantiser;
-    vfloat top_level; /* of the weights, counted from 0 */
-    vint mixed;
-    mt_end_job jobs[MT_ASTC_PARTS];
-    mt_ends ends[MT_ASTC_PARTS];
-    vfloat weights[2][MT_ASTC_WEIGHTS]; /* from 0 to 64 */
-    /* By plane and texel: the weight, the error's curvature in it, and half its downhill slope. */
-    mt_texel_plane infill[2], stiffness[2], pull[2];
+    mt_astc_batch batch;
+    mt_astc_line_fit fit;
+    mt_trial_weights weights;
+    mt_quantiser endpoint_quantiser;
+    vint mixed_modes; /* see mt_astc_has_mixed_modes */
+    mt_endpoint_problem problems[MT_ASTC_MAX_PARTITIONS];
+    mt_endpoints endpoints[MT_ASTC_MAX_PARTITIONS];
+    union {
+        vuint decoded_rgba[MT_ASTC_TEXELS]; /* of a trial */
+        mt_per_texel decoded_channels[4];   /* for score_decoded */
+    };
 } workspace;
-_Static_assert(sizeof(workspace) <= MT_ASTC_SCRATCH, "the scratch memory is too small");
+_Static_assert(sizeof(workspace) <= MT_ASTC_WORKSPACE_SIZE, "the workspace is too small");
 
-static bool is_full(const workspace *w) {
-    return w->grid->count == w->lanes.texel_count;
-}
-
-/* Returns the channel of the second plane. */
-static vint read_recipes(workspace *w) {
-    const mt_astc_lanes *b = &w->lanes;
-    const mt_astc_tables *tables = b->tables;
-    const mt_astc_scale *weight_scales[MT_LANES], *end_scales[MT_LANES];
-    vint second = {0}, formats = {0};
+/* Puts the candidates' ranges and formats into lanes. Returns the second plane's channel. */
+static vint load_candidates(workspace *work) {
+    const mt_astc_batch *batch = &work->batch;
+    const mt_astc_tables *tables = batch->tables;
+    const mt_astc_range *weight_ranges[MT_LANES], *endpoint_ranges[MT_LANES];
+    vint plane2_channel = {0};
+    const mt_astc_format_set *sets[MT_LANES];
     for (int lane = 0; lane < MT_LANES; lane++) {
-        const mt_astc_candidate *candidate = b->candidates[lane];
-        const bool mixed = mt_astc_is_mixed(tables, candidate);
-        const int range = mt_astc_mode_of(tables, candidate)->range;
-        weight_scales[lane] = &tables->ranges.weights[range];
-        w->top_level[lane] = (float)(mt_astc_levels(range) - 1);
-        end_scales[lane] = &tables->ranges.ends[mt_astc_end_range(tables, candidate, mixed)];
-        w->mixed[lane] = -mixed,
-        second[lane] = candidate->dual ? mt_min(candidate->second, b->channels - 1) : -1;
-        const uint8_t *own = mt_astc_mixture_of(tables, candidate)->formats;
-        formats[lane] = own[0] | own[1] << 8 | own[2] << 16;
+        const mt_astc_candidate *candidate = batch->candidates[lane];
+        const bool mixed = mt_astc_has_mixed_modes(tables, candidate);
+        const int weight_range = mt_astc_block_mode_of(tables, candidate)->range;
+        const int endpoint_range = mt_astc_endpoint_range(tables, candidate, mixed);
+        sets[lane] = mt_astc_format_set_of(tables, candidate);
+        weight_ranges[lane] = &tables->ranges.weights[weight_range];
+        endpoint_ranges[lane] = &tables->ranges.endpoints[endpoint_range];
+        work->weights.last_level[lane] = (float)(mt_astc_range_levels(weight_range) - 1);
+        work->mixed_modes[lane] = mixed ? -1 : 0;
+        /* Alpha is a batch's last channel, however many it has. */
+        plane2_channel[lane] = candidate->dual_plane
+                                   ? mt_min(candidate->plane2_channel, batch->channels - 1)
+                                   : MT_NO_CHANNEL;
     }
-    mt_load_quantiser(weight_scales, &w->weight_quantiser);
-    mt_load_quantiser(end_scales, &w->end_quantiser);
-    for (int p = 0; p < MT_ASTC_PARTS; p++) {
-        mt_end_job *job = &w->jobs[p];
-        job->quantiser = &w->end_quantiser, job->colors = b->colors, job->channels = b->channels;
-        const vint format = formats >> 8 * p & 255;
-        job->has_alpha = format >= MT_ASTC_ALPHA,
-        job->kind = format - (job->has_alpha & MT_ASTC_ALPHA);
+    mt_load_quantiser(weight_ranges, &work->weights.quantiser);
+    mt_load_quantiser(endpoint_ranges, &work->endpoint_quantiser);
+    for (int p = 0; p < batch->candidates[0]->partition_count; p++) {
+        vint formats = {0};
+        for (int lane = 0; lane < MT_LANES; lane++)
+            formats[lane] = sets[lane]->formats[p];
+        mt_endpoint_problem *problem = &work->problems[p];
+        problem->quantiser = &work->endpoint_quantiser;
+        problem->channels = batch->channels;
+        problem->color_channels = batch->color_channels;
+        problem->stores_alpha = formats >= MT_ASTC_WITH_ALPHA;
+        problem->color_format = formats - (problem->stores_alpha & MT_ASTC_WITH_ALPHA);
     }
-    return second;
+    return plane2_channel;
 }
 
-static void start_weights(workspace *w) {
-    const mt_astc_tables *tables = w->lanes.tables;
-    mt_find_ideal_weights(&w->lanes, &w->lines, w->infill, w->stiffness);
-    for (int plane = 0; plane < w->planes; plane++) {
-        if (is_full(w)) {
-            memcpy(w->weights[plane], w->infill[plane], (size_t)tables->texels * sizeof(vfloat));
-            continue;
+/* Step 3 */
+
+/* Sums over a partition for regressing one channel's values on t, the weight as a share of 64. Each
+ * term is multiplied by its texel's error weight. */
+typedef struct regression {
+    vfloat total, t, t_squared, t_value;
+    vfloat mean_value; /* relative to the batch's origin */
+} regression;
+
+MT_INLINE mt_quadratic solve_regression(regression sums, vfloat origin, vfloat channel_weight) {
+    /* A faint penalty on the endpoints' distance settles them where all weights are alike. */
+    const vfloat ridge = sums.total * 0x1p-14F;
+    const vfloat mean_t = sums.t / sums.total;
+    const vfloat slope =
+        (sums.t_value - sums.t * sums.mean_value) / (sums.t_squared - sums.t * mean_t + ridge);
+    const vfloat intercept = origin + sums.mean_value - slope * mean_t;
+    const vfloat cross = sums.t - sums.t_squared - ridge;       /* of t (1 - t) */
+    const vfloat first_curvature = sums.total - sums.t - cross; /* of (1 - t)^2 */
+    const vfloat second_curvature = sums.t_squared + ridge;
+    return (mt_quadratic){
+        .ideal = {intercept, intercept + slope},
+        .curvature = {first_curvature * channel_weight, second_curvature * channel_weight},
+        .cross = cross * channel_weight,
+        .coupling = {cross / first_curvature, cross / second_curvature},
+    };
+}
+
+MT_INLINE void replace_quadratic(vint lanes, mt_quadratic from, mt_quadratic *to) {
+    to->cross = v_select(lanes, from.cross, to->cross);
+    MT_UNROLL for (int e = 0; e < 2; e++) {
+        to->ideal[e] = v_select(lanes, from.ideal[e], to->ideal[e]);
+        to->curvature[e] = v_select(lanes, from.curvature[e], to->curvature[e]);
+        to->coupling[e] = v_select(lanes, from.coupling[e], to->coupling[e]);
+    }
+}
+
+/* Finds each channel's error as a quadratic in its endpoints, for one line's infilled weights. The
+ * first plane sets every channel, and a second then replaces its own. */
+MT_INLINE void find_endpoint_errors(workspace *work, const mt_astc_line *line, int channels) {
+    const mt_astc_batch *batch = &work->batch;
+    const mt_astc_partition *partition = line->partition;
+    const vfloat *infilled = work->weights.infilled[line->plane];
+    const vfloat *error_weights[2] = {partition->error_weights[MT_COLOR],
+                                      partition->error_weights[MT_ALPHA]};
+    vfloat weight_sums[2] = {{0}};
+    vfloat weight_squares[2] = {{0}};
+    vfloat products[4] = {{0}};
+    vfloat alpha_sum = {0};
+    for (int i = 0; i < batch->texel_count; i++) {
+        vfloat weighted[2];
+        MT_UNROLL for (int kind = 0; kind < 1 + mt_has_alpha(channels); kind++) {
+            weighted[kind] = error_weights[kind][i] * infilled[i];
+            weight_sums[kind] += weighted[kind];
+            weight_squares[kind] += weighted[kind] * infilled[i];
         }
-        const int width = w->grid->width, height = w->grid->height;
-        mt_turn_rows(w->infill[plane], tables->width, tables->height,
-                     tables->spans[0][width].inverse, width, w->pull[0]);
-        mt_turn_rows(w->pull[0], tables->height, width, tables->spans[1][height].inverse, height,
-                     w->weights[plane]);
-    }
-}
-
-/* Rounds the weights that have any importance, after stretching them to where they round best. */
-static void snap(const workspace *w, const vfloat *importance, int starts, vfloat *weights) {
-    static const float insets[][2] = {
-        {0.2F, 0.2F},     {0, 0.55F},      {0.55F, 0},      {0.55F, 0.55F},
-        {-0.15F, -0.15F}, {-0.25F, 0.25F}, {0.25F, -0.25F}, {0.35F, 0.95F},
-        {0.95F, 0.35F},   {1, 1},          {-0.3F, 0.7F},   {0.7F, -0.3F},
-        {0, 1.3F},        {1.3F, 0},       {-0.7F, 0.1F},   {0.1F, -0.7F}};
-    const mt_quantiser *q = &w->weight_quantiser;
-    const int count = w->grid->count;
-    vfloat low = v_splat(MT_NO_COST), high = -low, total = {0}, mean = {0},
-           centred[MT_ASTC_WEIGHTS];
-    for (int j = 0; j < count; j++) {
-        const vint counts = importance[j] > 0;
-        low = v_select(counts, v_min(low, weights[j]), low),
-        high = v_select(counts, v_max(high, weights[j]), high);
-        total += importance[j], mean += importance[j] * weights[j];
-    }
-    mean /= total;
-    for (int j = 0; j < count; j++)
-        centred[j] = (weights[j] - mean) * importance[j];
-    const vfloat top = w->top_level, span = v_max(high - low, v_splat(0x1p-4F)),
-                 inverse_total = 1.0F / total;
-    vfloat best = v_splat(-1), best_scale = {0}, best_shift = {0};
-    for (int start = 0; start < starts; start++) {
-        const vfloat scale = (top + (insets[start][0] + insets[start][1])) / span,
-                     shift = -insets[start][0] - low * scale;
-        vfloat sum = {0}, squares = {0}, product = {0};
-        for (int j = 0; j < count && starts > 1; j++) {
-            const vfloat level =
-                v_nearest(v_min(v_max(weights[j] * scale + shift, v_splat(0)), top)) - top * 0.5F;
-            const vfloat shared = level * importance[j];
-            sum += shared, squares += shared * level, product += level * centred[j];
-        }
-        const vfloat explained =
-            product * (product / v_max(squares - sum * sum * inverse_total, total * 0x1p-12F));
-        const vint better = explained > best;
-        best = v_max(best, explained), best_scale = v_select(better, scale, best_scale),
-        best_shift = v_select(better, shift, best_shift);
-    }
-    best_scale *= 64.0F / top, best_shift *= 64.0F / top;
-    for (int j = 0; j < count; j++)
-        weights[j] = v_select(importance[j] > 0,
-                              mt_quantise(q, weights[j] * best_scale + best_shift, 64), weights[j]);
-}
-
-/* On a full grid each part has weights of its own, and so a span of its own. */
-static void snap_weights(workspace *w, int starts) {
-    const mt_astc_grid *grid = w->grid;
-    for (int k = 0; k < w->lines.count && is_full(w); k++) {
-        const mt_astc_line *line = &w->lines.lines[k];
-        snap(w, line->part->shares[0], starts, w->weights[line->plane]);
-    }
-    for (int plane = 0; plane < w->planes && !is_full(w); plane++) {
-        vfloat importance[MT_ASTC_WEIGHTS];
-        for (int j = 0; j < grid->count; j++) {
-            vfloat sum = v_splat(0x1p-20F);
-            for (int t = grid->reach_starts[j]; t < grid->reach_starts[j + 1]; t++)
-                sum += w->stiffness[plane][grid->reach[t].index] * grid->reach[t].square;
-            importance[j] = sum;
-        }
-        snap(w, importance, starts, w->weights[plane]);
-    }
-}
-
-/* Exactly as a decoder does it, for weights that are whole numbers. */
-static void fill_in(workspace *w) {
-    const mt_astc_tables *tables = w->lanes.tables;
-    const bool one_way = w->grid->width == tables->width || w->grid->height == tables->height;
-    const int other = w->grid->width == tables->width ? 2 : 1, count = tables->texels;
-    for (int plane = 0; plane < w->planes; plane++) {
-        const vfloat *weights = w->weights[plane];
-        vfloat *infill = w->infill[plane];
-        for (int i = 0; i < count; i++) {
-            const mt_astc_tap *taps = w->grid->sources[i];
-            vfloat sum = weights[taps[0].index] * taps[0].share +
-                         weights[taps[other].index] * taps[other].share;
-            if (!one_way)
-                sum +=
-                    weights[taps[2].index] * taps[2].share + weights[taps[3].index] * taps[3].share;
-            infill[i] = v_floor(sum + 0.5F);
-        }
-    }
-}
-
-MT_INLINE void shape_bowls(workspace *w, const mt_astc_line *line, bool first, mt_end_job *job,
-                           int channels) {
-    const mt_astc_lanes *b = &w->lanes;
-    const vfloat *infill = w->infill[line->plane],
-                 *shares[2] = {line->part->shares[0], line->part->shares[1]};
-    vfloat sums[2] = {{0}}, squares[2] = {{0}}, moments[4] = {{0}}, alpha_sum = {0};
-    for (int i = 0; i < b->texel_count; i++) {
-        vfloat shared[2];
-        MT_UNROLL for (int k = 0; k <= mt_has_alpha(channels); k++)
-            shared[k] = shares[k][i] * infill[i],
-            sums[k] += shared[k], squares[k] += shared[k] * infill[i];
-        MT_UNROLL for (int c = 0; c < channels; c++) moments[c] +=
-            shared[mt_is_alpha(c, channels)] * b->texels[c][i];
-        if (mt_has_alpha(channels))
-            alpha_sum += shares[1][i] * b->texels[channels - 1][i];
-    }
-    MT_UNROLL for (int c = 0; c < channels; c++) {
-        const int k = mt_is_alpha(c, channels);
-        /* A faint spring between the ends settles them where all weights are alike. */
-        const vfloat count = line->part->counts[k], spring = count * 0x1p-14F,
-                     sum = sums[k] * (1.0F / 64), square = squares[k] * (1.0F / 4096);
-        const vfloat mean = k ? alpha_sum / count : line->part->mean[c], middle = sum / count;
-        const vfloat span =
-            (moments[c] * (1.0F / 64) - sum * mean) / (square - sum * middle + spring);
-        const vfloat start = b->centre[c] + mean - span * middle;
-        const vfloat cross = sum - square - spring,
-                     curvatures[2] = {count - sum - cross, square + spring};
-        const vint own = first ? v_splat_int(-1) : line->active[c];
-        mt_bowl *bowl = &job->bowls[c];
-        bowl->cross = v_select(own, cross * b->emphasis[c], bowl->cross);
-        MT_UNROLL for (int e = 0; e < 2; e++) {
-            bowl->ideal[e] = v_select(own, e ? start + span : start, bowl->ideal[e]);
-            bowl->curvature[e] = v_select(own, curvatures[e] * b->emphasis[c], bowl->curvature[e]);
-            bowl->lean[e] = v_select(own, cross / curvatures[e], bowl->lean[e]);
-        }
-    }
-}
-
-static void shape_all_bowls(workspace *w) {
-    for (int k = 0; k < w->lines.count; k++) {
-        const mt_astc_line *line = &w->lines.lines[k];
-        MT_BY_CHANNELS(w->lanes.channels, shape_bowls, w, line, !line->plane,
-                       &w->jobs[k - line->plane]);
-    }
-}
-
-/* With the short header, all parts have offsets or none has. */
-static void choose_ends(workspace *w, bool again) {
-    const int parts = w->lines.part_count;
-    mt_ends offsets[MT_ASTC_PARTS];
-    vfloat saving = {0};
-    for (int p = 0; p < parts; p++) {
-        mt_ends *direct = &w->ends[p];
-        const vfloat none = v_splat(MT_NO_COST),
-                     cost = again ? mt_ends_cost(&w->jobs[p], direct) : none;
-        offsets[p] = *direct;
-        offsets[p].cost = v_select(direct->offset, cost, none),
-        direct->cost = v_select(direct->offset, none, cost);
-        mt_try_ends(&w->jobs[p], direct, &offsets[p]);
-        saving += direct->cost - offsets[p].cost;
-    }
-    for (int p = 0; p < parts; p++) {
-        offsets[p].cost = v_select(w->mixed, offsets[p].cost, v_splat(-1));
-        mt_keep_ends(&w->jobs[p], w->mixed | (saving > 0), &offsets[p], &w->ends[p]);
-    }
-}
-
-MT_INLINE void find_slopes(workspace *w, const mt_astc_line *line, bool first, const mt_ends *ends,
-                           int channels) {
-    const mt_astc_lanes *b = &w->lanes;
-    const vfloat *infill = w->infill[line->plane],
-                 *shares[2] = {line->part->shares[0], line->part->shares[1]};
-    vfloat toward[4], origins[2] = {{0}}, lengths[2] = {{0}};
-    MT_UNROLL for (int c = 0; c < channels; c++) {
-        const vfloat step =
-            v_keep(line->active[c], ends->decoded[c][1] - ends->decoded[c][0]) * (1.0F / 64);
-        toward[c] = step * b->emphasis[c];
-        origins[mt_is_alpha(c, channels)] += toward[c] * (b->centre[c] - ends->decoded[c][0]);
-        lengths[mt_is_alpha(c, channels)] += toward[c] * step;
-    }
-    vfloat *stiffness = w->stiffness[line->plane], *pull = w->pull[line->plane];
-    for (int i = 0; i < b->texel_count; i++) {
-        vfloat along[2] = {origins[0], origins[1]};
-        MT_UNROLL for (int c = 0; c < channels; c++) along[mt_is_alpha(c, channels)] +=
-            toward[c] * b->texels[c][i];
-        vfloat stiff = shares[0][i] * lengths[0], slope = shares[0][i] * along[0];
-        if (mt_has_alpha(channels))
-            stiff += shares[1][i] * lengths[1], slope += shares[1][i] * along[1];
-        slope -= stiff * infill[i];
-        stiffness[i] = first ? stiff : stiffness[i] + stiff,
-        pull[i] = first ? slope : pull[i] + slope;
-    }
-}
-
-/* Gauss-Seidel: each weight moves to its best value, given the others. */
-static void relax(workspace *w, int plane) {
-    const mt_astc_grid *grid = w->grid;
-    const vfloat *stiffness = w->stiffness[plane];
-    vfloat *pull = w->pull[plane], *weights = w->weights[plane];
-    const mt_quantiser q = w->weight_quantiser;
-    if (is_full(w)) {
-        for (int j = 0; j < grid->count; j++)
-            weights[j] = mt_quantise(&q, weights[j] + pull[j] / (stiffness[j] + 0x1p-20F), 64);
-        return;
-    }
-    for (int n = 0; n < grid->count; n++) {
-        const int j = grid->order[n];
-        const mt_astc_tap *first = grid->reach + grid->reach_starts[j],
-                          *end = grid->reach + grid->reach_starts[j + 1];
-        vfloat slope = {0}, stiff = v_splat(0x1p-20F);
-        for (const mt_astc_tap *tap = first; tap < end; tap++)
-            slope += pull[tap->index] * tap->share, stiff += stiffness[tap->index] * tap->square;
-        const vfloat moved = mt_quantise(&q, weights[j] + slope / stiff, 64);
-        const vfloat change = moved - weights[j];
-        weights[j] = moved;
-        for (const mt_astc_tap *tap = first; tap < end; tap++)
-            pull[tap->index] -= stiffness[tap->index] * tap->share * change;
-    }
-}
-
-static void improve_weights(workspace *w) {
-    for (int k = 0; k < w->lines.count; k++) {
-        const mt_astc_line *line = &w->lines.lines[k];
-        MT_BY_CHANNELS(w->lanes.channels, find_slopes, w, line, k == line->plane,
-                       &w->ends[k - line->plane]);
-    }
-    for (int plane = 0; plane < w->planes; plane++)
-        relax(w, plane);
-}
-
-/* Against the texels as they decode, rounded to bytes. The nudge sends ties upwards. */
-MT_INLINE vfloat score_line(const workspace *w, const mt_astc_line *line, const mt_ends *ends,
-                            int channels) {
-    const mt_astc_lanes *b = &w->lanes;
-    const vfloat *infill = w->infill[line->plane],
-                 *shares[2] = {line->part->shares[0], line->part->shares[1]};
-    vfloat starts[4], steps[4], errors[4] = {{0}}, error = {0};
-    MT_UNROLL for (int c = 0; c < channels; c++) {
-        starts[c] = ends->decoded[c][0] - b->centre[c] + 0x1p-8F;
-        steps[c] = (ends->decoded[c][1] - ends->decoded[c][0]) * (1.0F / 64);
-    }
-    for (int i = 0; i < b->texel_count; i++) {
         MT_UNROLL for (int c = 0; c < channels; c++) {
-            const vfloat miss = v_nearest(starts[c] + steps[c] * infill[i]) - b->texels[c][i];
-            errors[c] += miss * miss * shares[mt_is_alpha(c, channels)][i];
+            products[c] += weighted[mt_kind_of(c, channels)] * batch->texels[c][i];
+        }
+        if (mt_has_alpha(channels))
+            alpha_sum += error_weights[MT_ALPHA][i] * batch->texels[channels - 1][i];
+    }
+    const float unit = 1.0F / MT_ASTC_MAX_WEIGHT;
+    mt_quadratic *errors = work->problems[line->partition_index].errors;
+    MT_UNROLL for (int c = 0; c < channels; c++) {
+        const int kind = mt_kind_of(c, channels);
+        const vfloat total = partition->total_weight[kind];
+        const regression sums = {
+            .total = total,
+            .t = weight_sums[kind] * unit,
+            .t_squared = weight_squares[kind] * (unit * unit),
+            .t_value = products[c] * unit,
+            .mean_value = kind == MT_ALPHA ? alpha_sum / total : partition->mean[c],
+        };
+        const vint lanes = line->plane == 0 ? v_splat_int(-1) : line->has_channel[c];
+        replace_quadratic(
+            lanes, solve_regression(sums, batch->origin[c], batch->channel_weights[c]), &errors[c]);
+    }
+}
+
+/* With `have_previous`, the last round's endpoints compete too, so that no round makes them worse.
+ */
+static void fit_endpoints(workspace *work, bool have_previous) {
+    const mt_astc_line_fit *fit = &work->fit;
+    const int channels = work->batch.channels;
+    for (int k = 0; k < fit->line_count; k++)
+        MT_BY_CHANNELS(channels, find_endpoint_errors, work, &fit->lines[k]);
+
+    const vfloat none = v_splat(MT_HUGE_COST);
+    mt_endpoints *direct = work->endpoints;
+    mt_endpoints base_offset[MT_ASTC_MAX_PARTITIONS];
+    vfloat total_saving = {0}; /* of base+offset over direct */
+    for (int p = 0; p < fit->partition_count; p++) {
+        const vfloat previous =
+            have_previous ? mt_endpoint_error(&work->problems[p], &direct[p]) : none;
+        base_offset[p] = direct[p];
+        base_offset[p].error = v_select(direct[p].base_offset, previous, none);
+        direct[p].error = v_select(direct[p].base_offset, none, previous);
+        mt_try_endpoints(&work->problems[p], &direct[p], &base_offset[p]);
+        total_saving += direct[p].error - base_offset[p].error;
+    }
+    /* Without mixed endpoint modes, all partitions take base+offset or none does. */
+    for (int p = 0; p < fit->partition_count; p++) {
+        const vint better =
+            v_select_int(work->mixed_modes, base_offset[p].error<direct[p].error, total_saving> 0);
+        mt_replace_endpoints(channels, better, &base_offset[p], &work->endpoints[p]);
+    }
+}
+
+/* Step 5 */
+
+/* The error of one line's texels and channels, as they decode to bytes. */
+MT_INLINE vfloat score_line(const workspace *work, const mt_astc_line *line, int channels) {
+    const mt_astc_batch *batch = &work->batch;
+    const mt_endpoints *endpoints = &work->endpoints[line->partition_index];
+    const vfloat *infilled = work->weights.infilled[line->plane];
+    const vfloat *error_weights[2] = {line->partition->error_weights[MT_COLOR],
+                                      line->partition->error_weights[MT_ALPHA]};
+    vfloat starts[4], steps[4];
+    MT_UNROLL for (int c = 0; c < channels; c++) {
+        const vfloat *pair = endpoints->decoded[c];
+        starts[c] = pair[0] - batch->origin[c] + ROUND_TIES_UP;
+        steps[c] = (pair[1] - pair[0]) * (1.0F / MT_ASTC_MAX_WEIGHT);
+    }
+    vfloat channel_errors[4] = {{0}};
+    for (int i = 0; i < batch->texel_count; i++) {
+        MT_UNROLL for (int c = 0; c < channels; c++) {
+            const vfloat miss = v_nearest(starts[c] + steps[c] * infilled[i]) - batch->texels[c][i];
+            channel_errors[c] += miss * miss * error_weights[mt_kind_of(c, channels)][i];
         }
     }
-    MT_UNROLL for (int c = 0; c < channels; c++) error +=
-        v_keep(line->active[c], errors[c] * b->emphasis[c]);
+    vfloat error = {0};
+    MT_UNROLL for (int c = 0; c < channels; c++) {
+        error += v_keep(line->has_channel[c], channel_errors[c] * batch->channel_weights[c]);
+    }
     return error;
 }
 
-static void decode_texels(const workspace *w, vuint *texels) {
-    const mt_astc_lanes *b = &w->lanes;
-    for (int i = 0; i < b->texel_count; i++)
-        texels[i] = (vuint)v_splat_int(mt_has_alpha(b->channels) ? 0 : -(1 << 24));
-    for (int k = 0; k < w->lines.count; k++) {
-        const mt_astc_line *line = &w->lines.lines[k];
-        for (int c = 0; c < b->channels; c++) {
-            const vfloat *ends = w->ends[k - line->plane].decoded[c];
-            const uint32_t places = mt_is_alpha(c, b->channels) ? 1 << 24
-                                    : b->colors == 1            ? 0x010101
-                                                                : 1 << 8 * c;
-            for (int i = 0; i < b->texel_count; i++) {
-                const vint value =
-                    v_round(ends[0] + 0x1p-8F +
-                            (ends[1] - ends[0]) * w->infill[line->plane][i] * (1.0F / 64));
-                texels[i] |=
-                    (vuint)(value & line->active[c] & (line->part->shares[0][i] > 0)) * places;
+/* Multiplying a channel's value by this puts it in its bytes of an RGBA8 texel. */
+static uint32_t rgba_multiplier(const mt_astc_batch *batch, int channel) {
+    const bool luminance = batch->color_channels == 1 && channel == 0;
+    return luminance ? 0x010101 : 1U << 8 * mt_rgba_index(channel, batch->channels);
+}
+
+static void decode_texels(workspace *work) {
+    const mt_astc_batch *batch = &work->batch;
+    const uint32_t implied_alpha = mt_has_alpha(batch->channels) ? 0 : 0xFF000000;
+    vuint *rgba = work->decoded_rgba;
+    for (int i = 0; i < batch->texel_count; i++)
+        rgba[i] = (vuint){0} + implied_alpha;
+    for (int k = 0; k < work->fit.line_count; k++) {
+        const mt_astc_line *line = &work->fit.lines[k];
+        const vfloat *infilled = work->weights.infilled[line->plane];
+        const vfloat *error_weights = line->partition->error_weights[MT_COLOR];
+        for (int c = 0; c < batch->channels; c++) {
+            const vfloat *pair = work->endpoints[line->partition_index].decoded[c];
+            const uint32_t multiplier = rgba_multiplier(batch, c);
+            for (int i = 0; i < batch->texel_count; i++) {
+                const vfloat rise = (pair[1] - pair[0]) * infilled[i] * (1.0F / MT_ASTC_MAX_WEIGHT);
+                const vint value = v_round(pair[0] + ROUND_TIES_UP + rise);
+                const vint on_line = line->has_channel[c] & (error_weights[i] > 0);
+                rgba[i] |= (vuint)(value & on_line) * multiplier;
             }
         }
     }
 }
 
-static void keep_winners(const mt_astc_tile *tile, workspace *w) {
-    const mt_astc_lanes *b = &w->lanes;
+/* The byte arrays of an mt_astc_block, with four bytes to a lane so that they copy quickly. */
+typedef struct block_bytes {
+    vuint weights[MT_ASTC_MAX_WEIGHTS / 4];
+    vuint endpoint_values[MT_ASTC_MAX_PARTITIONS][2];
+} block_bytes;
+
+MT_INLINE void set_byte(vuint *words, int index, vfloat value) {
+    words[index / 4] |= (vuint)v_round(value) << index % 4 * 8;
+}
+
+MT_INLINE void copy_bytes(const vuint *words, int lane, int count, uint8_t *bytes) {
+    for (int i = 0; i < count; i += 4) {
+        const uint32_t word = words[i / 4][lane];
+        memcpy(bytes + i, &word, sizeof word);
+    }
+}
+
+static void collect_bytes(const workspace *work, block_bytes *bytes) {
+    const int channels = work->batch.channels;
+    const int plane_count = work->fit.plane_count;
+    *bytes = (block_bytes){0};
+    for (int plane = 0; plane < plane_count; plane++)
+        for (int j = 0; j < work->weights.grid->weight_count; j++)
+            set_byte(bytes->weights, j * plane_count + plane, work->weights.on_grid[plane][j]);
+    for (int p = 0; p < work->fit.partition_count; p++)
+        for (int c = 0; c < channels; c++)
+            for (int e = 0; e < 2; e++)
+                set_byte(bytes->endpoint_values[p], 2 * mt_rgba_index(c, channels) + e,
+                         work->endpoints[p].stored[c][e]);
+}
+
+static void keep_improvements(const mt_astc_tile *tile, workspace *work) {
+    const mt_astc_batch *batch = &work->batch;
+    const mt_astc_line_fit *fit = &work->fit;
+    const int weight_count = work->weights.grid->weight_count * fit->plane_count;
     vfloat error = {0};
-    for (int k = 0; k < w->lines.count; k++) {
-        const mt_astc_line *line = &w->lines.lines[k];
-        error += MT_BY_CHANNELS(b->channels, score_line, w, line, &w->ends[k - line->plane]);
-    }
-    vuint *texels = (vuint *)w->pull[0];
+    for (int k = 0; k < fit->line_count; k++)
+        error += MT_BY_CHANNELS(batch->channels, score_line, work, &fit->lines[k]);
     if (tile->decoded)
-        decode_texels(w, texels);
-    /* Four bytes at a time go from the lanes to the blocks. */
-    vint weights[MT_ASTC_WEIGHTS / 4] = {{0}}, ends[MT_ASTC_PARTS][2] = {{{0}}};
-    const int count = w->grid->count * w->planes, dual = w->planes - 1;
-    for (int j = 0; j < count; j++)
-        weights[j / 4] |= v_round(w->weights[j & dual][j >> dual]) << j % 4 * 8;
-    for (int p = 0; p < w->lines.part_count; p++)
-        for (int k = 0; k < 2 * b->channels; k++) {
-            const int at = mt_is_alpha(k / 2, b->channels) ? 6 + k % 2 : k;
-            ends[p][at / 4] |=
-                (vint)((vuint)v_round(w->ends[p].stored[k / 2][k % 2]) << at % 4 * 8);
-        }
-    for (int lane = 0; lane < b->used; lane++) {
-        const int n = b->candidates[lane]->block;
-        if (!(error[lane] < tile->errors[n]))
+        decode_texels(work);
+    block_bytes bytes;
+    collect_bytes(work, &bytes);
+    for (int lane = 0; lane < batch->lanes_used; lane++) {
+        const int block = batch->candidates[lane]->block;
+        if (!(error[lane] < tile->errors[block]))
             continue;
-        mt_astc_block *block = &tile->best[n];
-        tile->errors[n] = error[lane], block->candidate = *b->candidates[lane];
-        for (int i = 0; i < b->texel_count && tile->decoded; i++)
-            tile->decoded[n * b->texel_count + i] = texels[i][lane];
-        for (int j = 0; j < count; j += 4)
-            memcpy(block->weights + j, &(int32_t){weights[j / 4][lane]}, 4);
-        for (int p = 0; p < w->lines.part_count; p++) {
-            memcpy(block->ends[p], (int32_t[]){ends[p][0][lane], ends[p][1][lane]}, 8);
-            block->offsets[p] = w->ends[p].offset[lane];
+        tile->errors[block] = error[lane];
+        mt_astc_block *best = &tile->best[block];
+        best->candidate = *batch->candidates[lane];
+        copy_bytes(bytes.weights, lane, weight_count, best->weights);
+        for (int p = 0; p < fit->partition_count; p++) {
+            copy_bytes(bytes.endpoint_values[p], lane, sizeof best->endpoint_values[p],
+                       best->endpoint_values[p]);
+            best->base_offset[p] = work->endpoints[p].base_offset[lane];
         }
+        if (tile->decoded)
+            for (int i = 0; i < batch->texel_count; i++)
+                tile->decoded[block * batch->texel_count + i] = work->decoded_rgba[i][lane];
     }
 }
 
-static void encode(const mt_astc_tile *tile, mt_astc_list list, mt_astc_care care) {
-    workspace *w = tile->scratch;
-    const mt_astc_lanes *b = &w->lanes;
-    w->grid = &tile->tables->grids[mt_astc_mode_of(tile->tables, list.candidates)->grid];
-    w->planes = 1 + list.candidates->dual;
+static void run_trials(const mt_astc_tile *tile, mt_astc_list list, mt_astc_refinement refinement) {
+    const mt_astc_tables *tables = tile->tables;
+    const mt_astc_candidate *common = list.candidates; /* for what they all share */
+    workspace *work = tile->workspace;
+    mt_astc_batch *batch = &work->batch;
+    mt_astc_line_fit *fit = &work->fit;
+    mt_trial_weights *weights = &work->weights;
+    weights->grid = &tables->grids[mt_astc_block_mode_of(tables, common)->grid];
+    weights->decimated = weights->grid->weight_count < tables->texels;
     for (int first = 0; first < list.count; first += MT_LANES) {
-        mt_load_lanes(tile, list, first, &w->lanes);
-        mt_measure_parts(b, list.candidates->partition_count, mt_patterns_of(b), &w->lines);
-        mt_aim_lines(b, list.candidates->dual, read_recipes(w), &w->lines);
-        mt_project_texels(b, &w->lines);
-        start_weights(w);
-        snap_weights(w, care.starts);
-        for (int round = 0; round < care.rounds; round++) {
-            fill_in(w), shape_all_bowls(w), choose_ends(w, round > 0);
-            improve_weights(w);
+        mt_load_batch(tile, list, first, batch);
+        mt_set_error_weights(tile, batch);
+        const vint plane2_channel = load_candidates(work);
+        mt_measure_partitions(batch, common->partition_count, mt_batch_patterns(batch), fit);
+        mt_find_axes(batch, common->dual_plane, plane2_channel, fit);
+        mt_project_texels(batch, fit);
+
+        mt_start_weights(batch, fit, refinement.weight_scalings, weights);
+        mt_infill_weights(tables, fit->plane_count, weights);
+        for (int round = 0; round < refinement.rounds; round++) {
+            fit_endpoints(work, round > 0);
+            mt_refine_weights(batch, fit, work->endpoints, weights);
+            mt_infill_weights(tables, fit->plane_count, weights);
         }
-        fill_in(w);
-        keep_winners(tile, w);
+        keep_improvements(tile, work);
     }
 }
 
-static void score(const mt_astc_tile *tile, mt_astc_list list) {
-    workspace *w = tile->scratch;
-    const mt_astc_lanes *b = &w->lanes;
-    mt_texel_plane *planes = &w->lines.shares[0][0];
+static void score_decoded(const mt_astc_tile *tile, mt_astc_list list) {
+    workspace *work = tile->workspace;
+    mt_astc_batch *batch = &work->batch;
     for (int first = 0; first < list.count; first += MT_LANES) {
-        mt_load_lanes(tile, list, first, &w->lanes);
-        MT_BY_CHANNELS(b->channels, mt_gather_texels, b, tile->decoded, mt_block_starts(b), planes);
+        mt_load_batch(tile, list, first, batch);
+        mt_set_error_weights(tile, batch);
+        MT_BY_CHANNELS(batch->channels, mt_gather_texels, batch, tile->decoded,
+                       work->decoded_channels);
         vfloat error = {0};
-        for (int c = 0; c < b->channels; c++) {
-            for (int i = 0; i < b->texel_count; i++) {
-                const vfloat miss = planes[c][i] - b->texels[c][i];
-                error +=
-                    miss * miss * b->importance[mt_is_alpha(c, b->channels)][i] * b->emphasis[c];
+        for (int c = 0; c < batch->channels; c++) {
+            const vfloat *error_weights = batch->error_weights[mt_kind_of(c, batch->channels)];
+            for (int i = 0; i < batch->texel_count; i++) {
+                const vfloat miss = work->decoded_channels[c][i] - batch->texels[c][i];
+                error += miss * miss * error_weights[i] * batch->channel_weights[c];
             }
         }
-        for (int lane = 0; lane < b->used; lane++)
-            tile->errors[b->candidates[lane]->block] = error[lane];
+        for (int lane = 0; lane < batch->lanes_used; lane++)
+            tile->errors[batch->candidates[lane]->block] = error[lane];
     }
 }
 
-const struct mt_astc_trial_kernels MT_PER_ISA(mt_astc_trial_kernels) = {encode, score};
+const struct mt_astc_trial_kernels MT_PER_ISA(mt_astc_trial_kernels) = {
+    .run_trials = run_trials,
+    .score_decoded = score_decoded,
+};
