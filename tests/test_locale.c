@@ -107,7 +107,7 @@ TEST(the_audit_prints_numbers_with_a_point) {
         .source = "fence.png", .baked = "fence.ktx2", .finished = keep_text, .user = &text};
     const multum_audit_options options = {.meant = {.role = MULTUM_ROLE_CUTOUT, .cutoff = 0.75F}};
     assert_done(multum_audit(&context, &job, &options));
-    assert_non_null(strstr(text.fix, "--cutoff 0.75 "));
+    assert_non_null(strstr(text.fix, "--cutoff 0.75"));
 
     /* Each finding reads as it does in the C locale, and some finding has decimals. */
     const multum_audit_report localised = text.report;
@@ -141,7 +141,7 @@ TEST(names_keys_and_globs_match_in_any_case) {
                                     .config = "case.ini"};
     assert_done(multum_bake_project(&context, &project));
     assert_manifest_has("\"role\": \"data\"");
-    assert_manifest_has("MITCHELL");
+    assert_manifest_has("\"filter\": \"mitchell\"");
 }
 
 int main(void) {

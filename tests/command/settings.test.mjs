@@ -179,3 +179,57 @@ test("a section may name a model: for its embedded images, or to skip it", () =>
   const made = p.manifestOf("by-model-out");
   assert.deepEqual([made["a.png"].role, made["ship.gltf#0"].settings.levels], ["color", "1"]);
 });
+
+test("each option reaches the manifest, the job line and the journal's key", () => {
+  p.png("spelt/a_rough.png", "grey");
+  p.png("spelt/bumps.png", "normal");
+  const settings = {
+    role: "data",
+    target: "mobile",
+    "astc-blocks": "5x4,10x10",
+    "quality-floor": "30.000002",
+    wrap: "mirror,repeat",
+    levels: "3",
+    flip: true,
+    swizzle: "rrr1",
+    effort: "default",
+    zstd: "0",
+    "normal-scale": "-0.25",
+    "roughness-factor": "0",
+    channels: "gloss,auto,max",
+    grid: "2x1",
+  };
+  const bakeWith = (keys) => {
+    const lines = Object.entries(keys).map(([key, value]) => `${key} = ${value}\n`);
+    fs.writeFileSync("spelt/multum.ini", `[a_*]\nnormal = bumps.png\n${lines.join("")}`);
+    return t.multum("bake", "spelt", "-o", "spelt-out").stdout;
+  };
+  bakeWith(settings);
+  assert.deepEqual(p.manifestOf("spelt-out")["a_rough.png"].settings, settings);
+  const jobs = t.multum("bake", "spelt", "-o", "spelt-farm", "--print-jobs").stdout;
+  execFileSync("sh", ["-e"], { input: jobs });
+  assert.deepEqual(p.treeOf("spelt-farm"), p.treeOf("spelt-out"));
+  // The key follows a value, not the way that it is typed.
+  assert.match(bakeWith({ ...settings, role: "DATA", "normal-scale": "-.250" }), /^0 baked/m);
+  assert.match(bakeWith({ ...settings, "normal-scale": "-0.2500001" }), /^1 baked/m);
+});
+
+test("a later layer takes an option back, and one that needs another gives way", () => {
+  for (const name of ["all", "back", "again", "tiles"]) p.png(`layers/${name}.png`);
+  const ini = [
+    "flip = yes\nlevels = 2\nspacing = 2\ncontainer = dds",
+    "[back.png]\nflip = no\nlevels = none\ncontainer = ktx2",
+    "[again.png]\nlevels = none",
+    "[ag*]\nlevels = 4",
+    "[tiles.png]\ngrid = 2x2",
+  ];
+  fs.writeFileSync("layers/multum.ini", ini.join("\n"));
+  t.multum("bake", "layers", "-o", "layers-out");
+  const made = Object.values(p.manifestOf("layers-out"));
+  assert.deepEqual(Object.fromEntries(made.map((entry) => [entry.output, entry.settings])), {
+    "all.dds": { flip: true, levels: "2" },
+    "back.ktx2": {},
+    "again.dds": { flip: true, levels: "4" },
+    "tiles.dds": { flip: true, levels: "2", grid: "2x2", spacing: "2" },
+  });
+});
