@@ -23,10 +23,6 @@ bool mt_check_atlas(mt_call *call, const multum_atlas *atlas) {
     const bool file = atlas->file.path || atlas->file.data, grid = atlas->columns || atlas->rows;
     if (file + grid + (atlas->rectangle_count > 0) > 1)
         return MT_FAIL(call, ARGUMENT, "regions come from one of --atlas, --grid and rectangles");
-    if (!grid && (atlas->margin || atlas->spacing))
-        return MT_FAIL(call, ARGUMENT, "--margin and --spacing need --grid");
-    if (atlas->stop_when_mixed && !mt_atlas_is_given(atlas))
-        return MT_FAIL(call, ARGUMENT, "--stop-when-mixed needs --atlas or --grid");
     if (grid && (!atlas->columns || !atlas->rows))
         return MT_FAIL(call, ARGUMENT, "a grid needs both columns and rows");
     if (atlas->file.data && atlas->file.path && mt_is_model(atlas->file.path))
