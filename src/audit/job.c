@@ -1,6 +1,6 @@
 /* multum_audit, on files: finds the pairs of source and baked file, audits each, sorts them with
  * the worst first, and writes the page and the JSON. A file that fails does not stop the others. */
-#include "audit/mend.h"
+#include "audit/fix.h"
 #include "audit/models.h"
 #include "audit/report.h"
 #include "bake/files.h"
@@ -130,7 +130,7 @@ static bool finish_entries(mt_call *call, const mt_pairs *pairs) {
         else if (!pair->entry.skipped)
             pair->entry.report = &pair->result.report;
         if (pair->entry.report && pair->entry.report->finding_count)
-            pair->entry.mend = mt_mend_command(call, pair);
+            pair->entry.mend = mt_fix_command(call, pair);
     }
     return mt_ok(call);
 }

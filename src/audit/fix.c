@@ -1,7 +1,7 @@
 /* The fix for an audit's findings: a `multum bake` command. Its options are those that say how the
  * texture is used, completed by what the audit found out, and those that keep the way it is
  * stored. */
-#include "audit/mend.h"
+#include "audit/fix.h"
 
 #include "audit/findings.h"
 #include "bake/options.h"
@@ -111,7 +111,7 @@ static const char *name_output(mt_call *call, const char *baked, bool is_single_
     return takes_any_format ? baked : mt_text(call, "%.*s.ktx2", stem, baked);
 }
 
-const char *mt_mend_command(mt_call *call, const mt_pair *pair) {
+const char *mt_fix_command(mt_call *call, const mt_pair *pair) {
     const multum_audit_report *report = &pair->result.report;
     const bool is_single_image = mt_is_single_2d(&report->texture);
     mt_settings settings = describe_use(pair);
