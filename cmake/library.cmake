@@ -6,7 +6,7 @@ if(MULTUM_FILES)
 else()
   list(FILTER sources INCLUDE REGEX "^src/(base|texture|mip|codec|container|sample|render|bake)/|_absent")
   list(FILTER sources EXCLUDE REGEX "^src/container/(zstd|zlib)\\.c")
-  list(FILTER sources EXCLUDE REGEX "^src/(bake/stack/|base/(disk|disk_output|folder)\\.c)")
+  list(FILTER sources EXCLUDE REGEX "^src/base/(disk|disk_output|folder)\\.c")
   list(REMOVE_ITEM sources src/bake/files.c src/render/label.c)
   # What of import/ needs no library: the public calls that read and write, and what a picture needs.
   list(APPEND sources src/import/read.c src/import/write.c src/import/image/image.c

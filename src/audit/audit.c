@@ -124,7 +124,7 @@ static bool examine(mt_subject *subject, const mt_audit_request *request, mt_aud
     const bool shows_source = mismatch < 1;
     subject->wrong_tag = subject->baked.reading.curve && request->states_transfer;
     *report = (multum_audit_report){
-        .role = subject->base.plan.options.role,
+        .role = subject->base.plan->options.role,
         .wrap_u = subject->wrap[0],
         .wrap_v = subject->wrap[1],
         .texture = mt_shape_of(request->baked),
@@ -150,7 +150,7 @@ static bool examine(mt_subject *subject, const mt_audit_request *request, mt_aud
     result->is_smaller = subject->baked.first_level > 0;
     result->is_stretched = subject->stretched;
     result->widens = subject->roughness_channel >= 0;
-    memcpy(result->channels, subject->base.plan.options.channels, sizeof result->channels);
+    memcpy(result->channels, subject->base.plan->options.channels, sizeof result->channels);
     return !request->wants_pictures || mt_draw_pictures(job.workspaces, workers, &result->pictures);
 }
 

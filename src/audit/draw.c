@@ -14,7 +14,7 @@ mt_shading_mode mt_shading_mode_of(const mt_subject *subject) {
 
 static void shade(mt_workspace *work, mt_shading_mode mode, float weight, mt_values *sum) {
     const mt_subject *subject = work->subject;
-    const multum_bake_options *options = &subject->base.plan.options;
+    const multum_bake_options *options = &subject->base.plan->options;
     const int channel = mt_max(
         mode == MT_SHADE_HIGHLIGHT ? subject->roughness_channel : subject->tested_channel, 0);
     const mt_shading_inputs inputs = {

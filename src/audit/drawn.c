@@ -92,7 +92,7 @@ static void measure_passing(mt_workspace *work, const mt_audited_chain *chain, i
     const mt_subject *subject = work->subject;
     const float *tested = work->values.c[subject->tested_channel];
     const float *next = work->other.c[subject->tested_channel];
-    const float cutoff = subject->base.plan.options.cutoff;
+    const float cutoff = subject->base.plan->options.cutoff;
     int passed[LODS_PER_LEVEL] = {0};
     int all = 0;
     for (int first = 0; first < COVERAGE_COLUMNS * COVERAGE_COLUMNS; first += MT_POINTS) {

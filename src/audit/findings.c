@@ -79,7 +79,7 @@ static void describe(const mt_subject *subject, const mt_level_audit *audit, mul
                      multum_audit_report *report) {
     const float value = audit->out->figures[finding.fault];
     const float size = fabsf(value);
-    const bool is_light = subject->base.plan.is_light;
+    const bool is_light = subject->base.plan->is_light;
     switch (finding.fault) {
     case MULTUM_FAULT_COMPRESSION:
         if (mt_format_of(subject->shape.format)->family == MT_FAMILY_PLAIN)
@@ -163,7 +163,7 @@ static void judge_tag(const mt_subject *subject, multum_audit_report *report) {
     if (!subject->shape.srgb)
         add_finding(report, finding,
                     "It looks washed out: it holds sRGB colour but is tagged linear.");
-    else if (subject->base.plan.is_light)
+    else if (subject->base.plan->is_light)
         add_finding(report, finding,
                     "It looks too dark: it holds linear light but is tagged sRGB.");
     else
@@ -191,7 +191,7 @@ static void judge_memory(const mt_subject *subject, multum_audit_report *report)
     static const float MAX_RATIO = 1.9F;
     const uint64_t min_waste = MT_MIB / 16;
     const uint64_t taken = mt_texture_bytes(&subject->shape, 0);
-    const uint64_t lossless = mt_texture_bytes(&subject->base.plan.shape, 0);
+    const uint64_t lossless = mt_texture_bytes(&subject->base.plan->shape, 0);
     const float ratio = (float)taken / (float)lossless;
     if (ratio > MAX_RATIO && taken - lossless > min_waste)
         add_finding(report,
@@ -223,7 +223,7 @@ static void add_note(multum_audit_report *report, const char *note) {
 
 void mt_add_notes(const mt_subject *subject, multum_audit_report *report) {
     const mt_reading *reading = &subject->baked.reading;
-    const mt_plan *plan = &subject->base.plan;
+    const mt_plan *plan = subject->base.plan;
     const bool unwidened =
         subject->roughness_channel < 0 &&
         (mt_plan_has(plan, MULTUM_MEANING_ROUGHNESS) || mt_plan_has(plan, MULTUM_MEANING_GLOSS));

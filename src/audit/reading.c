@@ -52,8 +52,8 @@ mt_reading mt_stated_reading(const mt_subject *subject, bool premultiplied) {
     const multum_texture *shape = &subject->shape;
     const int channels = mt_visible_channels(shape);
     const bool has_constant_blue = shape->swizzle[0] && shape->swizzle[2] < 'A'; /* '0' or '1' */
-    return (mt_reading){.flipped = shape->bottom_up != subject->base.plan.shape.bottom_up,
-                        .moves_channels = channels == 1 && subject->base.plan.is_light,
+    return (mt_reading){.flipped = shape->bottom_up != subject->base.plan->shape.bottom_up,
+                        .moves_channels = channels == 1 && subject->base.plan->is_light,
                         .from = {0, 0, 0, 3},
                         .is_opacity = subject->has_opacity,
                         .is_signed = subject->is_normal && shape->format == MULTUM_FORMAT_BC5_SNORM,

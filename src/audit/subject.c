@@ -35,7 +35,7 @@ static mt_reading reading_of(mt_normal_coding normal, const mt_image *image) {
 
 /* Makes the reference chain, and finds on the way whether the source's alpha is in use. */
 static bool make_reference(mt_subject *subject) {
-    const mt_plan *plan = &subject->base.plan;
+    const mt_plan *plan = subject->base.plan;
     const mt_image *image = &subject->base.image;
     mt_averaging how = {.srgb = subject->source_srgb,
                         .srgb_channels = subject->source_srgb ? 0 : plan->recoding.srgb_channels,
@@ -67,7 +67,7 @@ static bool make_reference(mt_subject *subject) {
 
 static bool make_faulty_chains(mt_subject *subject) {
     const mt_image *image = &subject->base.image;
-    const bool is_light = subject->base.plan.is_light;
+    const bool is_light = subject->base.plan->is_light;
     const bool has_alpha =
         is_light ? subject->has_opacity : subject->channels == 4 && !subject->is_normal;
     const mt_averaging in_gamma = {.weighted = subject->has_opacity, .opaque = subject->is_opaque};
@@ -93,12 +93,12 @@ static bool make_widened_chain(mt_subject *subject) {
     const mt_image *normals = &subject->base.normals;
     const multum_bake_options options = {
         .role = MULTUM_ROLE_DATA,
-        .channels = {subject->base.plan.options.channels[subject->roughness_channel]},
+        .channels = {subject->base.plan->options.channels[subject->roughness_channel]},
         .wrap_u = subject->wrap[0],
         .wrap_v = subject->wrap[1],
         .object_space = subject->base.normal_coding.object_space,
-        .has_roughness_factor = subject->base.plan.options.has_roughness_factor,
-        .roughness_factor = subject->base.plan.options.roughness_factor,
+        .has_roughness_factor = subject->base.plan->options.has_roughness_factor,
+        .roughness_factor = subject->base.plan->options.roughness_factor,
         .normal.image = {.texels = normals->data,
                          .pitch = normals->pitch,
                          .width = (uint32_t)normals->width,
@@ -142,7 +142,7 @@ static bool match_sizes(mt_subject *subject) {
                          mt_level_side(height, first) != subject->shape.height;
     if (!subject->stretched)
         return true;
-    mt_recoding_request request = subject->base.plan.recoding;
+    mt_recoding_request request = subject->base.plan->recoding;
     request.to = request.from;
     request.to_srgb = request.from_srgb;
     mt_resizing job = {
@@ -171,7 +171,7 @@ static bool match_sizes(mt_subject *subject) {
 }
 
 static void find_special_channels(mt_subject *subject) {
-    const mt_plan *plan = &subject->base.plan;
+    const mt_plan *plan = subject->base.plan;
     for (int c = subject->channels - 1; c >= 0; c--) {
         const multum_meaning meaning = plan->options.channels[c];
         if (meaning == MULTUM_MEANING_COVERAGE)
@@ -193,9 +193,13 @@ bool mt_open_subject(mt_call *call, const multum_input *source, const multum_tex
                             .roughness_channel = -1};
     const multum_bake_options bake = mt_meaning_only(&options->meant);
     multum_bake_report loaded;
-    if (!mt_load_base(call, source, &bake, NULL, &subject->base, &loaded))
+    /* The source is converted as it was for a container that records no primaries. */
+    const mt_destination destination = {.assumes_bt709 =
+                                            baked->primaries == MULTUM_PRIMARIES_BT709 ||
+                                            baked->primaries == MULTUM_PRIMARIES_NONE};
+    if (!mt_load_base(call, source, &bake, &destination, &subject->base, &loaded))
         return false;
-    const mt_plan *plan = &subject->base.plan;
+    const mt_plan *plan = subject->base.plan;
     subject->wrap[0] = loaded.wrap_u;
     subject->wrap[1] = loaded.wrap_v;
     subject->is_hdr = loaded.role == MULTUM_ROLE_HDR;

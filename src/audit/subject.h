@@ -45,7 +45,7 @@ multum_bake_options mt_meaning_only(const multum_bake_options *options);
 
 /* Whether a channel of a baked level should hold the mean of the source's. */
 static inline bool mt_holds_mean(const mt_subject *subject, int level, int c) {
-    const multum_meaning meaning = subject->base.plan.options.channels[c];
+    const multum_meaning meaning = subject->base.plan->options.channels[c];
     return c < subject->channels &&
            (level + subject->baked.first_level == 0 || meaning <= MULTUM_MEANING_SRGB);
 }

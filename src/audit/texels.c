@@ -98,7 +98,7 @@ static int take_means(const mt_level_audit *audit, float means[4][MEAN_KINDS]) {
             work->values.c[c][k] = (float)(sum / mt_max(opaque, 1));
         }
     }
-    if (subject->base.plan.is_light || subject->source_srgb)
+    if (subject->base.plan->is_light || subject->source_srgb)
         subject->kernels->encode(MEAN_KINDS, &work->values);
     for (int c = 0; c < 4; c++)
         memcpy(means[c], work->values.c[c], sizeof means[c]);
@@ -108,7 +108,7 @@ static int take_means(const mt_level_audit *audit, float means[4][MEAN_KINDS]) {
 static void measure_brightness(mt_level_audit *audit, float means[4][MEAN_KINDS], int opaque) {
     const mt_workspace *work = audit->work;
     const mt_subject *subject = work->subject;
-    for (int c = 0; c < (subject->base.plan.is_light ? 3 : 4); c++) {
+    for (int c = 0; c < (subject->base.plan->is_light ? 3 : 4); c++) {
         const double drift = 255 * (means[c][OF_BAKED] - means[c][OF_SOURCE]);
         const double in_gamma = 255 * (means[c][IN_GAMMA] - means[c][OF_SOURCE]);
         if (!mt_holds_mean(subject, audit->level, c) ||
@@ -189,7 +189,7 @@ static void measure_roughness(const mt_level_audit *audit) {
     mt_fetch(work, &subject->widened, &work->points,
              (float)(audit->level + subject->baked.first_level), MT_TEXELS, &work->other);
     const double step =
-        (subject->base.plan.options.channels[c] == MULTUM_MEANING_GLOSS ? -255.0 : 255.0);
+        (subject->base.plan->options.channels[c] == MULTUM_MEANING_GLOSS ? -255.0 : 255.0);
     double wanted = 0;
     double lost = 0;
     for (int i = 0; i < count; i++) {
@@ -275,6 +275,6 @@ void mt_measure_texels(mt_level_audit *audit) {
         measure_brightness(audit, means, opaque);
     if (audit->level == 0)
         measure_compression(audit);
-    if (!subject->base.plan.is_light && !subject->is_normal && subject->channels > 1)
+    if (!subject->base.plan->is_light && !subject->is_normal && subject->channels > 1)
         measure_crosstalk(audit);
 }

@@ -38,7 +38,7 @@ void mt_to_display(const mt_workspace *work, mt_values *values) {
     const mt_subject *subject = work->subject;
     if (subject->is_hdr)
         subject->kernels->tone_map(work->points.count, values);
-    if (subject->base.plan.is_light || subject->source_srgb)
+    if (subject->base.plan->is_light || subject->source_srgb)
         subject->kernels->encode(work->points.count, values);
 }
 

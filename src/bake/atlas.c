@@ -33,7 +33,8 @@ bool mt_check_atlas(mt_call *call, const multum_atlas *atlas) {
     return mt_require(call, atlas->rectangles || !atlas->rectangle_count, "the atlas's rectangles");
 }
 
-bool mt_load_atlas(mt_call *call, mt_base *base, mt_atlas **loaded, multum_bake_report *report) {
+bool mt_load_atlas(mt_call *call, const mt_base *base, mt_atlas **loaded,
+                   multum_bake_report *report) {
     mt_atlas *atlas = *loaded = mt_allocate(call, sizeof *atlas);
     mt_region_boxes parts;
     if (!atlas || !mt_find_region_boxes(call, base, &parts, &atlas->rim) ||
@@ -42,16 +43,11 @@ bool mt_load_atlas(mt_call *call, mt_base *base, mt_atlas **loaded, multum_bake_
     mt_release(call, parts.boxes);
     if (atlas->rim.words)
         mt_drop_background(&base->image, &atlas->regions.levels[0].covered, &atlas->rim);
-    mt_plan *plan = &base->plan;
+    const mt_plan *plan = base->plan;
     report->regions = atlas->regions.count;
     report->last_level_apart = mt_clamp(atlas->regions.last_apart - (int)plan->first_level, -1,
                                         (int)plan->shape.level_count - 1);
-    if (!plan->options.atlas.stop_when_mixed)
-        return true;
-    const uint32_t count = (uint32_t)mt_max(report->last_level_apart + 1, 1);
-    memset(plan->shape.levels, 0, sizeof plan->shape.levels);
-    plan->shape.level_count = count;
-    return mt_layout(call, &plan->shape);
+    return true;
 }
 
 /* The chain for opaque alpha comes first, and rounds differently. So that one region cannot sway
@@ -62,7 +58,7 @@ static bool make_chain(void *user, const mt_chain *chain, unsigned *findings) {
     mt_region_chain *job = &atlas->chain;
     const bool for_opaque = chain->recoding.load.planes < chain->recoding.load.channels;
     job->chain = *chain;
-    if (mt_passes_make_levels(&atlas->levels.base->plan)) {
+    if (mt_passes_make_levels(atlas->levels.base->plan)) {
         *findings = MT_SAW_OUT_OF_RANGE; /* perhaps */
         return true;
     }
@@ -106,7 +102,7 @@ static bool finish_levels(const mt_atlas *atlas) {
     const size_t work = (size_t)base->width * (size_t)base->height +
                         (mt_plan_dilation(levels, 0, &level) ? base->texel_count : 0);
     bool done = mt_start_stage(levels->call, "gutters", work * 4 / 3);
-    const int last = mt_passes_make_levels(&levels->base->plan) ? 0 : levels->pyramid.count - 1;
+    const int last = mt_passes_make_levels(levels->base->plan) ? 0 : levels->pyramid.count - 1;
     for (int i = last; done && i >= 0; i--) {
         if (mt_plan_dilation(levels, i, &level))
             done = i > atlas->regions.last_apart

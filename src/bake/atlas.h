@@ -8,8 +8,9 @@ bool mt_check_atlas(mt_call *call, const multum_atlas *atlas);
 
 typedef struct mt_atlas mt_atlas;
 
-/* Finds the regions, fills in the report, and shortens the plan's shape if the options ask. */
-bool mt_load_atlas(mt_call *call, mt_base *base, mt_atlas **atlas, multum_bake_report *report);
+/* Finds the regions and fills in the report. */
+bool mt_load_atlas(mt_call *call, const mt_base *base, mt_atlas **atlas,
+                   multum_bake_report *report);
 
 /* mt_build_levels for an atlas, which it then releases. */
 bool mt_build_atlas_levels(mt_call *call, const mt_base *base, mt_atlas *atlas,

@@ -21,15 +21,16 @@ typedef struct passes {
 } passes;
 
 bool mt_needs_atlas_passes(const mt_levels *levels) {
-    const mt_plan *plan = &levels->base->plan;
-    return levels->pyramid.count > 1 && (mt_passes_make_levels(plan) ||
-                                         (mt_refines_channels(plan) && !mt_is_plain_color(levels)));
+    const mt_plan *plan = levels->base->plan;
+    return levels->pyramid.count > 1 &&
+           (mt_passes_make_levels(plan) ||
+            (mt_refines_channels(levels->base) && !mt_is_plain_color(levels)));
 }
 
 /* Releases the base's images if they are copies of `given`'s. */
 static bool run_on(mt_call *call, const mt_base *given, const mt_base *base, mt_pyramid pyramid) {
     pyramid.levels[0] = base->image;
-    if (mt_passes_make_levels(&base->plan))
+    if (mt_passes_make_levels(base->plan))
         mt_filter_levels(&(mt_levels){call, base, pyramid}, &(multum_bake_report){0});
     else
         mt_refine_channels(call, base, &pyramid);
@@ -59,7 +60,7 @@ static bool run_on_whole(const mt_levels *levels, const mt_regions *regions) {
     const mt_bitmap *covered = &regions->levels[0].covered;
     const mt_wraps wraps = mt_wraps_of(levels->pyramid.wrap_u, levels->pyramid.wrap_v);
     mt_base given = *levels->base;
-    const bool is_filled = mt_plan_keeps_base(&given.plan);
+    const bool is_filled = mt_plan_keeps_base(given.plan);
     if (is_filled)
         given.image = levels->level_0;
     mt_base base = given;
@@ -117,7 +118,7 @@ static bool exchange_levels(mt_call *call, const passes *job, const mt_piece *pi
         const mt_rows in_part =
                           mt_rows_from(mt_rows_of(part), own.left - box.left, own.top - box.top),
                       in_whole = mt_rows_from(mt_rows_of(whole), own.left, own.top);
-        if (back || !mt_passes_make_levels(&job->base.plan))
+        if (back || !mt_passes_make_levels(job->base.plan))
             copy_region(&job->regions->levels[i], piece->region, own, back ? in_part : in_whole,
                         back ? in_whole : in_part);
         if (back)
@@ -237,13 +238,14 @@ static bool take_turns(const passes *job) {
 bool mt_run_atlas_passes(const mt_levels *levels, const mt_regions *regions) {
     const int last = mt_min(regions->level_count, levels->pyramid.count) - 1;
     passes job = {levels, regions, *levels->base, mt_min(regions->last_apart, last)};
-    mt_plan *plan = &job.base.plan;
+    mt_plan without_coverage = *levels->base->plan;
     for (int c = 0; c < 4; c++)
-        if (plan->options.channels[c] == MULTUM_MEANING_COVERAGE)
-            plan->options.channels[c] = MULTUM_MEANING_MEAN;
+        if (without_coverage.options.channels[c] == MULTUM_MEANING_COVERAGE)
+            without_coverage.options.channels[c] = MULTUM_MEANING_MEAN;
+    job.base.plan = &without_coverage;
     if (!run_on_whole(levels, regions))
         return false;
-    if (!mt_passes_make_levels(plan) && !mt_refines_channels(plan))
+    if (!mt_passes_make_levels(job.base.plan) && !mt_refines_channels(&job.base))
         return true;
     return !job.depth || can_crop(&job, job.depth) ? run_on_crops(&job, last) : take_turns(&job);
 }

@@ -55,7 +55,7 @@ static bool list_rectangles(mt_call *call, const multum_atlas *atlas, mt_sheet *
 /* The model is read in a call of its own, so that only this image's triangles stay in memory. */
 static bool find_islands(mt_call *call, const mt_base *base, mt_region_boxes *parts,
                          mt_bitmap *rim) {
-    const multum_atlas *atlas = &base->plan.options.atlas;
+    const multum_atlas *atlas = &base->plan->options.atlas;
     multum_context context = *call->context;
     mt_call reading;
     mt_uv_triangle *triangles = NULL;
@@ -75,7 +75,7 @@ static bool find_islands(mt_call *call, const mt_base *base, mt_region_boxes *pa
 
 static bool find_upright_parts(mt_call *call, const mt_base *base, mt_region_boxes *parts,
                                mt_bitmap *rim) {
-    const multum_atlas *atlas = &base->plan.options.atlas;
+    const multum_atlas *atlas = &base->plan->options.atlas;
     const int width = base->image.width, height = base->image.height;
     if (atlas->columns)
         return cut_grid(call, atlas, &base->image, parts);
@@ -101,7 +101,7 @@ bool mt_find_region_boxes(mt_call *call, const mt_base *base, mt_region_boxes *p
     if (!find_upright_parts(call, base, parts, rim))
         return false;
     call->subject = subject;
-    if (!base->plan.shape.bottom_up)
+    if (!base->plan->shape.bottom_up)
         return true;
     for (size_t i = 0; i < parts->count; i++) {
         mt_box *box = &parts->boxes[i].box;

@@ -1,57 +1,30 @@
-/* The pipeline: input -> base -> levels -> blocks. */
-#include "bake/bake.h"
+/* The public functions that bake to memory. Each checks its arguments and runs the pipeline. */
+#include "bake/assembly.h"
+#include "bake/options.h"
+#include "bake/pipeline.h"
+#include "texture/texture.h"
 
-#include "bake/atlas.h"
-#include "bake/compress.h"
-#include "bake/mips/levels.h"
-#include "base/memory.h"
-
-static bool find_regions(mt_call *call, mt_base *base, mt_atlas **atlas,
-                         multum_bake_report *report) {
-    *atlas = NULL;
-    if (mt_atlas_is_given(&base->plan.options.atlas) && !mt_load_atlas(call, base, atlas, report))
-        return false;
-    report->texture = mt_shape_of(&base->plan.shape);
-    return true;
+/* `report` may be NULL. */
+static bool bake_2d(mt_call *call, const mt_bake_request *request, multum_texture *texture,
+                    multum_bake_report *report) {
+    multum_assembly_report whole;
+    const bool done = mt_bake(call, request, texture, &whole);
+    if (report)
+        *report = whole.bake;
+    return done;
 }
 
-static bool fill_levels(mt_call *call, const mt_base *base, mt_atlas *atlas,
-                        const multum_texture *plain, multum_bake_report *report) {
-    return atlas ? mt_build_atlas_levels(call, base, atlas, plain, report)
-                 : mt_build_levels(call, base, plain, report);
-}
-
-bool mt_bake(mt_call *call, const multum_input *input, const multum_bake_options *options,
-             mt_output *ktx2, multum_texture *texture, multum_bake_report *report) {
-    mt_base base;
-    mt_atlas *atlas;
-    if (!mt_load_base(call, input, options, ktx2, &base, report) ||
-        !find_regions(call, &base, &atlas, report))
-        return false;
-    const bool adopt = mt_base_is_level_0(&base);
-    multum_texture plain = mt_plain_shape(call, &base.plan);
-    if (!mt_allocate_levels(call, &plain, adopt))
-        return false;
-    if (adopt)
-        plain.levels[0].data = base.image.data, base.memory = NULL;
-    if (!fill_levels(call, &base, atlas, &plain, report))
-        return false;
-    if (ktx2 && report->color_spread)
-        ktx2->written_ahead = (mt_extent){0};
-    mt_release_base(call, &base);
-    return mt_compress(call, &base.plan, &plain, texture, report);
-}
-
+/* `needs` says what an empty input lacks. */
 static multum_status bake_to_memory(multum_context *context, const multum_input *input,
                                     const char *needs, const multum_bake_options *options,
                                     multum_texture *texture, multum_bake_report *report) {
+    const mt_bake_request request = mt_request_2d(input, options, NULL);
     mt_call call;
     multum_texture result;
-    multum_bake_report unwanted;
     const bool done = mt_begin(&call, context) && mt_require(&call, texture, "a texture to fill") &&
                       mt_check_bake_options(&call, options) &&
                       mt_require(&call, mt_input_is_given(input), needs) &&
-                      mt_bake(&call, input, options, NULL, &result, report ? report : &unwanted);
+                      bake_2d(&call, &request, &result, report);
     return mt_end_with_texture(&call, done ? &result : NULL, texture);
 }
 
@@ -69,6 +42,35 @@ multum_status multum_bake(multum_context *context, const multum_image *image,
     return bake_to_memory(context, &input, "an image with texels", options, texture, report);
 }
 
+multum_status multum_assemble(multum_context *context, const multum_assembly *assembly,
+                              const multum_bake_options *options, multum_texture *texture,
+                              multum_assembly_report *report) {
+    mt_call call;
+    mt_bake_request request;
+    multum_texture result;
+    multum_assembly_report unwanted;
+    const bool done = mt_begin(&call, context) && mt_require(&call, texture, "a texture to fill") &&
+                      mt_request_assembly(&call, assembly, options, &request) &&
+                      mt_bake(&call, &request, &result, report ? report : &unwanted);
+    return mt_end_with_texture(&call, done ? &result : NULL, texture);
+}
+
+/* Clears the options that would change the shape, the format or level 0 of a texture. */
+static void keep_texture_as_it_is(const multum_texture *texture, multum_bake_options *options) {
+    options->format = texture->format;
+    options->target = MULTUM_TARGET_NONE;
+    options->max_size = 0;
+    options->resize = false;
+    options->flip = false;
+    options->premultiply = false;
+    options->flip_green = false;
+    options->atlas.stop_when_mixed = false;
+    options->swizzle[0] = '\0';
+    options->transfer = MULTUM_TRANSFER_AUTO;
+    if (options->alpha != MULTUM_ALPHA_DATA)
+        options->alpha = MULTUM_ALPHA_AUTO;
+}
+
 static bool generate_levels(mt_call *call, const multum_texture *texture,
                             const multum_bake_options *options, multum_bake_report *report) {
     const mt_format *format = mt_format_of(texture->format);
@@ -76,22 +78,31 @@ static bool generate_levels(mt_call *call, const multum_texture *texture,
         return MT_FAIL(
             call, ARGUMENT,
             "levels are generated for one 2D image in a format such as rgba8; use multum_bake");
-    if (texture->srgb && mt_is_float(format->sample))
+    const bool has_floats = mt_is_float(format->sample);
+    if (texture->srgb && has_floats)
         return MT_FAIL(call, ARGUMENT, "floats hold linear light; clear the texture's srgb");
-    mt_base base;
-    mt_atlas *atlas;
-    return mt_view_base(call, texture, options, &base, report) &&
-           find_regions(call, &base, &atlas, report) &&
-           fill_levels(call, &base, atlas, texture, report);
+    const mt_picture picture = {
+        .image = mt_level_image(texture, 0),
+        .premultiplied = texture->premultiplied,
+        .bottom_up = texture->bottom_up,
+        .says_data = !texture->srgb && !has_floats,
+        .transfer = texture->srgb ? MULTUM_TRANSFER_SRGB : MULTUM_TRANSFER_LINEAR,
+    };
+    const multum_input input = {.image.texels = picture.image.data};
+    mt_bake_request request = mt_request_2d(&input, options, NULL);
+    request.decoded = &picture;
+    request.in_place = texture;
+    keep_texture_as_it_is(texture, &request.options);
+    multum_texture same;
+    return bake_2d(call, &request, &same, report);
 }
 
 multum_status multum_generate_levels(multum_context *context, multum_texture *texture,
                                      const multum_bake_options *options,
                                      multum_bake_report *report) {
     mt_call call;
-    multum_bake_report unwanted;
     if (mt_begin(&call, context) && mt_check_bake_options(&call, options) &&
         mt_check_texture(&call, texture))
-        generate_levels(&call, texture, options, report ? report : &unwanted);
+        generate_levels(&call, texture, options, report);
     return mt_end(&call);
 }

@@ -1,46 +1,47 @@
-/* The base: an input read, planned, and arranged into the output's channels and row order. */
+/* The base is what a mip chain is filtered from: the loaded texels at their own depth and size,
+ * arranged into the channels and row order of the result. */
 #ifndef MT_BAKE_BASE_H
 #define MT_BAKE_BASE_H
 
 #include "bake/plan.h"
 
 typedef struct mt_base {
-    mt_plan plan;
-    mt_image image;   /* in the plan's recoding.from */
+    const mt_plan *plan;
+    mt_image image;   /* in the plan's recoding.from; the first, if there is a stack of them */
     void *memory;     /* the call's block behind the image; NULL if the texels are the caller's */
     const char *path; /* or NULL */
-    /* The normal map, if the plan widens. */
+    /* The level of this image's chain that is the first to be stored. It is the plan's, unless the
+     * image is a level that was given ready-made. */
+    uint32_t first_level;
+    /* The normal map that widens roughness; without data if there is none to use. */
     mt_image normals;
     mt_normal_coding normal_coding;
     void *normal_memory;
-    bool has_early_normals; /* read, but not yet settled */
 } mt_base;
 
-/* `options` are checked, or NULL. Starts the report. Refuses early a 2D bake that would pass the
- * memory cap. If the result is bound for a KTX2 file without zstd, `ktx2` lets level 0 be written
- * while it is decoded; otherwise it is NULL. */
+/* Takes one input through the pipeline as far as its base, for callers that want its texels or its
+ * plan and no texture. `options` are checked; they and `destination` may be NULL. */
 bool mt_load_base(mt_call *call, const multum_input *input, const multum_bake_options *options,
-                  mt_output *ktx2, mt_base *base, multum_bake_report *report);
+                  const mt_destination *destination, mt_base *base, multum_bake_report *report);
 
-/* The same for level 0 of a texture, whose shape and format the plan keeps. */
-bool mt_view_base(mt_call *call, const multum_texture *texture, const multum_bake_options *options,
+/* Makes a base, with no normal map, of one given level. It takes over that level's memory. */
+bool mt_make_base(mt_call *call, const mt_stack *stack, const mt_plan *plan, int level,
                   mt_base *base, multum_bake_report *report);
 
-/* Whether the base's own memory can serve as level 0. */
-static inline bool mt_base_is_level_0(const mt_base *base) {
-    return mt_plan_keeps_base(&base->plan) && base->memory && base->image.pitch > 0;
-}
-
+/* Releases its images, and not its plan. */
 void mt_release_base(mt_call *call, const mt_base *base);
 
-/* The steps of mt_load_base, for a base that is made of several inputs. */
+/* Moves channels and changes values as the plan says, but leaves the row order. `to` is in the
+ * plan's recoding.from, and may be `from` if the base needs no memory of its own. */
+bool mt_arrange_texels(mt_call *call, const mt_plan *plan, const mt_image *from,
+                       const mt_image *to);
 
-bool mt_view_image(mt_call *call, const multum_image *image, mt_picture *picture);
+/* Whether loaded texels of this format cannot be arranged where they are. */
+bool mt_base_needs_memory(const mt_plan *plan, multum_format loaded, bool may_change_them);
 
-/* Gives a base that has its plan the picture's texels. */
-bool mt_arrange_base(mt_call *call, const mt_picture *picture, bool owns_picture, mt_base *base);
-
-/* Settles the wrap, fills in the report, and loads the normal map. */
-bool mt_finish_base(mt_call *call, mt_base *base, multum_bake_report *report);
+/* Whether the first level to be stored holds exactly the base's bytes. */
+static inline bool mt_base_is_stored(const mt_base *base) {
+    return base->first_level == 0 && mt_plan_keeps_texels(base->plan);
+}
 
 #endif

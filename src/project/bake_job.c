@@ -1,7 +1,7 @@
 #include "project/bake_job.h"
 
+#include "bake/files.h"
 #include "bake/options.h"
-#include "bake/stack/rebuild.h"
 #include "base/list.h"
 #include "base/path.h"
 #include "multum/project.h"
@@ -12,8 +12,7 @@ bool mt_bake_job(mt_call *call, mt_hasher hasher, const mt_owners *owners, const
     mt_output output;
     if (!mt_check_side_files(call, &job->settings.options, job->output) ||
         !mt_load_job(call, hasher, job, &files) || !mt_make_parents(call, job->output) ||
-        !mt_bake_to_output(call, job->output, &files.options, mt_bake_any_file, &files.source,
-                           report, &output))
+        !mt_bake_to_output(call, &files.source, job->output, &files.options, report, &output))
         return false;
     mt_hash content = {{0}};
     if (mt_ok(call) && mt_hash_output(&output, &content)) {

@@ -1,6 +1,6 @@
 /* Baking files, each to a texture of its own. */
+#include "bake/files.h"
 #include "bake/options.h"
-#include "bake/stack/rebuild.h"
 #include "base/ascii.h"
 #include "base/folder.h"
 #include "base/input.h"
@@ -22,7 +22,7 @@ multum_status multum_bake_file(multum_context *context, const char *input, const
     multum_bake_report unwanted;
     if (mt_begin(&call, context) && mt_require(&call, input && output, "an input and an output") &&
         mt_check_bake_options(&call, options) && mt_check_distinct(&call, input, output))
-        mt_bake_to_file(&call, output, options, mt_bake_any_file, &(multum_source){input},
+        mt_bake_to_file(&call, &(multum_source){.path = input}, output, options,
                         report ? report : &unwanted);
     return mt_end(&call);
 }
@@ -102,8 +102,8 @@ typedef struct batch_job {
 static void bake_pair(mt_call *call, void *argument, int index) {
     const batch_job *job = argument;
     outcome *own = &job->outcomes[index];
-    mt_bake_to_file(call, own->pair->output, job->options, mt_bake_any_file,
-                    &(multum_source){.path = own->pair->input}, &own->report);
+    mt_bake_to_file(call, &(multum_source){.path = own->pair->input}, own->pair->output,
+                    job->options, &own->report);
 }
 
 static void tell(const multum_batch *batch, const outcome *o) {

@@ -118,7 +118,7 @@ static void look_ahead(mt_call *call, const run *r, const mt_job *job, multum_ba
     if ((!container || mt_holds_an_image(container)) && mt_load_job(call, r->hasher, job, &files) &&
         mt_load_base(call, &(multum_input){.source = files.source}, &files.options, NULL, &base,
                      report) &&
-        base.plan.block_choices)
+        base.plan->block_choices)
         report->texture.format = MULTUM_FORMAT_ANY_ASTC;
 }
 

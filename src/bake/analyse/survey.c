@@ -126,8 +126,7 @@ mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture, bool judge
     return survey;
 }
 
-/* Looks at every texel. */
-static bool is_opaque(mt_call *call, const mt_picture *picture) {
+bool mt_is_opaque(mt_call *call, const mt_picture *picture) {
     enum { SPAN = 1024 };
     const mt_image *image = &picture->image;
     for (int y = 0; y < image->height; y++) {
@@ -143,17 +142,4 @@ static bool is_opaque(mt_call *call, const mt_picture *picture) {
         }
     }
     return true;
-}
-
-void mt_rule_out_alpha(mt_call *call, const mt_picture *picture, mt_survey *survey) {
-    if (survey->has_alpha && survey->is_grey && survey->edges == MT_NO_EDGES)
-        survey->has_alpha = !is_opaque(call, picture);
-}
-
-bool mt_has_idle_hdr_alpha(mt_call *call, const mt_picture *picture,
-                           const multum_bake_options *options) {
-    const mt_format *format = mt_format_of(picture->image.format);
-    return options && options->target == MULTUM_TARGET_DESKTOP && !options->format &&
-           mt_is_float(format->sample) && format->channels == 4 && !picture->opaque &&
-           is_opaque(call, picture);
 }

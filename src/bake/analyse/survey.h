@@ -33,13 +33,7 @@ typedef struct mt_survey {
 /* Edges take most of the time; unless they are judged, there are none. */
 mt_survey mt_survey_picture(mt_call *call, const mt_picture *picture, bool judges_edges);
 
-/* Clears `has_alpha` for a grey picture that is opaque in every texel, as editors often save masks.
- */
-void mt_rule_out_alpha(mt_call *call, const mt_picture *picture, mt_survey *survey);
-
-/* Whether an alpha that is 1 everywhere, as renderers save it, is all that would keep the desktop
- * target from BC6H. */
-bool mt_has_idle_hdr_alpha(mt_call *call, const mt_picture *picture,
-                           const multum_bake_options *options);
+/* Whether alpha is 1 in every texel, and not only in a sample. */
+bool mt_is_opaque(mt_call *call, const mt_picture *picture);
 
 #endif
