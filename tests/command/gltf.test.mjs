@@ -70,6 +70,8 @@ test("an image is found by any spelling of its URI, or in a view", () => {
     "./four.png?v=2",
     `file://${process.cwd()}/four.png`,
     `DATA:image/png;charset=x;base64,${encodeURIComponent(bytes.toString("base64"))}`,
+    `data:image/png;base64,${bytes.toString("base64").replace(/.{30}/g, "$&\r\n ")}`,
+    `data:image/png;base64,${bytes.toString("base64").replaceAll("=", "")}`,
     `data:image/png,${bytes.toString("hex").replace(/../g, "%$&")}`,
   ])
     assert.deepEqual(quarters(square((s) => (s.json.images[0].uri = uri))), upright, uri);
@@ -270,6 +272,7 @@ test("a bad map fails alone", () => {
     [bumpy({}, {}, "gone.png"), /gone\.png: cannot open/],
     [bumpy({}, {}, "cut.png"), /cut\.png: /],
     [bumpy({}, {}, "data:image/png;base64,@@"), /m\.gltf#1: its base64 data is damaged/],
+    [bumpy({}, {}, "data:image/png;base64,QQ==QQ=="), /its base64 data is damaged/],
     [bumpy({}, {}, "https://example.invalid/a.png"), /a\.png is not a file/],
     [badIndex, /materials\[0\], normalTexture: index is 9, but there are 3 textures/],
     [badView, /images\[1\]: bufferView is 9/],

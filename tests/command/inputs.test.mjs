@@ -220,6 +220,47 @@ test("each EXIF orientation is turned upright, wherever its chunk stands", () =>
   });
 });
 
+test("EXIF is read in either byte order and from JPEG and WebP, and damaged tags are absent", () => {
+  const fromHex = (text) => Buffer.from(text.replaceAll(" ", ""), "hex");
+  // Little-endian, with a Make tag before the orientation, and an odd length for WebP to pad.
+  const exif = fromHex(
+    "49492a00 08000000 0200 0f010200 02000000 41000000 12010300 01000000 06000000 00000000 00",
+  );
+  const prefixed = Buffer.concat([Buffer.from("Exif\0\0"), exif]);
+  const widthOf = (file) => t.bake(file).image.width;
+
+  t.tool("convert", "picture.png", "plain.jpg");
+  const jpeg = fs.readFileSync("plain.jpg");
+  const marker = Buffer.from([0xff, 0xe1, 0, prefixed.length + 2]);
+  fs.writeFileSync(
+    "turned.jpg",
+    Buffer.concat([jpeg.subarray(0, 2), marker, prefixed, jpeg.subarray(2)]),
+  );
+  assert.equal(widthOf("turned.jpg"), 21);
+
+  t.tool("convert", "picture.png", "-define", "webp:lossless=true", "bare.webp");
+  fs.writeFileSync("tags.exif", exif);
+  fs.writeFileSync("odd.icc", "odd");
+  t.tool("webpmux", "-set", "icc", "odd.icc", "bare.webp", "-o", "padded.webp");
+  t.tool("webpmux", "-set", "exif", "tags.exif", "padded.webp", "-o", "turned.webp");
+  assert.equal(widthOf("turned.webp"), 21);
+  fs.writeFileSync("cut.webp", fs.readFileSync("turned.webp").subarray(0, -4));
+  t.assertRefused(t.attempt("bake", "cut.webp", "-o", "cut.ktx2"), 1, /cut short/);
+
+  const changed = (at, byte) => Buffer.from(exif).fill(byte, at, at + 1);
+  for (const [tags, width] of [
+    [changed(8, 200), 21], // more entries are counted than there are
+    [exif.subarray(0, 32), 33], // cut within the entry
+    [changed(2, 43), 33], // not TIFF
+    [changed(7, 255), 33], // a directory past the end
+    [changed(24, 4), 33], // of the wrong type
+    [changed(30, 9), 33], // out of range
+  ]) {
+    t.writePng("damaged.png", 33, 21, { first: [t.pngChunk("eXIf", tags)] });
+    assert.equal(widthOf("damaged.png"), width, tags.toString("hex"));
+  }
+});
+
 test("a large level 0, written while it is decoded, is the same as one written afterwards", () => {
   const turn = t.pngChunk("eXIf", exifWithOrientation(3));
   const cases = [
