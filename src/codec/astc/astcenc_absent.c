@@ -28,9 +28,3 @@ const char *mt_bridge_decode(struct astcenc_context *context, const mt_bridge_im
     (void)image;
     return absent;
 }
-
-bool mt_bridge_has_hdr_endpoints(struct astcenc_context *context, const uint8_t block[16]) {
-    (void)context;
-    (void)block;
-    return false;
-}

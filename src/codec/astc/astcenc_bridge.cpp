@@ -75,8 +75,3 @@ const char *mt_bridge_decode(astcenc_context *context, const mt_bridge_image *im
     astcenc_decompress_reset(context);
     return problem(error);
 }
-
-bool mt_bridge_has_hdr_endpoints(astcenc_context *context, const uint8_t block[16]) {
-    astcenc_block_info info;
-    return astcenc_get_block_info(context, block, &info) == ASTCENC_SUCCESS && info.is_hdr_block;
-}

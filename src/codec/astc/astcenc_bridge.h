@@ -45,8 +45,6 @@ void mt_bridge_close(struct astcenc_context *context); /* safe on NULL */
 const char *mt_bridge_encode(struct astcenc_context *context, const mt_bridge_image *image);
 const char *mt_bridge_decode(struct astcenc_context *context, const mt_bridge_image *image);
 
-bool mt_bridge_has_hdr_endpoints(struct astcenc_context *context, const uint8_t block[16]);
-
 #ifdef __cplusplus
 }
 #endif

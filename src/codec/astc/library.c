@@ -125,28 +125,3 @@ bool mt_astcenc_decode(mt_call *call, const multum_encoder *encoder, void *state
     mt_write_column(encoder->format, batch, MT_DECODE, library->texels);
     return true;
 }
-
-/* A void-extent block is one constant colour. Its first nine bits are 0x1FC, and the tenth is set
- * if the colour is HDR. */
-static bool is_hdr_void_extent(const uint8_t *block) {
-    return block[0] == 0xFC && (block[1] & 3) == 3;
-}
-
-bool mt_astc_find_hdr(mt_call *call, multum_format format, const uint8_t *blocks, size_t size,
-                      bool *hdr) {
-    *hdr = false;
-    if (!mt_astcenc_is_linked())
-        return MT_FAIL(call, UNSUPPORTED,
-                       "this build cannot decode ASTC; install libastcenc-dev and build again");
-    const mt_bridge_settings settings = {.profile = MT_ASTC_HDR,
-                                         .block_width = mt_format_of(format)->block_width,
-                                         .block_height = mt_format_of(format)->block_height,
-                                         .decode_only = true};
-    struct astcenc_context *context = NULL;
-    if (!check(call, mt_bridge_open(&settings, &context)))
-        return false;
-    for (const uint8_t *block = blocks; block < blocks + size && !*hdr; block += MT_ASTC_BYTES)
-        *hdr = is_hdr_void_extent(block) || mt_bridge_has_hdr_endpoints(context, block);
-    mt_bridge_close(context);
-    return true;
-}

@@ -34,8 +34,4 @@ bool mt_astcenc_open_state(mt_call *call, const multum_encoder *encoder, bool en
 bool mt_astcenc_encode_column(mt_call *call, const multum_encoder *encoder, mt_astcenc_state *state,
                               void *column, int block_count, bool decodes);
 
-/* Whether any block needs an HDR decoder. */
-bool mt_astc_find_hdr(mt_call *call, multum_format format, const uint8_t *blocks, size_t size,
-                      bool *hdr);
-
 #endif
