@@ -15,8 +15,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const int kind = data[0] % (PACKED + BLOCKS);
     multum_context context = small_context();
     multum_texture texture = {
-        kind < PACKED ? MULTUM_FORMAT_RGB8 + kind : MULTUM_FORMAT_BC1 + kind - PACKED,
-        1 + data[1] % 13, 1 + data[2] % 13, .level_count = 1, .levels = {{(void *)(data + 4)}}};
+        .format = kind < PACKED ? MULTUM_FORMAT_RGB8 + kind : MULTUM_FORMAT_BC1 + kind - PACKED,
+        .width = 1 + data[1] % 13,
+        .height = 1 + data[2] % 13,
+        .level_count = 1,
+        .levels = {{.data = (void *)(data + 4)}},
+    };
     multum_texture decoded;
     multum_texture blocks = {0};
     REQUIRE(succeeded(multum_texture_layout(&context, &texture), &context));
@@ -24,14 +28,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     REQUIRE(succeeded(multum_texture_decode(&context, &texture, (multum_slice){0}, 0, &decoded),
                       &context));
-    const multum_image image = {decoded.levels[0].data, 0, decoded.width, decoded.height,
-                                decoded.format};
+    const multum_image image = {
+        .texels = decoded.levels[0].data,
+        .width = decoded.width,
+        .height = decoded.height,
+        .format = decoded.format,
+    };
     if (data[3] < sizeof encoded / sizeof *encoded)
-        REQUIRE(succeeded(
-            multum_bake(&context, &image,
-                        &(multum_bake_options){MULTUM_ROLE_DATA, encoded[data[3]], .levels = 1},
-                        &blocks, NULL),
-            &context));
+        REQUIRE(succeeded(multum_bake(&context, &image,
+                                      &(multum_bake_options){.role = MULTUM_ROLE_DATA,
+                                                             .format = encoded[data[3]],
+                                                             .levels = 1},
+                                      &blocks, NULL),
+                          &context));
     multum_texture_free(&blocks);
     multum_texture_free(&decoded);
     return 0;

@@ -1,4 +1,5 @@
-/* What the fuzz targets share. Each uses only the public API, and aborts on a broken promise. */
+/* What the fuzz targets share. Each uses only the public API, and aborts if that breaks its
+ * contract. */
 #ifndef MULTUM_FUZZ_H
 #define MULTUM_FUZZ_H
 
@@ -11,8 +12,12 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-#define REQUIRE(condition) \
-    ((condition) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), abort()))
+static inline _Noreturn void fail_requirement(int line, const char *condition) {
+    fprintf(stderr, "line %d: %s\n", line, condition);
+    abort();
+}
+
+#define REQUIRE(condition) ((condition) ? (void)0 : fail_requirement(__LINE__, #condition))
 
 /* The cap is low, so that each run is quick. */
 static inline multum_context small_context(void) {

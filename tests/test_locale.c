@@ -38,7 +38,9 @@ static int enter_locale(void **state) {
 }
 
 static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
+    (void)status;
+    (void)kind;
+    (void)place;
     return remove(path);
 }
 

@@ -137,8 +137,8 @@ static bool finish_entries(mt_call *call, const mt_pairs *pairs) {
 
 static bool check_page(mt_call *call, const char *page, const mt_pairs *pairs) {
     for (const mt_pair *pair = pairs->items; pair < pairs->items + pairs->count; pair++)
-        if (!mt_check_not_read(call, &(multum_source){pair->entry.source}, page) ||
-            !mt_check_not_read(call, &(multum_source){pair->entry.baked}, page) ||
+        if (!mt_check_not_read(call, &(multum_source){.path = pair->entry.source}, page) ||
+            !mt_check_not_read(call, &(multum_source){.path = pair->entry.baked}, page) ||
             !mt_check_side_files(call, &pair->options.meant, page))
             return false;
     return mt_check_page_name(call, page);

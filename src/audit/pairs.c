@@ -1,3 +1,6 @@
+/* Finds what an audit is to compare. Two files are one pair. For two folders, a project's manifest
+ * in the baked one lists the pairs, with the options that each was baked with. Without a manifest,
+ * files pair by their paths within the folders, less their extensions. */
 #include "audit/pairs.h"
 
 #include "bake/settings.h"
@@ -18,7 +21,7 @@ static mt_pair *add_pair(mt_call *call, mt_pairs *pairs, multum_audit_entry entr
     if (!mt_ok(call) || !MT_MAKE_ROOM(call, pairs->items, pairs->count))
         return NULL;
     mt_pair *pair = &pairs->items[pairs->count++];
-    *pair = (mt_pair){entry, *options};
+    *pair = (mt_pair){.entry = entry, .options = *options};
     return pair;
 }
 
@@ -33,15 +36,20 @@ static bool apply(const char *name, const char *text, multum_bake_options *optio
     return !text || multum_set_option(NULL, options, name, text) == MULTUM_OK;
 }
 
+/* The options of one entry of a manifest, whose paths start at `root`. False if it is damaged. */
 static bool read_options(mt_call *call, json_t *item, const char *root,
                          multum_bake_options *listed) {
     const char *normal = mt_name_from_json(call, json_object_get(item, "normal"));
     const char *atlas = mt_name_from_json(call, json_object_get(item, "atlas"));
-    const char *role, *u = NULL, *v = NULL, *name;
-    json_t *settings = NULL, *value;
+    const char *role;
+    const char *wrap_u = NULL;
+    const char *wrap_v = NULL;
+    const char *name;
+    json_t *settings = NULL;
+    json_t *value;
     double cutoff = 0;
-    if (json_unpack(item, "{ss s?F s?[ss] s?o}", "role", &role, "cutoff", &cutoff, "wrap", &u, &v,
-                    "settings", &settings) != 0 ||
+    if (json_unpack(item, "{ss s?F s?[ss] s?o}", "role", &role, "cutoff", &cutoff, "wrap", &wrap_u,
+                    &wrap_v, "settings", &settings) != 0 ||
         cutoff < 0 || cutoff > 1)
         return false;
     json_object_foreach(settings, name, value) {
@@ -55,12 +63,14 @@ static bool read_options(mt_call *call, json_t *item, const char *root,
     listed->atlas.file.path = atlas ? join(call, root, atlas) : NULL;
     listed->detect_wrap = true;
     /* Which channel of packed data holds roughness may be known from its name alone. */
-    return (strcmp(role, "data") == 0 && normal ? true : apply("role", role, listed)) &&
-           apply("wrap", u ? mt_text(call, "%s,%s", u, v) : NULL, listed);
+    const bool leaves_role_open = strcmp(role, "data") == 0 && normal;
+    if (!leaves_role_open && !apply("role", role, listed))
+        return false;
+    return apply("wrap", wrap_u ? mt_text(call, "%s,%s", wrap_u, wrap_v) : NULL, listed);
 }
 
 /* What the caller asked for outweighs the manifest. */
-static void overrule(const multum_bake_options *asked, multum_bake_options *listed) {
+static void override_listed(const multum_bake_options *asked, multum_bake_options *listed) {
     const mt_settings use = mt_settings_of_use(asked);
     MT_FOR_EACH_OPTION (option, use.given)
         mt_copy_option(option, listed, asked);
@@ -70,23 +80,27 @@ static void overrule(const multum_bake_options *asked, multum_bake_options *list
 }
 
 /* What the user named as the source: a folder, or a model. */
-typedef struct scope {
+typedef struct source_scope {
     const char *typed_folder; /* that folder, or the model's, as it was typed */
     const char *folder;       /* the same, absolute and with a final '/' */
     bool is_model;
-} scope;
+} source_scope;
 
 static bool lies_in(const char *path, const char *folder) {
     return strncmp(path, folder, strlen(folder)) == 0;
 }
 
 /* The user may name a project's root, a part of it, or a folder that holds it. */
-static bool is_related(const scope *s, const mt_root *root) {
-    return lies_in(s->folder, root->path) || (!s->is_model && lies_in(root->path, s->folder));
+static bool is_related(const source_scope *scope, const mt_root *root) {
+    return lies_in(scope->folder, root->path) ||
+           (!scope->is_model && lies_in(root->path, scope->folder));
 }
 
-static const char *as_typed(mt_call *call, const scope *s, const char *path) {
-    return lies_in(path, s->folder) ? join(call, s->typed_folder, path + strlen(s->folder)) : path;
+/* Spells an absolute path as the user would have, if it lies in the folder that they typed. */
+static const char *as_typed(mt_call *call, const source_scope *scope, const char *path) {
+    return lies_in(path, scope->folder)
+               ? join(call, scope->typed_folder, path + strlen(scope->folder))
+               : path;
 }
 
 static bool add_listed(mt_call *call, const mt_manifest_entry *listed, const char *root,
@@ -95,31 +109,32 @@ static bool add_listed(mt_call *call, const mt_manifest_entry *listed, const cha
     multum_audit_options own = {.has_layer = options->has_layer, .layer = options->layer};
     if (!mt_ok(call) || (listed->output && !read_options(call, listed->json, root, &own.meant)))
         return false;
-    overrule(&options->meant, &own.meant);
+    override_listed(&options->meant, &own.meant);
     const multum_audit_entry entry = {
-        source, listed->output ? join(call, baked, listed->output) : NULL,
+        .source = source,
+        .baked = listed->output ? join(call, baked, listed->output) : NULL,
         .skipped = listed->output ? NULL : "the project could not bake it"};
     return add_pair(call, pairs, entry, &own);
 }
 
-static bool add_all_listed(mt_call *call, const mt_manifest *manifest, const scope *s,
+static bool add_all_listed(mt_call *call, const mt_manifest *manifest, const source_scope *scope,
                            const char *baked, const multum_audit_options *options,
                            mt_pairs *pairs) {
     bool is_known = false;
     for (size_t i = 0; i < manifest->root_count; i++)
-        is_known |= is_related(s, &manifest->roots[i]);
+        is_known |= is_related(scope, &manifest->roots[i]);
     for (size_t i = 0; i < manifest->count; i++) {
         const mt_manifest_entry *entry = &manifest->entries[i];
         const mt_root *root = &manifest->roots[entry->root];
         const bool is_wanted =
-            lies_in(entry->source, s->folder) ||
-            (is_related(s, root) && (s->is_model || lies_in(root->path, s->folder)));
+            lies_in(entry->source, scope->folder) ||
+            (is_related(scope, root) && (scope->is_model || lies_in(root->path, scope->folder)));
         if (entry->list == MT_LEFTOVERS || (is_known && !is_wanted))
             continue;
         /* A folder that the manifest does not know is a copy of its root. */
-        const char *from = is_known ? as_typed(call, s, root->path) : s->typed_folder;
-        const char *source = is_known ? as_typed(call, s, entry->source)
-                                      : join(call, s->typed_folder, entry->listed_source);
+        const char *from = is_known ? as_typed(call, scope, root->path) : scope->typed_folder;
+        const char *source = is_known ? as_typed(call, scope, entry->source)
+                                      : join(call, scope->typed_folder, entry->listed_source);
         if (!add_listed(call, entry, from, source, baked, options, pairs))
             return false;
     }
@@ -128,16 +143,16 @@ static bool add_all_listed(mt_call *call, const mt_manifest *manifest, const sco
 
 static bool read_manifest(mt_call *call, const char *path, const char *source, const char *baked,
                           const multum_audit_options *options, mt_pairs *pairs) {
-    scope s = {.typed_folder = source, .is_model = !mt_is_folder(source)};
-    if (s.is_model)
-        s.typed_folder = mt_folder_of(call, source);
-    if (!s.typed_folder)
+    source_scope scope = {.typed_folder = source, .is_model = !mt_is_folder(source)};
+    if (scope.is_model)
+        scope.typed_folder = mt_folder_of(call, source);
+    if (!scope.typed_folder)
         return false;
-    s.folder = mt_as_folder(call, mt_absolute_path(call, NULL, s.typed_folder));
+    scope.folder = mt_as_folder(call, mt_absolute_path(call, NULL, scope.typed_folder));
     const char *folder = mt_as_folder(call, mt_absolute_path(call, NULL, baked));
     mt_manifest manifest = {0};
-    const bool done = mt_ok(call) && mt_open_manifest(call, folder, s.folder, &manifest) &&
-                      add_all_listed(call, &manifest, &s, baked, options, pairs);
+    const bool done = mt_ok(call) && mt_open_manifest(call, folder, scope.folder, &manifest) &&
+                      add_all_listed(call, &manifest, &scope, baked, options, pairs);
     mt_close_manifest(&manifest);
     call->subject = path;
     return done ||
@@ -168,41 +183,51 @@ typedef struct named_file {
 } named_file;
 
 static int by_name_and_sources_first(const void *left, const void *right) {
-    const named_file *a = left, *b = right;
+    const named_file *a = left;
+    const named_file *b = right;
     const int order = strcmp(a->name, b->name);
-    return order                          ? order
-           : a->is_source != b->is_source ? b->is_source - a->is_source
-                                          : strcmp(a->path, b->path);
+    if (order)
+        return order;
+    if (a->is_source != b->is_source)
+        return a->is_source ? -1 : 1;
+    return strcmp(a->path, b->path);
 }
 
 static bool name_files(mt_call *call, const char *folder, const mt_paths *files, bool are_sources,
                        named_file *named) {
     for (size_t i = 0; i < files->count; i++) {
-        const char *path = files->items[i], *name = path + strlen(folder);
+        const char *path = files->items[i];
+        const char *name = path + strlen(folder);
         name += *name == '/';
-        named[i] = (named_file){mt_text(call, "%.*s", (int)(mt_extension(path) - name), name), path,
-                                are_sources};
+        named[i] = (named_file){
+            .name = mt_text(call, "%.*s", (int)(mt_extension(path) - name), name),
+            .path = path,
+            .is_source = are_sources,
+        };
     }
     return mt_ok(call);
 }
 
-/* `files` have one name. */
-static void pair_namesakes(mt_call *call, const named_file *files, size_t count,
-                           const mt_normal_maps *maps, const multum_audit_options *options,
-                           mt_pairs *pairs) {
+/* Pairs files that all have one name, of which the sources come first. */
+static void pair_same_names(mt_call *call, const named_file *files, size_t count,
+                            const mt_normal_maps *maps, const multum_audit_options *options,
+                            mt_pairs *pairs) {
     size_t sources = 0;
     while (sources < count && files[sources].is_source)
         sources++;
     for (size_t i = 0; i < count && sources == count; i++)
-        add_pair(call, pairs,
-                 (multum_audit_entry){files[i].path, .skipped = "no baked file has its name"},
-                 options);
+        add_pair(
+            call, pairs,
+            (multum_audit_entry){.source = files[i].path, .skipped = "no baked file has its name"},
+            options);
     for (size_t i = sources; i < count; i++) {
-        const multum_audit_entry entry = {
-            sources == 1 ? files->path : NULL, files[i].path,
-            .skipped = sources == 1 ? NULL
-                       : sources    ? "several sources have its name; audit it by itself"
-                                    : "no source has its name"};
+        multum_audit_entry entry = {.baked = files[i].path};
+        if (sources == 1)
+            entry.source = files->path;
+        else if (sources == 0)
+            entry.skipped = "no source has its name";
+        else
+            entry.skipped = "several sources have its name; audit it by itself";
         mt_pair *pair = add_pair(call, pairs, entry, options);
         if (pair && entry.source && !mt_input_is_given(&options->meant.normal))
             pair->options.meant.normal.source.path = mt_find_normal_map(call, maps, entry.source);
@@ -226,7 +251,7 @@ static bool pair_by_name(mt_call *call, const char *source, const char *baked,
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && strcmp(files[end].name, files[first].name) == 0)
             end++;
-        pair_namesakes(call, files + first, end - first, &maps, options, pairs);
+        pair_same_names(call, files + first, end - first, &maps, options, pairs);
     }
     return mt_ok(call);
 }
@@ -245,7 +270,8 @@ bool mt_find_pairs(mt_call *call, const char *source, const char *baked,
                        "is %s folder, unlike the source; give two files or two folders",
                        pairs->from_folder ? "a" : "not a");
     if (!pairs->from_folder)
-        return add_pair(call, pairs, (multum_audit_entry){source, baked}, options);
+        return add_pair(call, pairs, (multum_audit_entry){.source = source, .baked = baked},
+                        options);
     if (!(has_manifest ? read_manifest(call, manifest, source, baked, options, pairs)
                        : pair_by_name(call, source, baked, options, pairs)))
         return false;

@@ -9,17 +9,17 @@ static int from_left(const void *left, const void *right) {
     return ((const mt_region_span *)left)->left - ((const mt_region_span *)right)->left;
 }
 
-static bool cut_into_spans(mt_call *call, const mt_region_boxes *parts, mt_region_map *map) {
+static bool cut_into_spans(mt_call *call, const mt_region_boxes *boxes, mt_region_map *map) {
     const int height = map->sides[1];
-    const mt_region_box *end = parts->boxes + parts->count;
+    const mt_region_box *end = boxes->boxes + boxes->count;
     const size_t size = ((size_t)height + 1) * sizeof *map->row_starts;
     size_t *starts = mt_allocate(call, size);
     map->row_starts = starts;
     if (!starts)
         return false;
     memset(starts, 0, size);
-    for (const mt_region_box *part = parts->boxes; part < end; part++)
-        for (int y = part->box.top; y < part->box.bottom; y++)
+    for (const mt_region_box *region_box = boxes->boxes; region_box < end; region_box++)
+        for (int y = region_box->box.top; y < region_box->box.bottom; y++)
             starts[y]++;
     for (int y = 0; y < height; y++)
         starts[y + 1] += starts[y];
@@ -27,10 +27,11 @@ static bool cut_into_spans(mt_call *call, const mt_region_boxes *parts, mt_regio
     if (!map->spans)
         return false;
     /* Each row fills from its end, which leaves its start. */
-    for (const mt_region_box *part = parts->boxes; part < end; part++)
-        for (int y = part->box.top; y < part->box.bottom; y++)
-            map->spans[--starts[y]] = (mt_region_span){
-                .left = part->box.left, .right = part->box.right, .region = part->region + 1};
+    for (const mt_region_box *region_box = boxes->boxes; region_box < end; region_box++)
+        for (int y = region_box->box.top; y < region_box->box.bottom; y++)
+            map->spans[--starts[y]] = (mt_region_span){.left = region_box->box.left,
+                                                       .right = region_box->box.right,
+                                                       .region = region_box->region + 1};
     for (int y = 0; y < height; y++)
         qsort(map->spans + starts[y], starts[y + 1] - starts[y], sizeof *map->spans, from_left);
     return true;
@@ -40,15 +41,15 @@ const mt_region_map *mt_map_regions(mt_call *call, const mt_base *base) {
     const int width = base->image.width;
     const int height = base->image.height;
     mt_region_map *map = mt_allocate(call, sizeof *map);
-    mt_region_boxes parts;
-    mt_bitmap rim;
+    mt_region_boxes boxes;
+    mt_bitmap border;
     mt_regions regions;
-    if (!map || !mt_find_region_boxes(call, base, &parts, &rim) ||
-        !mt_make_regions(call, &parts, width, height, &regions))
+    if (!map || !mt_find_region_boxes(call, base, &boxes, &border) ||
+        !mt_make_regions(call, &boxes, width, height, &regions))
         return NULL;
     *map = (mt_region_map){.sides = {width, height}, .last_apart = regions.last_apart};
     mt_release_regions(call, &regions);
-    return cut_into_spans(call, &parts, map) ? map : NULL;
+    return cut_into_spans(call, &boxes, map) ? map : NULL;
 }
 
 uint32_t mt_region_at(const mt_region_map *map, float u, float v) {

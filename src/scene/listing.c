@@ -22,12 +22,14 @@ static const char *field(const json_t *object, const char *key) {
 }
 
 static int by_file_name(const void *first, const void *second) {
-    const mt_manifest_entry *a = first, *b = second;
+    const mt_manifest_entry *a = first;
+    const mt_manifest_entry *b = second;
     return strcmp(mt_file_name(a->source), mt_file_name(b->source));
 }
 
 static int by_file_name_and_output(const void *first, const void *second) {
-    const mt_manifest_entry *a = first, *b = second;
+    const mt_manifest_entry *a = first;
+    const mt_manifest_entry *b = second;
     const int order = by_file_name(a, b);
     return order ? order : strcmp(a->output, b->output);
 }
@@ -74,16 +76,16 @@ static bool have_same_bytes(mt_call *call, const char *a, const char *b) {
 }
 
 /* The entries whose sources have one file name. */
-typedef struct namesakes {
+typedef struct entry_range {
     const mt_manifest_entry *first, *end;
-} namesakes;
+} entry_range;
 
-static namesakes find_namesakes(const mt_manifest *manifest, const char *path) {
+static entry_range find_by_file_name(const mt_manifest *manifest, const char *path) {
     const mt_manifest_entry wanted = {.source = path};
     const mt_manifest_entry *found = NULL;
     if (path && manifest->count)
         found = bsearch(&wanted, manifest->entries, manifest->count, sizeof wanted, by_file_name);
-    namesakes all = {.first = found, .end = found};
+    entry_range all = {.first = found, .end = found};
     while (found && all.first > manifest->entries && by_file_name(all.first - 1, found) == 0)
         all.first--;
     while (found && all.end < manifest->entries + manifest->count &&
@@ -97,7 +99,7 @@ static const mt_manifest_entry *find_entry(const mt_listing *listing, const mt_m
                                            const mt_texture_use *use) {
     const char *path =
         use ? mt_absolute_path(model->call, NULL, model->images[use->image].path) : NULL;
-    const namesakes all = find_namesakes(&listing->manifest, path);
+    const entry_range all = find_by_file_name(&listing->manifest, path);
     for (const mt_manifest_entry *entry = all.first; entry != all.end; entry++)
         if (mt_is_same_source(entry->source, path))
             return entry;
@@ -114,11 +116,12 @@ static bool has_factor(const json_t *settings, const char *name, double factor) 
     return strcmp(*listed ? listed : "1", mt_spell_real(factor, text)) == 0;
 }
 
-/* Each property outweighs all that follow it. */
+/* Scores how well a listed texture suits a material's map. Each property that matches is one bit of
+ * the score, so it outweighs all that follow it. */
 static int suitability(const json_t *texture, const mt_model_material *material, int map,
                        const char *normal) {
     const mt_texture_use *use = material->drawn[map];
-    const multum_material *m = &material->material;
+    const multum_material *rendered = &material->material;
     const json_t *settings = json_object_get(texture, "settings");
     const json_t *wraps = json_object_get(texture, "wrap");
     const char *role = field(texture, "role");
@@ -129,13 +132,13 @@ static int suitability(const json_t *texture, const mt_model_material *material,
         [MT_NORMAL_MAP] = {"normal", "normal"},
         [MT_ROUGHNESS_MAP] = {is_glossy ? "data" : "orm", "roughness"},
     };
-    const double cutoff = is_color ? mt_texel_cutoff(m) : 0;
+    const double cutoff = is_color ? mt_texel_cutoff(rendered) : 0;
     const bool properties[] = {
         strcmp(role, roles[map][0]) == 0 || strcmp(role, roles[map][1]) == 0,
         (strstr(field(settings, "channels"), "srgb") != NULL) == is_glossy,
         fabs(json_number_value(json_object_get(texture, "cutoff")) - cutoff) < 1e-4,
         !is_color || (strcmp(field(settings, "alpha"), "data") == 0) ==
-                         (m->opacity == MULTUM_OPACITY_OPAQUE),
+                         (rendered->opacity == MULTUM_OPACITY_OPAQUE),
         strcmp(field(texture, "normal"), normal) == 0,
         !use->normal || has_factor(settings, "normal-scale", use->normal->factor),
         !use->normal || has_factor(settings, "roughness-factor", use->factor),
@@ -155,7 +158,7 @@ const char *mt_find_listed(const mt_listing *listing, const mt_model *model,
     if (!own)
         return NULL;
     const mt_manifest_entry *normal = find_entry(listing, model, use->normal);
-    const namesakes all = find_namesakes(&listing->manifest, own->source);
+    const entry_range all = find_by_file_name(&listing->manifest, own->source);
     const char *output = NULL;
     int best = -1;
     for (const mt_manifest_entry *entry = all.first; entry != all.end; entry++) {
