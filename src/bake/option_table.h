@@ -4,7 +4,8 @@
  * this table: multum_set_option, the checks before a bake, the help and the argument parser of
  * `multum bake` and `multum audit`, multum.ini, the journal's key, the manifest and the printed
  * commands. So a new option is a field in multum/bake.h and a row in option_table.c. A new sort of
- * value also needs a type, in option_types.c.
+ * value also needs a type, in option_types.c. An option that names a file must also have that file
+ * added to a project's key, depfile and manifest, which treat files by their content and place.
  *
  * The command describes its own options with the same rows, tied to structs of its own. */
 #ifndef MT_BAKE_OPTION_TABLE_H

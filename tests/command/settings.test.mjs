@@ -233,3 +233,39 @@ test("a later layer takes an option back, and one that needs another gives way",
     "tiles.dds": { flip: true, levels: "2", grid: "2x2", spacing: "2" },
   });
 });
+
+test("an image's outputs are numbered by their settings, to six digits", () => {
+  p.png("numbered/leaf.png", "leaf");
+  const materials = [0.75, 0.25, 0.25000003].map((alphaCutoff) => ({
+    ...p.baseColor,
+    alphaMode: "MASK",
+    alphaCutoff,
+  }));
+  p.gltf("numbered/m.gltf", {}, ["leaf.png"], { materials });
+  t.multum("bake", "numbered", "-o", "numbered-out");
+  const made = p.wholeManifest("numbered-out").textures;
+  assert.deepEqual(Object.fromEntries(made.map((entry) => [entry.output, entry.cutoff])), {
+    "leaf.cutout.ktx2": 0.25,
+    "leaf.cutout.2.ktx2": 0.75,
+  });
+});
+
+test("what was only implied goes when the user says otherwise", () => {
+  p.png("implied/leaf.png", "leaf");
+  p.gltf("implied/m.gltf", { ...p.baseColor, alphaMode: "MASK" }, ["leaf.png"]);
+  p.png("implied/wall_rough.png", "grey");
+  p.png("implied/wall_normal.png", "normal");
+  p.png("implied/tile.png");
+  p.gltf("implied/old.gltf", { occlusionTexture: { index: 0 } }, ["tile.png"]);
+  const ini = [
+    "skip = no\n[old.gltf]\nskip = yes",
+    "[leaf.png]\nrole = color",
+    "[wall_rough.png]\nnormal = wall_normal.png",
+  ];
+  fs.writeFileSync("implied/multum.ini", ini.join("\n"));
+  t.multum("bake", "implied", "-o", "implied-out");
+  const made = p.manifestOf("implied-out");
+  assert.equal(made["leaf.png"].settings.cutoff, undefined);
+  assert.equal(made["wall_rough.png"].settings["check-normal"], undefined);
+  assert.equal(made["tile.png"].role, "color");
+});
