@@ -4,10 +4,11 @@
 #include "bake/atlas_sources.h"
 #include "base/memory.h"
 #include "import/model/model.h"
+#include "mip/atlas/fringe.h"
 #include "mip/atlas/gutter.h"
 #include "mip/atlas/opacity.h"
 #include "mip/atlas/region_chain.h"
-#include "mip/atlas/region_spread.h"
+#include "mip/atlas/region_dilate.h"
 
 #include <string.h>
 
@@ -42,7 +43,7 @@ bool mt_load_atlas(mt_call *call, const mt_base *base, mt_atlas **loaded,
         return false;
     mt_release(call, parts.boxes);
     if (atlas->rim.words)
-        mt_drop_background(&base->image, &atlas->regions.levels[0].covered, &atlas->rim);
+        mt_keep_painted_fringe(&base->image, &atlas->regions.levels[0].covered, &atlas->rim);
     const mt_plan *plan = base->plan;
     report->regions = atlas->regions.count;
     report->last_level_apart = mt_clamp(atlas->regions.last_apart - (int)plan->first_level, -1,
@@ -70,7 +71,8 @@ static bool make_chain(void *user, const mt_chain *chain, unsigned *findings) {
             atlas->opaque_count < atlas->regions.count)
             return mt_ok(call);
     }
-    if (atlas->levels.weighting == MT_WEIGHT_IN_PLANES && !mt_allocate_image(call, &job->means))
+    if (atlas->levels.weighting == MT_WEIGHT_IN_PLANES &&
+        !mt_allocate_image(call, &job->region_means))
         return false;
     const bool done = mt_make_region_chain(call, job, findings);
     *findings = for_opaque
@@ -107,8 +109,8 @@ static bool finish_levels(const mt_atlas *atlas) {
         if (mt_plan_dilation(levels, i, &level))
             done = i > atlas->regions.last_apart
                        ? fill_gutters(atlas, i) && mt_dilate(levels->call, &level)
-                       : mt_spread_in_regions(levels->call, &atlas->regions, i, &level,
-                                              &atlas->chain.means);
+                       : mt_dilate_in_regions(levels->call, &atlas->regions, i, &level,
+                                              &atlas->chain.region_means);
         done = done && fill_gutters(atlas, i);
     }
     return done;
@@ -129,13 +131,13 @@ bool mt_build_atlas_levels(mt_call *call, const mt_base *base, mt_atlas *atlas,
     atlas->opaque_count = 0;
     atlas->chain = (mt_region_chain){
         &atlas->regions,
-        .means = {.width = (int)atlas->regions.count, .height = 1, .format = plain->format}};
+        .region_means = {.width = (int)atlas->regions.count, .height = 1, .format = plain->format}};
     if (!mt_start_levels(call, base, plain, 1, levels))
         return false;
     levels->make_chain = make_chain, levels->user = atlas;
     const bool done = mt_filter_levels(levels, report) && mt_fill_level_0(levels, report) &&
                       finish_levels(atlas) && run_passes(atlas);
-    mt_release(call, atlas->chain.means.data);
+    mt_release(call, atlas->chain.region_means.data);
     mt_end_levels(levels);
     mt_release_regions(call, &atlas->regions);
     mt_release(call, atlas->rim.words);

@@ -50,8 +50,8 @@ static bool fill_copy(mt_call *call, const mt_bitmap *covered, mt_wraps wraps, m
         return mt_allocate_image(call, image) && mt_copy_image(call, &from, image) &&
                mt_fill_gutters(call, image, covered, NULL, wraps);
     mt_image map;
-    const bool done = mt_map_stand_ins(call, covered, NULL, wraps, &map) &&
-                      mt_apply_stand_ins(call, &map, &from, image);
+    const bool done =
+        mt_make_remap(call, covered, NULL, wraps, &map) && mt_apply_remap(call, &map, &from, image);
     mt_release(call, map.data);
     return done;
 }
@@ -196,14 +196,14 @@ static bool take_turn(const passes *job, const uint32_t *layers, uint32_t layer)
     const mt_region_level *last = &job->regions->levels[job->depth];
     mt_base base = job->base;
     mt_image map;
-    if (!mt_map_stand_ins(call, &job->regions->levels->covered, job->regions->levels, (mt_wraps){0},
-                          &map))
+    if (!mt_make_remap(call, &job->regions->levels->covered, job->regions->levels, (mt_wraps){0},
+                       &map))
         return false;
     for (const mt_piece *p = last->pieces; p < last->pieces + last->piece_count; p++)
         if (layers[p->region] == layer)
-            mt_claim_stand_ins(job->regions, job->depth, p, &map);
-    if (!mt_apply_stand_ins(call, &map, &job->base.image, &base.image) ||
-        (base.normals.data && !mt_apply_stand_ins(call, &map, &job->base.normals, &base.normals)))
+            mt_claim_support(job->regions, job->depth, p, &map);
+    if (!mt_apply_remap(call, &map, &job->base.image, &base.image) ||
+        (base.normals.data && !mt_apply_remap(call, &map, &job->base.normals, &base.normals)))
         return false;
     mt_release(call, map.data);
     mt_pyramid copy = {.count = job->depth + 1};
@@ -228,7 +228,8 @@ static bool take_turn(const passes *job, const uint32_t *layers, uint32_t layer)
 static bool take_turns(const passes *job) {
     mt_call *call = job->levels->call;
     uint32_t *layers = mt_allocate(call, job->regions->count * sizeof *layers);
-    const uint32_t count = layers ? mt_sort_into_layers(call, job->regions, job->depth, layers) : 0;
+    const uint32_t count =
+        layers ? mt_group_distant_regions(call, job->regions, job->depth, layers) : 0;
     for (uint32_t layer = 0; layer < count && mt_ok(call); layer++)
         take_turn(job, layers, layer);
     mt_release(call, layers);

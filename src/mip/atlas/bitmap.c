@@ -6,9 +6,7 @@
 
 bool mt_allocate_bitmap(mt_call *call, int width, int height, mt_bitmap *bitmap) {
     *bitmap = mt_bitmap_shape(width, height);
-    bitmap->words = mt_allocate(call, mt_bitmap_words(bitmap) * sizeof(uint64_t));
-    if (bitmap->words)
-        mt_clear_bitmap(bitmap);
+    bitmap->words = mt_allocate_zeroed(call, mt_bitmap_words(bitmap) * sizeof(uint64_t));
     return bitmap->words;
 }
 
@@ -32,11 +30,12 @@ int mt_find_bit(const mt_bitmap *bitmap, int left, int right, int y, bool value)
 
 void mt_flip_bitmap(const mt_bitmap *bitmap) {
     for (int y = 0; y < bitmap->height / 2; y++) {
-        uint64_t *top = mt_word_at(bitmap, 0, y),
-                 *bottom = mt_word_at(bitmap, 0, bitmap->height - 1 - y);
+        uint64_t *top = mt_word_at(bitmap, 0, y);
+        uint64_t *bottom = mt_word_at(bitmap, 0, bitmap->height - 1 - y);
         for (size_t i = 0; i < bitmap->stride; i++) {
             const uint64_t word = top[i];
-            top[i] = bottom[i], bottom[i] = word;
+            top[i] = bottom[i];
+            bottom[i] = word;
         }
     }
 }

@@ -1,241 +1,299 @@
-/* Every region has a chain of its own, as floats. A batch of regions at a time is taken through
- * the first levels, so that the largest floats stay in the cache. */
+/* Every region has a private chain of unrounded floats, kept in packed levels (rows.h). Each level
+ * of a region is filtered from its own level before, never from the atlas's. So even after regions
+ * begin to share texels, the mixing stays in those texels and is not carried down the chain.
+ *
+ * 1. Large aligned rectangles are taken down BATCH_DEPTH levels by the ordinary chain (aligned.c).
+ * 2. The other regions are taken down as far on patch sheets (patch_sheet.c), a batch of regions at
+ *    a time, so that the floats of the largest levels stay in the cache and are never all stored.
+ * 3. The remaining levels are made on patch sheets for all regions at once.
+ * 4. Each shared texel gets the mean of its regions' values (means.c).
+ * 5. If the regions come to outnumber the texels, the rest is filtered as one picture. */
 #include "mip/atlas/region_chain.h"
 
 #include "base/memory.h"
 #include "base/scheduler.h"
 #include "mip/atlas/aligned.h"
-#include "mip/atlas/blend.h"
 #include "mip/atlas/gutter.h"
+#include "mip/atlas/means.h"
 #include "mip/atlas/patch_sheet.h"
 
-/* A batch has this many texels on level 1 for each worker, or one region that has more. */
-enum { BATCH_TEXELS = 3 << 16, BATCH_DEPTH = 3 };
+enum {
+    BATCH_TEXELS = 3 << 16, /* a batch ends once it has this many texels of level 1 per worker */
+    BATCH_DEPTH = 3
+};
 
-typedef struct making {
+typedef struct level_state {
+    mt_patch_plan plan;      /* for patches from the level before */
+    mt_region_texels texels; /* of the current batch if above BATCH_DEPTH, else of every region */
+    mt_means shared_means;
+} level_state;
+
+typedef struct chain_job {
     mt_call *call;
-    const mt_region_chain *job;
-    int count; /* of the levels that have regions, after level 0 */
+    const mt_region_chain *chains;
+    const mt_regions *regions;
+    int last_level; /* the last that is made region by region */
     size_t batch_texels;
     mt_patch_sheets *sheets;
-    struct level {
-        mt_patching patching; /* from the level before */
-        mt_region_texels texels;
-        mt_blend shared;
-    } levels[MULTUM_MAX_LEVELS];
-    mt_blend means, last; /* the second is for a chain that goes on past those levels */
+    level_state levels[MULTUM_MAX_LEVELS];
+    mt_means region_means;
+    mt_means last_level_means; /* of all that level's covered texels, for step 5 */
     unsigned findings;
-} making;
+} chain_job;
 
-/* Past the last region, these give the ends. */
-static size_t first_piece(const making *m, int index, uint32_t region) {
-    const mt_region_level *level = &m->job->regions->levels[index];
-    return region < m->job->regions->count ? level->regions[region].first_piece
-                                           : level->piece_count;
-}
-
-static size_t first_texel(const making *m, int index, uint32_t region) {
-    const mt_region_level *level = &m->job->regions->levels[index];
-    return region < m->job->regions->count
-               ? level->pieces[level->regions[region].first_piece].first_texel
-               : level->texel_count;
-}
-
-static bool needs_no_batch(const making *m, uint32_t region) {
-    return m->count >= BATCH_DEPTH && mt_is_aligned_box(m->job, region, BATCH_DEPTH);
-}
-
+/* Consecutive regions. Their pieces, and their packed texels, are consecutive too. */
 typedef struct batch {
     uint32_t first, end;
 } batch;
 
-/* Starts from a zeroed batch. */
-static bool next_batch(const making *m, batch *b) {
-    const uint32_t count = m->job->regions->count;
-    for (b->first = b->end; b->first < count && needs_no_batch(m, b->first);)
-        b->first++;
-    for (b->end = b->first + 1;
-         b->end < count && !needs_no_batch(m, b->end) &&
-         first_texel(m, 1, b->end) - first_texel(m, 1, b->first) < m->batch_texels;)
-        b->end++;
-    return b->first < count;
+/* The index of a region's first piece or, past the last region, the number of pieces. */
+static size_t first_piece(const chain_job *job, int level, uint32_t region) {
+    const mt_region_level *shapes = &job->regions->levels[level];
+    return region < job->regions->count ? shapes->regions[region].first_piece : shapes->piece_count;
 }
 
-/* A region's edge is treated as an image's would be, if that did not repeat. */
-static bool reflects(const mt_chain *chain, multum_wrap wrap) {
-    wrap = wrap == MULTUM_WRAP_REPEAT ? MULTUM_WRAP_CLAMP : wrap;
+/* The same for the texels of a packed level. */
+static size_t first_texel(const chain_job *job, int level, uint32_t region) {
+    const mt_region_level *shapes = &job->regions->levels[level];
+    if (region == job->regions->count)
+        return shapes->texel_count;
+    return shapes->pieces[shapes->regions[region].first_piece].first_texel;
+}
+
+static size_t texel_count(const chain_job *job, int level, batch range) {
+    return first_texel(job, level, range.end) - first_texel(job, level, range.first);
+}
+
+static bool is_aligned(const chain_job *job, uint32_t region) {
+    return job->last_level >= BATCH_DEPTH && mt_is_aligned_box(job->regions, region, BATCH_DEPTH);
+}
+
+/* Moves on to the next batch, which has no aligned rectangle in it. Start from a zeroed batch.
+ * Returns false when there are no more. */
+static bool next_batch(const chain_job *job, batch *range) {
+    const uint32_t count = job->regions->count;
+    range->first = range->end;
+    while (range->first < count && is_aligned(job, range->first))
+        range->first++;
+    range->end = range->first + 1;
+    while (range->end < count && !is_aligned(job, range->end) &&
+           texel_count(job, 1, *range) < job->batch_texels)
+        range->end++;
+    return range->first < count;
+}
+
+/* The most texels of a level that are held at once. */
+static size_t texels_held(const chain_job *job, int level) {
+    if (level >= BATCH_DEPTH)
+        return job->regions->levels[level].texel_count;
+    size_t most = 0;
+    for (batch range = {0}; next_batch(job, &range);)
+        if (texel_count(job, level, range) > most)
+            most = texel_count(job, level, range);
+    return most;
+}
+
+/* A region's edge is padded as the chain pads the edge of an image that does not repeat. */
+static bool mirrors_edges(const mt_chain *chain, multum_wrap wrap) {
+    if (wrap == MULTUM_WRAP_REPEAT)
+        wrap = MULTUM_WRAP_CLAMP;
     return mt_plan_axis(chain->filter, 2, wrap).wrap == MULTUM_WRAP_MIRROR;
 }
 
-static bool start_level(making *m, int index) {
-    const mt_chain *chain = &m->job->chain;
-    const mt_region_level *regions = &m->job->regions->levels[index];
-    const multum_format floats = mt_planes_format(chain->recoding.load);
-    const size_t size = mt_format_of(floats)->block_size;
-    size_t texels = index < BATCH_DEPTH ? 0 : regions->texel_count;
-    for (batch b = {0}; index < BATCH_DEPTH && next_batch(m, &b);) {
-        const size_t own = first_texel(m, index, b.end) - first_texel(m, index, b.first);
-        texels = own > texels ? own : texels;
-    }
-    struct level *level = &m->levels[index];
-    *level = (struct level){
-        {m->call->cpu,
-         m->job->regions->levels,
-         regions - 1,
-         mt_wraps_of(chain->wrap_u, chain->wrap_v),
-         {chain->filter->radius, reflects(chain, chain->wrap_u), reflects(chain, chain->wrap_v)}},
-        {{mt_allocate(m->call, texels * size), 0, size},
-         {mt_allocate(m->call, texels * sizeof(float)), 0, sizeof(float)}}};
-    return mt_ok(m->call) &&
-           mt_start_patching(m->call, &level->patching, mt_filter_rings(chain->filter)) &&
-           (!regions->shared.words ||
-            mt_start_blend(m->call, &regions->shared, 0, floats, &level->shared));
+static mt_rows allocate_packed(mt_call *call, size_t texels, size_t size) {
+    return (mt_rows){.data = mt_allocate(call, texels * size), .size = size};
 }
 
-/* Each sheet would report a stage of its own, from 0 to 1. */
-static bool halve_quietly(making *m, mt_halving halving) {
-    mt_call *call = m->call;
+static bool start_level(chain_job *job, int level) {
+    mt_call *call = job->call;
+    const mt_chain *chain = &job->chains->chain;
+    const mt_bitmap *shared = &job->regions->levels[level].shared;
+    const multum_format floats = mt_planes_format(chain->recoding.load);
+    const size_t texels = texels_held(job, level);
+    level_state *state = &job->levels[level];
+    state->plan = (mt_patch_plan){.cpu = call->cpu,
+                                  .base = &job->regions->levels[0],
+                                  .finer = &job->regions->levels[level - 1],
+                                  .wraps = mt_wraps_of(chain->wrap_u, chain->wrap_v),
+                                  .padding = {.reach = chain->filter->radius,
+                                              .mirrors_x = mirrors_edges(chain, chain->wrap_u),
+                                              .mirrors_y = mirrors_edges(chain, chain->wrap_v)}};
+    state->texels.values = allocate_packed(call, texels, mt_format_of(floats)->block_size);
+    state->texels.areas = allocate_packed(call, texels, sizeof(float));
+    if (!mt_ok(call) || !mt_make_cell_weights(call, &state->plan, mt_filter_rings(chain->filter)))
+        return false;
+    return !shared->words || mt_start_texel_means(call, shared, floats, &state->shared_means);
+}
+
+/* Makes the translucent regions' pieces and then the opaque ones', each with their own chain. The
+ * progress callback is muted, since every call would report a stage of its own from 0 to 1. */
+static bool downsample_quietly(chain_job *job, mt_piece_request request) {
+    mt_call *call = job->call;
     const multum_context *context = call->context;
-    const size_t total = call->work_total, done = call->work_done;
+    const size_t work_total = call->work_total;
+    const size_t work_done = call->work_done;
     multum_context quiet = *context;
     quiet.progress = (multum_progress){0};
     call->context = &quiet;
     for (int opaque = 0; opaque < 2; opaque++) {
-        halving.opaque = opaque, halving.chain = opaque ? &m->job->opaque_chain : &m->job->chain;
-        if (halving.chain->filter)
-            mt_halve_pieces(call, m->sheets, &halving, &m->findings);
+        request.opaque = opaque;
+        request.chain = opaque ? &job->chains->opaque_chain : &job->chains->chain;
+        if (request.chain->filter)
+            mt_downsample_pieces(call, job->sheets, &request, &job->findings);
     }
-    call->context = context, call->work_total = total, call->work_done = done;
+    call->context = context;
+    call->work_total = work_total;
+    call->work_done = work_done;
     return mt_ok(call);
 }
 
-static void add_to_blends(const making *m, int index, batch b, bool to_means) {
-    const mt_regions *regions = m->job->regions;
-    const struct level *level = &m->levels[index];
-    const mt_coding *load = &m->job->chain.recoding.load;
-    for (size_t i = first_piece(m, index, b.first); i < first_piece(m, index, b.end); i++) {
-        const mt_piece *piece = &regions->levels[index].pieces[i];
-        const mt_blend_source source = {level->texels,
-                                        regions->opaque[piece->region] ? load : NULL};
-        mt_add_to_blend(&level->shared, piece, &source);
-        if (to_means)
-            mt_add_to_blend(&m->means, piece, &source);
-        if (index == m->count)
-            mt_add_to_blend(&m->last, piece, &source);
+/* Adds a batch's new texels to each of the means that wants them. */
+static void add_to_means(const chain_job *job, int level, batch range, bool to_region_means) {
+    const level_state *state = &job->levels[level];
+    const size_t end = first_piece(job, level, range.end);
+    for (size_t i = first_piece(job, level, range.first); i < end; i++) {
+        const mt_piece *piece = &job->regions->levels[level].pieces[i];
+        const mt_coding *load =
+            job->regions->opaque[piece->region] ? &job->chains->chain.recoding.load : NULL;
+        mt_add_to_means(&state->shared_means, piece, &state->texels, load);
+        if (to_region_means)
+            mt_add_to_means(&job->region_means, piece, &state->texels, load);
+        if (level == job->last_level)
+            mt_add_to_means(&job->last_level_means, piece, &state->texels, load);
     }
 }
 
-static bool make_regions(making *m, int index, batch b) {
-    const mt_regions *regions = m->job->regions;
-    struct level *level = &m->levels[index];
-    if (index < BATCH_DEPTH)
-        level->texels.values.first_texel = level->texels.weights.first_texel =
-            first_texel(m, index, b.first);
-    mt_halving halving = {&level->patching,
-                          .level = index,
-                          first_piece(m, index, b.first),
-                          first_piece(m, index, b.end),
-                          .from = level[-1].texels,
-                          level->texels};
-    if (!halve_quietly(m, halving) ||
-        !mt_advance(m->call, first_texel(m, index, b.end) - first_texel(m, index, b.first)))
+static bool downsample_batch(chain_job *job, int level, batch range) {
+    level_state *state = &job->levels[level];
+    if (level < BATCH_DEPTH) {
+        state->texels.values.first_texel = first_texel(job, level, range.first);
+        state->texels.areas.first_texel = state->texels.values.first_texel;
+    }
+    const mt_piece_request request = {.plan = &state->plan,
+                                      .level = level,
+                                      .first_piece = first_piece(job, level, range.first),
+                                      .end_piece = first_piece(job, level, range.end),
+                                      .from = job->levels[level - 1].texels,
+                                      .to = state->texels};
+    if (!downsample_quietly(job, request) || !mt_advance(job->call, texel_count(job, level, range)))
         return false;
-    add_to_blends(m, index, b, index == regions->last_apart + 1);
+    add_to_means(job, level, range, level == job->regions->last_apart + 1);
     return true;
 }
 
-static bool make_aligned_boxes(making *m) {
-    const mt_regions *regions = m->job->regions;
-    if (m->count < BATCH_DEPTH)
+/* Step 1. */
+static bool downsample_aligned(chain_job *job) {
+    if (job->last_level < BATCH_DEPTH)
         return true;
-    if (!mt_halve_aligned_boxes(m->call, m->job, BATCH_DEPTH, m->levels[BATCH_DEPTH].texels.values,
-                                &m->findings))
+    if (!mt_downsample_aligned_boxes(job->call, job->chains, BATCH_DEPTH,
+                                     job->levels[BATCH_DEPTH].texels.values, &job->findings))
         return false;
-    for (uint32_t i = 0; i < regions->count; i++)
-        if (needs_no_batch(m, i))
-            add_to_blends(m, BATCH_DEPTH, (batch){i, i + 1}, regions->last_apart < BATCH_DEPTH);
+    /* These have no floats on the levels above, so any mean that was due there is taken here. */
+    const bool to_region_means = job->regions->last_apart < BATCH_DEPTH;
+    for (uint32_t i = 0; i < job->regions->count; i++)
+        if (is_aligned(job, i))
+            add_to_means(job, BATCH_DEPTH, (batch){i, i + 1}, to_region_means);
     return true;
 }
 
-static void release_texels(const making *m, int index) {
-    mt_release(m->call, m->levels[index].texels.weights.data);
-    mt_release(m->call, m->levels[index].texels.values.data);
-}
-
-static bool end_level(const making *m, int index, const mt_recoding *from_floats) {
-    mt_end_patching(m->call, &m->levels[index].patching);
-    release_texels(m, index);
-    return mt_end_blend(m->call, &m->levels[index].shared, from_floats,
-                        &m->job->chain.targets[index - 1]);
-}
-
-static size_t work_on_sheets(const making *m) {
+/* Steps 2 and 3. */
+static bool downsample_on_sheets(chain_job *job) {
+    const int depth = mt_min(BATCH_DEPTH, job->last_level);
+    const batch all = {0, job->regions->count};
     size_t work = 0;
-    for (batch b = {0}; next_batch(m, &b);)
-        for (int i = 1; i <= mt_min(BATCH_DEPTH, m->count); i++)
-            work += first_texel(m, i, b.end) - first_texel(m, i, b.first);
-    for (int i = BATCH_DEPTH + 1; i <= m->count; i++)
-        work += m->job->regions->levels[i].texel_count;
-    return work;
-}
-
-static bool make_levels(making *m) {
-    const uint32_t count = m->job->regions->count;
-    const int depth = mt_min(BATCH_DEPTH, m->count);
-    for (int i = 1; i <= m->count; i++)
-        if (!start_level(m, i))
-            return false;
-    if (!make_aligned_boxes(m) || !mt_start_stage(m->call, "filter", work_on_sheets(m)))
+    for (batch range = {0}; next_batch(job, &range);)
+        for (int level = 1; level <= depth; level++)
+            work += texel_count(job, level, range);
+    for (int level = depth + 1; level <= job->last_level; level++)
+        work += texel_count(job, level, all);
+    if (!mt_start_stage(job->call, "filter", work))
         return false;
-    for (batch b = {0}; next_batch(m, &b);)
-        for (int i = 1; i <= depth; i++)
-            if (!make_regions(m, i, b))
+
+    for (batch range = {0}; next_batch(job, &range);)
+        for (int level = 1; level <= depth; level++)
+            if (!downsample_batch(job, level, range))
                 return false;
-    for (int i = depth + 1; i <= m->count; i++)
-        if (!make_regions(m, i, (batch){0, count}))
+    for (int level = depth + 1; level <= job->last_level; level++)
+        if (!downsample_batch(job, level, all))
             return false;
-    const mt_recoding from_floats = mt_chain_from(&m->job->chain, 0, (mt_image){0}).recoding;
-    for (int i = m->count; i > 0; i--)
-        if (!end_level(m, i, &from_floats))
-            return false;
-    return mt_end_blend(m->call, &m->means, &from_floats, &m->job->means);
+    return true;
 }
 
-/* Once regions outnumber the texels, what is left of the chain is made from the whole picture. */
-static bool finish_as_one(const making *m) {
-    const mt_chain *whole = &m->job->chain;
-    const mt_bitmap *covered = m->last.which;
-    mt_chain rest = mt_chain_from(whole, m->count,
+/* Step 4. Also releases the levels' floats. */
+static bool store_means(const chain_job *job) {
+    const mt_chain *chain = &job->chains->chain;
+    const mt_recoding from_floats = mt_chain_from(chain, 0, (mt_image){0}).recoding;
+    for (int level = job->last_level; level > 0; level--) {
+        const level_state *state = &job->levels[level];
+        mt_release_cell_weights(job->call, &state->plan);
+        mt_release(job->call, state->texels.areas.data);
+        mt_release(job->call, state->texels.values.data);
+        if (!mt_store_means(job->call, &state->shared_means, &from_floats,
+                            &chain->targets[level - 1]))
+            return false;
+    }
+    return mt_store_means(job->call, &job->region_means, &from_floats, &job->chains->region_means);
+}
+
+/* Step 5. */
+static bool finish_as_one_picture(const chain_job *job) {
+    mt_call *call = job->call;
+    const mt_chain *whole = &job->chains->chain;
+    const mt_bitmap *covered = &job->regions->levels[job->last_level].covered;
+    mt_chain rest = mt_chain_from(whole, job->last_level,
                                   (mt_image){.width = covered->width, .height = covered->height});
-    rest.count = whole->count - m->count, rest.targets = whole->targets + m->count;
-    const mt_recoding as_they_are = {rest.recoding.load, rest.recoding.load};
+    rest.count = whole->count - job->last_level;
+    rest.targets = whole->targets + job->last_level;
+    const mt_recoding unchanged = {.load = rest.recoding.load, .store = rest.recoding.load};
+    const mt_wraps wraps = mt_wraps_of(whole->wrap_u, whole->wrap_v);
     unsigned findings;
-    const bool done = mt_allocate_image(m->call, &rest.source) &&
-                      mt_end_blend(m->call, &m->last, &as_they_are, &rest.source) &&
-                      mt_fill_gutters(m->call, &rest.source, covered, NULL,
-                                      mt_wraps_of(whole->wrap_u, whole->wrap_v)) &&
-                      mt_make_chain(m->call, &rest, &findings);
-    mt_release(m->call, rest.source.data);
+    const bool done = mt_allocate_image(call, &rest.source) &&
+                      mt_store_means(call, &job->last_level_means, &unchanged, &rest.source) &&
+                      mt_fill_gutters(call, &rest.source, covered, NULL, wraps) &&
+                      mt_make_chain(call, &rest, &findings);
+    mt_release(call, rest.source.data);
     return done;
 }
 
-bool mt_make_region_chain(mt_call *call, const mt_region_chain *job, unsigned *findings) {
+static bool has_levels_beyond_regions(const chain_job *job) {
+    return job->last_level < job->chains->chain.count;
+}
+
+static bool allocate_job(chain_job *job) {
     const mt_regions *regions = job->regions;
-    const multum_format floats = mt_planes_format(job->chain.recoding.load);
-    making m = {call, job, mt_min(job->chain.count, regions->level_count - 1),
-                BATCH_TEXELS * (size_t)mt_workers_for(call, regions->levels->texel_count),
-                .levels[0].texels.values = mt_rows_of(&job->chain.source)};
-    *findings = 0;
-    if (!m.count)
-        return true;
-    m.sheets = mt_allocate_patch_sheets(call, regions, &job->chain);
-    const bool goes_on = m.count < job->chain.count;
-    if (!m.sheets ||
-        (job->means.data && !mt_start_blend(call, NULL, regions->count, floats, &m.means)) ||
-        (goes_on && !mt_start_blend(call, &regions->levels[m.count].covered, 0, floats, &m.last)) ||
-        !make_levels(&m))
+    const multum_format floats = mt_planes_format(job->chains->chain.recoding.load);
+    job->sheets = mt_allocate_patch_sheets(job->call, regions, &job->chains->chain);
+    if (!job->sheets)
         return false;
-    mt_release_patch_sheets(call, m.sheets);
-    *findings = m.findings;
-    return !goes_on || finish_as_one(&m);
+    if (job->chains->region_means.data &&
+        !mt_start_region_means(job->call, regions->count, floats, &job->region_means))
+        return false;
+    if (has_levels_beyond_regions(job) &&
+        !mt_start_texel_means(job->call, &regions->levels[job->last_level].covered, floats,
+                              &job->last_level_means))
+        return false;
+    for (int level = 1; level <= job->last_level; level++)
+        if (!start_level(job, level))
+            return false;
+    return true;
+}
+
+bool mt_make_region_chain(mt_call *call, const mt_region_chain *chains, unsigned *findings) {
+    const mt_regions *regions = chains->regions;
+    const int workers = mt_workers_for(call, regions->levels[0].texel_count);
+    chain_job job = {.call = call,
+                     .chains = chains,
+                     .regions = regions,
+                     .last_level = mt_min(chains->chain.count, regions->level_count - 1),
+                     .batch_texels = BATCH_TEXELS * (size_t)workers,
+                     .levels[0].texels.values = mt_rows_of(&chains->chain.source)};
+    *findings = 0;
+    if (job.last_level == 0)
+        return true;
+    if (!allocate_job(&job) || !downsample_aligned(&job) || !downsample_on_sheets(&job) ||
+        !store_means(&job))
+        return false;
+    mt_release_patch_sheets(call, job.sheets);
+    *findings = job.findings;
+    return !has_levels_beyond_regions(&job) || finish_as_one_picture(&job);
 }

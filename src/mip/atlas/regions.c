@@ -1,226 +1,279 @@
+/* Builds the regions' shapes on every level from the boxes of level 0.
+ *
+ * On each level, every region's bounds are cut into pieces. A rectangle's pieces are then complete.
+ * Any other shape takes two passes: the first finds each piece's tight box, which says how much
+ * memory its mask needs, and the second fills the mask. Level 0's masks come from the boxes, and a
+ * smaller level's are the OR of each texel's children. Last, the pieces are drawn into the level's
+ * `covered` bitmap, and a texel that is drawn twice is `shared`. */
 #include "mip/atlas/regions.h"
 
 #include "base/memory.h"
 #include "mip/atlas/window.h"
 
-#include <string.h>
-
-/* All the room that a piece has. */
-static mt_box cell_of(const mt_region *region, int column, int row) {
-    const mt_box cell = {column * MT_PIECE_SIDE, row * MT_PIECE_SIDE, (column + 1) * MT_PIECE_SIDE,
-                         (row + 1) * MT_PIECE_SIDE};
+/* The square of a region's grid that a piece lies in, clipped to the region's bounds. */
+static mt_box grid_square(const mt_region *region, int column, int row) {
+    const int left = region->bounds.left + column * MT_PIECE_SIDE;
+    const int top = region->bounds.top + row * MT_PIECE_SIDE;
     return mt_box_overlap(region->bounds,
-                          mt_box_moved(cell, region->bounds.left, region->bounds.top));
+                          (mt_box){left, top, left + MT_PIECE_SIDE, top + MT_PIECE_SIDE});
 }
 
-/* The pieces of a box are complete; the others start empty. */
-static bool cut_into_pieces(mt_call *call, uint32_t count, mt_region_level *level) {
-    for (mt_region *region = level->regions; region < level->regions + count; region++) {
-        region->first_piece = level->piece_count;
-        level->piece_count += mt_box_area(mt_pieces_under(region, region->bounds));
+/* Allocates the level's pieces. A rectangle's fill their squares, and all others start empty. */
+static bool cut_into_pieces(mt_call *call, uint32_t region_count, mt_region_level *level) {
+    for (uint32_t i = 0; i < region_count; i++) {
+        level->regions[i].first_piece = level->piece_count;
+        level->piece_count += mt_piece_count(&level->regions[i]);
     }
-    mt_piece *piece = level->pieces = mt_allocate(call, level->piece_count * sizeof *piece);
-    for (uint32_t i = 0; piece && i < count; i++) {
-        const mt_region *region = &level->regions[i];
-        const mt_box all = mt_pieces_under(region, region->bounds);
-        for (int row = 0; row < all.bottom; row++)
-            for (int column = 0; column < all.right; column++)
-                *piece++ =
-                    (mt_piece){region->is_box ? cell_of(region, column, row) : (mt_box){0}, i};
-    }
-    return level->pieces;
-}
-
-static bool allocate_rows(mt_call *call, mt_region_level *level) {
-    size_t count = 0;
-    for (const mt_piece *p = level->pieces; p < level->pieces + level->piece_count; p++)
-        count += level->regions[p->region].is_box ? 0 : (size_t)mt_box_height(p->box);
-    uint64_t *next = level->rows = mt_allocate(call, count * sizeof *next);
-    if (!next)
+    level->pieces = mt_allocate(call, level->piece_count * sizeof *level->pieces);
+    if (!level->pieces)
         return false;
-    memset(next, 0, count * sizeof *next);
-    for (mt_piece *p = level->pieces; p < level->pieces + level->piece_count; p++)
-        if (!level->regions[p->region].is_box)
-            p->rows = next, next += mt_box_height(p->box);
+    mt_piece *piece = level->pieces;
+    for (uint32_t i = 0; i < region_count; i++) {
+        const mt_region *region = &level->regions[i];
+        const mt_box grid = mt_pieces_under(region, region->bounds);
+        for (int row = 0; row < grid.bottom; row++) {
+            for (int column = 0; column < grid.right; column++, piece++) {
+                *piece = (mt_piece){.region = i};
+                if (region->is_box)
+                    piece->box = grid_square(region, column, row);
+            }
+        }
+    }
     return true;
 }
 
-/* Grows the pieces' boxes until they have rows, and then fills those. */
-static void add_part(const mt_region_level *level, const mt_region_box *part) {
-    const mt_region *region = &level->regions[part->region];
-    const mt_box under = region->is_box ? (mt_box){0} : mt_pieces_under(region, part->box);
+/* Gives an empty mask to each piece whose region is not a rectangle. */
+static bool allocate_masks(mt_call *call, mt_region_level *level) {
+    const mt_piece *end = level->pieces + level->piece_count;
+    size_t rows = 0;
+    for (const mt_piece *piece = level->pieces; piece < end; piece++)
+        if (!level->regions[piece->region].is_box)
+            rows += (size_t)mt_box_height(piece->box);
+    level->masks = mt_allocate_zeroed(call, rows * sizeof *level->masks);
+    if (!level->masks)
+        return false;
+    uint64_t *next = level->masks;
+    for (mt_piece *piece = level->pieces; piece < end; piece++) {
+        if (!level->regions[piece->region].is_box) {
+            piece->mask = next;
+            next += mt_box_height(piece->box);
+        }
+    }
+    return true;
+}
+
+/* Grows the pieces under a box to hold it and, if they have masks yet, sets its bits in those. */
+static void add_box(const mt_region_level *level, const mt_region_box *given) {
+    const mt_region *region = &level->regions[given->region];
+    if (region->is_box)
+        return;
+    const mt_box under = mt_pieces_under(region, given->box);
     for (int row = under.top; row < under.bottom; row++) {
         for (int column = under.left; column < under.right; column++) {
             mt_piece *piece = mt_piece_at(level, region, column, row);
-            const mt_box box = mt_box_overlap(part->box, cell_of(region, column, row));
+            const mt_box box = mt_box_overlap(given->box, grid_square(region, column, row));
             piece->box = mt_box_around(piece->box, box);
-            for (int y = box.top; piece->rows && y < box.bottom; y++)
-                piece->rows[y - piece->box.top] |= mt_low_bits(mt_box_width(box))
-                                                   << (box.left - piece->box.left);
+            if (!piece->mask)
+                continue;
+            const uint64_t bits = mt_low_bits(mt_box_width(box)) << (box.left - piece->box.left);
+            for (int y = box.top; y < box.bottom; y++)
+                piece->mask[y - piece->box.top] |= bits;
         }
     }
 }
 
-static bool make_level_0(mt_call *call, const mt_region_boxes *parts, mt_region_level *level) {
-    const mt_region_box *end = parts->boxes + parts->count;
-    memset(level->regions, 0, parts->region_count * sizeof *level->regions);
-    for (const mt_region_box *part = parts->boxes; part < end; part++) {
-        mt_region *region = &level->regions[part->region];
-        region->is_box = mt_box_is_empty(region->bounds);
-        region->bounds = mt_box_around(region->bounds, part->box);
+static void add_boxes(const mt_region_level *level, const mt_region_boxes *boxes) {
+    for (size_t i = 0; i < boxes->count; i++)
+        add_box(level, &boxes->boxes[i]);
+}
+
+static bool shape_level_0(mt_call *call, const mt_region_boxes *boxes, mt_region_level *level) {
+    memset(level->regions, 0, boxes->region_count * sizeof *level->regions);
+    for (size_t i = 0; i < boxes->count; i++) {
+        mt_region *region = &level->regions[boxes->boxes[i].region];
+        region->is_box = mt_box_is_empty(region->bounds); /* only until a second box comes */
+        region->bounds = mt_box_around(region->bounds, boxes->boxes[i].box);
     }
-    if (!cut_into_pieces(call, parts->region_count, level))
+    if (!cut_into_pieces(call, boxes->region_count, level))
         return false;
-    for (int pass = 0; pass < 2; pass++) {
-        if (pass && !allocate_rows(call, level))
-            return false;
-        for (const mt_region_box *part = parts->boxes; part < end; part++)
-            add_part(level, part);
-    }
+    add_boxes(level, boxes); /* finds the pieces' boxes */
+    if (!allocate_masks(call, level))
+        return false;
+    add_boxes(level, boxes); /* fills their masks */
     return true;
 }
 
+/* Gathers bits 0, 2, 4 ... 62 into the low 32 bits, as when decoding a Morton code. */
 static uint64_t even_bits(uint64_t bits) {
     static const uint64_t masks[] = {0x3333333333333333, 0x0F0F0F0F0F0F0F0F, 0x00FF00FF00FF00FF,
                                      0x0000FFFF0000FFFF, 0x00000000FFFFFFFF};
     bits &= 0x5555555555555555;
-    for (int i = 0; i < 5; i++)
+    for (size_t i = 0; i < MT_COUNT(masks); i++)
         bits = (bits | bits >> (1 << i)) & masks[i];
     return bits;
 }
 
-/* A texel is the region's if a child is. Sets the piece's box or, once it has them, its rows. */
-static void halve_piece(const mt_region_level *from, mt_box cell, mt_piece *piece) {
-    const int odd_x = mt_halves_unevenly(from->width), odd_y = mt_halves_unevenly(from->height);
-    if (piece->rows)
-        cell = piece->box;
+/* Finds the texels of `square` that have a child of the piece's region on the `finer` level. Grows
+ * the piece's box to hold them or, if it has a mask yet, fills that. */
+static void shape_piece(const mt_region_level *finer, mt_box square, mt_piece *piece) {
+    /* Along an odd side a texel has three children, not two. */
+    const int odd_x = mt_halves_unevenly(finer->width);
+    const int odd_y = mt_halves_unevenly(finer->height);
+    const mt_box box = piece->mask ? piece->box : square;
+    const mt_box under = {2 * box.left, 2 * box.top, 2 * box.right + odd_x, 2 * box.bottom + odd_y};
     mt_region_window window;
-    mt_open_window(
-        from, piece->region,
-        (mt_box){2 * cell.left, 2 * cell.top, 2 * cell.right + odd_x, 2 * cell.bottom + odd_y},
-        (mt_wraps){0}, &window);
-    if (!window.count)
+    mt_open_window(finer, piece->region, under, (mt_wraps){0}, &window);
+    if (!window.slice_count)
         return;
-    mt_window_row children[MT_WINDOW_SIDE];
-    mt_find_window_rows(&window, children);
-    for (int y = 0; y < mt_box_height(cell); y++) {
-        mt_window_row any = children[2 * y] | children[2 * y + 1] | children[2 * y + 2 * odd_y];
+    mt_window_mask children[MT_WINDOW_SIDE];
+    mt_find_window_mask(&window, children);
+    for (int y = 0; y < mt_box_height(box); y++) {
+        mt_window_mask any = children[2 * y] | children[2 * y + 1] | children[2 * y + 2 * odd_y];
         any |= any >> 1 | any >> 2 * odd_x;
         const uint64_t bits = (even_bits((uint64_t)any) | even_bits((uint64_t)(any >> 64)) << 32) &
-                              mt_low_bits(mt_box_width(cell));
-        if (piece->rows)
-            piece->rows[y] = bits;
-        else if (bits)
-            piece->box = mt_box_around(
-                piece->box, (mt_box){cell.left + __builtin_ctzll(bits), cell.top + y,
-                                     cell.left + 64 - __builtin_clzll(bits), cell.top + y + 1});
+                              mt_low_bits(mt_box_width(box));
+        if (piece->mask) {
+            piece->mask[y] = bits;
+        } else if (bits) {
+            const mt_box row = {__builtin_ctzll(bits), y, 64 - __builtin_clzll(bits), y + 1};
+            piece->box = mt_box_around(piece->box, mt_box_moved(row, box.left, box.top));
+        }
     }
 }
 
-/* Bounds are scaled from level 0 each time: halving odd sides again and again would swell them. */
-static bool make_next_level(mt_call *call, const mt_regions *regions, mt_region_level *level) {
-    const mt_region_level *base = regions->levels;
+static void shape_pieces(const mt_region_level *level, uint32_t region_count) {
+    for (uint32_t i = 0; i < region_count; i++) {
+        const mt_region *region = &level->regions[i];
+        if (region->is_box)
+            continue;
+        const mt_box grid = mt_pieces_under(region, region->bounds);
+        for (int row = 0; row < grid.bottom; row++)
+            for (int column = 0; column < grid.right; column++)
+                shape_piece(level - 1, grid_square(region, column, row),
+                            mt_piece_at(level, region, column, row));
+    }
+}
+
+static bool shape_smaller_level(mt_call *call, const mt_regions *regions, mt_region_level *level) {
+    /* Bounds are scaled from level 0, because rounding them outwards at each level would add up. */
+    const mt_region_level *base = &regions->levels[0];
     for (uint32_t i = 0; i < regions->count; i++) {
-        const mt_box box = base->regions[i].bounds;
-        level->regions[i] = (mt_region){{box.left * level->width / base->width,
-                                         box.top * level->height / base->height,
-                                         mt_ceil_div(box.right * level->width, base->width),
-                                         mt_ceil_div(box.bottom * level->height, base->height)},
-                                        .is_box = base->regions[i].is_box};
+        const mt_box exact = base->regions[i].bounds;
+        const mt_box bounds = {.left = exact.left * level->width / base->width,
+                               .top = exact.top * level->height / base->height,
+                               .right = mt_ceil_div(exact.right * level->width, base->width),
+                               .bottom = mt_ceil_div(exact.bottom * level->height, base->height)};
+        level->regions[i] = (mt_region){.bounds = bounds, .is_box = base->regions[i].is_box};
     }
     if (!cut_into_pieces(call, regions->count, level))
         return false;
-    for (int pass = 0; pass < 2; pass++) {
-        if (pass && !allocate_rows(call, level))
-            return false;
-        for (const mt_region *r = level->regions; r < level->regions + regions->count; r++) {
-            const mt_box all = r->is_box ? (mt_box){0} : mt_pieces_under(r, r->bounds);
-            for (int row = 0; row < all.bottom; row++)
-                for (int column = 0; column < all.right; column++)
-                    halve_piece(level - 1, cell_of(r, column, row),
-                                mt_piece_at(level, r, column, row));
-        }
-    }
+    shape_pieces(level, regions->count); /* finds the pieces' boxes */
+    if (!allocate_masks(call, level))
+        return false;
+    shape_pieces(level, regions->count); /* fills their masks */
     return true;
 }
 
-/* Marks a piece's texels, and drops its rows if they are full. */
-static bool cover(mt_call *call, const mt_region_level *base, mt_region_level *level,
-                  mt_piece *piece) {
+/* Whether the piece lies wholly inside a rectangular region's exact edges, those of level 0. */
+static bool is_fully_covered(const mt_region_level *base, const mt_region_level *level,
+                             const mt_piece *piece) {
     const mt_box box = piece->box;
-    bool full = true;
+    const mt_box exact = base->regions[piece->region].bounds;
+    return base->regions[piece->region].is_box &&
+           box.left * base->width >= exact.left * level->width &&
+           box.right * base->width <= exact.right * level->width &&
+           box.top * base->height >= exact.top * level->height &&
+           box.bottom * base->height <= exact.bottom * level->height;
+}
+
+/* Adds a piece to the level's `covered` and `shared` bitmaps, and drops its mask if it is full. */
+static bool draw_piece(mt_call *call, mt_region_level *level, mt_piece *piece) {
+    const mt_box box = piece->box;
+    bool fills_box = true;
     for (int y = box.top; y < box.bottom; y++) {
-        const uint64_t bits = mt_piece_row(piece, y),
-                       again = bits & mt_bits_at(&level->covered, box.left, y);
-        full &= bits == mt_low_bits(mt_box_width(box));
+        const uint64_t bits = mt_piece_mask(piece, y);
+        const uint64_t shared = bits & mt_bits_at(&level->covered, box.left, y);
+        fills_box &= bits == mt_low_bits(mt_box_width(box));
         mt_set_bits(&level->covered, box.left, y, bits);
-        if (!again)
+        if (!shared)
             continue;
         if (!level->shared.words &&
             !mt_allocate_bitmap(call, level->width, level->height, &level->shared))
             return false;
-        mt_set_bits(&level->shared, box.left, y, again);
+        mt_set_bits(&level->shared, box.left, y, shared);
     }
-    if (full)
-        piece->rows = NULL;
-    const mt_box exact = base->regions[piece->region].bounds;
-    piece->is_whole = level->regions[piece->region].is_box &&
-                      box.left * base->width >= exact.left * level->width &&
-                      box.right * base->width <= exact.right * level->width &&
-                      box.top * base->height >= exact.top * level->height &&
-                      box.bottom * base->height <= exact.bottom * level->height;
-    piece->first_texel = level->texel_count;
-    level->texel_count += mt_box_area(box);
+    if (fills_box)
+        piece->mask = NULL;
     return true;
 }
 
-bool mt_make_regions(mt_call *call, const mt_region_boxes *parts, int width, int height,
+static bool add_level(mt_call *call, const mt_region_boxes *boxes, int width, int height,
+                      mt_regions *regions) {
+    const int index = regions->level_count++;
+    mt_region_level *level = &regions->levels[index];
+    *level = (mt_region_level){.width = width, .height = height};
+    level->regions = mt_allocate(call, regions->count * sizeof *level->regions);
+    if (!level->regions || !mt_allocate_bitmap(call, width, height, &level->covered))
+        return false;
+    const bool shaped =
+        index == 0 ? shape_level_0(call, boxes, level) : shape_smaller_level(call, regions, level);
+    if (!shaped)
+        return false;
+    for (size_t i = 0; i < level->piece_count; i++) {
+        mt_piece *piece = &level->pieces[i];
+        if (!draw_piece(call, level, piece))
+            return false;
+        piece->is_fully_covered = is_fully_covered(&regions->levels[0], level, piece);
+        piece->first_texel = level->texel_count;
+        level->texel_count += mt_box_area(piece->box);
+    }
+    if (regions->last_apart == index - 1 && !level->shared.words)
+        regions->last_apart = index;
+    return true;
+}
+
+bool mt_make_regions(mt_call *call, const mt_region_boxes *boxes, int width, int height,
                      mt_regions *regions) {
-    *regions = (mt_regions){parts->region_count, mt_allocate(call, parts->region_count)};
+    *regions = (mt_regions){.count = boxes->region_count};
+    regions->opaque = mt_allocate_zeroed(call, regions->count * sizeof *regions->opaque);
     if (!regions->opaque)
         return false;
-    memset(regions->opaque, false, regions->count);
-    for (int i = 0;; i++, width = mt_max(width / 2, 1), height = mt_max(height / 2, 1)) {
-        mt_region_level *level = &regions->levels[regions->level_count++];
-        *level = (mt_region_level){width, height,
-                                   mt_allocate(call, regions->count * sizeof *level->regions)};
-        if (!level->regions || !mt_allocate_bitmap(call, width, height, &level->covered) ||
-            !(i ? make_next_level(call, regions, level) : make_level_0(call, parts, level)))
-            return false;
-        for (size_t p = 0; p < level->piece_count; p++)
-            if (!cover(call, regions->levels, level, &level->pieces[p]))
-                return false;
-        if (regions->last_apart == i - 1 && !level->shared.words)
-            regions->last_apart = i;
+    while (add_level(call, boxes, width, height, regions)) {
         if (width * height == 1 || (uint32_t)(width * height) < regions->count)
             return true;
+        width = mt_max(width / 2, 1);
+        height = mt_max(height / 2, 1);
     }
+    return false;
 }
 
 void mt_release_regions(mt_call *call, const mt_regions *regions) {
     for (int i = regions->level_count; i-- > 0;) {
         const mt_region_level *level = &regions->levels[i];
-        const void *blocks[] = {level->shared.words, level->rows, level->pieces,
-                                level->covered.words, level->regions};
-        for (size_t b = 0; b < MT_COUNT(blocks); b++)
-            mt_release(call, blocks[b]);
+        mt_release(call, level->shared.words);
+        mt_release(call, level->masks);
+        mt_release(call, level->pieces);
+        mt_release(call, level->covered.words);
+        mt_release(call, level->regions);
     }
     mt_release(call, regions->opaque);
 }
 
 size_t mt_mark_region(const mt_region_level *level, uint32_t region, mt_box box,
                       const mt_bitmap *bitmap) {
-    const mt_region *own = &level->regions[region];
-    const mt_box under = mt_pieces_under(own, mt_box_overlap(box, own->bounds));
+    const mt_region *shape = &level->regions[region];
+    const mt_box under = mt_pieces_under(shape, mt_box_overlap(box, shape->bounds));
     size_t count = 0;
     for (int row = under.top; row < under.bottom; row++) {
         for (int column = under.left; column < under.right; column++) {
-            const mt_piece *piece = mt_piece_at(level, own, column, row);
-            const mt_box seen = mt_box_overlap(box, piece->box);
-            for (int y = seen.top; seen.left < seen.right && y < seen.bottom; y++) {
-                const uint64_t bits = mt_piece_row_in(piece, seen, y);
-                mt_set_bits(bitmap, seen.left - box.left, y - box.top, bits);
-                count += (size_t)(piece->rows ? __builtin_popcountll(bits) : mt_box_width(seen));
+            const mt_piece *piece = mt_piece_at(level, shape, column, row);
+            const mt_box overlap = mt_box_overlap(box, piece->box);
+            if (mt_box_is_empty(overlap))
+                continue;
+            for (int y = overlap.top; y < overlap.bottom; y++) {
+                const uint64_t bits = mt_piece_mask_in(piece, overlap, y);
+                mt_set_bits(bitmap, overlap.left - box.left, y - box.top, bits);
+                count += (size_t)(piece->mask ? __builtin_popcountll(bits) : mt_box_width(overlap));
             }
         }
     }
