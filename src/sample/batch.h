@@ -1,10 +1,12 @@
-/* A batch of lookups, and the way from a point of its texture to queued taps. */
+/* What a batch of lookups has in common, and the step from a point of the texture to queued taps.
+ * sample_kernels.c gives the overview. */
 #ifndef MT_SAMPLE_BATCH_H
 #define MT_SAMPLE_BATCH_H
 
 #include "sample/tap_queue.h"
 
-/* What is the same for every lookup of a batch. */
+/* The specialised loops overwrite some of these with constants, and the code for the other cases
+ * is then compiled away. */
 typedef struct mt_batch {
     const multum_sampled *texture;
     multum_sampler sampler;
@@ -12,73 +14,85 @@ typedef struct mt_batch {
     uint32_t texel_size;
     mt_shape_kind kind;
     multum_method method;
-    bool has_derivatives, any_nearest, any_border, all_repeat, layered;
-    float last_level, level_range[2]; /* the sampler's clamps within the texture's */
-    vfloat least_level;               /* wanted so far */
+    bool has_derivatives;
+    bool any_nearest; /* the magnification or minification filter is nearest */
+    bool any_border;  /* some axis wraps to the border colour */
+    bool all_repeat;
+    bool layered;
+    float last_level;           /* that the sampler may read */
+    float min_level, max_level; /* the sampler's LOD clamps, within the texture's levels */
+    vfloat finest_wanted;       /* the lowest level that each lane has asked for, for streaming */
 } mt_batch;
 
-MT_INLINE vint mt_layer_of(const mt_batch *b, const mt_request *r) {
-    return v_round(
-        v_clamp(r->at[b->kind == MT_CUBE ? 3 : 2], 0, (float)(b->texture->shape.layers - 1)));
+MT_INLINE vint mt_layer_of(const mt_batch *batch, const mt_request *request) {
+    const vfloat layer = request->at[batch->kind == MT_CUBE ? 3 : 2];
+    return v_round(v_clamp(layer, 0, (float)(batch->texture->shape.layers - 1)));
 }
 
-/* Spelled out, so that a loop for batches without a border has no code for one. */
-MT_INLINE multum_wrap mt_wrap_of(const mt_batch *b, int axis) {
-    const multum_wrap wrap = b->all_repeat ? MULTUM_WRAP_REPEAT : b->sampler.wrap[axis];
-    return wrap == MULTUM_WRAP_BORDER && !b->any_border ? MULTUM_WRAP_CLAMP : wrap;
+/* An axis's wrap mode, in a form from which the compiler sees what a specialised loop rules out. */
+MT_INLINE multum_wrap mt_wrap_of(const mt_batch *batch, int axis) {
+    const multum_wrap wrap = batch->all_repeat ? MULTUM_WRAP_REPEAT : batch->sampler.wrap[axis];
+    return wrap == MULTUM_WRAP_BORDER && !batch->any_border ? MULTUM_WRAP_CLAMP : wrap;
 }
 
-/* A point in one of the level's images. */
-typedef struct mt_place {
+/* Wrapped coordinates in one image of a level: a layer, or a cube's face. */
+typedef struct mt_image_point {
     vfloat at[3];
     vint image;
-} mt_place;
+} mt_image_point;
 
-MT_INLINE mt_place mt_place_of(const mt_batch *b, const vfloat at[3], vint layer) {
-    mt_place p = {{at[0], at[1], at[2]}, layer};
-    if (b->kind == MT_CUBE) {
+MT_INLINE mt_image_point mt_image_point_of(const mt_batch *batch, const vfloat at[3], vint layer) {
+    mt_image_point point = {.at = {at[0], at[1], at[2]}, .image = layer};
+    if (batch->kind == MT_CUBE) {
         const mt_cube_face face = mt_choose_face(at);
-        mt_to_face(face, at, p.at);
+        mt_to_face(face, at, point.at);
         for (int i = 0; i < 2; i++)
-            p.at[i] = p.at[i] / p.at[2] * 0.5F + 0.5F;
-        p.image = 6 * layer + mt_face_number(face);
+            point.at[i] = point.at[i] / point.at[2] * 0.5F + 0.5F;
+        point.image = 6 * layer + mt_face_number(face);
     }
-    MT_UNROLL for (int i = 0; i < 3; i++) p.at[i] = mt_fold(p.at[i], mt_wrap_of(b, i));
-    return p;
+    MT_UNROLL for (int i = 0; i < 3; i++) point.at[i] = mt_fold(point.at[i], mt_wrap_of(batch, i));
+    return point;
 }
 
-MT_INLINE void mt_queue_tap(const mt_batch *b, mt_queue *q, int owner, const mt_surface *surface,
-                            vint origin, const mt_place *p, vint nearest, vint weight) {
+/* Prefetching every fifth lane takes one of each quad, whose others mostly share its cache line. */
+enum { MT_PREFETCH_LANE_STEP = 5 };
+
+/* Queues a bilinear tap at `point`, or one in each of two slices of a volume, to be added to the
+ * sums of vector `owner`. `origin` is an offset in texels from the start of the surface. */
+MT_INLINE void mt_queue_tap(const mt_batch *batch, mt_queue *queue, int owner,
+                            const mt_surface *surface, vint origin, const mt_image_point *point,
+                            vint nearest, vint weight) {
     mt_texel_pair pairs[3];
     MT_UNROLL for (int axis = 0; axis < 3; axis++) {
-        /* A cube's frame continues it, just as a repeating texture's does. */
-        const multum_wrap wrap = b->kind == MT_CUBE ? MULTUM_WRAP_REPEAT : mt_wrap_of(b, axis);
-        pairs[axis] = mt_address(p->at[axis], surface->spans[axis], wrap, b->any_nearest, nearest);
+        /* A cube face's apron continues it, just as a repeating texture's does. */
+        const multum_wrap wrap =
+            batch->kind == MT_CUBE ? MULTUM_WRAP_REPEAT : mt_wrap_of(batch, axis);
+        pairs[axis] =
+            mt_address(point->at[axis], surface->spans[axis], wrap, batch->any_nearest, nearest);
     }
+    const bool is_volume = batch->kind == MT_VOLUME;
     vint weights[2] = {weight};
-    if (b->kind == MT_VOLUME) {
+    if (is_volume) {
         const vint second = v_scale_words(weight, pairs[2].fraction);
-        weights[0] = (weight - second) & pairs[2].first_inside,
+        weights[0] = (weight - second) & pairs[2].first_inside;
         weights[1] = second & pairs[2].second_inside;
     }
-    if (b->kind != MT_FLAT || b->layered)
-        origin += (b->kind == MT_VOLUME ? pairs[2].index : p->image) * surface->image_size;
-    for (int slice = 0; slice < (b->kind == MT_VOLUME ? 2 : 1);
-         slice++, origin += surface->image_size) {
-        mt_tap *tap = &q->taps[q->count];
-        mt_make_tap(surface, b->texel_size, origin, pairs[0], pairs[1], weights[slice], tap);
-        if (b->any_border)
-            q->sums[owner].inside += mt_tap_weight(tap);
-        v_prefetch_lanes(&tap->texels,
-                         5); /* one lane of each quad: the others mostly share its line */
-        q->owners[q->count++] = (uint8_t)owner;
+    if (batch->kind != MT_FLAT || batch->layered)
+        origin += (is_volume ? pairs[2].index : point->image) * surface->image_size;
+    for (int slice = 0; slice < (is_volume ? 2 : 1); slice++, origin += surface->image_size) {
+        mt_tap *tap = &queue->taps[queue->count];
+        mt_make_tap(surface, batch->texel_size, origin, pairs[0], pairs[1], weights[slice], tap);
+        if (batch->any_border)
+            queue->sums[owner].inside += mt_tap_weight(tap);
+        v_prefetch_lanes(&tap->texels, MT_PREFETCH_LANE_STEP);
+        queue->owners[queue->count++] = (uint8_t)owner;
     }
 }
 
-/* Makes room for the taps of one point on two levels, or of a ripmap's four. */
-MT_INLINE void mt_make_queue_room(mt_queue *q) {
-    if (q->count + 4 > MT_QUEUE)
-        q->read(q);
+/* Makes room for four taps: those of a volume on two levels, or of a ripmap. */
+MT_INLINE void mt_make_queue_room(mt_queue *queue) {
+    if (queue->count + 4 > MT_QUEUE)
+        queue->read(queue);
 }
 
 #endif

@@ -1,5 +1,7 @@
-/* A ripmap: level 0 halved any number of times along u, and any number along v, by the box filter.
- */
+/* Builds a ripmap. Its level (i, j) is level 0 halved i times along u and j times along v, by the
+ * box filter. All the levels lie in one image, in a grid with an apron around each, so that a
+ * lookup needs only one base address. Each is made from the one above it or, in the top row, to its
+ * left. */
 #include "base/memory.h"
 #include "base/scheduler.h"
 #include "mip/filter.h"
@@ -17,6 +19,7 @@ static float weight_of(const mt_axis *axis, int i, int tap) {
                              : axis->filter->weights[0];
 }
 
+/* A row is made this many texels at a time. */
 enum { SPAN = 128, STRIDE = 2 * SPAN + 2 * MT_MAX_LANES };
 
 static void halve_span(const halving *job, int left, int y, int count) {
@@ -24,7 +27,8 @@ static void halve_span(const halving *job, int left, int y, int count) {
     const ptrdiff_t size = mt_format_of(job->to.format)->block_size;
     const bool across = job->from.width > job->to.width;
     const int taps = job->axis.taps;
-    float in[4][STRIDE], sums[4][SPAN + MT_MAX_LANES] = {{0}};
+    float in[4][STRIDE];
+    float sums[4][SPAN + MT_MAX_LANES] = {{0}};
     if (across)
         job->kernels->load(&coding, mt_row(&job->from, y) + 2 * left * size,
                            2 * (size_t)(count - 1) + (size_t)taps, 0, (mt_planes){in[0], STRIDE});
@@ -49,12 +53,14 @@ static void halve_band(void *argument, int first_row, int end_row) {
             halve_span(job, left, y, mt_min(SPAN, job->to.width - left));
 }
 
-/* Along the one axis on which `to` is shorter. */
+/* Halves `from` along the one axis on which `to` is shorter. */
 static bool halve(mt_call *call, mt_image from, mt_image to) {
-    halving job = {MT_KERNELS(mt_texel_kernels, call->cpu), from, to,
-                   mt_plan_axis(mt_filter_of(MULTUM_FILTER_BOX, false),
-                                from.width > to.width ? from.width : from.height,
-                                MULTUM_WRAP_CLAMP)};
+    const int side = from.width > to.width ? from.width : from.height;
+    halving job = {
+        .kernels = MT_KERNELS(mt_texel_kernels, call->cpu),
+        .from = from,
+        .to = to,
+        .axis = mt_plan_axis(mt_filter_of(MULTUM_FILTER_BOX, false), side, MULTUM_WRAP_CLAMP)};
     if (job.axis.stride) {
         float *weights =
             mt_allocate(call, (size_t)job.axis.taps * job.axis.stride * sizeof *weights);
@@ -67,7 +73,7 @@ static bool halve(mt_call *call, mt_image from, mt_image to) {
     return done;
 }
 
-/* Without its bias, which the whole ripmap gets at the end. */
+/* The copy is without MT_U16_BIAS, which the whole ripmap gets at the end. */
 static bool copy_level_0(mt_call *call, const multum_sampled *sampled, mt_image to) {
     const mt_image from = mt_sampled_image(sampled, 0, 0);
     if (!mt_copy_image(call, &from, &to))
@@ -78,13 +84,14 @@ static bool copy_level_0(mt_call *call, const multum_sampled *sampled, mt_image 
     return true;
 }
 
-/* Returns the texels along the axis, frames included. */
+/* Places the levels along one axis, and returns their total length with the aprons. */
 static int lay_out_axis(uint32_t side, mt_level_table *starts, mt_level_table *spans, int *last) {
     uint32_t total = 0;
     *last = (int)mt_full_level_count(side, 1, 1) - 1;
-    for (int i = 0; i <= *last; total += (side >> i++) + 2) {
+    for (int i = 0; i <= *last; i++) {
         starts->words[i] = total;
         spans->floats[i] = (float)(side >> i) * MT_ONE;
+        total += (side >> i) + 2 * MT_APRON;
     }
     return (int)total;
 }
@@ -92,19 +99,28 @@ static int lay_out_axis(uint32_t side, mt_level_table *starts, mt_level_table *s
 static mt_image ripmap_level(const multum_sampled *sampled, int i, int j) {
     const mt_ripmap *map = &sampled->ripmap;
     const ptrdiff_t size = mt_format_of(sampled->format)->block_size;
-    return (mt_image){
-        map->texels +
-            (((ptrdiff_t)map->top.words[j] + 1) * map->pitch + map->left.words[i] + 1) * size,
-        map->pitch * size, (int)sampled->shape.width >> i, (int)sampled->shape.height >> j,
-        sampled->format};
+    const ptrdiff_t top = map->top.words[j] + MT_APRON;
+    const ptrdiff_t left = map->left.words[i] + MT_APRON;
+    return (mt_image){.data = map->texels + (top * map->pitch + left) * size,
+                      .pitch = map->pitch * size,
+                      .width = (int)sampled->shape.width >> i,
+                      .height = (int)sampled->shape.height >> j,
+                      .format = sampled->format};
+}
+
+static bool make_level(mt_call *call, const multum_sampled *sampled, int i, int j, mt_image level) {
+    if (j > 0)
+        return halve(call, ripmap_level(sampled, i, j - 1), level);
+    if (i > 0)
+        return halve(call, ripmap_level(sampled, i - 1, 0), level);
+    return copy_level_0(call, sampled, level);
 }
 
 bool mt_build_ripmap(mt_call *call, multum_sampled *sampled) {
     mt_ripmap *map = &sampled->ripmap;
     map->pitch = lay_out_axis(sampled->shape.width, &map->left, &map->spans[0], &map->last[0]);
-    const size_t texels =
-        (size_t)map->pitch *
-        (size_t)lay_out_axis(sampled->shape.height, &map->top, &map->spans[1], &map->last[1]);
+    const int rows = lay_out_axis(sampled->shape.height, &map->top, &map->spans[1], &map->last[1]);
+    const size_t texels = (size_t)map->pitch * (size_t)rows;
     if (texels > INT32_MAX)
         return MT_FAIL(call, LIMIT,
                        "its ripmap would have over 2^31 texels; choose another sampler");
@@ -116,11 +132,9 @@ bool mt_build_ripmap(mt_call *call, multum_sampled *sampled) {
     for (int j = 0; j <= map->last[1]; j++) {
         for (int i = 0; i <= map->last[0]; i++) {
             const mt_image level = ripmap_level(sampled, i, j);
-            if (!(j   ? halve(call, ripmap_level(sampled, i, j - 1), level)
-                  : i ? halve(call, ripmap_level(sampled, i - 1, 0), level)
-                      : copy_level_0(call, sampled, level)))
+            if (!make_level(call, sampled, i, j, level))
                 return false;
-            mt_repeat_edges(&level);
+            mt_fill_apron(&level);
         }
     }
     mt_toggle_bias(sampled->format, map->texels, map->size);

@@ -1,3 +1,4 @@
+/* multum_sample_batch and multum_query, compiled for each instruction set. */
 #ifndef MT_SAMPLE_SAMPLE_KERNELS_H
 #define MT_SAMPLE_SAMPLE_KERNELS_H
 

@@ -1,3 +1,4 @@
+/* Lays a texture out for lookups, as sampled.h describes, a level at a time from the smallest. */
 #include "sample/sampled.h"
 
 #include "base/memory.h"
@@ -6,9 +7,10 @@
 
 #include <string.h>
 
+/* The images that a level holds, with a volume's two slices of apron. */
 static size_t image_count(const multum_sampled *sampled, uint32_t level) {
     const multum_texture *shape = &sampled->shape;
-    return sampled->kind == MT_VOLUME ? shape->levels[level].depth + 2
+    return sampled->kind == MT_VOLUME ? shape->levels[level].depth + 2 * MT_APRON
                                       : (size_t)shape->layers * shape->faces;
 }
 
@@ -26,6 +28,7 @@ size_t mt_sampled_staging_size(const multum_sampled *sampled, uint32_t level) {
                              shape->levels[level].height);
 }
 
+/* The RGBA format that holds the texture's values in linear light without losing precision. */
 static multum_format linear_format(const multum_texture *shape, bool for_ripmap) {
     mt_sample sample = mt_format_of(shape->format)->sample;
     if (shape->srgb)
@@ -33,6 +36,12 @@ static multum_format linear_format(const multum_texture *shape, bool for_ripmap)
     else if (for_ripmap && sample == MT_U8) /* its levels are made from one another */
         sample = MT_U16;
     return mt_plain_format(sample, 4);
+}
+
+static mt_shape_kind kind_of(const multum_texture *shape) {
+    if (shape->faces == 6)
+        return MT_CUBE;
+    return shape->depth > 1 ? MT_VOLUME : MT_FLAT;
 }
 
 bool mt_plan_sampled(mt_call *call, const multum_texture *shape, bool for_ripmap,
@@ -46,9 +55,7 @@ bool mt_plan_sampled(mt_call *call, const multum_texture *shape, bool for_ripmap
         return MT_FAIL(call, ARGUMENT, "a ripmap needs a plain 2D texture; choose another sampler");
     *sampled = (multum_sampled){.shape = mt_shape_of(shape),
                                 .format = linear_format(shape, for_ripmap),
-                                .kind = shape->faces == 6  ? MT_CUBE
-                                        : shape->depth > 1 ? MT_VOLUME
-                                                           : MT_FLAT,
+                                .kind = kind_of(shape),
                                 .cpu = call->cpu,
                                 .first_resident = shape->level_count};
     for (uint32_t i = 0; i < shape->level_count; i++) {
@@ -56,12 +63,14 @@ bool mt_plan_sampled(mt_call *call, const multum_texture *shape, bool for_ripmap
         sampled->spans[0].floats[i] = (float)level->width * MT_ONE;
         sampled->spans[1].floats[i] = (float)level->height * MT_ONE;
         sampled->spans[2].floats[i] = (float)level->depth * MT_ONE;
-        sampled->pitches.words[i] = level->width + 2;
-        sampled->image_sizes.words[i] = (level->width + 2) * (level->height + 2);
+        sampled->pitches.words[i] = level->width + 2 * MT_APRON;
+        sampled->image_sizes.words[i] = sampled->pitches.words[i] * (level->height + 2 * MT_APRON);
     }
-    return image_count(sampled, 0) * sampled->image_sizes.words[0] <= INT32_MAX ||
-           MT_FAIL(call, LIMIT,
-                   "a level of over 2^31 texels cannot be sampled; use fewer or smaller layers");
+    if (image_count(sampled, 0) * sampled->image_sizes.words[0] > INT32_MAX)
+        return MT_FAIL(
+            call, LIMIT,
+            "a level of over 2^31 texels cannot be sampled; use fewer or smaller layers");
+    return true;
 }
 
 static uint8_t *level_texels(const multum_sampled *sampled, uint32_t level) {
@@ -71,18 +80,21 @@ static uint8_t *level_texels(const multum_sampled *sampled, uint32_t level) {
 }
 
 mt_image mt_sampled_image(const multum_sampled *sampled, uint32_t level, size_t index) {
-    const size_t size = mt_format_of(sampled->format)->block_size,
-                 pitch = sampled->pitches.words[level];
-    const size_t first =
-        (index + (sampled->kind == MT_VOLUME)) * sampled->image_sizes.words[level] + pitch + 1;
+    const size_t size = mt_format_of(sampled->format)->block_size;
+    const size_t pitch = sampled->pitches.words[level];
+    const size_t slot = sampled->kind == MT_VOLUME ? index + MT_APRON : index;
+    const size_t first = slot * sampled->image_sizes.words[level] + MT_APRON * (pitch + 1);
     const multum_level *sides = &sampled->shape.levels[level];
-    return (mt_image){level_texels(sampled, level) + first * size, (ptrdiff_t)(pitch * size),
-                      (int)sides->width, (int)sides->height, sampled->format};
+    return (mt_image){.data = level_texels(sampled, level) + first * size,
+                      .pitch = (ptrdiff_t)(pitch * size),
+                      .width = (int)sides->width,
+                      .height = (int)sides->height,
+                      .format = sampled->format};
 }
 
-void mt_repeat_edges(const mt_image *image) {
-    const size_t size = mt_format_of(image->format)->block_size,
-                 row_size = (size_t)image->width * size;
+void mt_fill_apron(const mt_image *image) {
+    const size_t size = mt_format_of(image->format)->block_size;
+    const size_t row_size = (size_t)image->width * size;
     for (int y = 0; y < image->height; y++) {
         uint8_t *row = mt_row(image, y);
         memcpy(row - size, row + row_size - size, size);
@@ -93,7 +105,9 @@ void mt_repeat_edges(const mt_image *image) {
 }
 
 void mt_toggle_bias(multum_format format, uint8_t *texels, size_t size) {
-    for (size_t at = 0; format == MULTUM_FORMAT_RGBA16 && at < size; at += sizeof(uint64_t)) {
+    if (format != MULTUM_FORMAT_RGBA16)
+        return;
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
         uint64_t texel;
         memcpy(&texel, texels + at, sizeof texel);
         texel ^= MT_U16_BIAS * 0x0001000100010001U;
@@ -101,6 +115,7 @@ void mt_toggle_bias(multum_format format, uint8_t *texels, size_t size) {
     }
 }
 
+/* Decodes, linearises and swizzles one image of the texture's own format into `target`. */
 static bool fill_image(mt_call *call, const multum_texture *shape, const mt_image *stored,
                        const mt_image *target) {
     mt_image plain = *stored;
@@ -108,8 +123,10 @@ static bool fill_image(mt_call *call, const multum_texture *shape, const mt_imag
     if (blocks && !mt_decode_blocks(call, stored, shape->srgb, &plain))
         return false;
     const mt_recoding recoding =
-        mt_plan_recoding((mt_recoding_request){mt_decoded_format(stored->format), target->format,
-                                               .from_srgb = shape->srgb, .guarded = true});
+        mt_plan_recoding((mt_recoding_request){.from = mt_decoded_format(stored->format),
+                                               .to = target->format,
+                                               .from_srgb = shape->srgb,
+                                               .guarded = true});
     mt_swizzle swizzle;
     mt_parse_swizzle(shape->swizzle, &swizzle);
     const bool done = mt_convert(call, &plain, target, &recoding) &&
@@ -119,14 +136,14 @@ static bool fill_image(mt_call *call, const multum_texture *shape, const mt_imag
     return done;
 }
 
-static void fill_frames(const multum_sampled *sampled, uint32_t level, size_t images) {
+static void fill_aprons(const multum_sampled *sampled, uint32_t level, size_t images) {
     mt_image faces[6];
     for (size_t i = 0; i < images; i++) {
         faces[i % 6] = mt_sampled_image(sampled, level, i);
         if (sampled->kind != MT_CUBE)
-            mt_repeat_edges(&faces[i % 6]);
+            mt_fill_apron(&faces[i % 6]);
         else if (i % 6 == 5)
-            mt_frame_cube(sampled->cpu, faces);
+            mt_fill_cube_aprons(sampled->cpu, faces);
     }
     uint8_t *texels = level_texels(sampled, level);
     const size_t image_size =
@@ -135,14 +152,13 @@ static void fill_frames(const multum_sampled *sampled, uint32_t level, size_t im
         memcpy(texels, texels + images * image_size, image_size);
         memcpy(texels + (images + 1) * image_size, texels + image_size, image_size);
     }
-    memset(texels + mt_sampled_level_size(sampled, level) - MT_OVERREAD, 0, MT_OVERREAD);
-    mt_toggle_bias(sampled->format, texels, mt_sampled_level_size(sampled, level));
 }
 
 bool mt_add_level(mt_call *call, multum_sampled *sampled, const void *data) {
     const multum_texture *shape = &sampled->shape;
     const uint32_t level = sampled->first_resident - 1;
-    uint8_t *texels = mt_allocate(call, mt_sampled_level_size(sampled, level));
+    const size_t size = mt_sampled_level_size(sampled, level);
+    uint8_t *texels = mt_allocate(call, size);
     if (!texels)
         return false;
     sampled->address_low.words[level] = (uint32_t)(uintptr_t)texels;
@@ -156,7 +172,9 @@ bool mt_add_level(mt_call *call, multum_sampled *sampled, const void *data) {
         if (!fill_image(call, shape, &stored, &target))
             return false;
     }
-    fill_frames(sampled, level, images);
+    fill_aprons(sampled, level, images);
+    memset(texels + size - MT_OVERREAD, 0, MT_OVERREAD);
+    mt_toggle_bias(sampled->format, texels, size);
     mt_hand_over(call, texels, &sampled->level_memory[level]);
     sampled->first_resident = level;
     return true;
@@ -172,6 +190,7 @@ static multum_sampled *create_sampled(mt_call *call, const multum_texture *textu
     if (!sampled || !mt_plan_sampled(call, texture, ripmap, sampled))
         return NULL;
     mt_hand_over(call, sampled, &sampled->memory);
+    /* A ripmap is about twice as wide and twice as tall as level 0. */
     uint64_t size = ripmap ? 4 * (uint64_t)mt_sampled_level_size(sampled, 0) : 0;
     for (uint32_t i = 0; i < texture->level_count; i++)
         size += mt_sampled_level_size(sampled, i);
