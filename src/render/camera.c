@@ -1,8 +1,14 @@
+/* Places the camera and the sun for a scene: above the floor, or on an orbit around a sphere or a
+ * model. The world is right-handed with y up, and at a yaw of 0 the camera looks along -z. */
 #include "render/camera.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double DEGREE = 3.14159265358979323846 / 180;
+
+/* In degrees. */
+enum { DEFAULT_FOV = 50, DEFAULT_PITCH = 15, ORBIT_START_YAW = 30 };
 
 bool mt_check_camera(mt_call *call, const multum_scene *scene, const multum_camera *camera) {
     const float largest = 1e4F;
@@ -21,90 +27,124 @@ bool mt_check_camera(mt_call *call, const multum_scene *scene, const multum_came
     return true;
 }
 
-static void aim(mt_camera *c, double yaw, double pitch) {
-    const double sy = sin(yaw), cy = cos(yaw), sp = sin(pitch), cp = cos(pitch);
-    const double axes[3][3] = {{cy, 0, -sy}, {sy * sp, -cp, cy * sp}, {-sy * cp, -sp, -cy * cp}};
-    for (int i = 0; i < 9; i++)
-        c->axes[i / 3][i % 3] = axes[i / 3][i % 3];
+static void aim(mt_camera *camera, double yaw, double pitch) {
+    const double axes[3][3] = {{cos(yaw), 0, -sin(yaw)},
+                               {sin(yaw) * sin(pitch), -cos(pitch), cos(yaw) * sin(pitch)},
+                               {-sin(yaw) * cos(pitch), -sin(pitch), -cos(yaw) * cos(pitch)}};
+    memcpy(camera->axes, axes, sizeof axes);
 }
 
-static void place_sun(mt_camera *c, double yaw, double elevation) {
-    c->sun[0] = -sin(yaw) * cos(elevation), c->sun[1] = sin(elevation),
-    c->sun[2] = -cos(yaw) * cos(elevation);
+static void place_sun(mt_camera *camera, double yaw, double elevation) {
+    camera->sun[0] = -sin(yaw) * cos(elevation);
+    camera->sun[1] = sin(elevation);
+    camera->sun[2] = -cos(yaw) * cos(elevation);
 }
 
-static void stand_on_floor(mt_camera *c, const multum_camera *camera, double pitch, uint32_t rows) {
-    const double height = camera->height > 0 ? camera->height : 1, yaw = camera->yaw * DEGREE;
-    aim(c, yaw, pitch);
-    place_sun(c, yaw - 12 * DEGREE, 22 * DEGREE); /* ahead, so that its highlight is in view */
-    c->eye[0] = -sin(yaw) * camera->travel, c->eye[1] = height,
-    c->eye[2] = -cos(yaw) * camera->travel;
-    c->far = camera->distance > 0 ? camera->distance : 100 * height;
-    /* The floor ends between two rows of pixels. Its edge then adds no error to a sampler's. */
-    const double drop_per_row = 2 * c->extent[1] * cos(pitch) / rows,
-                 drop_at_top = sin(pitch) - drop_per_row * rows / 2;
-    const double row = ceil((height / c->far - drop_at_top) / drop_per_row);
+/* Pulls the far plane in until the floor ends between two rows of pixels. Its edge then adds no
+ * error to a sampler's. A ray's drop is how far it falls for each unit of depth. */
+static void snap_far_plane(mt_camera *camera, double pitch, uint32_t rows) {
+    const double height = camera->eye[1];
+    const double drop_per_row = 2 * camera->extent[1] * cos(pitch) / rows;
+    const double drop_at_top = sin(pitch) - drop_per_row * rows / 2;
+    const double row = ceil((height / camera->far - drop_at_top) / drop_per_row);
     if (row > 0 && row < rows)
-        c->far = height / (drop_at_top + row * drop_per_row);
-    c->near = fmin(height, c->far) / 20;
+        camera->far = height / (drop_at_top + row * drop_per_row);
 }
 
-static double find_bounds(const multum_scene *scene, double centre[3]) {
-    double low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY},
-           squared_radius = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        for (const multum_mesh *mesh = scene->meshes; mesh < scene->meshes + scene->mesh_count;
-             mesh++) {
-            for (const multum_vertex *v = mesh->vertices; v < mesh->vertices + mesh->vertex_count;
-                 v++) {
-                if (!isfinite(v->position[0] + v->position[1] + v->position[2]))
-                    continue;
-                double squared = 0;
-                for (int i = 0; i < 3; i++) {
-                    const double p = v->position[i];
-                    low[i] = p < low[i] ? p : low[i], high[i] = p > high[i] ? p : high[i];
-                    centre[i] = (low[i] + high[i]) / 2;
-                    squared += (p - centre[i]) * (p - centre[i]);
-                }
-                squared_radius = pass && squared > squared_radius ? squared : squared_radius;
+static void stand_on_floor(mt_camera *camera, const multum_camera *options, double pitch,
+                           uint32_t rows) {
+    const double height = options->height > 0 ? options->height : 1;
+    const double yaw = options->yaw * DEGREE;
+    aim(camera, yaw, pitch);
+    place_sun(camera, yaw - 12 * DEGREE, 22 * DEGREE); /* ahead, so its highlight is in view */
+    camera->eye[0] = -sin(yaw) * options->travel;
+    camera->eye[1] = height;
+    camera->eye[2] = -cos(yaw) * options->travel;
+    camera->far = options->distance > 0 ? options->distance : 100 * height;
+    snap_far_plane(camera, pitch, rows);
+    camera->near = fmin(height, camera->far) / 20;
+}
+
+static bool is_finite(const float position[3]) {
+    return isfinite(position[0] + position[1] + position[2]);
+}
+
+/* The centre of the scene's bounding box. It is left as it was if no vertex is finite. */
+static void find_centre(const multum_scene *scene, double centre[3]) {
+    double low[3] = {INFINITY, INFINITY, INFINITY};
+    double high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    for (size_t m = 0; m < scene->mesh_count; m++) {
+        for (size_t v = 0; v < scene->meshes[m].vertex_count; v++) {
+            const float *position = scene->meshes[m].vertices[v].position;
+            if (!is_finite(position))
+                continue;
+            for (int i = 0; i < 3; i++) {
+                low[i] = position[i] < low[i] ? position[i] : low[i];
+                high[i] = position[i] > high[i] ? position[i] : high[i];
+                centre[i] = (low[i] + high[i]) / 2;
             }
         }
     }
-    return squared_radius > 0 ? sqrt(squared_radius) : 1;
 }
 
-static void circle_model(mt_camera *c, const multum_scene *scene, const multum_camera *camera,
-                         double pitch) {
-    const double radius = find_bounds(scene, c->eye), yaw = (30 + camera->yaw) * DEGREE,
-                 narrower = fmin(c->extent[0], c->extent[1]);
-    const double distance =
-        radius *
-        (camera->distance > 0 ? camera->distance : 1.05 * sqrt(1 + narrower * narrower) / narrower);
-    aim(c, yaw + camera->travel * DEGREE, pitch);
-    place_sun(c, yaw + 140 * DEGREE, 40 * DEGREE); /* over the left shoulder */
-    c->eye[1] += camera->height * radius;
-    for (int i = 0; i < 3; i++)
-        c->eye[i] -= c->axes[2][i] * distance;
-    const double reach = radius * (1.01 + fabsf(camera->height));
-    c->near = fmax(distance - reach, radius / 100), c->far = distance + reach;
-}
-
-mt_camera mt_place_camera(const multum_scene *scene, const multum_camera *camera, uint32_t width,
-                          uint32_t height) {
-    const double extent = tan((camera->fov > 0 ? camera->fov : 50) * DEGREE / 2),
-                 pitch = (camera->has_pitch ? camera->pitch : 15) * DEGREE;
-    mt_camera c = {.extent = {extent * width / height, extent}};
-    if (scene->kind == MULTUM_SCENE_FLOOR)
-        stand_on_floor(&c, camera, pitch, height);
-    else
-        circle_model(&c, scene, camera, pitch);
-    const double scales[4] = {1 / c.extent[0], 1 / c.extent[1], c.far / (c.far - c.near), 1};
-    for (int row = 0; row < 4; row++) {
-        for (int k = 0; k < 3; k++) {
-            c.to_clip[row][k] = c.axes[row < 2 ? row : 2][k] * scales[row];
-            c.to_clip[row][3] -= c.to_clip[row][k] * c.eye[k];
+/* The distance from `centre` to the farthest vertex, or 1 if the scene is a point. */
+static double find_radius(const multum_scene *scene, const double centre[3]) {
+    double largest = 0;
+    for (size_t m = 0; m < scene->mesh_count; m++) {
+        for (size_t v = 0; v < scene->meshes[m].vertex_count; v++) {
+            const float *position = scene->meshes[m].vertices[v].position;
+            double squared = 0;
+            for (int i = 0; i < 3; i++)
+                squared += (position[i] - centre[i]) * (position[i] - centre[i]);
+            if (is_finite(position) && squared > largest)
+                largest = squared;
         }
     }
-    c.to_clip[2][3] -= c.near * scales[2];
-    return c;
+    return largest > 0 ? sqrt(largest) : 1;
+}
+
+static void orbit_model(mt_camera *camera, const multum_scene *scene, const multum_camera *options,
+                        double pitch) {
+    find_centre(scene, camera->eye);
+    const double radius = find_radius(scene, camera->eye);
+    const double yaw = (ORBIT_START_YAW + options->yaw) * DEGREE;
+    /* By default the bounding sphere fills the view's narrower side, with 5% to spare. */
+    const double narrower = fmin(camera->extent[0], camera->extent[1]);
+    const double radii =
+        options->distance > 0 ? options->distance : 1.05 * sqrt(1 + narrower * narrower) / narrower;
+    const double distance = radius * radii;
+    aim(camera, yaw + options->travel * DEGREE, pitch);
+    place_sun(camera, yaw + 140 * DEGREE, 40 * DEGREE); /* over the left shoulder */
+    camera->eye[1] += options->height * radius;
+    for (int i = 0; i < 3; i++)
+        camera->eye[i] -= camera->axes[2][i] * distance;
+    const double half_depth = radius * (1.01 + fabsf(options->height));
+    camera->near = fmax(distance - half_depth, radius / 100);
+    camera->far = distance + half_depth;
+}
+
+/* The product of the view and the projection, with depth from 0 to 1 and y down, as in Vulkan. */
+static void make_matrix(mt_camera *camera) {
+    const double scales[4] = {1 / camera->extent[0], 1 / camera->extent[1],
+                              camera->far / (camera->far - camera->near), 1};
+    for (int row = 0; row < 4; row++) {
+        for (int k = 0; k < 3; k++) {
+            camera->to_clip[row][k] = camera->axes[row < 2 ? row : 2][k] * scales[row];
+            camera->to_clip[row][3] -= camera->to_clip[row][k] * camera->eye[k];
+        }
+    }
+    camera->to_clip[2][3] -= camera->near * scales[2];
+}
+
+mt_camera mt_place_camera(const multum_scene *scene, const multum_camera *options, uint32_t width,
+                          uint32_t height) {
+    const double extent = tan((options->fov > 0 ? options->fov : DEFAULT_FOV) * DEGREE / 2);
+    const double pitch = (options->has_pitch ? options->pitch : DEFAULT_PITCH) * DEGREE;
+    mt_camera camera = {.extent = {extent * width / height, extent}};
+    if (scene->kind == MULTUM_SCENE_FLOOR)
+        stand_on_floor(&camera, options, pitch, height);
+    else
+        orbit_model(&camera, scene, options, pitch);
+    make_matrix(&camera);
+    return camera;
 }

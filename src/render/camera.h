@@ -11,12 +11,12 @@ typedef struct mt_camera {
     double extent[2];  /* half the view's width and height, at a depth of 1 */
     double near, far;
     double to_clip[4][4];
-    double sun[3]; /* towards it; it does not follow the camera's travel */
+    double sun[3]; /* the direction to the sun, which stays put as the camera travels */
 } mt_camera;
 
 bool mt_check_camera(mt_call *call, const multum_scene *scene, const multum_camera *camera);
 
-mt_camera mt_place_camera(const multum_scene *scene, const multum_camera *camera, uint32_t width,
+mt_camera mt_place_camera(const multum_scene *scene, const multum_camera *options, uint32_t width,
                           uint32_t height);
 
 static inline void mt_to_clip(const mt_camera *camera, const double world[3], double clip[4]) {

@@ -4,7 +4,7 @@
 
 #include "multum/texture.h"
 
-/* In 8-bit steps, squared. */
+/* In 8-bit levels, squared. */
 double mt_mean_squared_error(const multum_texture *picture, const multum_texture *reference);
 
 /* The same for each pixel's change from [0] to [1], where it goes further than the reference's or
@@ -12,10 +12,10 @@ double mt_mean_squared_error(const multum_texture *picture, const multum_texture
 double mt_mean_squared_flicker(const multum_texture pictures[2],
                                const multum_texture references[2]);
 
-/* At most 99. */
+/* In dB, and at most 99. */
 double mt_psnr(double mean_squared_error);
 
-/* Replaces the picture by its error: black, through purple and orange, to white at 32 steps or
+/* Replaces the picture by its error: black, through purple and orange, to white at 32 levels or
  * more. */
 void mt_paint_error(const multum_texture *picture, const multum_texture *reference);
 

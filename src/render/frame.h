@@ -6,17 +6,17 @@
 
 typedef struct mt_frame {
     const multum_scene *scene;
-    multum_render_options options; /* with the size settled */
-    float jitter[2];
-    float *depth;                 /* optional */
-    multum_render_report *report; /* gets the probe, if the options have one */
+    multum_render_options options; /* with the default size filled in */
+    float jitter[2];               /* the sample's offset from each pixel's centre, for TAA */
+    float *depth;                  /* if not NULL, gets a depth for each pixel */
+    multum_render_report *report;  /* gets the probe, if the options have one */
 } mt_frame;
 
-/* Checks the arguments of a public call, and settles the size. */
-bool mt_plan_frame(mt_call *call, const multum_scene *scene, const multum_render_options *options,
+/* Checks the arguments of a public call, and fills in the default size. */
+bool mt_plan_frame(mt_call *call, const multum_scene *scene, const multum_render_options *given,
                    mt_frame *frame);
 
-/* The same frame as the reference sees it. */
+/* The same view, drawn by supersampling: the truth against which the samplers are scored. */
 mt_frame mt_reference_frame(const mt_frame *frame);
 
 /* A one-level picture that the call owns: sRGB rgba8, or linear floats. */

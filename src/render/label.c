@@ -1,3 +1,4 @@
+/* Draws text with stb_easy_font, which gives each stroke as the four corners of a rectangle. */
 #include "render/label.h"
 
 #include <stb_easy_font.h>
@@ -10,7 +11,7 @@ static void fill(const mt_image *image, int left, int top, int right, int bottom
 }
 
 void mt_label(const mt_image *image, const char *text) {
-    enum { MARGIN = 3, LINE_HEIGHT = 9, MAX_STROKES = 512 };
+    enum { MARGIN = 3, LINE_HEIGHT = 9, MAX_STROKES = 512, WIDTH_PER_SCALE = 200 };
     struct {
         float x, y, z;
         uint8_t color[4];
@@ -18,7 +19,7 @@ void mt_label(const mt_image *image, const char *text) {
     /* The font's functions take a mutable string, but only read it. */
     const int count =
         stb_easy_font_print(MARGIN, MARGIN, (char *)text, NULL, strokes, sizeof strokes);
-    const int scale = mt_max(image->width / 200, 1);
+    const int scale = mt_max(image->width / WIDTH_PER_SCALE, 1);
     fill(image, 0, 0, (stb_easy_font_width((char *)text) + 2 * MARGIN) * scale,
          (LINE_HEIGHT + 2 * MARGIN) * scale, 0);
     for (int i = 0; i < count; i++)

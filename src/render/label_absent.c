@@ -2,5 +2,6 @@
 #include "render/label.h"
 
 void mt_label(const mt_image *image, const char *text) {
-    (void)image, (void)text;
+    (void)image;
+    (void)text;
 }

@@ -8,103 +8,129 @@
 
 #include <math.h>
 
+/* The frames that are drawn before the first, to give TAA a history. */
 enum { TAA_WARM_UP = 16 };
 
-typedef struct film {
+/* Each pair is indexed by the frame's parity, and holds that frame and the one before. */
+typedef struct animation {
     mt_call *call;
     mt_frame frame;
-    multum_texture pictures[2], references[2], shown; /* the pairs take turns as the latest */
-    multum_texture fresh, resolved[2];                /* for TAA, in floats */
+    multum_texture pictures[2], references[2];
+    multum_texture error_view;
+    /* For TAA, in floats: the jittered frame, and the results. */
+    multum_texture current, resolved[2];
     mt_taa_frame history[2];
-    uint32_t frames_seen;
-} film;
+    uint32_t frames_resolved;
+} animation;
 
-static bool allocate(film *f, bool taa) {
-    const uint32_t width = f->frame.options.width, height = f->frame.options.height;
-    bool done =
-        mt_allocate_picture(f->call, width, height, MULTUM_FORMAT_RGBA8, &f->shown) &&
-        (!taa || mt_allocate_picture(f->call, width, height, MULTUM_FORMAT_RGBA32F, &f->fresh));
-    for (int i = 0; done && i < 2; i++) {
-        done =
-            mt_allocate_picture(f->call, width, height, MULTUM_FORMAT_RGBA8, &f->pictures[i]) &&
-            mt_allocate_picture(f->call, width, height, MULTUM_FORMAT_RGBA8, &f->references[i]) &&
-            (!taa ||
-             mt_allocate_picture(f->call, width, height, MULTUM_FORMAT_RGBA32F, &f->resolved[i]));
-        if (done && taa) {
-            f->history[i] =
-                (mt_taa_frame){f->resolved[i].levels[0].data,
-                               mt_allocate(f->call, (uint64_t)width * height * sizeof(float))};
-            done = f->history[i].depth;
-        }
+static bool allocate_picture(const animation *job, multum_format format, multum_texture *picture) {
+    return mt_allocate_picture(job->call, job->frame.options.width, job->frame.options.height,
+                               format, picture);
+}
+
+static bool allocate_pictures(animation *job) {
+    for (int i = 0; i < 2; i++)
+        if (!allocate_picture(job, MULTUM_FORMAT_RGBA8, &job->pictures[i]) ||
+            !allocate_picture(job, MULTUM_FORMAT_RGBA8, &job->references[i]))
+            return false;
+    return allocate_picture(job, MULTUM_FORMAT_RGBA8, &job->error_view);
+}
+
+static bool allocate_taa(animation *job) {
+    const uint64_t pixels = (uint64_t)job->frame.options.width * job->frame.options.height;
+    for (int i = 0; i < 2; i++) {
+        if (!allocate_picture(job, MULTUM_FORMAT_RGBA32F, &job->resolved[i]))
+            return false;
+        job->history[i].color = job->resolved[i].levels[0].data;
+        job->history[i].depth = mt_allocate(job->call, pixels * sizeof(float));
+        if (!job->history[i].depth)
+            return false;
     }
-    return done;
+    return allocate_picture(job, MULTUM_FORMAT_RGBA32F, &job->current);
 }
 
-static bool draw_with_taa(film *f, const multum_texture *picture, double *seconds) {
-    const multum_render_options *o = &f->frame.options;
-    const uint32_t turn = f->frames_seen % 2;
-    mt_taa_frame *now = &f->history[turn];
-    now->camera = mt_place_camera(f->frame.scene, &o->camera, o->width, o->height);
-    mt_taa_jitter(f->frames_seen, f->frame.jitter);
-    f->frame.depth = now->depth;
-    const mt_taa_frame fresh = {f->fresh.levels[0].data, now->depth, now->camera};
-    const mt_image from = mt_level_image(&f->resolved[turn], 0), to = mt_level_image(picture, 0);
-    const mt_recoding encode =
-        mt_plan_recoding((mt_recoding_request){from.format, to.format, .to_srgb = true});
-    const mt_taa_frame *before = f->frames_seen ? &f->history[!turn] : &fresh;
-    return mt_draw_frame(f->call, &f->frame, &f->fresh, seconds) &&
-           mt_taa_resolve(f->call, from.width, from.height, &fresh, before, f->frames_seen++,
-                          now->color) &&
-           mt_convert(f->call, &from, &to, &encode);
+static bool draw_with_taa(animation *job, const multum_texture *picture, double *seconds) {
+    const multum_render_options *options = &job->frame.options;
+    const uint32_t index = job->frames_resolved++;
+    mt_taa_frame *result = &job->history[index % 2];
+    result->camera =
+        mt_place_camera(job->frame.scene, &options->camera, options->width, options->height);
+    mt_taa_jitter(index, job->frame.jitter);
+    job->frame.depth = result->depth;
+    const mt_taa_frame current = {
+        .color = job->current.levels[0].data, .depth = result->depth, .camera = result->camera};
+    const mt_taa_frame *previous = index ? &job->history[(index - 1) % 2] : &current;
+    const mt_image from = mt_level_image(&job->resolved[index % 2], 0);
+    const mt_image to = mt_level_image(picture, 0);
+    const mt_recoding to_srgb = mt_plan_recoding(
+        (mt_recoding_request){.from = from.format, .to = to.format, .to_srgb = true});
+    return mt_draw_frame(job->call, &job->frame, &job->current, seconds) &&
+           mt_taa_resolve(job->call, from.width, from.height, &current, previous, index,
+                          result->color) &&
+           mt_convert(job->call, &from, &to, &to_srgb);
 }
 
-static bool show(film *f, const multum_motion *motion, uint32_t index) {
-    const multum_texture *picture = &f->pictures[index % 2];
+/* Hands a finished frame to the caller's callback, if there is one. */
+static bool deliver_frame(animation *job, const multum_motion *motion, uint32_t index) {
+    const multum_texture *picture = &job->pictures[index % 2];
     if (!motion->frame)
         return true;
-    if (f->frame.options.view == MULTUM_VIEW_ERROR) {
-        const mt_image from = mt_level_image(picture, 0), to = mt_level_image(&f->shown, 0);
-        if (!mt_copy_image(f->call, &from, &to))
+    if (job->frame.options.view == MULTUM_VIEW_ERROR) {
+        const mt_image from = mt_level_image(picture, 0);
+        const mt_image to = mt_level_image(&job->error_view, 0);
+        if (!mt_copy_image(job->call, &from, &to))
             return false;
-        picture = &f->shown;
-        mt_paint_error(picture, &f->references[index % 2]);
+        picture = &job->error_view;
+        mt_paint_error(picture, &job->references[index % 2]);
     }
-    return motion->frame(motion->user, index, picture) || MT_FAIL(f->call, CANCELLED, "cancelled");
+    if (!motion->frame(motion->user, index, picture))
+        return MT_FAIL(job->call, CANCELLED, "cancelled");
+    return true;
 }
 
-static bool shoot(film *f, const multum_motion *motion, multum_render_report *report) {
-    multum_render_options *o = &f->frame.options;
+/* The camera's travel per frame: units along the floor, or degrees around a model. */
+static float speed_of(const multum_motion *motion, const multum_scene *scene) {
+    if (motion->speed != 0)
+        return motion->speed;
+    return scene->kind == MULTUM_SCENE_FLOOR ? 0.01F : 0.5F;
+}
+
+static bool animate(animation *job, const multum_motion *motion, multum_render_report *report) {
+    multum_render_options *options = &job->frame.options;
     if (motion->frames > MULTUM_MAX_FRAMES || !isfinite(motion->speed) ||
-        o->view == MULTUM_VIEW_SHEET)
-        return MT_FAIL(f->call, ARGUMENT,
+        options->view == MULTUM_VIEW_SHEET)
+        return MT_FAIL(job->call, ARGUMENT,
                        "a moving camera takes up to %d frames, and any view but the sheet",
                        MULTUM_MAX_FRAMES);
-    if (!allocate(f, motion->taa))
+    if (!allocate_pictures(job) || (motion->taa && !allocate_taa(job)))
         return false;
-    const float start = o->camera.travel, speed = motion->speed != 0 ? motion->speed
-                                                  : f->frame.scene->kind == MULTUM_SCENE_FLOOR
-                                                      ? 0.01F
-                                                      : 0.5F;
+    const float start = options->camera.travel;
+    const float speed = speed_of(motion, job->frame.scene);
     const int frames = mt_max((int)motion->frames, 1);
-    double error = 0, flicker = 0;
+    double error = 0;
+    double flicker = 0;
     for (int i = motion->taa ? -TAA_WARM_UP : 0; i < frames; i++) {
-        const multum_texture *picture = &f->pictures[i & 1], *reference = &f->references[i & 1];
+        const multum_texture *picture = &job->pictures[i & 1];
+        const multum_texture *reference = &job->references[i & 1];
         double *seconds = i >= 0 ? &report->score.seconds : NULL;
-        o->camera.travel = start + speed * (float)i;
-        f->frame.report = i == 0 ? report : NULL;
-        if (!(motion->taa ? draw_with_taa(f, picture, seconds)
-                          : mt_draw_frame(f->call, &f->frame, picture, seconds)))
+        options->camera.travel = start + speed * (float)i;
+        job->frame.report = i == 0 ? report : NULL;
+        const bool drawn = motion->taa ? draw_with_taa(job, picture, seconds)
+                                       : mt_draw_frame(job->call, &job->frame, picture, seconds);
+        if (!drawn)
             return false;
         if (i < 0)
             continue;
-        const mt_frame truth = mt_reference_frame(&f->frame);
-        if (!mt_draw_frame(f->call, &truth, reference, NULL) || !show(f, motion, (uint32_t)i))
+        const mt_frame truth = mt_reference_frame(&job->frame);
+        if (!mt_draw_frame(job->call, &truth, reference, NULL) ||
+            !deliver_frame(job, motion, (uint32_t)i))
             return false;
         error += mt_mean_squared_error(picture, reference) / frames;
         if (i > 0)
-            flicker += mt_mean_squared_flicker(f->pictures, f->references) / (frames - 1);
+            flicker += mt_mean_squared_flicker(job->pictures, job->references) / (frames - 1);
     }
-    report->width = o->width, report->height = o->height;
+    report->width = options->width;
+    report->height = options->height;
     report->score.psnr = mt_psnr(error);
     report->flicker = sqrt(flicker);
     return true;
@@ -114,11 +140,11 @@ multum_status multum_render_motion(multum_context *context, const multum_scene *
                                    const multum_render_options *options,
                                    const multum_motion *motion, multum_render_report *report) {
     mt_call call;
-    film f = {.call = &call};
+    animation job = {.call = &call};
     multum_render_report result = {0};
     if (mt_begin(&call, context) && mt_require(&call, motion, "a motion") &&
-        mt_plan_frame(&call, scene, options, &f.frame))
-        shoot(&f, motion, &result);
+        mt_plan_frame(&call, scene, options, &job.frame))
+        animate(&job, motion, &result);
     if (report)
         *report = result;
     return mt_end(&call);

@@ -1,3 +1,4 @@
+/* The rasteriser's entry point within the library. raster.c gives the overview. */
 #ifndef MT_RENDER_RASTER_H
 #define MT_RENDER_RASTER_H
 

@@ -5,22 +5,27 @@
 #include "base/call.h"
 #include "multum/raster.h"
 
-enum { MT_TILE_WIDTH = 64, MT_TILE_HEIGHT = 16, MT_SUBPIXELS = 256 };
+enum {
+    MT_TILE_WIDTH = 64,
+    MT_TILE_HEIGHT = 16,
+    MT_SUBPIXEL_BITS = 8,
+    MT_SUBPIXELS = 1 << MT_SUBPIXEL_BITS
+};
 
-/* A value that is linear on the screen, in pixels. Doubles keep a floor's far end from blurring its
- * near one; floats are enough within one tile. */
+/* A plane equation: a value that is linear in x and y, in pixels. Doubles keep a floor's far end
+ * from blurring its near one; floats are enough within one tile. */
 typedef struct mt_plane {
     double at_origin, per_x, per_y;
 } mt_plane;
 
 typedef struct mt_triangle {
     int32_t x[3], y[3]; /* in subpixels, clockwise */
-    int16_t left, top, right,
-        bottom; /* the pixels that it may touch; right and bottom are past them */
-    uint32_t draw;
-    bool front;
+    /* The pixels that it may touch. `right` and `bottom` are just past them. */
+    int16_t left, top, right, bottom;
+    uint32_t draw;            /* its index in the pass */
+    bool front;               /* whether it faces the camera */
     const float *varyings[3]; /* of the draw's own triangle, of which this may be a clipped part */
-    mt_plane weights[3];      /* of those vertices, before they are divided by their sum */
+    mt_plane weights[3]; /* the barycentric coordinates in that triangle, over w unless affine */
     mt_plane depth;
 } mt_triangle;
 

@@ -11,7 +11,8 @@
 enum { MT_UV = 0, MT_COLOR = 2, MT_POSITION = 6, MT_NORMAL = 9, MT_VARYINGS = 12 };
 enum { MT_NORMAL_UV = 12, MT_ROUGHNESS_UV = 14, MT_ALL_VARYINGS = 16 };
 
-/* The nearest surface at one pixel. Only that pixel's worker writes it. */
+/* The pixel that --probe reports on, and the nearest depth met there so far. Only that pixel's
+ * worker writes it. */
 typedef struct mt_probed_pixel {
     float x, y, depth;
     multum_render_report *report;
@@ -22,7 +23,7 @@ typedef struct mt_shading {
     bool has_vertex_colors, has_map_uvs;
     float eye[3], sun[3];
     multum_view view;
-    float strength;
+    float strength;         /* of that view's tint */
     mt_probed_pixel *probe; /* or NULL */
 } mt_shading;
 
