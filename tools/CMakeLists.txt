@@ -13,3 +13,8 @@ add_executable(fit_astc_model fit_astc_model.c)
 target_include_directories(fit_astc_model PRIVATE ../src)
 target_link_libraries(fit_astc_model PRIVATE multum::static m)
 add_dependencies(tools fit_astc_model)
+
+add_executable(fit_filter fit_filter.c)
+target_include_directories(fit_filter PRIVATE ../src)
+target_link_libraries(fit_filter PRIVATE multum::static m)
+add_dependencies(tools fit_filter)

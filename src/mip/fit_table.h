@@ -1,5 +1,8 @@
-/* The constants of the filter `fit`. Written by tools/fit_filter.c; do not edit.
- * tools/README.md gives the command, the data and the scores. */
+/* The constants of the filter `fit`. tools/fit_filter.c writes this file; do not edit it.
+ * tools/README.md gives the command, the data and the scores.
+ *
+ * These values are from an earlier fit, and are kept so that output stays the same. The program
+ * reaches their score with somewhat different digits. */
 #ifndef MT_MIP_FIT_TABLE_H
 #define MT_MIP_FIT_TABLE_H
 
