@@ -92,7 +92,9 @@ static void halve_and_transpose(model *m, multum_wrap wrap) {
         }
     }
     free(m->values);
-    m->values = result, m->width = m->height, m->height = count;
+    m->values = result;
+    m->width = m->height;
+    m->height = count;
 }
 
 static model model_of(const multum_texture *source, bool srgb, bool weighted) {

@@ -15,7 +15,8 @@ static chain chain_of(const multum_texture *t, int channel, multum_wrap wrap, do
     chain c = {.count = (int)t->level_count, .wrap = wrap, .cutoff = cutoff};
     for (uint32_t i = 0; i < t->level_count; i++) {
         const uint32_t width = t->levels[i].width, height = t->levels[i].height;
-        c.widths[i] = (int)width, c.heights[i] = (int)height;
+        c.widths[i] = (int)width;
+        c.heights[i] = (int)height;
         c.levels[i] = malloc(sizeof(float) * width * height);
         for (uint32_t at = 0; at < width * height; at++)
             c.levels[i][at] =
@@ -74,8 +75,10 @@ static errors errors_within(const chain *c, multum_rectangle part, int last) {
     errors worst = {0};
     for (int lod = 0; lod < last * BLENDS; lod++) {
         double sum = 0, squares = 0;
-        for (int i = 0; i < BLOCKS * BLOCKS; i++)
-            sum += gained[lod][i], squares += gained[lod][i] * gained[lod][i];
+        for (int i = 0; i < BLOCKS * BLOCKS; i++) {
+            sum += gained[lod][i];
+            squares += gained[lod][i] * gained[lod][i];
+        }
         worst.drift = fmax(worst.drift, fabs(sum));
         worst.local = fmax(worst.local, sqrt(squares) * BLOCKS);
         worst.strip = fmax(worst.strip, fabs(gained[lod][BLOCKS * BLOCKS]));
@@ -109,8 +112,10 @@ static int leaf_count;
 static void scatter_leaves(int count, double side, double length) {
     for (leaf_count = 0; leaf_count < count; leaf_count++) {
         const double turn = random_unit() * 3.14;
-        leaves[leaf_count].x = random_unit() * side, leaves[leaf_count].y = random_unit() * side;
-        leaves[leaf_count].cos = cos(turn), leaves[leaf_count].sin = sin(turn);
+        leaves[leaf_count].x = random_unit() * side;
+        leaves[leaf_count].y = random_unit() * side;
+        leaves[leaf_count].cos = cos(turn);
+        leaves[leaf_count].sin = sin(turn);
         leaves[leaf_count].length = length * (1 + random_unit());
     }
 }
@@ -233,7 +238,9 @@ TEST(each_region_of_an_atlas_keeps_its_own_coverage) {
         chain c = chain_of(&baked, 3, MULTUM_WRAP_CLAMP, 0.5);
         for (int i = 0; i < 2; i++)
             assert_near(errors_within(&c, regions[i], 3).drift, 0, odd ? 1.5 : 0.5);
-        free_chain(&c), multum_texture_free(&source), multum_texture_free(&baked);
+        free_chain(&c);
+        multum_texture_free(&source);
+        multum_texture_free(&baked);
     }
 }
 
@@ -251,7 +258,8 @@ TEST(a_cell_of_a_grid_does_not_depend_on_its_neighbours) {
             for (uint32_t x = 0; x < 160U >> level; x++)
                 assert_near(sample_at(&baked[0], level, x, y, 3),
                             sample_at(&baked[1], level, x, y, 3), 0);
-    multum_texture_free(&baked[0]), multum_texture_free(&baked[1]);
+    multum_texture_free(&baked[0]);
+    multum_texture_free(&baked[1]);
 }
 
 TEST(a_seam_keeps_its_place) {
@@ -326,7 +334,8 @@ TEST(any_channel_of_any_format_keeps_coverage_and_leaves_the_others_alone) {
         multum_texture source = noise(format, 64 + random_below(20), 64 + random_below(20), false);
         multum_bake_options options = {.role = MULTUM_ROLE_DATA};
         multum_texture plain = bake_texture(&source, options);
-        options.channels[channel] = MULTUM_MEANING_COVERAGE, options.cutoff = 0.6F;
+        options.channels[channel] = MULTUM_MEANING_COVERAGE;
+        options.cutoff = 0.6F;
         multum_texture baked = bake_texture(&source, options);
         chain c = chain_of(&baked, channel, MULTUM_WRAP_CLAMP, 0.6);
         assert_near(errors_down_to(&c, 16).drift, 0, 1);
@@ -334,7 +343,9 @@ TEST(any_channel_of_any_format_keeps_coverage_and_leaves_the_others_alone) {
             for (uint32_t level = 0; other != channel && level < baked.level_count; level++)
                 assert_true(mean_of(&baked, level, other) == mean_of(&plain, level, other));
         free_chain(&c);
-        multum_texture_free(&source), multum_texture_free(&plain), multum_texture_free(&baked);
+        multum_texture_free(&source);
+        multum_texture_free(&plain);
+        multum_texture_free(&baked);
     }
 }
 
@@ -371,13 +382,16 @@ TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
             options.atlas = (multum_atlas){.rectangles = regions, .rectangle_count = 2};
         multum_texture expected = bake_texture(&source, options);
         for (multum_cpu cpu = MULTUM_CPU_BASELINE; cpu <= MULTUM_CPU_AVX512; cpu++) {
-            context.cpu = multum_cpu_supported(cpu) ? cpu : MULTUM_CPU_BEST, context.threads = cpu;
+            context.cpu = multum_cpu_supported(cpu) ? cpu : MULTUM_CPU_BEST;
+            context.threads = cpu;
             multum_texture baked = bake_texture(&source, options);
             assert_same_texture(&baked, &expected);
             multum_texture_free(&baked);
         }
-        context.cpu = MULTUM_CPU_BEST, context.threads = 0;
-        multum_texture_free(&source), multum_texture_free(&expected);
+        context.cpu = MULTUM_CPU_BEST;
+        context.threads = 0;
+        multum_texture_free(&source);
+        multum_texture_free(&expected);
     }
 }
 
