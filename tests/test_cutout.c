@@ -326,6 +326,24 @@ TEST(a_value_at_the_cutoff_passes_and_one_below_it_fails) {
     }
 }
 
+/* A GPU's rounding would decide whether such a texel passes. */
+TEST(no_solved_texel_lies_on_the_cutoff) {
+    const float cutoff = 128 / 255.0F;
+    chain c = bake_cutout(fence, 256, 256, MULTUM_WRAP_CLAMP, cutoff);
+    for (int level = 1; level < c.count; level++)
+        for (int i = 0; i < c.widths[level] * c.heights[level]; i++)
+            assert_true(fabsf(c.levels[level][i] - cutoff) > 0.5F / 255);
+    free_chain(&c);
+}
+
+TEST(the_last_texel_passes_if_most_of_the_image_does) {
+    for (uint32_t width = 180; width <= 220; width += 40) { /* 44% and 55% covered */
+        chain c = bake_cutout(wall_at_the_seam, width, 16, MULTUM_WRAP_CLAMP, 0.5F);
+        assert_near(points_of_texels(&c, c.count - 1), width > 200 ? 100 : 0, 0);
+        free_chain(&c);
+    }
+}
+
 TEST(any_channel_of_any_format_keeps_coverage_and_leaves_the_others_alone) {
     seed(30);
     for (uint32_t i = 0; i < PLAIN_FORMATS; i++) {
@@ -403,6 +421,7 @@ RUN_TESTS(T(small_leaves_keep_their_coverage_as_drawn_and_in_texels),
           T(a_cell_of_a_grid_does_not_depend_on_its_neighbours), T(a_seam_keeps_its_place),
           T(a_wire_of_one_texel_stays_whole), T(solid_parts_stay_solid_and_empty_parts_empty),
           T(a_value_at_the_cutoff_passes_and_one_below_it_fails),
+          T(no_solved_texel_lies_on_the_cutoff), T(the_last_texel_passes_if_most_of_the_image_does),
           T(any_channel_of_any_format_keeps_coverage_and_leaves_the_others_alone),
           T(values_that_are_not_finite_do_not_spread),
           T(bytes_do_not_depend_on_threads_or_instruction_set))

@@ -244,7 +244,7 @@ TEST(a_sprite_is_the_same_wherever_it_lies_on_an_empty_sheet) {
     static uint8_t sheet[HEIGHT][WIDTH][4];
     seed(6);
     multum_texture sprite = noise(MULTUM_FORMAT_RGBA8, SIDE, SIDE, true), first = {0};
-    for (uint32_t left = 184; left < 260; left += 8) {
+    for (uint32_t left = 184; left < 260; left += 4) {
         memset(sheet, 0, sizeof sheet);
         for (size_t y = 0; y < SIDE; y++)
             memcpy(sheet[36 + y][left], (uint8_t *)sprite.levels[0].data + y * SIDE * 4,
