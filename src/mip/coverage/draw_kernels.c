@@ -6,7 +6,8 @@
  *     a crease (plan_cuts).
  *  2. Both levels are interpolated at the 5x5 corners of the patches (sample_finer_level and
  *     sample_this_level). Each value is one isotropic lookup, which reads the cell's own 2x2 texels
- *     and 4x4 of the finer level. A wider footprint would need more than the tile's border of 1.
+ *     and 4x4 of the finer level. A wider footprint, such as an anisotropic one, would read
+ *     past the tile's border of 1, and would have derivatives by more than four texels in step 4.
  *  3. A blend is a weighted sum of those two grids (blended_alpha). On one patch it is nearly a
  *     plane, so the share above 0 and its derivative have a closed form (draw_patch).
  *  4. Each quarter of the cell lies in one texel, and adds to that texel's residual. The patches'

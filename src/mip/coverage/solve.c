@@ -58,7 +58,7 @@ typedef struct solver_effort {
  * more steps. A level takes the first row that its number or its size qualifies it for. */
 static const solver_effort EFFORTS[] = {
     /* clang-format off */
-    /* from level, or up to texels,  blends, min steps, max steps, skips last draw */
+    /* from level, or up to texels,       blends, min steps, max steps, skips last draw */
     {5,            MT_SMALL_LEVEL_TEXELS, 4,      4,         96,        false},
     {4,            64 * 64,               4,      4,         48,        false},
     {3,            128 * 128,             4,      2,         24,        false},

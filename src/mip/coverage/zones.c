@@ -97,10 +97,10 @@ static mt_box whole_image(const mt_image *image) {
 static void cut_level(zone_builder *builder, const mt_pyramid *pyramid, int level) {
     builder->zones->count = 0;
     builder->mask_words = 0;
-    const uint32_t region_count = builder->regions ? pyramid->regions->count : 0;
-    for (uint32_t region = 0; region < region_count; region++) {
-        const mt_box bounds = pyramid->regions->levels[level].regions[region].bounds;
-        const mt_box finer_bounds = pyramid->regions->levels[level - 1].regions[region].bounds;
+    const mt_regions *atlas = builder->regions ? pyramid->regions : NULL;
+    for (uint32_t region = 0; atlas && region < atlas->count; region++) {
+        const mt_box bounds = atlas->levels[level].regions[region].bounds;
+        const mt_box finer_bounds = atlas->levels[level - 1].regions[region].bounds;
         if (mt_box_area(bounds) >= MIN_REGION_TEXELS)
             add_grid(builder, (int)region, bounds, finer_bounds);
     }
