@@ -69,8 +69,8 @@ static inline void mt_replace_endpoints(int channels, vint lanes, const mt_endpo
 /* Quantises the second value of a base+offset pair, and returns the offset that it decodes to.
  *
  * From the top, that value's bits are the base's top bit, a signed offset of 6 bits, and one that
- * is ignored. The top bit and the sign pick a quarter of 0 to 255, which rounding must not leave.
- */
+ * is ignored. The top bit and the sign pick a quarter of 0 to 255, and rounding must stay inside
+ * that quarter. */
 MT_INLINE vfloat mt_quantise_offset(const mt_quantiser *quantiser, vint high_base, vfloat offset,
                                     vfloat *stored) {
     const vint negative = offset < -0.5F;

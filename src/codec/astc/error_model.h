@@ -18,18 +18,18 @@ typedef struct mt_astc_error_model {
     float clipping;               /* on the square of the share of the span that is clipped */
     float clipping_knee;          /* the share beyond which that cost grows linearly */
     float least_clipped_axis;     /* a channel with less of the line's unit axis clips nothing */
-    float stretch_linear;         /* how the weights' noise follows the stretch, */
-    float stretch_quadratic;      /* and its square, with one partition */
-    float stretch_partitioned;    /* how it follows the stretch with several */
+    float stretch_linear;         /* on stretch - 1, in the weights' noise with one partition */
+    float stretch_quadratic;      /* on stretch^2 - 1, likewise */
+    float stretch_partitioned;    /* on stretch - 1, with several partitions */
 
     /* Weight quantisation, in predict_kernels.c. Noise is both assumed, from the step, and measured
      * on the undecimated weights; the lower figure counts. */
     float weight_noise;       /* on the textbook value; the next four are relative to the result */
-    float assumed_noise;      /* on the assumed figure */
-    float measured_noise;     /* on the measured one */
-    float extrapolated_noise; /* on it, for ranges finer than any that was measured */
-    float max_measured_noise; /* the most that it may be */
-    float measured_noise_per_decimation; /* the share of decimation's error that is added to it */
+    float assumed_noise;      /* on the noise that is assumed */
+    float measured_noise;     /* on the noise that is measured */
+    float extrapolated_noise; /* on the finest range's measured noise, for yet finer ranges */
+    float max_measured_noise; /* the cap on measured noise */
+    float measured_noise_per_decimation; /* the share of decimation's error added to that noise */
     float extra_weight_steps; /* added to a range's steps, since the extreme texels are clamped */
 
     /* Endpoint quantisation, in predict_endpoints.h. */

@@ -5,8 +5,7 @@
  *
  *  - decimation: the detail along the lines that the weight grid cannot hold. It depends only on
  *    the grid.
- *  - weight noise, from quantising the weights. It is a factor for the grid times one for the
- * range.
+ *  - weight noise, from quantising the weights. It is a grid's factor times a range's.
  *  - endpoint error, with all that lies off the lines (predict_endpoints.h). It depends only on how
  *    many bits the weights leave.
  *
@@ -26,8 +25,7 @@ typedef struct workspace {
     mt_per_texel columns; /* for decimation.h */
     mt_per_texel ideal_weights[2], sensitivities[2];
 
-    /* By grid. Unit noise is the weight noise of a range with one step from endpoint to endpoint.
-     */
+    /* By grid. Unit noise is the weight noise if one step spanned the whole line. */
     vfloat decimation_errors[MT_ASTC_MAX_GRIDS];
     vfloat unit_noises[MT_ASTC_MAX_GRIDS];
     vfloat undecimated_unit_noise;

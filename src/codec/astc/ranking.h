@@ -2,8 +2,7 @@
  *
  * A choice's index replaces the lowest bits of its cost, so that a plain minimum keeps both. The
  * choices are dealt into 16 bins by index, each bin keeps its cheapest, and the bins are sorted at
- * the end. The very cheapest is always found; a runner-up is lost if it shares a better one's bin.
- */
+ * the end. The very cheapest is always found; a runner-up is lost if its bin has a better. */
 #ifndef MT_CODEC_ASTC_RANKING_H
 #define MT_CODEC_ASTC_RANKING_H
 

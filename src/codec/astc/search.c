@@ -10,7 +10,8 @@
  * predict their errors from a few statistics of the block, and encode only the best few. Each
  * vector lane works on a different block, so every stage runs over a whole tile of blocks:
  *
- *  1. Group the blocks by their channels: L, LA, RGB or RGBA. Those of one colour need no search.
+ *  1. Group the blocks by their channels: luminance (L), L with alpha, RGB or RGBA. Blocks of one
+ *     colour need no search.
  *  2. Predict every block mode with one partition, and put the best on the block's shortlist
  *     (predict_kernels.c, with decimation.h and predict_endpoints.h).
  *  3. Do the same with dual plane, for blocks that are not yet predicted to do well enough.
@@ -26,14 +27,15 @@
  * much each texel's error counts (error_weights.h), and fits a line to each partition's colours
  * (line_fit.h). ranking.h picks the best few of many choices. tables.c lists the choices that a
  * block size has, with weight_grid.c, pattern_kernels.c and range.c; quantiser.h rounds to a range.
- * presets.c says how far each stage goes at each effort, and error_model.h has the fitted
- * constants.
+ * presets.c says how far each stage goes at each effort. error_model.h explains the fitted
+ * constants, and the two *_table.h files are generated.
  *
  * Where a change goes:
- *  - Another effort: a row in presets.c.
+ *  - Another preset: a value of multum_effort, and its entry in presets.c.
  *  - Another error weight: a field of mt_block_goal, read in error_weights.h. All stages follow it.
  *  - Another endpoint mode: a format in tables.h, its predicted error in predict_endpoints.h, and a
- *    function that quantises to it in endpoints.h. block.c packs it by its number.
+ *    function that quantises to it in endpoints.h. block.c packs it by its number. Mode 1, the only
+ *    LDR one left out, would be luminance's base+offset variant and needs no new format.
  *  - Four partitions: raise MT_ASTC_MAX_PARTITIONS and follow the static assertions that then fail,
  *    give it a partition_bias in the error model, and add passes to presets.c.
  *

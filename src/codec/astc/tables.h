@@ -40,8 +40,7 @@ typedef struct mt_astc_block_mode {
 
 /* A partition pattern. */
 typedef struct mt_astc_pattern {
-    /* A bit for each texel of partition 1, 2 and so on. Partition 0 has the texels that are left.
-     */
+    /* A bit for each texel of partition 1, 2 and so on. Partition 0 has the rest. */
     uint32_t masks[MT_ASTC_MAX_PARTITIONS - 1][MT_ASTC_MASK_WORDS];
     float inverse_sizes[MT_ASTC_MAX_PARTITIONS]; /* 1 over each partition's number of texels */
     uint16_t seed;                               /* the block's partition index */

@@ -149,8 +149,7 @@ MT_INLINE void find_endpoint_errors(workspace *work, const mt_astc_line *line, i
     }
 }
 
-/* With `have_previous`, the last round's endpoints compete too, so that no round makes them worse.
- */
+/* With `have_previous`, the last round's endpoints compete too, so no round makes them worse. */
 static void fit_endpoints(workspace *work, bool have_previous) {
     const mt_astc_line_fit *fit = &work->fit;
     const int channels = work->batch.channels;

@@ -19,8 +19,7 @@ typedef struct mt_trial_weights {
     /* The rest are by plane. */
     vfloat on_grid[2][MT_ASTC_MAX_WEIGHTS];
     mt_per_texel infilled[2];
-    /* Moving a texel's infilled weight by d adds sensitivity * d^2 - 2 * descent * d to the error.
-     */
+    /* Moving an infilled weight by d adds sensitivity * d^2 - 2 * descent * d to the error. */
     mt_per_texel sensitivities[2], descents[2];
 } mt_trial_weights;
 
@@ -207,8 +206,7 @@ MT_INLINE void mt_find_descents(const mt_astc_batch *batch, const mt_astc_line *
     }
 }
 
-/* One sweep of Gauss-Seidel: each grid weight moves to its best quantised value, given the others.
- */
+/* One sweep of Gauss-Seidel: each weight moves to its best quantised value, given the others. */
 static inline void mt_sweep_weights(mt_trial_weights *weights, int plane) {
     const mt_astc_grid *grid = weights->grid;
     const mt_quantiser quantiser = weights->quantiser; /* a copy, which can stay in registers */
