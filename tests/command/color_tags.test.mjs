@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
+import zlib from "node:zlib";
 import * as h from "./headers.mjs";
 import * as t from "./support.mjs";
 
@@ -76,6 +77,59 @@ test("primaries that a texture cannot record are converted, and the others kept"
   assert.equal(ktx.dataFormatDescriptor[0].colorPrimaries, 4);
   t.multum("extract", "baked.ktx2", "-o", "wide.exr");
   assert.equal(h.infoOn("wide.exr").primaries, "bt2020");
+});
+
+test("wide primaries are converted for a container that cannot record them", () => {
+  const values = [0.5, 0.3, 0.3, 1];
+  const bt709 = [0.6321, 0.2751, 0.2964, 1]; // by ITU-R BT.2407's matrix
+  for (const layers of [[], ["plain.png", "--array"]]) {
+    const file = tagged([0.5, 0.3, 0.3], { transfer: 1, primaries: 4 }, ...layers);
+    for (const output of ["out.dds", "out.ktx"]) {
+      for (const [options, expected] of [
+        [[], bt709],
+        [["--transfer", "linear"], values],
+        [["--role", "data"], values],
+      ]) {
+        t.multum("bake", file, "-o", output, ...FLOATS, ...options);
+        assertNear(baked(output, "--role", "data"), expected, 0.001, `${output} ${options}`);
+      }
+    }
+  }
+  const encoded = [0.5, 0.3, 0.3].map(h.toSrgb);
+  t.multum(
+    "bake",
+    tagged(encoded, { transfer: 2, primaries: 4 }),
+    "-o",
+    "a.astc",
+    "--format",
+    "astc-4x4",
+  );
+  assertNear(h.texelOf(h.extracted("a.astc")), srgb8(...bt709.slice(0, 3)), 1);
+});
+
+test("an array's profiles wait for its role, and then convert each layer as it is alone", () => {
+  const profile = zlib.deflateSync(h.profileWithGamma(1.5), { level: 0 });
+  const chunks = { iCCP: join("gamma\0\0", profile) };
+  const normals = h.png("a.png", 8, [140, 116, 254, 116, 140, 254], { chunks });
+  const { image, stdout } = t.bake(normals, normals, "--array");
+  assert.match(stdout, /role normal/);
+  assert.doesNotMatch(stdout, /ICC profile/);
+  assert.deepEqual(h.texelOf(image), [140, 116, 254, 255]);
+
+  const rgb = [200, 100, 50];
+  const alone = baked(h.png("a.png", 8, rgb, { chunks }));
+  assert.notDeepEqual(alone, [...rgb, 255]);
+  for (const options of [[], ["--role", "color"]]) {
+    const array = t.bake(
+      h.png("plain.png", 8, rgb),
+      "a.png",
+      "--array",
+      "--keep-order",
+      ...options,
+    );
+    assert.match(array.stdout, /ICC profile converted/);
+    assert.deepEqual([h.texelOf(array.image), h.texelOf(array.image, 1)], [[...rgb, 255], alone]);
+  }
 });
 
 test("what cannot be converted is refused by name, unless the options say what it is", () => {

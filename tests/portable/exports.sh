@@ -14,7 +14,7 @@ fi
 
 extra=$(comm -13 <(echo "$declared") <(echo "$exported"))
 missing=$(comm -23 <(echo "$declared") <(echo "$exported"))
-[[ $files != OFF ]] || missing=$(grep -xE 'multum_(bake|generate_levels|sample|rasterize|inspect|read|write_memory)' <<<"$missing" || true)
+[[ $files != OFF ]] || missing=$(grep -xE 'multum_(bake|assemble|generate_levels|sample|rasterize|inspect|read|write_memory)' <<<"$missing" || true)
 [[ -z $extra$missing ]] || {
     echo "Exported but not declared: ${extra:-none}"
     echo "Declared but not exported: ${missing:-none}"

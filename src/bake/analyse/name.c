@@ -1,3 +1,7 @@
+/* Material libraries, engines and exporters each name their maps in a way of their own, but nearly
+ * all put the kind of map last: "brick_nor_gl_1k", "T_Wall_R", "Oak_baseColor". So a name is read
+ * from its end, word by word. Words that say nothing are skipped, and the first that is left is
+ * looked up in a table of endings. Any word may also hint at how the texture's alpha is used. */
 #include "bake/analyse/name.h"
 
 #include "base/ascii.h"
@@ -30,100 +34,133 @@ static word word_before(const char *name, const char *end, bool by_capitals) {
 
 /* `list` has a space after each word. One that starts with '*' may end a longer word. Returns the
  * length that matched, or 0. */
-static size_t match_among(word w, const char *list) {
-    for (const char *end; w.length && *list; list = end + 1) {
+static size_t match_among(word text, const char *list) {
+    while (text.length && *list) {
         const bool is_tail = *list == '*';
-        list += is_tail, end = strchr(list, ' ');
-        const size_t length = (size_t)(end - list);
-        if ((is_tail ? length <= w.length : length == w.length) &&
-            mt_compare_folded(list, w.start + w.length - length, length) == 0)
+        const char *entry = is_tail ? list + 1 : list;
+        const size_t length = (size_t)(strchr(entry, ' ') - entry);
+        const bool fits = is_tail ? length <= text.length : length == text.length;
+        if (fits && mt_compare_folded(entry, text.start + text.length - length, length) == 0)
             return length;
+        list = entry + length + 1;
     }
     return 0;
 }
 
-static bool is_among(word w, const char *list) {
-    return match_among(w, list) > 0;
+static bool is_among(word text, const char *list) {
+    return match_among(text, list) > 0;
 }
 
-/* The first row that fits wins. A suffix counts only after something else, and not after a letter
- * past ASCII, as in the German for green. */
-static const struct {
+typedef struct ending_row {
     mt_ending ending;
-    const char *words, *suffixes;
-} endings[] = {
-    {MT_ENDS_ORM,
-     "*metallicroughness *metalroughness *metalrough *roughnessmetallic *roughnessmetalness "
-     "*roughnessmetal *roughmetal orm ",
-     "mra mrao mro mr aorm ormh ord ordp dpr "},
-    {MT_ENDS_GLOSS_IN_ALPHA, "*metallicsmoothness *metallicgloss maskmap ", "mads mohs "},
-    {MT_ENDS_COLOR, "*albedo *basecolor *basecolour *diffuse *emissive albedotransparency basemap ",
-     "color colour col diff dif alb emission bc "},
-    {MT_ENDS_NORMAL, "*normalmap *normalgl *normaldx nrm nrml nmap ddn ", "nor nml nm "},
-    {MT_MAYBE_NORMAL, "normal normals norm nor ", "n "},
-    {MT_ENDS_ROUGHNESS, "*roughness *roughnessmap rgh ", ""},
-    {MT_MAYBE_ROUGHNESS, "rough ", ""},
-    {MT_ENDS_GLOSS, "gloss glossmap *glossiness *smoothness ", ""},
-    {MT_MAYBE_ORM, "arm ", ""},
-    {MT_ENDS_ROUGHNESS_IN_RED, "", "rma rmo rmao rmh "},
-    {MT_ENDS_DATA,
-     "*metallic *metalness *occlusion ao height *heightmap *displacement disp bump bumpmap ",
-     "curvature cavity thickness msk "},
-    {MT_MAYBE_DATA, "", "metal "},
-    {MT_DATA_IF_GREY, "", "depth "},
-    {MT_ENDS_OPACITY, "opacity ", "alpha mask "}};
+    const char *words;    /* that count wherever they come last */
+    const char *suffixes; /* that count only after something else */
+} ending_row;
 
-/* Shortens the word to its ending. */
-static mt_ending ending_of(const char *name, word *w) {
-    for (size_t i = 0; i < MT_COUNT(endings); i++) {
-        const size_t length = match_among(*w, endings[i].words);
-        if (length)
-            *w = (word){w->start + w->length - length, length};
-        if (length ||
-            (w->start > name && !(w->start[-1] & 0x80) && is_among(*w, endings[i].suffixes)))
-            return endings[i].ending;
+/* The first row that fits wins. */
+static const ending_row endings[] = {
+    {.ending = MT_ENDS_ORM,
+     .words = "*metallicroughness *metalroughness *metalrough *roughnessmetallic "
+              "*roughnessmetalness *roughnessmetal *roughmetal orm ",
+     .suffixes = "mra mrao mro mr aorm ormh ord ordp dpr "},
+    {.ending = MT_ENDS_GLOSS_IN_ALPHA,
+     .words = "*metallicsmoothness *metallicgloss maskmap ",
+     .suffixes = "mads mohs "},
+    {.ending = MT_ENDS_COLOR,
+     .words = "*albedo *basecolor *basecolour *diffuse *emissive albedotransparency basemap ",
+     .suffixes = "color colour col diff dif alb emission bc "},
+    {.ending = MT_ENDS_NORMAL,
+     .words = "*normalmap *normalgl *normaldx nrm nrml nmap ddn ",
+     .suffixes = "nor nml nm "},
+    {.ending = MT_MAYBE_NORMAL, .words = "normal normals norm nor ", .suffixes = "n "},
+    {.ending = MT_ENDS_ROUGHNESS, .words = "*roughness *roughnessmap rgh ", .suffixes = ""},
+    {.ending = MT_MAYBE_ROUGHNESS, .words = "rough ", .suffixes = ""},
+    {.ending = MT_ENDS_GLOSS, .words = "gloss glossmap *glossiness *smoothness ", .suffixes = ""},
+    {.ending = MT_MAYBE_ORM, .words = "arm ", .suffixes = ""},
+    {.ending = MT_ENDS_ROUGHNESS_IN_RED, .words = "", .suffixes = "rma rmo rmao rmh "},
+    {.ending = MT_ENDS_DATA,
+     .words =
+         "*metallic *metalness *occlusion ao height *heightmap *displacement disp bump bumpmap ",
+     .suffixes = "curvature cavity thickness msk "},
+    {.ending = MT_MAYBE_DATA, .words = "", .suffixes = "metal "},
+    {.ending = MT_DATA_IF_GREY, .words = "", .suffixes = "depth "},
+    {.ending = MT_ENDS_OPACITY, .words = "opacity ", .suffixes = "alpha mask "},
+};
+
+/* Shortens the word to the part of it that is the ending. */
+static mt_ending ending_of(const char *name, word *last) {
+    /* A letter past ASCII is part of a longer word, as before the n of the German for green. */
+    const bool may_be_suffix = last->start > name && (unsigned char)last->start[-1] < 0x80;
+    for (const ending_row *row = endings; row < endings + MT_COUNT(endings); row++) {
+        const size_t length = match_among(*last, row->words);
+        if (length) {
+            *last = (word){last->start + last->length - length, length};
+            return row->ending;
+        }
+        if (may_be_suffix && is_among(*last, row->suffixes))
+            return row->ending;
     }
     return MT_NO_ENDING;
 }
 
-static mt_ending find_ending(const char *name, const char *end, bool by_capitals, word *found) {
-    /* These say nothing, as in "brick_nor_gl_1k", "NormalMap" and "Height_Utility - Raw". */
+/* Such words follow the kind of map, as in "brick_nor_gl_1k", "NormalMap", "Height_Utility - Raw"
+ * and "rough_Non-Color". */
+static bool says_nothing(const char *name, word text, bool by_capitals) {
     static const char trailers[] = "k gl dx ogl opengl open directx direct x map tex texture bit "
                                    "png jpg px lod v copy final new old var hires raw utility "
                                    "linear srgb aces acescg non noncolor ";
-    word w = word_before(name, end, by_capitals);
-    while (is_among(w, trailers) ||
-           (is_among(w, "color ") && is_among(word_before(name, w.start, by_capitals), "non ")))
-        w = word_before(name, w.start, by_capitals);
-    *found = w;
+    return is_among(text, trailers) ||
+           (is_among(text, "color ") &&
+            is_among(word_before(name, text.start, by_capitals), "non "));
+}
+
+/* `found` gets the last word that says anything, or the part of it that is the ending. */
+static mt_ending find_ending(const char *name, const char *end, bool by_capitals, word *found) {
+    word last = word_before(name, end, by_capitals);
+    while (says_nothing(name, last, by_capitals))
+        last = word_before(name, last.start, by_capitals);
+    *found = last;
     const mt_ending ending = ending_of(name, found);
-    const word before = word_before(name, w.start, by_capitals);
+    /* The names of packed maps may also come as two words. */
+    const word before = word_before(name, last.start, by_capitals);
     const bool after_metal = is_among(before, "metallic metalness ");
-    return ending == MT_ENDS_ROUGHNESS && after_metal                   ? MT_ENDS_ORM
-           : ending == MT_ENDS_GLOSS && after_metal                     ? MT_ENDS_GLOSS_IN_ALPHA
-           : is_among(w, "metallic ") && is_among(before, "roughness ") ? MT_ENDS_ORM
-                                                                        : ending;
+    if (ending == MT_ENDS_ROUGHNESS && after_metal)
+        return MT_ENDS_ORM;
+    if (ending == MT_ENDS_GLOSS && after_metal)
+        return MT_ENDS_GLOSS_IN_ALPHA;
+    if (is_among(last, "metallic ") && is_among(before, "roughness "))
+        return MT_ENDS_ORM;
+    return ending;
+}
+
+/* In Unreal's convention one letter is enough, as in "T_Wall_R". */
+static mt_ending unreal_ending(const char *name, word last) {
+    if (strncmp(name, "T_", 2) != 0 || last.start <= name + 2 || last.start[-1] != '_')
+        return MT_NO_ENDING;
+    if (is_among(last, "d e "))
+        return MT_ENDS_COLOR;
+    if (is_among(last, "r "))
+        return MT_MAYBE_ROUGHNESS;
+    return is_among(last, "m h o ") ? MT_ENDS_DATA : MT_NO_ENDING;
 }
 
 static mt_ending read_ending(const char *name, const char *end, bool blended, word *found) {
     /* Poliigon adds the workflow to every map's name, as in "Oak_COL_2K_METALNESS". */
     const char *workflow = strstr(name, "K_METALNESS.");
-    workflow = workflow ? workflow : strstr(name, "K_SPECULAR.");
+    if (!workflow)
+        workflow = strstr(name, "K_SPECULAR.");
     mt_ending ending = workflow ? find_ending(name, workflow, false, found) : MT_NO_ENDING;
     /* Whole runs of letters come first, so that any mix of cases reads alike. */
-    ending = ending ? ending : find_ending(name, end, false, found);
-    ending = ending ? ending : find_ending(name, end, true, found);
-    /* In Unreal's convention one letter is enough, as in "T_Wall_R". */
-    if (ending || blended || strncmp(name, "T_", 2) != 0 || found->start <= name + 2 ||
-        found->start[-1] != '_')
-        return ending;
-    return is_among(*found, "d e ")     ? MT_ENDS_COLOR
-           : is_among(*found, "r ")     ? MT_MAYBE_ROUGHNESS
-           : is_among(*found, "m h o ") ? MT_ENDS_DATA
-                                        : MT_NO_ENDING;
+    if (!ending)
+        ending = find_ending(name, end, false, found);
+    if (!ending)
+        ending = find_ending(name, end, true, found);
+    if (!ending && !blended)
+        ending = unreal_ending(name, *found);
+    return ending;
 }
 
-mt_name mt_read_name(const char *path) {
+static void read_hints(const char *name, const char *end, mt_name *result) {
     static const char cutouts[] = "cutout masked leaf leaves foliage grass fern bush branch twig "
                                   "needles ivy plant flower flowers tree hair fur fence chainlink "
                                   "wire net grate lattice thorn thorns vine vines weeds reeds "
@@ -131,27 +168,40 @@ mt_name mt_read_name(const char *path) {
     static const char blended[] = "ui *gui hud icon icons button btn font logo cursor sprite "
                                   "sprites spritesheet tileset tilesheet "
                                   "decal splat particle smoke fire flame glow cloud glass shadow ";
+    for (word text = word_before(name, end, true); text.length;
+         text = word_before(name, text.start, true)) {
+        result->has_resolution |=
+            is_among(text, "k ") && text.start > name && isdigit((unsigned char)text.start[-1]);
+        result->mentions_roughness |= is_among(text, "roughness ");
+        result->mentions_data |=
+            is_among(text, "metalness occlusion height heightmap displacement ");
+        result->suggests_cutout |= is_among(text, cutouts);
+        result->suggests_blending |= is_among(text, blended);
+    }
+}
+
+/* Packed maps list several channels before their ending, as in "wall_occlusionRoughnessMetallic".
+ */
+static const char *end_of_material(const char *name, const char *ending) {
+    static const char channels[] = "occlusion ao metallic metalness roughness ambient mixed base ";
+    const char *end = ending;
+    for (word text = word_before(name, end, true); is_among(text, channels);
+         text = word_before(name, text.start, true))
+        end = text.start;
+    return end;
+}
+
+mt_name mt_read_name(const char *path) {
     mt_name result = {0};
     if (!path)
         return result;
-    const char *name = mt_file_name(path), *end = mt_extension(path);
-    for (word w = word_before(name, end, true); w.length; w = word_before(name, w.start, true)) {
-        result.has_resolution |=
-            is_among(w, "k ") && w.start > name && isdigit((unsigned char)w.start[-1]);
-        result.mentions_roughness |= is_among(w, "roughness ");
-        result.mentions_data |= is_among(w, "metalness occlusion height heightmap displacement ");
-        result.suggests_cutout |= is_among(w, cutouts);
-        result.suggests_blending |= is_among(w, blended);
-    }
+    const char *name = mt_file_name(path);
+    const char *end = mt_extension(path);
+    read_hints(name, end, &result);
     word ending;
     result.ending = read_ending(name, end, result.suggests_blending, &ending);
-    /* Packed maps list several channels, as in "wall_occlusionRoughnessMetallic". */
-    const char *stem_end = result.ending ? ending.start : end;
-    for (word w = word_before(name, stem_end, true);
-         result.ending &&
-         is_among(w, "occlusion ao metallic metalness roughness ambient mixed base ");
-         w = word_before(name, w.start, true))
-        stem_end = w.start;
-    result.material_length = (size_t)(stem_end - path);
+    if (result.ending)
+        end = end_of_material(name, ending.start);
+    result.material_length = (size_t)(end - path);
     return result;
 }

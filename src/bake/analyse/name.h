@@ -29,7 +29,11 @@ typedef struct mt_name {
     mt_ending ending;
     size_t material_length; /* of the path, up to the words that say what kind of map it is */
     bool has_resolution;    /* such as "2k", as material libraries add */
-    bool suggests_cutout, suggests_blending, mentions_roughness, mentions_data; /* by any word */
+    /* These go by any word of the name, and not only the last. */
+    bool suggests_cutout;   /* such as "leaves" or "fence" */
+    bool suggests_blending; /* such as "icon" or "smoke" */
+    bool mentions_roughness;
+    bool mentions_data; /* such as "height" or "occlusion" */
 } mt_name;
 
 /* `path` may be NULL. */

@@ -1,8 +1,10 @@
+/* Choosing a role from the options, the tags, the name and the texels. */
 #ifndef MT_BAKE_ANALYSE_ROLE_H
 #define MT_BAKE_ANALYSE_ROLE_H
 
 #include "bake/analyse/survey.h"
 
+/* Whether the role is one of colour, as opposed to numbers. */
 static inline bool mt_role_is_light(multum_role role) {
     return role == MULTUM_ROLE_COLOR || role == MULTUM_ROLE_CUTOUT || role == MULTUM_ROLE_HDR;
 }

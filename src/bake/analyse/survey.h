@@ -13,8 +13,9 @@ typedef enum mt_likeness {
     MT_TANGENT_NORMALS  /* unit vectors around (0, 0, 1) */
 } mt_likeness;
 
+/* What the shapes in alpha are like. */
 typedef enum mt_edges {
-    MT_NO_EDGES, /* in alpha */
+    MT_NO_EDGES,
     MT_SOFT_EDGES,
     MT_HARD_EDGES, /* a few texels wide at most */
     /* Hard, and around thin strands or a tangle of textured shapes, many across the picture. */
@@ -22,7 +23,8 @@ typedef enum mt_edges {
 } mt_edges;
 
 typedef struct mt_survey {
-    bool is_grey, has_alpha;
+    bool is_grey;
+    bool has_alpha;
     bool is_empty[4]; /* by the picture's channels: 0 everywhere */
     bool is_signed;   /* floats that make more unit vectors as they are than taken from 0..1 */
     bool like_orm;    /* red is light, and blue is mostly black or white */

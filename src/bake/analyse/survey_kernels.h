@@ -7,16 +7,37 @@
 /* Sums are in whole steps, so that their order does not matter. */
 enum { MT_TALLY_STEPS = 1 << 10 };
 
+/* Each field counts texels. */
 typedef struct mt_color_tally {
-    int texels, coloured, filled[4], extreme_blue, translucent;
-    /* Of the texels that are not black, which is the usual background of a baked normal map. */
-    int lit, unit, signed_unit, negative, downward, sums[3];
+    int texels;
+    int coloured;     /* not grey */
+    int filled[4];    /* by channel: not 0 */
+    int extreme_blue; /* nearly 0 or 1, as metalness is */
+    int translucent;
+    /* Not black, which is the usual background of a baked normal map. The rest are of these. */
+    int lit;
+    int unit;        /* a unit vector, if 0..1 stands for -1..1 */
+    int signed_unit; /* a unit vector as it is */
+    int negative;    /* in red or green */
+    int downward;    /* blue is under a half */
+    int sums[3];     /* of red, green and blue, in steps */
 } mt_color_tally;
 
-/* Of alpha, and of pairs of neighbours. */
+/* A texel passes if its alpha is a half or more. */
 typedef struct mt_alpha_tally {
-    int alphas, clear, soft, passing, crossings, crossing_steps, visible_pairs, textured_pairs;
-    int gaps, narrow_gaps; /* along rows, after a texel that passes */
+    /* Texels. */
+    int alphas; /* all that were looked at */
+    int clear;
+    int soft; /* neither clear nor opaque */
+    int passing;
+    /* Pairs of neighbours. */
+    int crossings;      /* of which one passes */
+    int crossing_steps; /* the sum of those pairs' differences in alpha */
+    int visible_pairs;  /* of which both pass */
+    int textured_pairs; /* of which both pass, and differ in colour */
+    /* Runs along a row that fail, after a texel that passes. */
+    int gaps;
+    int narrow_gaps;
 } mt_alpha_tally;
 
 /* Patches of RGBA floats, one after another, and then MT_MAX_LANES + 1 texels to spare. */
