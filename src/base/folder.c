@@ -155,6 +155,27 @@ bool mt_has_path(const mt_paths *paths, const char *path) {
     return paths->count && bsearch(&path, paths->items, paths->count, sizeof path, by_path);
 }
 
+bool mt_add_to_file_set(mt_call *call, mt_file_set *set, const char *path) {
+    mt_file_id id;
+    if (!mt_identify_file(path, &id))
+        return true;
+    if (!MT_MAKE_ROOM(call, set->ids, set->count))
+        return false;
+    set->ids[set->count++] = id;
+    return true;
+}
+
+void mt_sort_file_set(mt_file_set *set) {
+    if (set->count)
+        qsort(set->ids, set->count, sizeof *set->ids, mt_compare_file_ids);
+}
+
+bool mt_is_in_file_set(const mt_file_set *set, const char *path) {
+    mt_file_id id;
+    return set->count && mt_identify_file(path, &id) &&
+           bsearch(&id, set->ids, set->count, sizeof id, mt_compare_file_ids);
+}
+
 /* The folders that the walk is inside, so that a link back into one ends it. */
 typedef struct ancestor {
     mt_file_id id;

@@ -46,6 +46,17 @@ bool mt_add_path(mt_call *call, mt_paths *paths, const char *path);
 void mt_sort_paths(mt_paths *paths);
 bool mt_has_path(const mt_paths *paths, const char *path);
 
+/* Files, whatever they are called. Starts zeroed. */
+typedef struct mt_file_set {
+    mt_file_id *ids;
+    size_t count;
+} mt_file_set;
+
+/* A path with no file adds nothing. mt_is_in_file_set needs the set sorted. */
+bool mt_add_to_file_set(mt_call *call, mt_file_set *set, const char *path);
+void mt_sort_file_set(mt_file_set *set);
+bool mt_is_in_file_set(const mt_file_set *set, const char *path);
+
 /* What lies under a folder, each as the folder, '/' and the rest. Hidden files and folders are left
  * out. Links are followed. */
 typedef struct mt_tree {

@@ -3,7 +3,7 @@
 #include "bake/options.h"
 #include "base/ascii.h"
 #include "base/folder.h"
-#include "base/input.h"
+#include "base/list.h"
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/path.h"
@@ -38,47 +38,42 @@ static int by_output(const void *a, const void *b) {
 
 static bool check_clashes(mt_call *call, const pairing *pairs, size_t count) {
     pairing *sorted = mt_allocate(call, count * sizeof *sorted);
-    mt_file_id *inputs = mt_allocate(call, count * sizeof *inputs), id;
-    if (!sorted || !inputs)
+    if (!sorted)
         return false;
-    size_t found = 0;
+    memcpy(sorted, pairs, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, by_output);
+    mt_file_set inputs = {0};
     for (size_t i = 0; i < count; i++)
-        found += mt_identify_file(pairs[i].input, &inputs[found]);
-    qsort(inputs, found, sizeof *inputs, mt_compare_file_ids);
-    qsort(memcpy(sorted, pairs, count * sizeof *sorted), count, sizeof *sorted, by_output);
+        if (!mt_add_to_file_set(call, &inputs, pairs[i].input))
+            return false;
+    mt_sort_file_set(&inputs);
     for (size_t i = 0; i < count; i++) {
         call->subject = sorted[i].output;
         if (i > 0 && by_output(&sorted[i - 1], &sorted[i]) == 0)
             return MT_FAIL(call, IO,
                            "both %s and %s would be baked to this; rename one or bake them apart",
                            sorted[i - 1].input, sorted[i].input);
-        if (mt_identify_file(sorted[i].output, &id) &&
-            bsearch(&id, inputs, found, sizeof id, mt_compare_file_ids))
+        if (mt_is_in_file_set(&inputs, sorted[i].output))
             return MT_FAIL(call, IO, "this is an input file; choose another output");
     }
     return true;
 }
 
 static bool pair_with_folder(mt_call *call, const multum_batch *batch, pairing *pairs) {
-    static const char extension[] = ".ktx2";
     const char *folder = batch->output;
-    const size_t length = strlen(folder);
     call->subject = folder;
     const multum_container named = mt_container_for(folder);
     if (!mt_is_folder(folder) && named && !mt_holds_an_image(named))
         return MT_FAIL(call, ARGUMENT,
                        "one file cannot hold several inputs; name a folder, or add --array");
-    for (size_t i = 0; i < batch->input_count; i++) {
+    const char *prefix = mt_as_folder(call, folder);
+    for (size_t i = 0; i < batch->input_count && mt_ok(call); i++) {
         const char *name = mt_file_name(batch->inputs[i]);
-        const size_t size = length + 1 + strlen(name) + sizeof extension;
-        char *output = mt_allocate(call, size);
-        if (!output)
-            return false;
-        snprintf(output, size, "%s%s%.*s%s", folder, folder[length - 1] == '/' ? "" : "/",
-                 (int)(mt_extension(name) - name), name, extension);
-        pairs[i] = (pairing){batch->inputs[i], output};
+        const int stem = (int)(mt_extension(name) - name);
+        pairs[i] = (pairing){.input = batch->inputs[i],
+                             .output = mt_text(call, "%s%.*s.ktx2", prefix, stem, name)};
     }
-    if (!check_clashes(call, pairs, batch->input_count))
+    if (!mt_ok(call) || !check_clashes(call, pairs, batch->input_count))
         return false;
     return mt_make_folder(call, folder);
 }
@@ -106,10 +101,11 @@ static void bake_pair(mt_call *call, void *argument, int index) {
                     job->options, &own->report);
 }
 
-static void tell(const multum_batch *batch, const outcome *o) {
-    if (batch->finished && o->is_known)
-        batch->finished(batch->user, o->pair->input, o->pair->output, o->status ? NULL : &o->report,
-                        o->status ? o->error : NULL);
+static void tell(const multum_batch *batch, const outcome *result) {
+    if (batch->finished && result->is_known)
+        batch->finished(batch->user, result->pair->input, result->pair->output,
+                        result->status ? NULL : &result->report,
+                        result->status ? result->error : NULL);
 }
 
 /* The caller hears of the files in their order, and on its own thread. */

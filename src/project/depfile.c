@@ -41,10 +41,12 @@ static bool write_rule(mt_call *call, const char *path, const char *target,
                        const char *const *dependencies, size_t count) {
     mt_paths files = {0};
     for (size_t i = 0; i < count; i++) {
-        const char *name = dependencies[i], *mark = name ? mt_embedded_mark(name) : NULL;
-        if (name && (!mt_check_distinct(call, name, path) ||
-                     !mt_add_path(call, &files,
-                                  mark ? mt_text(call, "%.*s", (int)(mark - name), name) : name)))
+        const char *name = dependencies[i];
+        if (!name)
+            continue;
+        const char *mark = mt_embedded_mark(name);
+        const char *file = mark ? mt_text(call, "%.*s", (int)(mark - name), name) : name;
+        if (!mt_check_distinct(call, name, path) || !mt_add_path(call, &files, file))
             return false;
     }
     mt_sort_paths(&files);

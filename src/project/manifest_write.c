@@ -73,49 +73,50 @@ typedef struct merging {
     size_t count;
 } merging;
 
-static bool add_entry(merging *m, mt_manifest_entry entry) {
+static bool add_entry(merging *merge, mt_manifest_entry entry) {
     if (!entry.json)
-        return MT_FAIL(m->call, MEMORY, "out of memory; free some");
-    if (!MT_MAKE_ROOM(m->call, m->entries, m->count)) {
+        return MT_FAIL(merge->call, MEMORY, "out of memory; free some");
+    if (!MT_MAKE_ROOM(merge->call, merge->entries, merge->count)) {
         json_decref(entry.json);
         return false;
     }
-    m->entries[m->count++] = entry;
+    merge->entries[merge->count++] = entry;
     return true;
 }
 
-static bool find_own_root(merging *m) {
-    mt_manifest *old = m->old;
-    while (m->own_root < old->root_count &&
-           strcmp(old->roots[m->own_root].path, m->plan->root) != 0)
-        m->own_root++;
-    if (m->own_root == old->root_count) {
-        if (!MT_MAKE_ROOM(m->call, old->roots, old->root_count))
+static bool find_own_root(merging *merge) {
+    mt_manifest *old = merge->old;
+    while (merge->own_root < old->root_count &&
+           strcmp(old->roots[merge->own_root].path, merge->plan->root) != 0)
+        merge->own_root++;
+    if (merge->own_root == old->root_count) {
+        if (!MT_MAKE_ROOM(merge->call, old->roots, old->root_count))
             return false;
-        old->roots[old->root_count++] = (mt_root){.path = m->plan->root};
+        old->roots[old->root_count++] = (mt_root){.path = merge->plan->root};
     }
-    return mt_merge_inputs(m->call, &m->plan->inputs, &old->roots[m->own_root].inputs);
+    return mt_merge_inputs(merge->call, &merge->plan->inputs, &old->roots[merge->own_root].inputs);
 }
 
-static bool add_results(merging *m, const mt_record *records, mt_paths *written) {
-    const mt_project_plan *plan = m->plan;
-    for (size_t i = 0; i < plan->count && mt_ok(m->call); i++) {
+static bool add_results(merging *merge, const mt_record *records, mt_paths *written) {
+    const mt_project_plan *plan = merge->plan;
+    for (size_t i = 0; i < plan->count && mt_ok(merge->call); i++) {
         const mt_job *job = &plan->jobs[i];
-        mt_manifest_entry entry = {.root = m->own_root, .source = job->source};
+        mt_manifest_entry entry = {.root = merge->own_root, .source = job->source};
         if (job->status) {
             entry.list = MT_FAILURES;
-            entry.json = json_pack("{so so}", "source", name_from_root(m->call, plan, job->source),
-                                   "error", mt_json_text(job->reason));
-            add_entry(m, entry);
+            entry.json =
+                json_pack("{so so}", "source", name_from_root(merge->call, plan, job->source),
+                          "error", mt_json_text(job->reason));
+            add_entry(merge, entry);
         } else if (!job->reason) {
             entry.output = job->name;
-            entry.json = describe_texture(m->call, plan, job, &records[i]);
-            add_entry(m, entry);
-            mt_add_path(m->call, written, job->name);
+            entry.json = describe_texture(merge->call, plan, job, &records[i]);
+            add_entry(merge, entry);
+            mt_add_path(merge->call, written, job->name);
         }
     }
     mt_sort_paths(written);
-    return mt_ok(m->call);
+    return mt_ok(merge->call);
 }
 
 static json_t *describe_leftover(const json_t *texture) {
@@ -125,25 +126,25 @@ static json_t *describe_leftover(const json_t *texture) {
                      json_object_get(texture, "output"), proof, json_object_get(texture, proof));
 }
 
-static bool keep_old_entries(merging *m, const mt_paths *written) {
-    for (size_t i = 0; i < m->old->count && mt_ok(m->call); i++) {
-        mt_manifest_entry entry = m->old->entries[i];
+static bool keep_old_entries(merging *merge, const mt_paths *written) {
+    for (size_t i = 0; i < merge->old->count && mt_ok(merge->call); i++) {
+        mt_manifest_entry entry = merge->old->entries[i];
         if (entry.output && mt_has_path(written, entry.output))
             continue;
-        if (entry.list != MT_LEFTOVERS && !mt_run_replaces(m->plan, &entry)) {
+        if (entry.list != MT_LEFTOVERS && !mt_run_replaces(merge->plan, &entry)) {
             json_incref(entry.json);
-            add_entry(m, entry);
+            add_entry(merge, entry);
             continue;
         }
         const char *path =
-            entry.output ? mt_text(m->call, "%s%s", m->plan->output, entry.output) : NULL;
+            entry.output ? mt_text(merge->call, "%s%s", merge->plan->output, entry.output) : NULL;
         if (path && mt_file_exists(path)) {
             entry.list = MT_LEFTOVERS;
             entry.json = describe_leftover(entry.json);
-            add_entry(m, entry);
+            add_entry(merge, entry);
         }
     }
-    return mt_ok(m->call);
+    return mt_ok(merge->call);
 }
 
 static int by_name(const void *first, const void *second) {
@@ -154,10 +155,10 @@ static int by_name(const void *first, const void *second) {
     return order ? order : strcmp(name_a, name_b);
 }
 
-static json_t *describe_root(merging *m, const mt_root *root) {
-    const char *real = mt_real_folder(m->call, root->path);
+static json_t *describe_root(merging *merge, const mt_root *root) {
+    const char *real = mt_real_folder(merge->call, root->path);
     const char *path =
-        real ? mt_relative_path(m->call, m->plan->owners.real_output, real, "..") : NULL;
+        real ? mt_relative_path(merge->call, merge->plan->owners.real_output, real, "..") : NULL;
     json_t *inputs = json_array();
     for (size_t i = 0; i < root->inputs.count; i++) {
         const char *input = root->inputs.items[i] + strlen(root->path);
@@ -168,18 +169,18 @@ static json_t *describe_root(merging *m, const mt_root *root) {
 }
 
 /* Lists the roots that are still in use, and numbers the entries' by that list. */
-static json_t *describe_roots(merging *m) {
+static json_t *describe_roots(merging *merge) {
     json_t *roots = json_array();
-    size_t *numbers = mt_allocate(m->call, m->old->root_count * sizeof *numbers);
+    size_t *numbers = mt_allocate(merge->call, merge->old->root_count * sizeof *numbers);
     bool whole = numbers;
-    for (size_t i = 0; whole && i < m->old->root_count; i++)
+    for (size_t i = 0; whole && i < merge->old->root_count; i++)
         numbers[i] = SIZE_MAX;
-    for (size_t i = 0; whole && i < m->count; i++) {
-        const mt_manifest_entry *entry = &m->entries[i];
+    for (size_t i = 0; whole && i < merge->count; i++) {
+        const mt_manifest_entry *entry = &merge->entries[i];
         if (numbers[entry->root] == SIZE_MAX) {
             numbers[entry->root] = json_array_size(roots);
-            whole =
-                json_array_append_new(roots, describe_root(m, &m->old->roots[entry->root])) == 0;
+            whole = json_array_append_new(
+                        roots, describe_root(merge, &merge->old->roots[entry->root])) == 0;
         }
         json_object_del(entry->json, "root");
         if (numbers[entry->root])
@@ -192,15 +193,15 @@ static json_t *describe_roots(merging *m) {
     return NULL;
 }
 
-static json_t *describe_all(merging *m) {
-    if (m->count)
-        qsort(m->entries, m->count, sizeof *m->entries, by_name);
-    json_t *manifest = json_pack("{si so s[] s[] s[]}", "version", 1, "roots", describe_roots(m),
-                                 "textures", "failures", "leftovers");
+static json_t *describe_all(merging *merge) {
+    if (merge->count)
+        qsort(merge->entries, merge->count, sizeof *merge->entries, by_name);
+    json_t *manifest = json_pack("{si so s[] s[] s[]}", "version", 1, "roots",
+                                 describe_roots(merge), "textures", "failures", "leftovers");
     bool whole = true;
-    for (size_t i = 0; i < m->count; i++) {
-        json_t *list = json_object_get(manifest, mt_manifest_list_names[m->entries[i].list]);
-        whole &= json_array_append(list, m->entries[i].json) == 0;
+    for (size_t i = 0; i < merge->count; i++) {
+        json_t *list = json_object_get(manifest, mt_manifest_list_names[merge->entries[i].list]);
+        whole &= json_array_append(list, merge->entries[i].json) == 0;
     }
     if (whole)
         return manifest;
@@ -208,12 +209,12 @@ static json_t *describe_all(merging *m) {
     return NULL;
 }
 
-static bool write_file(merging *m) {
-    const char *path = mt_text(m->call, "%s" MULTUM_MANIFEST, m->plan->output);
+static bool write_file(merging *merge) {
+    const char *path = mt_text(merge->call, "%s" MULTUM_MANIFEST, merge->plan->output);
     mt_output output;
-    if (!path || !mt_open_output(m->call, path, &output))
+    if (!path || !mt_open_output(merge->call, path, &output))
         return false;
-    json_t *manifest = describe_all(m);
+    json_t *manifest = describe_all(merge);
     const bool failed = json_array_size(json_object_get(manifest, "failures"));
     if (mt_write_json(&output, manifest, JSON_INDENT(1) | JSON_REAL_PRECISION(6)))
         mt_write(&output, "\n", 1);
@@ -221,16 +222,16 @@ static bool write_file(merging *m) {
     /* Make goes by the time alone, and would not run a failed bake again. */
     if (mt_close_output(&output) && failed)
         mt_backdate_file(path);
-    return mt_ok(m->call);
+    return mt_ok(merge->call);
 }
 
 bool mt_write_manifest(mt_call *call, mt_project_plan *plan, const mt_record *records) {
-    merging m = {.call = call, .plan = plan, .old = &plan->manifest};
+    merging merge = {.call = call, .plan = plan, .old = &plan->manifest};
     mt_paths written = {0};
-    const bool done = mt_refresh_manifest(call, plan->near, m.old) && find_own_root(&m) &&
-                      add_results(&m, records, &written) && keep_old_entries(&m, &written) &&
-                      write_file(&m);
-    for (size_t i = 0; i < m.count; i++)
-        json_decref(m.entries[i].json);
+    const bool done = mt_refresh_manifest(call, plan->near, merge.old) && find_own_root(&merge) &&
+                      add_results(&merge, records, &written) &&
+                      keep_old_entries(&merge, &written) && write_file(&merge);
+    for (size_t i = 0; i < merge.count; i++)
+        json_decref(merge.entries[i].json);
     return done;
 }

@@ -1,17 +1,14 @@
-/* From the jobs that were found to the outputs that they get. */
+/* A plan is made in these steps: place the project (place.c), read multum.ini (config.c), find the
+ * jobs (find.c), give each its settings, assign the outputs (outputs.c), and pick out the part that
+ * was asked for. */
 #include "project/plan.h"
 
-#include "base/ascii.h"
 #include "base/list.h"
 #include "base/memory.h"
-#include "base/output.h"
-#include "base/path.h"
-#include "import/model/gltf.h"
 #include "project/config.h"
 #include "project/find.h"
+#include "project/outputs.h"
 #include "project/place.h"
-
-#include <stdlib.h>
 
 mt_job *mt_add_job(mt_call *call, mt_project_plan *plan, const char *source) {
     if (!source || !MT_MAKE_ROOM(call, plan->jobs, plan->count))
@@ -51,12 +48,12 @@ void mt_tell(const multum_project *project, const mt_project_plan *plan, const m
 }
 
 void mt_tell_left_out(const multum_project *project, const mt_project_plan *plan) {
-    for (const mt_job *job = plan->jobs; job < plan->jobs + plan->count; job++)
+    for (const mt_job *job = plan->jobs; job < plan->jobs + plan->count; job++) {
+        const multum_outcome outcome = job->status ? MULTUM_OUTCOME_FAILED : MULTUM_OUTCOME_SKIPPED;
         if (job->reason)
-            mt_tell(
-                project, plan, job,
-                (multum_project_item){job->status ? MULTUM_OUTCOME_FAILED : MULTUM_OUTCOME_SKIPPED,
-                                      .reason = job->reason});
+            mt_tell(project, plan, job,
+                    (multum_project_item){.outcome = outcome, .reason = job->reason});
+    }
 }
 
 bool mt_pass_on_failure(mt_call *call, const mt_project_plan *plan) {
@@ -64,97 +61,6 @@ bool mt_pass_on_failure(mt_call *call, const mt_project_plan *plan) {
     for (const mt_job *job = plan->jobs; job < plan->jobs + plan->count; job++)
         if (job->status)
             mt_record_error(call, job->status, "%s", job->reason);
-    return mt_ok(call);
-}
-
-static int compare_settings(const mt_job *a, const mt_job *b) {
-    const int order = mt_compare_settings(&a->settings, &b->settings);
-    return order ? order : a->container - b->container;
-}
-
-static int by_source(const void *first, const void *second) {
-    const mt_job *a = first, *b = second;
-    int order = strcmp(a->source, b->source);
-    order = order ? order : compare_settings(a, b);
-    order = order ? order : strcmp(a->material, b->material);
-    return order ? order : strcmp(a->origin, b->origin);
-}
-
-static void drop_repeats(mt_project_plan *plan) {
-    qsort(plan->jobs, plan->count, sizeof *plan->jobs, by_source);
-    size_t kept = 1;
-    for (const mt_job *job = plan->jobs + 1; job < plan->jobs + plan->count; job++)
-        if (strcmp(job->source, plan->jobs[kept - 1].source) != 0 ||
-            compare_settings(job, &plan->jobs[kept - 1]))
-            plan->jobs[kept++] = *job;
-    plan->count = kept;
-}
-
-/* No name that a model gives can lead out of the output folder: each step up becomes "__". */
-static const char *stem_of(mt_call *call, const mt_project_plan *plan, const char *source) {
-    const char *name = mt_relative_path(call, plan->root, source, "__");
-    const char *mark = mt_embedded_mark(source);
-    if (!name)
-        return NULL;
-    return mt_text(call, "%.*s%s%s", (int)(mt_extension(name) - name), name, mark ? "/" : "",
-                   mark ? mark + 1 : "");
-}
-
-/* An image that is baked in several ways has the role in each name, and then a number. */
-static bool name_outputs(mt_call *call, mt_project_plan *plan) {
-    for (size_t i = 0, repeat = 1; i < plan->count && mt_advance(call, 0); i++) {
-        mt_job *job = &plan->jobs[i];
-        const bool follows = i > 0 && strcmp(job[-1].source, job->source) == 0;
-        const bool several =
-            follows || (i + 1 < plan->count && strcmp(job[1].source, job->source) == 0);
-        const char *name = stem_of(call, plan, job->source);
-        repeat =
-            follows && job[-1].settings.options.role == job->settings.options.role ? repeat + 1 : 1;
-        if (name && several)
-            name = mt_text(call, repeat > 1 ? "%s.%s.%zu" : "%s.%s", name,
-                           mt_role_names[job->settings.options.role], repeat);
-        if (!name || !(job->output = mt_text(call, "%s%s.%s", plan->output, name,
-                                             mt_project_containers[job->container])))
-            return false;
-        job->name = job->output + strlen(plan->output);
-    }
-    return mt_ok(call);
-}
-
-/* Letter case is ignored, as it is by the file systems that the results will be copied to. */
-static int by_output(const void *first, const void *second) {
-    const mt_job *a = first, *b = second;
-    const int order = !a->reason != !b->reason ? !b->reason - !a->reason
-                                               : mt_compare_folded(a->name, b->name, SIZE_MAX);
-    return order ? order : by_source(a, b);
-}
-
-static bool refuse_clashes(mt_call *call, mt_project_plan *plan) {
-    mt_file_id *inputs = mt_allocate(call, plan->count * sizeof *inputs), id;
-    size_t found = 0, active = 0;
-    for (size_t i = 0; inputs && i < plan->count; i++)
-        found += mt_identify_file(plan->jobs[i].source, &inputs[found]),
-            active += !plan->jobs[i].reason;
-    if (!inputs)
-        return false;
-    qsort(inputs, found, sizeof *inputs, mt_compare_file_ids);
-    qsort(plan->jobs, plan->count, sizeof *plan->jobs, by_output);
-    for (size_t i = 0; i < active; i++) {
-        mt_job *job = &plan->jobs[i];
-        const mt_job *rival = i > 0 && mt_same_folded(job[-1].name, job->name)           ? job - 1
-                              : i + 1 < active && mt_same_folded(job[1].name, job->name) ? job + 1
-                                                                                         : NULL;
-        if (rival)
-            job->reason = mt_text(
-                call,
-                "%s: both this and %s would be baked to %s; rename one, or skip it in multum.ini",
-                job->source, mt_from_folder(plan->root, rival->source), job->name);
-        else if (mt_identify_file(job->output, &id) &&
-                 bsearch(&id, inputs, found, sizeof id, mt_compare_file_ids))
-            job->reason = mt_text(call, "%s: this is an input file; choose another output folder",
-                                  job->output);
-        job->status = job->reason ? MULTUM_ERROR_IO : MULTUM_OK;
-    }
     return mt_ok(call);
 }
 
@@ -167,7 +73,6 @@ static bool configure_jobs(mt_call *call, mt_config *config, mt_project_plan *pl
             return false;
     }
     mt_sort_paths(&plan->sources);
-    drop_repeats(plan);
     return true;
 }
 
@@ -176,18 +81,14 @@ static bool configure_jobs(mt_call *call, mt_config *config, mt_project_plan *pl
 static bool note_doubtful_files(mt_call *call, const mt_paths *doubtful, mt_project_plan *plan) {
     if (!doubtful->count)
         return true;
-    mt_file_id *outputs = mt_allocate(call, plan->count * sizeof *outputs);
-    if (!outputs)
-        return false;
-    size_t found = 0;
+    mt_file_set outputs = {0};
     for (size_t i = 0; i < plan->count; i++)
-        found += !plan->jobs[i].reason && mt_identify_file(plan->jobs[i].output, &outputs[found]);
-    qsort(outputs, found, sizeof *outputs, mt_compare_file_ids);
+        if (!plan->jobs[i].reason && !mt_add_to_file_set(call, &outputs, plan->jobs[i].output))
+            return false;
+    mt_sort_file_set(&outputs);
     for (size_t i = 0; i < doubtful->count && mt_advance(call, 0); i++) {
         const char *path = doubtful->items[i];
-        mt_file_id id;
-        if (!mt_has_path(&plan->sources, path) && mt_identify_file(path, &id) &&
-            !bsearch(&id, outputs, found, sizeof id, mt_compare_file_ids))
+        if (!mt_has_path(&plan->sources, path) && !mt_is_in_file_set(&outputs, path))
             mt_add_note(call, plan, path,
                         "it lies in an output folder, so it may be an output; to bake it, name it "
                         "as an input");
@@ -271,8 +172,8 @@ static bool plan_jobs(mt_call *call, const multum_project *project, mt_project_p
                                         "model that has some (an OBJ needs its .mtl)");
     call->subject = NULL;
     if ((plan->ini && !mt_add_path(call, &plan->dependencies, plan->ini)) ||
-        !configure_jobs(call, &config, plan) || !name_outputs(call, plan) ||
-        !refuse_clashes(call, plan) || !note_doubtful_files(call, &doubtful, plan))
+        !configure_jobs(call, &config, plan) || !mt_assign_outputs(call, plan) ||
+        !note_doubtful_files(call, &doubtful, plan))
         return false;
     const size_t first_shown = plan->count;
     if (plan->manifest.status)

@@ -19,25 +19,26 @@ typedef struct map {
     bool is_unseen; /* it can be read, and the journal does not know it */
 } map;
 
-typedef struct material {
+/* The maps of one material. */
+typedef struct map_set {
     map *maps, *end;
     bool repeats[2];
     uint64_t most_bytes; /* of an unseen map, decoded */
-} material;
+} map_set;
 
 typedef struct survey {
     mt_hasher hasher;
-    material *materials;
+    map_set *materials;
     int count;
 } survey;
 
-static bool is_settled(const material *m) {
-    return m->repeats[0] && m->repeats[1];
+static bool is_settled(const map_set *material) {
+    return material->repeats[0] && material->repeats[1];
 }
 
-static void count_in(material *m, const mt_record *seen) {
-    m->repeats[0] |= seen->wrap_u == MULTUM_WRAP_REPEAT;
-    m->repeats[1] |= seen->wrap_v == MULTUM_WRAP_REPEAT;
+static void count_in(map_set *material, const mt_record *seen) {
+    material->repeats[0] |= seen->wrap_u == MULTUM_WRAP_REPEAT;
+    material->repeats[1] |= seen->wrap_v == MULTUM_WRAP_REPEAT;
 }
 
 /* A map that cannot be read has no say, and its own bake reports why. */
@@ -55,34 +56,37 @@ static mt_job look_at(const mt_job *job) {
 }
 
 static void recall(mt_call *call, void *argument, int index) {
-    const survey *s = argument;
-    material *m = &s->materials[index];
-    for (map *one = m->maps; one < m->end && !is_settled(m) && mt_ok(call); one++) {
+    const survey *tiling = argument;
+    map_set *material = &tiling->materials[index];
+    for (map *one = material->maps; one < material->end && !is_settled(material) && mt_ok(call);
+         one++) {
         const mt_job look = look_at(one->job);
         multum_context context = *call->context;
         mt_call hashing;
         mt_job_files files;
         const bool readable = mt_begin(&hashing, &context) &&
                               mt_start_stage(&hashing, "check", 1) &&
-                              mt_hash_job(&hashing, s->hasher, &look, &files);
+                              mt_hash_job(&hashing, tiling->hasher, &look, &files);
         multum_status status = mt_end(&hashing);
-        const mt_record *seen = readable ? mt_look_up(s->hasher.journal, files.key, NULL) : NULL;
+        const mt_record *seen =
+            readable ? mt_look_up(tiling->hasher.journal, files.key, NULL) : NULL;
         multum_file_info info = {0};
         if (seen)
-            count_in(m, seen);
+            count_in(material, seen);
         else if (readable)
             status = multum_inspect(&context, &(multum_source){look.source}, &info);
         pass_on_if_fatal(call, status, &context);
         one->is_unseen = !seen && !status;
-        if (one->is_unseen && info.texture.levels[0].size > m->most_bytes)
-            m->most_bytes = info.texture.levels[0].size;
+        if (one->is_unseen && info.texture.levels[0].size > material->most_bytes)
+            material->most_bytes = info.texture.levels[0].size;
     }
 }
 
 static void look_at_unseen(mt_call *call, void *argument, int index) {
-    const survey *s = argument;
-    material *m = &s->materials[index];
-    for (const map *one = m->maps; one < m->end && !is_settled(m) && mt_ok(call); one++) {
+    const survey *tiling = argument;
+    map_set *material = &tiling->materials[index];
+    for (const map *one = material->maps;
+         one < material->end && !is_settled(material) && mt_ok(call); one++) {
         if (!one->is_unseen)
             continue;
         const mt_job look = look_at(one->job);
@@ -91,12 +95,13 @@ static void look_at_unseen(mt_call *call, void *argument, int index) {
         mt_job_files files;
         mt_base base;
         multum_bake_report report;
-        if (mt_begin(&looking, &context) && mt_load_job(&looking, s->hasher, &look, &files) &&
+        if (mt_begin(&looking, &context) && mt_load_job(&looking, tiling->hasher, &look, &files) &&
             mt_load_base(&looking, &(multum_input){.source = files.source}, &files.options, NULL,
                          &base, &report)) {
-            const mt_record seen = {files.key, .wrap_u = report.wrap_u, .wrap_v = report.wrap_v};
-            mt_remember(s->hasher.journal, seen);
-            count_in(m, &seen);
+            const mt_record seen = {
+                .key = files.key, .wrap_u = report.wrap_u, .wrap_v = report.wrap_v};
+            mt_remember(tiling->hasher.journal, seen);
+            count_in(material, &seen);
         }
         pass_on_if_fatal(call, mt_end(&looking), &context);
     }
@@ -105,14 +110,17 @@ static void look_at_unseen(mt_call *call, void *argument, int index) {
 static int by_material_and_size(const void *first, const void *second) {
     const map *a = first, *b = second;
     const int order = strcmp(a->job->material, b->job->material);
-    return order                          ? order
-           : a->file_size != b->file_size ? (a->file_size < b->file_size ? -1 : 1)
-                                          : strcmp(a->job->name, b->job->name);
+    if (order)
+        return order;
+    if (a->file_size != b->file_size)
+        return a->file_size < b->file_size ? -1 : 1;
+    return strcmp(a->job->name, b->job->name);
 }
 
-static bool list_materials(mt_call *call, const mt_project_plan *plan, survey *s) {
-    map *maps = mt_allocate(call, plan->whole_count * sizeof *maps), *end = maps;
-    s->materials = mt_allocate(call, plan->whole_count / 2 * sizeof *s->materials);
+static bool list_materials(mt_call *call, const mt_project_plan *plan, survey *tiling) {
+    map *maps = mt_allocate(call, plan->whole_count * sizeof *maps);
+    map *end = maps;
+    tiling->materials = mt_allocate(call, plan->whole_count / 2 * sizeof *tiling->materials);
     if (!mt_ok(call))
         return false;
     for (mt_job *job = plan->jobs; job < plan->jobs + plan->whole_count; job++) {
@@ -120,7 +128,8 @@ static bool list_materials(mt_call *call, const mt_project_plan *plan, survey *s
         if (!job->reason && job->settings.options.detect_wrap &&
             !mt_atlas_is_given(&job->settings.options.atlas) && mt_is_image_name(job->source) &&
             mt_stat_file(job->source, &status))
-            *end++ = (map){job, status.size, .is_in_part = job < plan->jobs + plan->count};
+            *end++ = (map){
+                .job = job, .file_size = status.size, .is_in_part = job < plan->jobs + plan->count};
     }
     qsort(maps, (size_t)(end - maps), sizeof *maps, by_material_and_size);
     for (map *first = maps, *next = maps; first < end; first = next) {
@@ -131,27 +140,30 @@ static bool list_materials(mt_call *call, const mt_project_plan *plan, survey *s
             is_in_part |= next->is_in_part;
         }
         if (is_named && is_in_part && next - first > 1)
-            s->materials[s->count++] = (material){first, next};
+            tiling->materials[tiling->count++] = (map_set){first, next};
     }
     return true;
 }
 
 bool mt_agree_on_wraps(mt_call *call, const mt_journal *journal, mt_project_plan *plan) {
-    survey s = {.hasher = {.journal = journal, .embedded = &plan->embedded}};
-    if (!list_materials(call, plan, &s) || !s.count)
+    survey tiling = {.hasher = {.journal = journal, .embedded = &plan->embedded}};
+    if (!list_materials(call, plan, &tiling) || !tiling.count)
         return mt_ok(call);
-    mt_tasks each = {"read", s.count, .texels = 1 << 16, .is_serial = true};
-    if (!mt_run_tasks(call, each, recall, &s))
+    mt_tasks each = {.stage = "read", .count = tiling.count, .texels = 1 << 16, .is_serial = true};
+    if (!mt_run_tasks(call, each, recall, &tiling))
         return false;
-    for (const material *m = s.materials; m < s.materials + s.count; m++)
-        if (!is_settled(m) && 2 * m->most_bytes > each.bytes)
-            each.texels = each.bytes = 2 * m->most_bytes;
-    if (each.bytes && !mt_run_tasks(call, each, look_at_unseen, &s))
+    for (const map_set *material = tiling.materials; material < tiling.materials + tiling.count;
+         material++)
+        if (!is_settled(material) && 2 * material->most_bytes > each.bytes)
+            each.bytes = 2 * material->most_bytes;
+    each.texels = each.bytes;
+    if (each.bytes && !mt_run_tasks(call, each, look_at_unseen, &tiling))
         return false;
-    for (const material *m = s.materials; m < s.materials + s.count; m++) {
-        const multum_wrap u = m->repeats[0] ? MULTUM_WRAP_REPEAT : MULTUM_WRAP_CLAMP;
-        const multum_wrap v = m->repeats[1] ? MULTUM_WRAP_REPEAT : MULTUM_WRAP_CLAMP;
-        for (const map *one = m->maps; one < m->end; one++)
+    for (const map_set *material = tiling.materials; material < tiling.materials + tiling.count;
+         material++) {
+        const multum_wrap u = material->repeats[0] ? MULTUM_WRAP_REPEAT : MULTUM_WRAP_CLAMP;
+        const multum_wrap v = material->repeats[1] ? MULTUM_WRAP_REPEAT : MULTUM_WRAP_CLAMP;
+        for (const map *one = material->maps; one < material->end; one++)
             mt_give_wrap(&one->job->settings, u, v);
     }
     return true;
