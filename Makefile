@@ -60,6 +60,7 @@ bench:
 	@$(BUILD)/bench/bench_chain
 	@$(BUILD)/bench/bench_roles
 	@$(BUILD)/bench/bench_codecs
+	@$(BUILD)/bench/bench_tiles
 	@$(BUILD)/bench/bench_files $(BUILD)/multum
 	@$(BUILD)/bench/bench_matrix $(BUILD)/multum
 	@$(BUILD)/bench/bench_render

@@ -19,6 +19,9 @@ foreach(source IN LISTS programs)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+target_compile_definitions(test_codec_quality
+                           PRIVATE CORPUS_FOLDER="${PROJECT_SOURCE_DIR}/../shared/corpus")
+set_tests_properties(test_codec_quality PROPERTIES SKIP_RETURN_CODE 77)
 target_link_libraries(test_mesa PRIVATE mesa_peer)
 target_link_libraries(test_mesa_shaders PRIVATE mesa_peer)
 target_compile_definitions(test_mesa_shaders PRIVATE SHADER_FOLDER="${PROJECT_SOURCE_DIR}/shaders")

@@ -182,7 +182,8 @@ TEST(normals_in_bc7_keep_their_angle_better_than_data_does) {
     multum_texture_free(&normals);
 }
 
-TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
+/* test_encode.c has the same check for threads. */
+TEST(bytes_do_not_depend_on_the_instruction_set) {
     seed(4);
     for (int i = 0; i < 54; i++) {
         const uint32_t width = 1 + random_below(i % 9 ? 90 : 400),
@@ -195,11 +196,10 @@ TEST(bytes_do_not_depend_on_threads_or_instruction_set) {
                 ((uint8_t *)source.levels[0].data)[at] = at % 4 == 3 ? 255 : (uint8_t)(77 + at % 4);
         const multum_bake_options options = {MULTUM_ROLE_COLOR, formats[i % 6],
                                              .effort = i / 6 % 3};
-        context = (multum_context){.threads = 1, .cpu = MULTUM_CPU_BASELINE};
+        context = (multum_context){.cpu = MULTUM_CPU_BASELINE};
         multum_texture first = bake_texture(&source, options);
         for (multum_cpu cpu = MULTUM_CPU_AVX2; cpu <= MULTUM_CPU_AVX512; cpu++) {
-            context = (multum_context){.threads = 3,
-                                       .cpu = multum_cpu_supported(cpu) ? cpu : MULTUM_CPU_BEST};
+            context = (multum_context){.cpu = multum_cpu_supported(cpu) ? cpu : MULTUM_CPU_BEST};
             multum_texture other = bake_texture(&source, options);
             assert_same_texture(&first, &other);
             multum_texture_free(&other);
@@ -281,7 +281,7 @@ RUN_TESTS(T(quality_holds_its_baseline), T(bc7_sets_apart_whichever_channel_goes
           T(opaque_stays_opaque_and_colour_is_tagged),
           T(cutouts_keep_level_0s_texels_on_their_side_and_the_others_coverage),
           T(the_error_follows_the_role), T(normals_in_bc7_keep_their_angle_better_than_data_does),
-          T(bytes_do_not_depend_on_threads_or_instruction_set),
+          T(bytes_do_not_depend_on_the_instruction_set),
           T(the_desktop_target_drops_an_hdr_alpha_only_if_all_of_it_is_1),
           T(grey_roughness_saved_as_rgba_gets_the_blocks_of_a_grey_file),
           T(the_desktop_target_picks_by_role_and_needs_multiples_of_4))

@@ -63,3 +63,21 @@ test("streaming keeps the nearest texture whole, within the budget", () => {
   });
   assert.ok(evictions > 0);
 });
+
+test("an engine's own mip chain is compressed as it is, level by level", () => {
+  for (const format of ["bc7", "astc-6x6"]) {
+    example("compress_mips", format, "own.ktx2");
+    for (let level = 0; level < 8; level++) {
+      t.multum("extract", "own.ktx2", "--level", level, "-o", "level.png");
+      const { width, height, one, values } = t.readPng("level.png");
+      assert.deepEqual([width, height], [200 >> level, Math.max(120 >> level, 1)]);
+      for (let i = 0; i < width * height; i++) {
+        const expected = [i % width, 2 * Math.floor(i / width), 30 * level, 255];
+        expected.forEach((value, c) => {
+          const error = Math.abs((255 * values[4 * i + c]) / one - value);
+          assert.ok(error <= 3, `${format}, level ${level}, texel ${i}: off by ${error}`);
+        });
+      }
+    }
+  }
+});
