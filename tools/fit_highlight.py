@@ -28,13 +28,15 @@ SOURCES = Path(__file__).resolve().parent.parent / "src/mip/highlight"
 TABLE = SOURCES / "constants_table.h"
 NAMES = re.findall(r"^ +float (\w+);", (SOURCES / "constants.h").read_text(), re.MULTILINE)
 LAST_LEVEL = 5
-STEP = 0.01  # of the central differences
+STEP = 0.003  # of the finite differences
 FIRST_HELD_OUT_SEED = 1000
 
-# Constants that must stay positive are fitted as logarithms, and start at a round number. All
-# others are corrections, and start at 0.
-POSITIVE_STARTS = {"skirt": 0.1, "tolerance": 0.1, "floor": 0.01, "reach": 1, "dimming": 1,
-                   "widening_gain": 1, "widening_alpha": 0.1, "widening_per": 0.1, "knee": 0.1}
+# Constants that must stay positive are fitted as logarithms. Each starts at a power of ten that
+# suits its unit: the first that matches its name. Alpha squared, which the first two go with, is
+# about 0.01. All other constants are corrections, and start at 0.
+POSITIVE_STARTS = {"per_alpha_squared": 100, "gloss_knee": 0.01, "knee": 0.1, "skirt": 0.1,
+                   "tolerance": 0.1, "floor": 0.01, "reach": 1, "dimming": 1, "widening_gain": 1,
+                   "widening": 0.1}
 STARTS = np.array([next((start for word, start in POSITIVE_STARTS.items() if word in name), 0)
                    for name in NAMES], float)
 
@@ -146,8 +148,8 @@ class Trial:
                 return self.errors(self.look_up(constants_of(moved), False), roughness)
             return self.errors(normals, self.look_up(constants_of(moved), True))
 
-        jacobian = np.array([errors_at(parameters + step, name) - errors_at(parameters - step, name)
-                             for name, step in zip(NAMES, STEP * np.eye(len(NAMES)))]) / (2 * STEP)
+        jacobian = np.array([(errors_at(parameters + step, name) - errors) / STEP
+                             for name, step in zip(NAMES, STEP * np.eye(len(NAMES)))])
         scale = len(errors) * mean_square(errors)
         return jacobian @ jacobian.T / scale, jacobian @ errors / scale
 
@@ -201,19 +203,21 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="a few seconds, on little data")
     parser.add_argument("--write", action="store_true", help="replace the shipped table")
     args = parser.parse_args()
-    generated, crops, pixels, iterations = (5, 1, 150, 6) if args.quick else (30, 8, 500, 20)
+    generated, crops, pixels, iterations = (5, 1, 150, 6) if args.quick else (30, 8, 500, 15)
     library, rng = Library(args.build), np.random.default_rng(1)
 
     real = [materials.read_material(args.corpus, name) for name in materials.CORPUS if args.corpus]
     real_training, real_held_out = real[args.swap::2], real[not args.swap::2]
     training = [materials.generate(seed) for seed in range(generated)]
     training += [materials.crop(material, rng) for material in real_training for _ in range(crops)]
-    fitted = fit([Trial(library, material, rng, pixels) for material in training], iterations)
+    trials = [Trial(library, material, rng, pixels) for material in training]
+    fitted = fit(trials, iterations)
 
     tables = [STARTS, fitted, read_table()]
     print(f"\n{'':26}{'fitted':>10}{'shipped':>10}")
     for name, value, shipped in zip(NAMES, fitted, tables[2]):
         print(f"{name:26}{value:10g}{shipped:10g}")
+    report("training", trials, tables)
     held_out = [materials.generate(FIRST_HELD_OUT_SEED + seed) for seed in range(generated)]
     start, result, _ = report("held out, generated",
                               [Trial(library, each, rng, pixels) for each in held_out], tables)
