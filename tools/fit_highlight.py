@@ -203,7 +203,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="a few seconds, on little data")
     parser.add_argument("--write", action="store_true", help="replace the shipped table")
     args = parser.parse_args()
-    generated, crops, pixels, iterations = (5, 1, 150, 6) if args.quick else (30, 8, 500, 15)
+    generated, crops, pixels, iterations = (5, 1, 150, 6) if args.quick else (60, 8, 500, 10)
     library, rng = Library(args.build), np.random.default_rng(1)
 
     real = [materials.read_material(args.corpus, name) for name in materials.CORPUS if args.corpus]

@@ -123,11 +123,11 @@ def generate(index: int) -> Material:
     kind = KINDS[index % len(KINDS)]
     height, mask = kind(rng)
     grain = slopes_of(fractal_noise(rng, rng.uniform(0.5, 2)))
-    slopes = slopes_of(height) + grain * log_uniform(rng, 0.004, 0.12) / grain.std()
+    slopes = slopes_of(height) + grain * log_uniform(rng, 0.002, 0.12) / grain.std()
     normals = unit(np.dstack([slopes, np.ones((SIDE, SIDE))]))
-    surface = rng.uniform(0.05, 0.65)
+    surface = 0.7 * rng.random() ** 2  # a third are near mirrors, which are the hardest
     roughness = surface + mask * rng.uniform(-0.3 * surface, 0.9 - surface)
-    roughness += fractal_noise(rng, rng.uniform(0.7, 1.7)) * log_uniform(rng, 0.005, 0.12)
+    roughness += fractal_noise(rng, rng.uniform(0.7, 1.7)) * surface * log_uniform(rng, 0.02, 0.3)
     texels = np.dstack([normals / 2 + 0.5, np.ones((SIDE, SIDE)), roughness])
     texels = np.round(np.clip(texels, 0, 1) * 255).astype(np.uint8)
     return Material(kind.__name__, texels[..., :4].copy(), texels[..., 4].copy(), repeats=True)
