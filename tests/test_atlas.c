@@ -535,7 +535,7 @@ TEST(an_island_does_not_depend_on_any_other_texel) {
     }
 }
 
-TEST(an_islands_rim_keeps_its_paint_and_loses_the_background) {
+TEST(an_islands_fringe_keeps_its_paint_and_loses_the_background) {
     enum { SIDE = 64 };
     triangle islands[2];
     two_islands(SIDE, SIDE, 9, islands);
@@ -725,7 +725,7 @@ RUN_TESTS(T(red_and_blue_tiles_stay_pure_through_level_2),
           T(a_grid_with_margin_and_spacing_is_its_rectangles),
           T(rectangles_that_overlap_are_one_region),
           T(an_island_does_not_depend_on_any_other_texel),
-          T(an_islands_rim_keeps_its_paint_and_loses_the_background),
+          T(an_islands_fringe_keeps_its_paint_and_loses_the_background),
           T(islands_are_joined_by_corners_and_by_overlap),
           T(the_bytes_do_not_depend_on_threads_or_instruction_set), T(any_allocation_may_fail),
           T(filtering_reports_one_stage_and_can_be_cancelled), T(wrong_regions_are_refused))

@@ -146,10 +146,37 @@ TEST(names_keys_and_globs_match_in_any_case) {
     assert_manifest_has("\"filter\": \"mitchell\"");
 }
 
+static multum_texture render_sheet(const multum_scene *scene) {
+    const multum_render_options options = {.width = 96, .height = 16, .view = MULTUM_VIEW_SHEET};
+    multum_texture sheet;
+    assert_done(multum_render(&context, scene, &options, &sheet, NULL));
+    return sheet;
+}
+
+/* The first label starts "nearest  12.3 dB". The time that follows differs from run to run. */
+TEST(a_sheets_labels_are_the_same_as_in_the_c_locale) {
+    enum { COLUMNS = 80, ROWS = 15 };
+    multum_texture floor = noise(MULTUM_FORMAT_RGBA8, 4, 4, false);
+    multum_scene scene = scene_of(&floor, (multum_scene_options){.ripmaps = true});
+    multum_texture with_comma = render_sheet(&scene);
+    assert_non_null(setlocale(LC_NUMERIC, "C"));
+    multum_texture with_point = render_sheet(&scene);
+    assert_non_null(setlocale(LC_NUMERIC, "comma"));
+    for (uint32_t y = 0; y < ROWS; y++)
+        for (uint32_t x = 0; x < COLUMNS; x++)
+            assert_true(sample_at(&with_comma, 0, x, y, 0) == sample_at(&with_point, 0, x, y, 0));
+    multum_texture_free(&with_point);
+    multum_texture_free(&with_comma);
+    multum_scene_free(&scene);
+    multum_texture_free(&floor);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        T(options_take_a_point), T(jobs_and_the_manifest_give_a_point),
-        T(the_audit_prints_numbers_with_a_point), T(a_radiance_header_has_a_point),
-        T(names_keys_and_globs_match_in_any_case)};
+    const struct CMUnitTest tests[] = {T(options_take_a_point),
+                                       T(jobs_and_the_manifest_give_a_point),
+                                       T(the_audit_prints_numbers_with_a_point),
+                                       T(a_radiance_header_has_a_point),
+                                       T(a_sheets_labels_are_the_same_as_in_the_c_locale),
+                                       T(names_keys_and_globs_match_in_any_case)};
     return cmocka_run_group_tests(tests, enter_locale, leave_locale) != 0;
 }
