@@ -347,6 +347,55 @@ TEST(a_box_gives_each_texel_the_mean_of_the_regions_under_it) {
     }
 }
 
+/* Two rectangles that overlap make one region, an L, whose areas are carried from level to level.
+ */
+TEST(a_box_filter_weighs_the_texels_of_any_shape_by_area) {
+    const layout l = {
+        .width = 64, .height = 64, .rectangles = {{2, 6, 44, 12}, {2, 6, 12, 52}}, .count = 2};
+    seed(1);
+    multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_R32F, l.width, l.height, false));
+    t[1] =
+        bake_texture(&t[0], (multum_bake_options){.role = MULTUM_ROLE_DATA, .atlas = atlas_of(&l)});
+    for (uint32_t level = 1; level < t[1].level_count; level++) {
+        const uint32_t side = l.width >> level;
+        for (uint32_t at = 0; at < side * side; at++) {
+            double sum = 0;
+            double count = 0;
+            for (uint32_t i = 0; i < 1U << 2 * level; i++) {
+                const uint32_t x = (at % side << level) + i % (1U << level);
+                const uint32_t y = (at / side << level) + (i >> level);
+                if (regions_on(&l, &t[0], 0, x, y)) {
+                    sum += sample_at(&t[0], 0, x, y, 0);
+                    count++;
+                }
+            }
+            if (count > 0)
+                assert_near(sample_at(&t[1], level, at % side, at / side, 0), sum / count, 1e-5);
+        }
+    }
+    free_all(t);
+}
+
+/* The sides are odd from level 2, so the wide region is cropped there in three pieces. */
+TEST(fitted_normals_have_no_seam_between_the_crops_of_a_region) {
+    const layout l = {
+        .width = 500, .height = 20, .rectangles = {{0, 0, 484, 20}, {484, 0, 16, 20}}, .count = 2};
+    const multum_rectangle wide = l.rectangles[0];
+    multum_bake_options options = {.role = MULTUM_ROLE_NORMAL, .filter = MULTUM_FILTER_FIT};
+    seed(1);
+    multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_RG8, l.width, l.height, false),
+                                 noise(MULTUM_FORMAT_RG8, wide.width, wide.height, false));
+    copy_rectangle(&t[0], wide, &t[1], 0, 0);
+    t[2] = bake_texture(&t[1], options);
+    options.atlas = atlas_of(&l);
+    t[3] = bake_texture(&t[0], options);
+    for (uint32_t level = 1; level <= 2; level++)
+        for (uint32_t y = 0; y < wide.height >> level; y++)
+            for (uint32_t x = 0; x < wide.width >> level; x++)
+                assert_near(sample_at(&t[3], level, x, y, 0), sample_at(&t[2], level, x, y, 0), 1);
+    free_all(t);
+}
+
 static double axis_distance(uint32_t at, uint32_t start, uint32_t size, uint32_t side,
                             multum_wrap wrap) {
     double nearest = INFINITY;
@@ -719,6 +768,8 @@ RUN_TESTS(T(red_and_blue_tiles_stay_pure_through_level_2),
           T(a_hidden_corner_of_a_large_box_takes_its_colour_when_others_mix_at_once),
           T(one_region_over_everything_is_a_plain_bake_at_any_size_and_wrap),
           T(a_box_gives_each_texel_the_mean_of_the_regions_under_it),
+          T(a_box_filter_weighs_the_texels_of_any_shape_by_area),
+          T(fitted_normals_have_no_seam_between_the_crops_of_a_region),
           T(gutters_take_the_nearest_region_with_its_alpha),
           T(level_0_keeps_its_regions_and_the_source_is_not_written),
           T(regions_follow_the_picture_when_it_is_flipped),

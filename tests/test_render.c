@@ -180,6 +180,72 @@ TEST(taa_follows_a_fast_camera) {
     multum_scene_free(&scene);
 }
 
+/* An upright square that faces along z, centred on the z axis. */
+static multum_mesh square(float half_side, float z, const multum_material *material,
+                          multum_vertex vertices[4]) {
+    static const uint32_t indices[] = {0, 1, 2, 2, 1, 3};
+    for (int i = 0; i < 4; i++) {
+        const float u = i % 2 ? 1 : 0;
+        const float v = i / 2 ? 1 : 0;
+        vertices[i] =
+            (multum_vertex){.uv = {u, v},
+                            .color = {1, 1, 1, 1},
+                            .position = {(2 * u - 1) * half_side, (2 * v - 1) * half_side, z}};
+    }
+    return (multum_mesh){.vertices = vertices,
+                         .vertex_count = 4,
+                         .indices = indices,
+                         .triangle_count = 2,
+                         .material = material};
+}
+
+static const multum_camera looking_along_z = {.yaw = -30, .has_pitch = true};
+
+TEST(blended_meshes_are_drawn_from_far_to_near_in_any_order) {
+    const multum_material red = {.color = {1, 0, 0, 0.5F}, .opacity = MULTUM_OPACITY_BLEND};
+    const multum_material green = {.color = {0, 1, 0, 0.5F}, .opacity = MULTUM_OPACITY_BLEND};
+    for (int near = 0; near < 2; near++) {
+        multum_vertex vertices[2][4];
+        multum_mesh meshes[2];
+        meshes[near] = square(1, 0.5F, &red, vertices[0]);
+        meshes[1 - near] = square(1, -0.5F, &green, vertices[1]);
+        const multum_scene scene = {.kind = MULTUM_SCENE_MODEL, .meshes = meshes, .mesh_count = 2};
+        multum_texture picture = render(
+            &scene, (multum_render_options){.width = 16, .height = 16, .camera = looking_along_z},
+            NULL);
+        /* Half of the near square, a quarter of the far one, and a quarter of the sky. */
+        assert_near(srgb_to_linear(sample_at(&picture, 0, 8, 8, 0) / 255), 0.5 + 0.32 / 4, 0.01);
+        assert_near(srgb_to_linear(sample_at(&picture, 0, 8, 8, 1) / 255), 0.25 + 0.42 / 4, 0.01);
+        multum_texture_free(&picture);
+    }
+}
+
+/* As the camera orbits, a white square uncovers the checks behind it. White is among their colours,
+ * so only its depth tells its history from theirs. */
+TEST(taa_leaves_no_ghost_of_what_has_moved_away) {
+    multum_scene checked = scene_of_texels(checks, 2, 2, (multum_scene_options){0});
+    multum_material wall = {.color = {1, 1, 1, 1},
+                            .color_map = checked.meshes->material->color_map};
+    wall.color_map.sampler.wrap[0] = MULTUM_WRAP_REPEAT;
+    wall.color_map.sampler.wrap[1] = MULTUM_WRAP_REPEAT;
+    const multum_material white = {.color = {1, 1, 1, 1}};
+    multum_vertex vertices[2][4];
+    const multum_mesh meshes[2] = {square(1, -0.7F, &wall, vertices[0]),
+                                   square(0.25F, 0.7F, &white, vertices[1])};
+    for (int i = 0; i < 4; i++) {
+        vertices[0][i].uv[0] *= 6;
+        vertices[0][i].uv[1] *= 6;
+    }
+    const multum_scene scene = {.kind = MULTUM_SCENE_MODEL, .meshes = meshes, .mesh_count = 2};
+    const multum_render_options options = {.width = 64, .height = 64, .camera = looking_along_z};
+    multum_render_report report;
+    assert_done(multum_render_motion(&context, &scene, &options,
+                                     &(multum_motion){.frames = 1, .speed = 4, .taa = true},
+                                     &report));
+    assert_true(report.score.psnr > 33.3); /* 32 without the depth test or the clamp */
+    multum_scene_free(&checked);
+}
+
 TEST(a_scene_and_its_pictures_survive_any_failed_allocation) {
     multum_texture source = noise(MULTUM_FORMAT_RGBA8, 4, 4, true), picture = {0};
     char path[TEMPORARY_PATH_SIZE];
@@ -211,4 +277,6 @@ RUN_TESTS(T(one_texel_checks_far_away_are_an_even_grey),
           T(a_probe_looking_straight_down_reports_the_true_footprint),
           T(ggx_follows_its_formula_and_normal_maps_have_green_up),
           T(taa_calms_shimmer_but_less_than_mips_do), T(taa_follows_a_fast_camera),
+          T(blended_meshes_are_drawn_from_far_to_near_in_any_order),
+          T(taa_leaves_no_ghost_of_what_has_moved_away),
           T(a_scene_and_its_pictures_survive_any_failed_allocation))

@@ -137,6 +137,29 @@ TEST(when_too_much_is_wanted_the_largest_levels_wait_and_nothing_thrashes) {
     multum_buffer_free(&file);
 }
 
+/* The budget holds two of the three textures whole. */
+TEST(the_least_recently_used_level_is_evicted_first) {
+    multum_buffer file = make_file(0, NULL);
+    const multum_source source = {.data = file.data, .size = file.size};
+    for (int oldest = 0; oldest < 2; oldest++) {
+        multum_streamer *streamer;
+        const multum_sampled *textures[3];
+        assert_done(multum_streamer_create(&context, 1900000, &streamer));
+        for (int i = 0; i < 3; i++)
+            assert_done(multum_streamer_open(&context, streamer, &source, &textures[i]));
+        const int order[3] = {oldest, 1 - oldest, 2};
+        for (int i = 0; i < 3; i++) {
+            look(textures[order[i]], 0);
+            assert_done(multum_streamer_update(&context, streamer, NULL));
+        }
+        assert_int_equal(multum_resident_level(textures[order[0]]), 1);
+        assert_int_equal(multum_resident_level(textures[order[1]]), 0);
+        assert_int_equal(multum_resident_level(textures[order[2]]), 0);
+        multum_streamer_free(streamer);
+    }
+    multum_buffer_free(&file);
+}
+
 TEST(a_file_that_goes_away_is_an_error_and_its_texture_still_samples) {
     multum_texture source = noise(MULTUM_FORMAT_RGBA8, 128, 128, false),
                    baked = bake_texture(&source, (multum_bake_options){0});
@@ -163,4 +186,5 @@ TEST(a_file_that_goes_away_is_an_error_and_its_texture_still_samples) {
 
 RUN_TESTS(T(a_flight_over_ten_budgets_stays_within_one_and_settles_on_the_whole_picture),
           T(when_too_much_is_wanted_the_largest_levels_wait_and_nothing_thrashes),
+          T(the_least_recently_used_level_is_evicted_first),
           T(a_file_that_goes_away_is_an_error_and_its_texture_still_samples))
