@@ -364,7 +364,7 @@ TEST(a_box_filter_weighs_the_texels_of_any_shape_by_area) {
             for (uint32_t i = 0; i < 1U << 2 * level; i++) {
                 const uint32_t x = (at % side << level) + i % (1U << level);
                 const uint32_t y = (at / side << level) + (i >> level);
-                if (regions_on(&l, &t[0], 0, x, y)) {
+                if (holds(l.rectangles[0], x, y) || holds(l.rectangles[1], x, y)) {
                     sum += sample_at(&t[0], 0, x, y, 0);
                     count++;
                 }

@@ -18,3 +18,10 @@ add_executable(fit_filter fit_filter.c)
 target_include_directories(fit_filter PRIVATE ../src)
 target_link_libraries(fit_filter PRIVATE multum::static m)
 add_dependencies(tools fit_filter)
+
+# Its own copies of the baseline sampler and of TAA are linked in place of the library's.
+add_executable(tune_render tune_render.c ../src/sample/sample_kernels.c ../src/render/taa.c)
+target_compile_definitions(tune_render PRIVATE MT_FITTING)
+target_include_directories(tune_render PRIVATE ../src)
+target_link_libraries(tune_render PRIVATE multum::static m)
+add_dependencies(tools tune_render)

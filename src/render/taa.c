@@ -7,6 +7,7 @@
 #include "base/maths.h"
 #include "base/scheduler.h"
 #include "base/vector.h"
+#include "sample/tuning.h"
 
 #include <math.h>
 
@@ -54,7 +55,7 @@ static vfloat color_at(const taa_job *job, const float *colors, int x, int y) {
 /* Keys's cubic, sharper than Catmull-Rom's because the history goes through it again every frame.
  */
 static void cubic_weights(float t, float weights[4]) {
-    const float a = -0.6F; /* Catmull-Rom's is -0.5 */
+    const float a = MT_TUNED(history_cubic);
     const float s = 1 - t;
     weights[0] = a * t * s * s;
     weights[1] = ((a + 2) * t - a - 3) * t * t + 1;

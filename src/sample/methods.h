@@ -6,6 +6,7 @@
 #define MT_SAMPLE_METHODS_H
 
 #include "sample/batch.h"
+#include "sample/tuning.h"
 
 /* The total weight of an isotropic or ripmap lookup. It is a power of two, so that a lookup of a
  * single texel is exact. */
@@ -178,8 +179,8 @@ MT_INLINE void mt_queue_ripmap(const mt_batch *batch, mt_queue *queue, int owner
  * the paper has a Gaussian. */
 
 /* Half the grid's side, in pixels. The grid is turned with the ellipse, so it needs between 0.5
- * and 0.71 to hold the whole square. */
-static const float MT_EWA_RADIUS = 0.65F;
+ * and 0.71 to hold the whole square.  */
+#define MT_EWA_RADIUS MT_TUNED(ewa_radius)
 
 enum {
     MT_EWA_MAX_TAPS_ACROSS = 6,
