@@ -1,4 +1,5 @@
-/* A batch: as many candidates as a vector has lanes, with the texels of their blocks. */
+/* A batch: as many candidates as a vector has lanes, with the texels of their blocks.
+ * Not the mt_batch of codec/codec.h, which is a whole tile's blocks on their way to the search. */
 #ifndef MT_CODEC_ASTC_BATCH_H
 #define MT_CODEC_ASTC_BATCH_H
 

@@ -154,8 +154,8 @@ MT_INLINE void mt_find_axis(mt_astc_line *line, int channels) {
     line->residual = v_max(total_energy - energy, v_splat(0));
 }
 
-/* The second step. With one plane, `plane2_channel` is left out of the lines, so it is usually
- * MT_NO_CHANNEL. */
+/* The second step. `plane2_channel` is the channel to leave out of the partitions' lines. With two
+ * planes it gets a line of its own. With one it gets none, so it is then usually MT_NO_CHANNEL. */
 static inline void mt_find_axes(const mt_astc_batch *batch, bool dual_plane, vint plane2_channel,
                                 mt_astc_line_fit *fit) {
     fit->plane_count = 1 + dual_plane;

@@ -117,7 +117,9 @@ static bool add_hash(uint64_t set[HASH_SLOTS], uint64_t hash) {
     return is_new;
 }
 
-/* In a large block, the many finely striped patterns cost most of the search and gain little. */
+/* In a large block, the many finely striped patterns cost most of the search and gain little. So a
+ * pattern is left out if more pairs of neighbouring texels than this lie in different partitions.
+ * The factors are empirical. */
 static int longest_border(const mt_astc_tables *tables, int partition_count) {
     const int scale = (tables->width + tables->height) * (partition_count + 1);
     if (tables->texels <= 6 * 6)

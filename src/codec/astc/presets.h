@@ -41,8 +41,8 @@ typedef struct mt_astc_preset {
     float more_partitions_factor;
 
     /* A block's candidates are tried best first: at most `max_trials`, up to 16; only those that
-     * are predicted within `trial_factor` of the least error reached; and none once that error is
-     * down to `target_error`. */
+     * are predicted within `trial_factor` of the least error reached; and none if that error is
+     * down to `target_error` before or after the first trial, which is when it is checked. */
     int max_trials;
     float trial_factor;
     float target_error;

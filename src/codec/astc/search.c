@@ -87,7 +87,8 @@ void mt_astc_place_search(multum_cpu cpu, const mt_astc_tables *tables, mt_block
 }
 
 /* Turns a preset's threshold, a mean for 6x6, into a whole block's error at this block size. Errors
- * grow with the block, and fastest among the small ones. */
+ * grow with the block, and fastest among the small ones; the two exponents are empirical. The
+ * threshold is for one of three colour channels. */
 static float block_threshold(const mt_astc_tile *tile, float threshold) {
     const float texels = (float)tile->tables->texels;
     const float area = texels / (6 * 6);

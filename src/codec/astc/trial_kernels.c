@@ -171,8 +171,8 @@ static void fit_endpoints(workspace *work, bool have_previous) {
     }
     /* Without mixed endpoint modes, all partitions take base+offset or none does. */
     for (int p = 0; p < fit->partition_count; p++) {
-        const vint better =
-            v_select_int(work->mixed_modes, base_offset[p].error<direct[p].error, total_saving> 0);
+        const vint better_alone = base_offset[p].error < direct[p].error;
+        const vint better = v_select_int(work->mixed_modes, better_alone, total_saving > 0);
         mt_replace_endpoints(channels, better, &base_offset[p], &work->endpoints[p]);
     }
 }

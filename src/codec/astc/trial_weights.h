@@ -35,7 +35,9 @@ typedef struct mt_weight_scaling {
  * levels explain most of the weights' variance in a linear regression. */
 static inline mt_weight_scaling mt_choose_scaling(const vfloat *weights, const vfloat *importance,
                                                   int count, vfloat last_level, int scaling_count) {
-    /* How many levels the lowest and the highest weight are put beyond the ends of the range. */
+    /* How many levels the lowest and the highest weight are put beyond the ends of the range.
+     * These are chosen, not fitted. Lower efforts try only the first few, so the small and even
+     * ones lead, and the large and lopsided ones follow. */
     static const struct {
         float below, above;
     } overhangs[] = {{0.2F, 0.2F},     {0, 0.55F},      {0.55F, 0},      {0.55F, 0.55F},

@@ -15,7 +15,8 @@
  *  3. A level is cut into zones, which are solved independently and in parallel. Each is loaded
  *     into a tile of floats that fits the cache, with some of the texels around it.
  *  4. A tile's alpha starts from a guess. Each iteration rounds it to 8 bits, measures the area
- * that passes and its gradient, and takes two steps downhill. The best iterate is stored.
+ *     that passes and its gradient, and takes two steps downhill. The best iterate is stored, but
+ *     that the largest levels take their last, nearly converged step without measuring it.
  *
  * The files, in reading order:
  *   coverage.c        steps 1 to 3: the loop over levels and zones

@@ -1,9 +1,9 @@
 /* The first guess at a tile's alpha, and the bounds within which the iteration may move it.
  *
- * A texel's guess comes from the 3x3 targets around it. Their range is stretched to 0..1, and the
- * cutoff is put as far below the top as the middle of their range is above 0. That is right for a
- * straight edge (cut half-way), a lone faint wire (cut just under its crest) and a lone narrow slit
- * (cut just over its floor) alike.
+ * A texel's guess comes from the 3x3 targets around it. With m the mean of the least and the
+ * greatest of them, the cutoff is put at the share 1 - m of the way from the least to the greatest.
+ * That is right for a straight edge (cut half-way), a lone faint wire (cut just under its crest)
+ * and a lone narrow slit (cut just over its floor) alike.
  *
  * The bounds keep solid parts free of holes and empty parts free of specks: an empty or solid texel
  * stays on its side of the cutoff, and one amid eight of its like is fixed at 0 or 1. */

@@ -49,8 +49,9 @@ struct mt_coverage_step_kernels {
     void (*quantize)(const mt_coverage_tile *tile);
     /* Sets `local_residual`, `local_gradient`, and all sums but `normal_matrix`. */
     void (*measure)(const mt_coverage_tile *tile, mt_coverage_sums *sums);
-    /* Moves `alpha` against the local residual. Takes the area that this should gain off the sums'
-     * `residuals`, sets `normal_matrix`, and leaves weights in `scratch` for the global step. */
+    /* Moves `alpha` so as to shrink the local residual. Takes the area that this should gain off
+     * the sums' `residuals`, sets `normal_matrix`, and leaves weights in `scratch` for the global
+     * step. */
     void (*local_step)(const mt_coverage_tile *tile, float step_size, mt_coverage_sums *sums);
     /* Moves `alpha` along each blend's gradient by that blend's multiplier. `step_size` scales only
      * the limit on a texel's move. */

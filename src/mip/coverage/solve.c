@@ -27,7 +27,8 @@
 /* The weight of the local error in the cost, where the squared drift has 1. */
 static const float LOCAL_ERROR_WEIGHT = 0.01F;
 
-/* The search ends at this drift, after this many steps without a lower cost, or at `max_steps`. */
+/* The search ends at this drift, after this many steps without a lower cost, or at `max_steps`. An
+ * effort with `skips_last_draw` also ends one step after NEARLY_CONVERGED_DRIFT. */
 static const float CONVERGED_DRIFT = 0.0015F;
 enum { MAX_STALLED_STEPS = 10 };
 

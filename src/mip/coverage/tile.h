@@ -14,14 +14,16 @@
  *                 stored. The rest overlap other zones, and are solved to give these a context.
  *
  * In tile coordinates the texels run from 1 to `size` on each axis. 0 and `size` + 1 are a border,
- * which is filled by wrapping. Texel x, y of a plane is at the index y * stride + x. */
+ * which repeats the far side on an axis that wraps, and else mirrors the edge. Texel x, y of a
+ * plane is at the index y * stride + x. */
 #ifndef MT_MIP_COVERAGE_TILE_H
 #define MT_MIP_COVERAGE_TILE_H
 
 #include "mip/coverage/zones.h"
 #include "texture/convert.h"
 
-/* The kernels move a texel's values for all blends as one vector of four floats. */
+/* The kernels move a texel's values for all blends as one vector of four floats, and are written
+ * for two blends or four. More would need other kernels, not just a larger number here. */
 enum { MT_MAX_BLENDS = 4 };
 
 typedef struct mt_cutoff {
