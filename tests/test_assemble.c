@@ -46,7 +46,8 @@ static int start_afresh(void **state) {
 
 static multum_status attempt(multum_context *in, multum_assembly assembly,
                              multum_bake_options options, multum_texture *texture) {
-    assembly.inputs = held.inputs, assembly.input_count = held.count;
+    assembly.inputs = held.inputs;
+    assembly.input_count = held.count;
     return multum_assemble(in, &assembly, &options, texture, NULL);
 }
 
@@ -101,8 +102,10 @@ TEST(each_layer_is_what_a_bake_of_it_alone_gives) {
     for (uint32_t i = 0; i < 120; i++) {
         multum_bake_options options = as(roles[i % 6], random_below(7));
         options.format = i % 5 ? MULTUM_FORMAT_NONE : MULTUM_FORMAT_RGBA16F;
-        options.wrap_u = random_below(3), options.flip = random_below(2);
-        options.levels = random_below(4), options.max_size = random_below(2) * 9;
+        options.wrap_u = random_below(3);
+        options.flip = random_below(2);
+        options.levels = random_below(4);
+        options.max_size = random_below(2) * 9;
         options.premultiply = i % 12 == 0;
         options.atlas.columns = options.atlas.rows = i % 7 ? 0 : 2;
         /* Whether floats hold signed normals is guessed, and noise leaves that open. */
@@ -165,15 +168,19 @@ static uint32_t turned(uint32_t texel, uint32_t side, int axis, int quarters) {
     const uint32_t row = texel / side;
     direction_of(row / side, coordinate(texel % side + 0.5, side),
                  coordinate(row % side + 0.5, side), d);
-    r[axis] = d[axis], r[(axis + 1) % 3] = -d[(axis + 2) % 3],
+    r[axis] = d[axis];
+    r[(axis + 1) % 3] = -d[(axis + 2) % 3];
     r[(axis + 2) % 3] = d[(axis + 1) % 3];
     const int major = fabs(r[0]) == 1 ? 0 : fabs(r[1]) == 1 ? 1 : 2;
     const uint32_t face = 2 * (uint32_t)major + (r[major] < 0);
-    direction_of(face, 0, 0, middle), direction_of(face, 1, 0, s_axis),
-        direction_of(face, 0, 1, t_axis);
+    direction_of(face, 0, 0, middle);
+    direction_of(face, 1, 0, s_axis);
+    direction_of(face, 0, 1, t_axis);
     double s = 0, t = 0;
-    for (int i = 0; i < 3; i++)
-        s += r[i] * (s_axis[i] - middle[i]), t += r[i] * (t_axis[i] - middle[i]);
+    for (int i = 0; i < 3; i++) {
+        s += r[i] * (s_axis[i] - middle[i]);
+        t += r[i] * (t_axis[i] - middle[i]);
+    }
     return (face * side + (uint32_t)((t + 1) / 2 * side)) * side + (uint32_t)((s + 1) / 2 * side);
 }
 
@@ -234,7 +241,8 @@ TEST(away_from_the_poles_the_side_faces_are_one_repeating_image) {
         const uint32_t side = i % 2 ? 400 : 128;
         multum_bake_options options =
             as(MULTUM_ROLE_COLOR, i / 2 ? MULTUM_FILTER_FIT : MULTUM_FILTER_LANCZOS);
-        options.alpha = MULTUM_ALPHA_DATA, options.levels = 4;
+        options.alpha = MULTUM_ALPHA_DATA;
+        options.levels = 4;
         add_noise(6, MULTUM_FORMAT_RGBA8, side, side, false);
         multum_texture t = assemble(cube, options);
         uint32_t *belt = add_blank(MULTUM_FORMAT_RGBA8, 4 * side, side);
@@ -394,7 +402,8 @@ static double box_share(uint32_t i, uint32_t side, uint32_t to) {
 }
 
 static void place_of(const multum_level *level, uint32_t i, uint32_t at[3]) {
-    at[0] = i % level->width, at[1] = i / level->width % level->height;
+    at[0] = i % level->width;
+    at[1] = i / level->width % level->height;
     at[2] = i / level->width / level->height;
 }
 
@@ -406,7 +415,8 @@ static uint32_t texels_of(const multum_level *level) {
 static double volume_share(const multum_level *from, uint32_t i, const multum_level *next,
                            uint32_t to) {
     uint32_t a[3], b[3];
-    place_of(from, i, a), place_of(next, to, b);
+    place_of(from, i, a);
+    place_of(next, to, b);
     return box_share(a[0], from->width, b[0]) * box_share(a[1], from->height, b[1]) *
            box_share(a[2], from->depth, b[2]);
 }
@@ -477,7 +487,8 @@ TEST(depth_is_filtered_as_height_is) {
         const uint32_t width = 1 + random_below(20), depth = 2 + random_below(60);
         multum_bake_options options = as(i % 2 ? MULTUM_ROLE_COLOR : MULTUM_ROLE_DATA, 1 + i % 5);
         multum_assembly slices = volume;
-        options.alpha = MULTUM_ALPHA_DATA, options.wrap_v = slices.wrap_w = i % 3;
+        options.alpha = MULTUM_ALPHA_DATA;
+        options.wrap_v = slices.wrap_w = i % 3;
         multum_texture picture = noise(MULTUM_FORMAT_RGBA8, width, depth, false);
         for (size_t at = 3; at < picture.levels[0].size && i % 4 < 2; at += 4)
             ((uint8_t *)picture.levels[0].data)[at] = 255;
@@ -578,7 +589,8 @@ TEST(a_pack_is_as_large_and_as_deep_as_any_input) {
         deep[x][2] = 32768 + x;
     multum_assembly pack = {.arrangement = MULTUM_ARRANGE_PACK,
                             .picks = {{0}, {'b', 0}, {0, 0.2F}}};
-    held.inputs[2] = (multum_input){0}, held.textures[held.count++] = (multum_texture){0};
+    held.inputs[2] = (multum_input){0};
+    held.textures[held.count++] = (multum_texture){0};
     multum_texture t = assemble(pack, as(0, 0));
     assert_false(t.srgb);
     for (uint32_t x = 0; x < 4; x++)
@@ -641,7 +653,8 @@ TEST(threads_and_instruction_sets_give_the_same_bytes) {
 }
 
 static bool count_down(void *user, const char *stage, float fraction) {
-    (void)stage, (void)fraction;
+    (void)stage;
+    (void)fraction;
     return (*(int *)user)-- != 0;
 }
 

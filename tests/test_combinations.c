@@ -23,11 +23,18 @@ static job random_job(uint32_t longest) {
     multum_bake_options *o = &j.options;
     o->format = one_in(3) ? MULTUM_FORMAT_R8 + random_below(PLAIN_FORMATS) : MULTUM_FORMAT_NONE;
     o->filter = one_in(2) ? random_below(MULTUM_FILTER_FIT + 1) : MULTUM_FILTER_AUTO;
-    o->wrap_u = random_below(3), o->wrap_v = random_below(3), o->detect_wrap = one_in(4);
-    o->levels = one_in(4) ? random_below(4) : 0, o->max_size = one_in(4) ? random_below(30) : 0;
-    o->flip = one_in(4), o->effort = random_below(3);
-    if (o->role == MULTUM_ROLE_NORMAL)
-        o->flip_green = one_in(3), o->store_length = one_in(3), o->object_space = one_in(5);
+    o->wrap_u = random_below(3);
+    o->wrap_v = random_below(3);
+    o->detect_wrap = one_in(4);
+    o->levels = one_in(4) ? random_below(4) : 0;
+    o->max_size = one_in(4) ? random_below(30) : 0;
+    o->flip = one_in(4);
+    o->effort = random_below(3);
+    if (o->role == MULTUM_ROLE_NORMAL) {
+        o->flip_green = one_in(3);
+        o->store_length = one_in(3);
+        o->object_space = one_in(5);
+    }
     if (o->role == MULTUM_ROLE_COLOR)
         o->premultiply = one_in(4);
     if (o->role == MULTUM_ROLE_CUTOUT)
@@ -36,7 +43,8 @@ static job random_job(uint32_t longest) {
         o->channels[c] = random_below(MULTUM_MEANING_NEAREST + 1);
     if (o->role == MULTUM_ROLE_ORM || o->channels[0] == MULTUM_MEANING_GLOSS ||
         (o->role == MULTUM_ROLE_ROUGHNESS && channels_of(format) == 1))
-        o->normal.image = image_of(&j.normals), o->widening = random_below(2);
+        o->normal.image = image_of(&j.normals);
+    o->widening = random_below(2);
     if (one_in(3))
         o->atlas = (multum_atlas){.columns = columns, .rows = rows, .stop_when_mixed = one_in(4)};
     if (is_float(format) && one_in(2)) /* all ones is NaN in either width */

@@ -166,6 +166,51 @@ TEST(only_the_channels_that_are_kept_have_a_say_in_the_wrap) {
     multum_texture_free(&waves);
 }
 
+TEST(an_array_repeats_if_most_of_its_layers_tile) {
+    seed(16);
+    multum_texture tiling = paint(WAVES, MULTUM_FORMAT_R8, 64, 64);
+    multum_texture plain = paint(NOISE, MULTUM_FORMAT_R8, 64, 64);
+    const multum_bake_options options = {.role = MULTUM_ROLE_DATA, .detect_wrap = true};
+    for (int tiling_layers = 1; tiling_layers <= 3; tiling_layers++) {
+        multum_input inputs[4];
+        for (int i = 0; i < 4; i++)
+            inputs[i] = (multum_input){.image = image_of(i < tiling_layers ? &tiling : &plain)};
+        const multum_assembly array = {.inputs = inputs, .input_count = 4, .array = true};
+        multum_texture texture;
+        multum_assembly_report report;
+        assert_done(multum_assemble(&context, &array, &options, &texture, &report));
+        assert_int_equal(report.bake.wrap_u,
+                         tiling_layers == 3 ? MULTUM_WRAP_REPEAT : MULTUM_WRAP_CLAMP);
+        multum_texture_free(&texture);
+    }
+    multum_texture_free(&tiling);
+    multum_texture_free(&plain);
+}
+
+TEST(a_flipped_roughness_map_is_widened_where_its_bumps_are) {
+    enum { SIDE = 8 };
+    uint8_t roughness[SIDE][SIDE];
+    uint8_t normals[SIDE][SIDE][2];
+    memset(roughness, 40, sizeof roughness);
+    memset(normals, 128, sizeof normals);
+    for (int y = 0; y < SIDE / 2; y++) /* bumps in the top half */
+        for (int x = 0; x < SIDE; x++)
+            normals[y][x][0] = x % 2 ? 80 : 176;
+    multum_bake_options options = {
+        .role = MULTUM_ROLE_ROUGHNESS,
+        .normal.image = {
+            .texels = normals, .width = SIDE, .height = SIDE, .format = MULTUM_FORMAT_RG8}};
+    for (uint32_t flip = 0; flip <= 1; flip++) {
+        options.flip = flip;
+        multum_texture baked = bake(roughness, MULTUM_FORMAT_R8, SIDE, SIDE, options);
+        const uint32_t last_row = SIDE / 2 - 1;
+        const double top = sample_at(&baked, 1, 0, flip ? last_row : 0, 0);
+        const double bottom = sample_at(&baked, 1, 0, flip ? 0 : last_row, 0);
+        assert_true(top > bottom + 40);
+        multum_texture_free(&baked);
+    }
+}
+
 /* The estimate must not refuse what would fit, and must refuse what cannot before much is held. */
 TEST(the_memory_check_is_early_and_not_too_strict) {
     enum { SIDE = 512 };
@@ -198,4 +243,6 @@ TEST(the_memory_check_is_early_and_not_too_strict) {
 RUN_TESTS(T(an_array_of_one_layer_is_the_2d_bake),
           T(grey_saved_as_rgba_loses_its_alpha_in_any_number_of_layers),
           T(only_the_channels_that_are_kept_have_a_say_in_the_wrap),
+          T(an_array_repeats_if_most_of_its_layers_tile),
+          T(a_flipped_roughness_map_is_widened_where_its_bumps_are),
           T(the_memory_check_is_early_and_not_too_strict))

@@ -157,15 +157,15 @@ static bool check_assembly_output(mt_call *call, const multum_assembly *assembly
     return true;
 }
 
-static void assemble_file(mt_call *call, mt_bake_request *request, const char *path,
+static void assemble_file(mt_call *call, mt_bake_request request, const char *path,
                           multum_assembly_report *report) {
     multum_write_options write;
     mt_output output;
     multum_texture texture;
-    if (!check_assembly_output(call, &request->assembly, path) ||
-        !open_destination(call, path, request, &write, &output))
+    if (!check_assembly_output(call, &request.assembly, path) ||
+        !open_destination(call, path, &request, &write, &output))
         return;
-    if (mt_bake(call, request, &texture, report))
+    if (mt_bake(call, &request, &texture, report))
         write_result(path, &texture, &write, &output, &report->bake);
     mt_close_output(&output);
 }
@@ -178,6 +178,6 @@ multum_status multum_assemble_file(multum_context *context, const multum_assembl
     multum_assembly_report unwanted;
     if (mt_begin(&call, context) && mt_require(&call, output, "an output") &&
         mt_request_assembly(&call, assembly, options, &request))
-        assemble_file(&call, &request, output, report ? report : &unwanted);
+        assemble_file(&call, request, output, report ? report : &unwanted);
     return mt_end(&call);
 }

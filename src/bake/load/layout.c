@@ -46,7 +46,7 @@ static bool refuse_size(mt_call *call, const mt_source *sources, const mt_stack_
     while (index + 1 < layout->starts[levels] && fits_level(&sources[index], level_0, level)) {
         index++;
         if (!by_level)
-            level = index % levels;
+            level = level + 1 < levels ? level + 1 : 0;
         else if (index == layout->starts[level + 1])
             level++;
     }

@@ -56,7 +56,7 @@ bool mt_manage_color(mt_call *call, mt_stack *stack, bool *converted);
  * ICC profile and its orientation. */
 bool mt_finish_loading(mt_call *call, mt_stack *stack);
 
-void mt_report_loading(const mt_stack *stack, multum_assembly_report *report);
+void mt_report_loading(const mt_stack *stack, multum_assembly_report *whole);
 
 /* Whether level 0 is in the call's memory, or will be once it is decoded. */
 static inline bool mt_owns_texels(const mt_stack *stack) {
