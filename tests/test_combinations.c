@@ -42,9 +42,10 @@ static job random_job(uint32_t longest) {
     for (int c = 0; c < 4 && o->role == MULTUM_ROLE_DATA; c++)
         o->channels[c] = random_below(MULTUM_MEANING_NEAREST + 1);
     if (o->role == MULTUM_ROLE_ORM || o->channels[0] == MULTUM_MEANING_GLOSS ||
-        (o->role == MULTUM_ROLE_ROUGHNESS && channels_of(format) == 1))
+        (o->role == MULTUM_ROLE_ROUGHNESS && channels_of(format) == 1)) {
         o->normal.image = image_of(&j.normals);
-    o->widening = random_below(2);
+        o->widening = random_below(2);
+    }
     if (one_in(3))
         o->atlas = (multum_atlas){.columns = columns, .rows = rows, .stop_when_mixed = one_in(4)};
     if (is_float(format) && one_in(2)) /* all ones is NaN in either width */

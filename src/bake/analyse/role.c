@@ -230,6 +230,8 @@ static const char *choose_role(const mt_picture *picture, const char *path, cons
 
 const char *mt_settle_role(const mt_picture *picture, const char *path, const mt_survey *survey,
                            multum_bake_options *options) {
+    if (!options->where_suited)
+        return choose_role(picture, path, survey, options);
     /* The role comes first, from the options that were aimed at this very texture. */
     multum_bake_options aimed = *options;
     mt_clear_settings(&aimed, options->where_suited);
