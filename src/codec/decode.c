@@ -1,3 +1,6 @@
+/* Decodes one image of a texture in the order in which a GPU reads it: blocks to texels, then the
+ * transfer function and the type of sample, then the swizzle. A step that would change nothing is
+ * left out, so the result may be the texture's own memory. */
 #include "codec/decode.h"
 
 #include "base/memory.h"
@@ -18,21 +21,42 @@ bool mt_decode_blocks(mt_call *call, const mt_image *blocks, bool srgb, mt_image
     return mt_allocate_image(call, plain) && mt_decode_image(call, blocks, srgb, plain);
 }
 
-/* Replaces `image` by one of another format, which `before` must then be converted into. */
+/* Points `image` at new memory in another format. `before` gets the old image, to convert from. */
 static bool replace(mt_call *call, mt_image *image, multum_format format, mt_image *before) {
     *before = *image;
     image->format = format;
     return mt_allocate_image(call, image);
 }
 
-/* Leaves `image` as floats from 0 to 1 in the call's own memory, as decoded blocks already are. */
+/* Maps values from -1..1 to 0..1. Signed texels are first unpacked to floats in the call's own
+ * memory, which decoded blocks already are. */
 static bool remove_sign(mt_call *call, mt_image *image) {
-    mt_image stored;
-    if (mt_is_snorm(image->format) &&
-        !(replace(call, image, mt_decoded_format(image->format), &stored) &&
-          mt_copy_image(call, &stored, image)))
-        return false;
+    if (mt_is_snorm(image->format)) {
+        mt_image stored;
+        if (!replace(call, image, mt_decoded_format(image->format), &stored) ||
+            !mt_copy_image(call, &stored, image))
+            return false;
+    }
     return mt_remove_sign(call, image, mt_format_of(image->format)->channels);
+}
+
+static bool convert_samples(mt_call *call, mt_image *image, multum_format format, bool from_srgb,
+                            bool to_srgb) {
+    const mt_recoding recoding =
+        mt_plan_recoding((mt_recoding_request){.from = mt_decoded_format(image->format),
+                                               .to = format,
+                                               .from_srgb = from_srgb && !to_srgb,
+                                               .to_srgb = to_srgb && !from_srgb});
+    mt_image before;
+    return replace(call, image, format, &before) && mt_convert(call, &before, image, &recoding);
+}
+
+static bool apply_swizzle(mt_call *call, mt_image *image, multum_format format,
+                          mt_swizzle swizzle) {
+    if (image->format == format && mt_swizzle_keeps(swizzle, mt_format_of(format)->channels))
+        return true;
+    mt_image before;
+    return replace(call, image, format, &before) && mt_rearrange(call, &before, image, swizzle);
 }
 
 bool mt_decode(mt_call *call, const multum_texture *texture, multum_slice slice,
@@ -49,8 +73,9 @@ bool mt_decode(mt_call *call, const multum_texture *texture, multum_slice slice,
         return MT_FAIL(call, ARGUMENT, "cannot decode to %s; choose a format such as rgba8",
                        to->name);
 
-    mt_image image = mt_slice_image(texture, slice), before = image;
-    if (mt_has_blocks(before.format) && !mt_decode_blocks(call, &before, texture->srgb, &image))
+    const mt_image stored = mt_slice_image(texture, slice);
+    mt_image image = stored;
+    if (mt_has_blocks(stored.format) && !mt_decode_blocks(call, &stored, texture->srgb, &image))
         return false;
     const bool is_snorm = mt_is_snorm(texture->format);
     if (is_snorm && !mt_is_float(to->sample) && !remove_sign(call, &image))
@@ -58,18 +83,11 @@ bool mt_decode(mt_call *call, const multum_texture *texture, multum_slice slice,
     const bool float_color =
         mt_is_float(from->sample) && !is_snorm && texture->primaries != MULTUM_PRIMARIES_NONE;
     const bool srgb = !mt_is_float(to->sample) && (texture->srgb || float_color);
-    /* As on a GPU, the curve comes before the swizzle. */
-    if (to->sample != from->sample || srgb != texture->srgb) {
-        const mt_recoding_request request = {
-            mt_decoded_format(image.format), mt_plain_format(to->sample, from->channels),
-            .from_srgb = texture->srgb && !srgb, .to_srgb = srgb && !texture->srgb};
-        const mt_recoding recoding = mt_plan_recoding(request);
-        if (!replace(call, &image, request.to, &before) ||
-            !mt_convert(call, &before, &image, &recoding))
-            return false;
-    }
-    if ((image.format != format || !mt_swizzle_keeps(swizzle, to->channels)) &&
-        !(replace(call, &image, format, &before) && mt_rearrange(call, &before, &image, swizzle)))
+    const bool converts = to->sample != from->sample || srgb != texture->srgb;
+    if (converts && !convert_samples(call, &image, mt_plain_format(to->sample, from->channels),
+                                     texture->srgb, srgb))
+        return false;
+    if (!apply_swizzle(call, &image, format, swizzle))
         return false;
     *decoded = (multum_texture){.format = format,
                                 .width = (uint32_t)image.width,

@@ -9,7 +9,7 @@
 #include "codec/astc/choose.h"
 
 #include "base/memory.h"
-#include "codec/astc/psnr_slope.h"
+#include "codec/astc/psnr_slope_table.h"
 #include "codec/coder.h"
 
 #include <math.h>

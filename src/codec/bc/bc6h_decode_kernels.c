@@ -1,4 +1,7 @@
-/* Each lane decodes one block. Only the gathering of the endpoints' bits is done mode by mode. */
+/* The BC6H decoder, signed and unsigned. Each lane decodes one block. The endpoints' bits are
+ * gathered mode by mode, since each mode scatters them in its own order (bc6h_modes.h). Undoing the
+ * deltas, unquantising and interpolating are then the same steps for every lane, as the Khronos
+ * Data Format Specification gives them. */
 #include "codec/bc/bc6h_modes.h"
 #include "codec/bc/bptc_decode.h"
 
@@ -7,34 +10,40 @@ enum { HALF_ONE = 0x3C00, HALF_SIGN = 0x8000 };
 /* A reserved mode leaves all the values 0, which is black. */
 typedef struct header {
     vint values[MT_BC6H_VALUES];
-    vint split, endpoint_bits, delta_bits[3];
+    vint has_two_subsets; /* -1 or 0 */
+    vint endpoint_bits, delta_bits[3];
 } header;
 
-MT_INLINE void read_mode(const mt_unread_bits *bits, const mt_bc6h_mode *mode, header *h) {
+/* Fills in the header of the lanes that have this mode. */
+MT_INLINE void read_mode(const mt_unread_bits *bits, const mt_bc6h_mode *mode, header *head) {
     int at = mt_bc6h_number_bits(mode);
     const vint lanes = (bits->words[0] & ((1U << at) - 1)) == mode->number;
     if (!v_any(lanes))
         return;
-    h->split |= lanes & -(mode->subsets == 2);
-    h->endpoint_bits = v_select_int(lanes, v_splat_int(mode->endpoint_bits), h->endpoint_bits);
-    MT_UNROLL for (int c = 0; c < 3; c++) h->delta_bits[c] |= lanes & mode->delta_bits[c];
+    head->has_two_subsets |= lanes & -(mode->subsets == 2);
+    head->endpoint_bits =
+        v_select_int(lanes, v_splat_int(mode->endpoint_bits), head->endpoint_bits);
+    MT_UNROLL for (int c = 0; c < 3; c++) head->delta_bits[c] |= lanes & mode->delta_bits[c];
     MT_UNROLL for (int r = 0; r < mode->run_count; r++) {
         const mt_bc6h_run run = mode->runs[r];
-        const int count = run.last - run.first + 1, word = at / 32, shift = at % 32;
+        const int count = run.last - run.first + 1;
+        const int word = at / 32;
+        const int shift = at % 32;
         vuint field = (bits->words[word] & (vuint)lanes) >> shift;
         if (shift + count > 32)
             field |= (bits->words[word + 1] & (vuint)lanes) << (32 - shift);
-        h->values[run.value] |= (vint)(field & ((1U << count) - 1)) << run.first;
+        head->values[run.value] |= (vint)(field & ((1U << count) - 1)) << run.first;
         at += count;
     }
 }
 
 static header read_header(const mt_unread_bits *bits) {
-    header h = {.endpoint_bits = v_splat_int(16)};
-    MT_UNROLL for (int k = 0; k < MT_BC6H_MODES; k++) read_mode(bits, &mt_bc6h_modes[k], &h);
-    return h;
+    header head = {.endpoint_bits = v_splat_int(16)};
+    MT_UNROLL for (int k = 0; k < MT_BC6H_MODES; k++) read_mode(bits, &mt_bc6h_modes[k], &head);
+    return head;
 }
 
+/* With 0 `bits`, the value stays as it is. */
 MT_INLINE vint extend_sign(vint value, vint bits) {
     const vint sign = 1 << bits >> 1;
     return (value ^ sign) - sign;
@@ -46,21 +55,24 @@ MT_INLINE vint negate(vint lanes, vint value) {
 
 /* To the whole range of 16 bits, or of 15 and a sign. */
 MT_INLINE vint unquantise(vint code, vint bits, bool is_signed) {
-    const vint value = is_signed ? extend_sign(code, bits) : code,
-               negative = (value < 0) & -is_signed, magnitude = negate(negative, value);
-    const vint wide =
-        v_select_int(magnitude >= (1 << (bits - (int)is_signed)) - 1,
-                     v_splat_int(0xFFFF >> is_signed), ((magnitude << 15) + 0x4000) >> (bits - 1));
+    const vint value = is_signed ? extend_sign(code, bits) : code;
+    const vint negative = (value < 0) & -is_signed;
+    const vint magnitude = negate(negative, value);
+    const vint is_largest = magnitude >= (1 << (bits - (int)is_signed)) - 1;
+    const vint wide = v_select_int(is_largest, v_splat_int(0xFFFF >> is_signed),
+                                   ((magnitude << 15) + 0x4000) >> (bits - 1));
     return v_select_int((bits == 16) | (value == 0), value, negate(negative, wide));
 }
 
-MT_INLINE void find_endpoints(const header *h, bool is_signed, vint ends[MT_BC6H_VALUES]) {
+MT_INLINE void find_endpoints(const header *head, bool is_signed, vint endpoints[MT_BC6H_VALUES]) {
     MT_UNROLL for (int i = 0; i < MT_BC6H_VALUES; i++) {
-        const vint delta_bits = h->delta_bits[i % 3];
-        const vint code =
-            i < 3 ? h->values[i]
-                  : (h->values[i % 3] & (delta_bits != 0)) + extend_sign(h->values[i], delta_bits);
-        ends[i] = unquantise(code & ((1 << h->endpoint_bits) - 1), h->endpoint_bits, is_signed);
+        const int c = i % 3;
+        const vint delta_bits = head->delta_bits[c];
+        vint code = head->values[i];
+        if (i >= R1)
+            code = (head->values[c] & (delta_bits != 0)) + extend_sign(code, delta_bits);
+        endpoints[i] =
+            unquantise(code & ((1 << head->endpoint_bits) - 1), head->endpoint_bits, is_signed);
     }
 }
 
@@ -72,25 +84,28 @@ MT_INLINE vuint to_half(vint value, bool is_signed) {
 
 MT_INLINE void decode_blocks(const mt_coded_row *row, size_t first, bool is_signed) {
     const mt_unread_bits whole = mt_load_bits(row, first);
-    const header h = read_header(&whole);
-    vint ends[MT_BC6H_VALUES];
-    find_endpoints(&h, is_signed, ends);
-    /* Endpoints end at bit 65, or with two subsets at bit 77, where the partition follows. */
-    mt_unread_bits rest = {{whole.words[2], whole.words[3]}};
-    const vint numbers = (vint)mt_take_bits(&rest, (vuint)(1 + (h.split & 17))) >> 13;
-    const mt_lane_partitions partitions = mt_look_up_partitions(1 - h.split, numbers);
+    const header head = read_header(&whole);
+    vint endpoints[MT_BC6H_VALUES];
+    find_endpoints(&head, is_signed, endpoints);
+    /* With one subset, indices of 4 bits start at bit 65. With two, the partition starts at bit 77,
+     * and indices of 3 bits at bit 82. */
+    const vint two = head.has_two_subsets;
+    mt_unread_bits from_bit_64 = {{whole.words[2], whole.words[3]}};
+    const vint before_indices = (65 - 64) + (two & (82 - 65));
+    const vint numbers = (vint)mt_take_bits(&from_bit_64, (vuint)before_indices) >> (77 - 64);
+    const mt_lane_partitions partitions = mt_look_up_partitions(1 - two, numbers);
     vuint weights[MT_BLOCK_SIDE];
-    mt_take_weights(&rest, (vuint)(4 + h.split), mt_anchors_of(partitions), weights);
+    mt_take_weights(&from_bit_64, (vuint)(4 + two), mt_anchors_of(partitions), weights);
     for (int y = 0; y < MT_BLOCK_SIDE; y++) {
         vfloat words[2 * MT_BLOCK_SIDE];
         MT_UNROLL for (int x = 0; x < MT_BLOCK_SIDE; x++) {
-            const vint weight = v_field(weights[y], 8 * x, 8),
-                       second = (vint)(partitions.subsets << (31 - 8 * y - 2 * x)) >> 31;
+            const vint weight = v_field(weights[y], 8 * x, 8);
+            const vint in_second = (vint)(partitions.pattern << (31 - 8 * y - 2 * x)) >> 31;
             vuint halves[3];
             MT_UNROLL for (int c = 0; c < 3; c++) {
-                const vint start = v_select_int(second, ends[R2 + c], ends[R0 + c]),
-                           span = v_select_int(second, ends[R3 + c] - ends[R2 + c],
-                                               ends[R1 + c] - ends[R0 + c]);
+                const vint start = v_select_int(in_second, endpoints[R2 + c], endpoints[R0 + c]);
+                const vint span = v_select_int(in_second, endpoints[R3 + c] - endpoints[R2 + c],
+                                               endpoints[R1 + c] - endpoints[R0 + c]);
                 halves[c] = to_half(start + ((span * weight + 32) >> 6), is_signed);
             }
             words[2 * x] = (vfloat)(halves[0] | halves[1] << 16);

@@ -1,50 +1,56 @@
-/* In BC7's modes 4 and 5 one channel has indices of its own. This predicts which should. */
+/* In BC7's modes 4 and 5 one channel, the scalar, has indices of its own, and the rotation says
+ * which. This predicts the best rotation, and its error, from the block's covariance alone. */
 #ifndef MT_CODEC_BC_BC7_ROTATION_H
 #define MT_CODEC_BC_BC7_ROTATION_H
 
+#include "codec/bc/index_loss.h"
 #include "codec/bc/line.h"
 
 typedef struct mt_rotation {
-    vint number; /* 0 sets alpha apart, and 1 to 3 red, green or blue */
+    vint number; /* 0 makes alpha the scalar, and 1 to 3 red, green or blue */
     vfloat error;
 } mt_rotation;
 
-MT_INLINE void mt_find_products(const mt_points *points, bool weighted, vfloat products[4][4]) {
-    vfloat mean[4] = {{0}};
+/* Adds to the lower triangle. */
+MT_INLINE void mt_add_covariance(const mt_subset *block, bool weighted, vfloat covariance[4][4]) {
+    vfloat sums[4] = {{0}};
     for (int i = 0; i < MT_BLOCK_TEXELS; i++)
-        MT_UNROLL for (int c = 0; c < 4; c++) mean[c] += points->planes[c][i];
+        MT_UNROLL for (int c = 0; c < 4; c++) sums[c] += block->planes[c][i];
     for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
         vfloat offsets[4];
         MT_UNROLL for (int c = 0; c < 4; c++) {
-            offsets[c] = points->planes[c][i] - mean[c] * (1.0F / MT_BLOCK_TEXELS);
+            offsets[c] = block->planes[c][i] - sums[c] * (1.0F / MT_BLOCK_TEXELS);
             if (weighted)
-                offsets[c] *= v_sqrt(points->importance[c][i]);
-            MT_UNROLL for (int d = 0; d <= c; d++) products[c][d] += offsets[c] * offsets[d];
+                offsets[c] *= v_sqrt(block->importance[c][i]);
+            MT_UNROLL for (int d = 0; d <= c; d++) covariance[c][d] += offsets[c] * offsets[d];
         }
     }
 }
 
-/* The error is what lies off the other three channels' line, and what the indices lose. The norm
- * of their covariance stands for its largest eigenvalue. */
-MT_INLINE mt_rotation mt_predict_rotation(const mt_points *points, bool weighted) {
-    const float coarse = 0.05F, fine = 0.012F; /* the share that 2 and 3 bits lose */
-    vfloat products[4][4] = {{{0}}};
-    mt_find_products(points, weighted, products);
+/* The error is the variance that lies off the other three channels' line, and what the indices
+ * lose. Whichever of the line and the scalar varies more is given mode 4's finer indices. The
+ * Frobenius norm of the three channels' covariance stands for the variance along their line. */
+MT_INLINE mt_rotation mt_predict_rotation(const mt_subset *block, bool weighted) {
+    vfloat covariance[4][4] = {{{0}}};
+    mt_add_covariance(block, weighted, covariance);
     mt_rotation best = {.error = v_splat(0x1p60F)};
     MT_UNROLL for (int number = 0; number < 4; number++) {
-        const int lone = (number + 3) % 4;
-        vfloat trace = {0}, squares = {0};
+        const int scalar = (number + 3) % 4;
+        vfloat trace = {0};
+        vfloat squares = {0};
         MT_UNROLL for (int c = 0; c < 4; c++) {
             MT_UNROLL for (int d = 0; d <= c; d++) {
-                if (c != lone && d != lone)
-                    squares += products[c][d] * products[c][d] * (c == d ? 1.0F : 2.0F);
+                if (c != scalar && d != scalar)
+                    squares += covariance[c][d] * covariance[c][d] * (c == d ? 1.0F : 2.0F);
             }
-            if (c != lone)
-                trace += products[c][c];
+            if (c != scalar)
+                trace += covariance[c][c];
         }
-        const vfloat along = v_sqrt(squares), apart = products[lone][lone];
-        const vfloat error =
-            trace - along + v_max(along, apart) * fine + v_min(along, apart) * coarse;
+        const vfloat along_line = v_sqrt(squares);
+        const vfloat in_scalar = covariance[scalar][scalar];
+        const vfloat error = trace - along_line +
+                             v_max(along_line, in_scalar) * MT_INDEX_LOSS(rotation_3_bits) +
+                             v_min(along_line, in_scalar) * MT_INDEX_LOSS(rotation_2_bits);
         best.number = v_select_int(error < best.error, v_splat_int(number), best.number);
         best.error = v_min(error, best.error);
     }

@@ -16,7 +16,7 @@ MT_INLINE mt_unread_bits mt_load_bits(const mt_coded_row *row, size_t first) {
     return (mt_unread_bits){{(vuint)words[0], (vuint)words[1], (vuint)words[2], (vuint)words[3]}};
 }
 
-/* 0 to 31 of them. */
+/* Removes and returns the next 0 to 31 bits. */
 MT_INLINE vuint mt_take_bits(mt_unread_bits *bits, vuint count) {
     const vuint value = mt_low_bits(bits->words[0], count);
     MT_UNROLL for (int w = 0; w < 3; w++) {
@@ -26,7 +26,7 @@ MT_INLINE vuint mt_take_bits(mt_unread_bits *bits, vuint count) {
     return value;
 }
 
-/* One bit for each texel. */
+/* A bit for each texel, which is set if it is an anchor. */
 MT_INLINE vuint mt_anchors_of(mt_lane_partitions partitions) {
     return 1U | 1U << (vuint)partitions.anchors[0] | 1U << (vuint)partitions.anchors[1];
 }
@@ -35,10 +35,13 @@ MT_INLINE vuint mt_anchors_of(mt_lane_partitions partitions) {
  * bits, but an anchor's top bit is 0 and is not stored. */
 MT_INLINE void mt_take_weights(mt_unread_bits *bits, vuint index_bits, vuint anchors,
                                vuint weights[MT_BLOCK_SIDE]) {
-    const vuint step = (vuint)v_round(64.0F * 256 / v_to_float((vint)(1U << index_bits) - 1));
+    /* The weight of index 1, with eight bits of fraction. */
+    const vuint step =
+        (vuint)v_round(MT_BPTC_WEIGHT_ONE * 256.0F / v_to_float((vint)(1U << index_bits) - 1));
     const vwords steps = (vwords)(step | step << 16);
     MT_UNROLL for (int y = 0; y < MT_BLOCK_SIDE; y++) {
-        vuint pairs[2] = {{0}}, used = {0};
+        vuint pairs[2] = {{0}}; /* the even texels' indices and the odd ones', in 16 bits each */
+        vuint used = {0};
         MT_UNROLL for (int x = 0; x < MT_BLOCK_SIDE; x++) {
             const vuint width = index_bits - (anchors >> (MT_BLOCK_SIDE * y + x) & 1);
             pairs[x % 2] |= mt_low_bits(bits->words[0] >> used, width) << x / 2 * 16;

@@ -1,61 +1,79 @@
-/* What the BC6H and BC7 encoders share: laying out partitions, and writing a block per lane. */
+/* What the BC6H and BC7 encoders share: laying out partitions, and packing a block in each lane. */
 #ifndef MT_CODEC_BC_BPTC_ENCODE_H
 #define MT_CODEC_BC_BPTC_ENCODE_H
 
 #include "codec/bc/bptc.h"
 #include "codec/bc/line.h"
 
-/* A partition in each lane. Arrays are by subset. */
-typedef struct mt_partitions {
+#define MT_EACH_NIBBLE 0x11111111U
+
+/* A partition in each lane, in the forms that fitting and packing need. Arrays are by subset. */
+typedef struct mt_partition_layout {
     vint numbers, anchors[3];
     mt_block_plane members[3];
     mt_indices ones[3]; /* index 1 for each member */
-} mt_partitions;
+} mt_partition_layout;
 
-static inline void mt_lay_out_partitions(int subsets, vint numbers, mt_partitions *p) {
+/* Eight fields, from two bits each to four. */
+MT_INLINE vuint mt_pairs_to_nibbles(vuint fields) {
+    fields = (fields | fields << 8) & 0x00FF00FF;
+    fields = (fields | fields << 4) & 0x0F0F0F0F;
+    return (fields | fields << 2) & 0x33333333;
+}
+
+static inline void mt_lay_out_partitions(int subsets, vint numbers, mt_partition_layout *layout) {
     const mt_lane_partitions found = mt_look_up_partitions(v_splat_int(subsets), numbers);
-    p->numbers = numbers;
-    p->anchors[0] = (vint){0}, p->anchors[1] = found.anchors[0], p->anchors[2] = found.anchors[1];
+    layout->numbers = numbers;
+    layout->anchors[0] = (vint){0};
+    layout->anchors[1] = found.anchors[0];
+    layout->anchors[2] = found.anchors[1];
     MT_UNROLL for (int half = 0; half < 2; half++) {
-        vuint owners = (vuint)v_field(found.subsets, 16 * half, 16);
-        owners = (owners | owners << 8) & 0x00FF00FF, owners = (owners | owners << 4) & 0x0F0F0F0F;
-        owners = (owners | owners << 2) & 0x33333333;
+        const vuint owners = mt_pairs_to_nibbles((vuint)v_field(found.pattern, 16 * half, 16));
         for (int s = 0; s < subsets; s++) {
-            const vuint others = owners ^ 0x11111111U * (unsigned)s,
-                        ones = p->ones[s].halves[half] = ~(others | others >> 1) & 0x11111111;
+            const vuint differences = owners ^ MT_EACH_NIBBLE * (unsigned)s;
+            const vuint ones = ~(differences | differences >> 1) & MT_EACH_NIBBLE;
+            layout->ones[s].halves[half] = ones;
             MT_UNROLL for (int k = 0; k < 8; k++) {
-                p->members[s][8 * half + k] = v_to_float((vint)(ones >> 4 * k & 1));
+                layout->members[s][8 * half + k] = v_to_float((vint)(ones >> 4 * k & 1));
             }
         }
     }
 }
 
-/* An anchor's top bit is not stored, so its line is turned to make that 0. */
-MT_INLINE void mt_turn_to_anchor(mt_line *line, const mt_partitions *p, int subset,
-                                 int index_bits) {
-    const vint anchor = p->anchors[subset];
+MT_INLINE void mt_swap_in_lanes(vint lanes, vint *first, vint *second) {
+    const vint change = (*first ^ *second) & lanes;
+    *first ^= change;
+    *second ^= change;
+}
+
+/* The top bit of an anchor's index is not stored, so it must be 0. Where it is 1, this swaps the
+ * subset's endpoints and inverts its indices, which decodes to the same colours. */
+MT_INLINE void mt_fix_anchor(mt_line *line, const mt_partition_layout *layout, int subset,
+                             int index_bits) {
+    const vint anchor = layout->anchors[subset];
     const vuint half = (vuint)v_select_int(anchor < 8, (vint)line->indices.halves[0],
                                            (vint)line->indices.halves[1]);
-    const vint lanes = (vint)(half << (vuint)(32 - index_bits - (anchor & 7) * 4)) >> 31;
-    MT_UNROLL for (int c = 0; c <= 4; c++) {
-        vint *first = c < 4 ? &line->codes[0][c] : &line->parities[0],
-             *second = c < 4 ? &line->codes[1][c] : &line->parities[1];
-        const vint change = (*first ^ *second) & lanes;
-        *first ^= change, *second ^= change;
+    const vint swapped = (vint)(half << (vuint)(32 - index_bits - (anchor & 7) * 4)) >> 31;
+    MT_UNROLL for (int c = 0; c < 4; c++) {
+        mt_swap_in_lanes(swapped, &line->codes[0][c], &line->codes[1][c]);
     }
+    mt_swap_in_lanes(swapped, &line->pbits[0], &line->pbits[1]);
     MT_UNROLL for (int k = 0; k < 2; k++) {
-        const vuint ones = p->ones[subset].halves[k] & (vuint)lanes;
+        const vuint ones = layout->ones[subset].halves[k] & (vuint)swapped;
         line->indices.halves[k] ^= (ones << index_bits) - ones;
     }
 }
 
+/* A block that is being written, lowest bit first. Every lane has used the same number of bits. */
 typedef struct mt_block_bits {
     vuint words[4];
     int used;
 } mt_block_bits;
 
+/* Appends 0 to 32 bits. `value` has no higher ones. */
 MT_INLINE void mt_put_bits(mt_block_bits *bits, vint value, int count) {
-    const int word = bits->used / 32, shift = bits->used % 32;
+    const int word = bits->used / 32;
+    const int shift = bits->used % 32;
     if (count)
         bits->words[word] |= (vuint)value << shift;
     if (shift + count > 32)
@@ -64,30 +82,32 @@ MT_INLINE void mt_put_bits(mt_block_bits *bits, vint value, int count) {
 }
 
 /* Eight indices, from four bits each to `bits`. */
-MT_INLINE vuint mt_close_up(vuint indices, int bits) {
+MT_INLINE vuint mt_pack_nibbles(vuint indices, int bits) {
     indices = (indices & 0x0F0F0F0F) | (indices & 0xF0F0F0F0) >> (4 - bits);
     indices = (indices & 0x00FF00FF) | (indices & 0xFF00FF00) >> (8 - 2 * bits);
     return (indices & 0x0000FFFF) | (indices & 0xFFFF0000) >> (16 - 4 * bits);
 }
 
+/* Appends all 16 indices, without the top bit of each anchor's. */
 MT_INLINE void mt_put_indices(mt_block_bits *bits, mt_indices indices, int index_bits,
-                              const mt_partitions *p, int subsets) {
-    vuint halves[2], first_length = (vuint)v_splat_int(8 * index_bits);
+                              const mt_partition_layout *layout, int subsets) {
+    const vint *anchors = layout->anchors;
+    vuint halves[2];
+    vuint first_length = (vuint)v_splat_int(8 * index_bits); /* of the first half */
     MT_UNROLL for (int half = 0; half < 2; half++) {
-        vuint joined = mt_close_up(indices.halves[half], index_bits);
-        /* Each anchor's top bit is taken out, the last anchor's first. */
-        const vint in_order = (p->anchors[1] < p->anchors[2]) | -(subsets < 3);
+        vuint packed = mt_pack_nibbles(indices.halves[half], index_bits);
+        /* The highest anchor's bit is taken out first, so that the others stay in their places. */
+        const vint in_order = (anchors[1] < anchors[2]) | -(subsets < 3);
         for (int s = subsets - 1; s >= half; s--) {
-            const vint anchor =
-                s ? v_select_int(in_order, p->anchors[s], p->anchors[3 - s]) : p->anchors[0];
-            const vint here = anchor >> 3 == half;
-            const vuint above = (vuint)here
+            const vint anchor = s ? v_select_int(in_order, anchors[s], anchors[3 - s]) : anchors[0];
+            const vint in_half = anchor >> 3 == half;
+            const vuint above = (vuint)in_half
                                 << (vuint)((anchor & 7) * index_bits + (index_bits - 1));
-            joined = (joined & ~above) | (joined >> 1 & above);
+            packed = (packed & ~above) | (packed >> 1 & above);
             if (half == 0)
-                first_length += (vuint)here;
+                first_length += (vuint)in_half; /* true is -1 */
         }
-        halves[half] = joined;
+        halves[half] = packed;
     }
     const int total = MT_BLOCK_TEXELS * index_bits - subsets;
     mt_put_bits(bits, (vint)(halves[0] | halves[1] << first_length), total < 32 ? total : 32);

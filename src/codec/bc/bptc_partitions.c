@@ -1,7 +1,8 @@
+/* The tables for one, two and three subsets, each entry {pattern, {anchors}}, four to a line. */
 #include "codec/bc/bptc.h"
 
 /* clang-format off */
-const mt_partition mt_partition_table[3][64] = {{{0}}, {
+const mt_partition mt_partition_table[3][MT_PARTITIONS] = {{{0}}, {
     {0x50505050, {15}}, {0x40404040, {15}}, {0x54545454, {15}}, {0x54505040, {15}},
     {0x50404000, {15}}, {0x55545450, {15}}, {0x55545040, {15}}, {0x54504000, {15}},
     {0x50400000, {15}}, {0x55555450, {15}}, {0x55544000, {15}}, {0x54400000, {15}},

@@ -1,240 +1,173 @@
-/* BC1, BC3, BC4 and BC5. A line's indices count from one end to the other, and are renumbered when
- * they are stored. */
+/* The encoders of BC1, BC3, BC4 and BC5, for a row of blocks, one to a lane. Each block is one or
+ * two halves of eight bytes, of two kinds:
+ *
+ *   BC1  colour        BC3  channel (alpha), colour
+ *   BC4  channel       BC5  channel, channel
+ *
+ * A colour half is a line (line_fit.h) with RGB565 endpoints and four colours. In BC1 alone it may
+ * instead have three colours and a clear black, which the order of its endpoints says. bc4_encode.h
+ * makes a channel half. The formats are in the Khronos Data Format Specification, under S3TC and
+ * RGTC. */
+#include "codec/bc/bc4_encode.h"
 #include "codec/bc/gather.h"
 #include "codec/bc/line_fit.h"
 
-typedef struct half_block {
-    vint words[2];
-    vfloat error;
-} half_block;
+typedef struct preset {
+    int color_refits, channel_refits;
+    int four_color_restarts, three_color_restarts;
+    /* Whether the palettes of three colours and of five steps are tried where nothing forces them.
+     */
+    bool tries_both_palettes;
+} preset;
 
-static void keep_better(half_block *best, half_block other, vint allowed) {
-    const vint better = allowed & (other.error < best->error);
-    for (int w = 0; w < 2; w++)
-        best->words[w] = v_select_int(better, other.words[w], best->words[w]);
-    best->error = v_select(better, other.error, best->error);
+static const preset presets[] = {[MULTUM_EFFORT_FAST] = {.tries_both_palettes = false},
+                                 [MULTUM_EFFORT_DEFAULT] = {.color_refits = 2,
+                                                            .channel_refits = 1,
+                                                            .four_color_restarts = 5,
+                                                            .three_color_restarts = 3,
+                                                            .tries_both_palettes = true},
+                                 [MULTUM_EFFORT_BEST] = {.color_refits = 5,
+                                                         .channel_refits = 3,
+                                                         .four_color_restarts = 8,
+                                                         .three_color_restarts = 8,
+                                                         .tries_both_palettes = true}};
+
+static vint rgb565_of(const mt_line *line, int endpoint) {
+    const vint *codes = line->codes[endpoint];
+    return codes[0] << 11 | codes[1] << 5 | codes[2];
 }
 
-static int refits_for(multum_effort effort) {
-    return effort == MULTUM_EFFORT_FAST ? 0 : effort == MULTUM_EFFORT_BEST ? 5 : 2;
-}
-
-static vint color_word(const mt_line *line, int end) {
-    return line->codes[end][0] << 11 | line->codes[end][1] << 5 | line->codes[end][2];
-}
-
-/* The order of the ends says whether there are four colours, or three and clear. */
-static half_block encode_color(const mt_points *points, int colors, bool weighted,
-                               multum_effort effort) {
-    const mt_line_format format = {{5, 6, 5},
-                                   .top_index = colors - 1,
-                                   .weight_one = colors - 1,
-                                   .refits = refits_for(effort),
-                                   .restarts = effort == MULTUM_EFFORT_FAST   ? 0
-                                               : effort == MULTUM_EFFORT_BEST ? 8
-                                               : colors == 4                  ? 5
-                                                                              : 3};
-    mt_line line = weighted ? mt_fit_line(points, (mt_fit_kind){3, true}, &format, true)
-                            : mt_fit_line(points, (mt_fit_kind){3}, &format, true);
-    const vint first = color_word(&line, 0), second = color_word(&line, 1);
-    const vint reversed = colors == 4 ? first < second : first > second;
+/* With 4 `colors` the greater endpoint is stored first, and with 3 the lesser. Texels outside the
+ * subset are stored as clear. */
+static mt_half_block encode_color(const mt_subset *texels, int colors, bool weighted,
+                                  const preset *effort) {
+    enum { CLEAR_INDEX = 3 };
+    const int top = colors - 1;
+    const mt_line_format format = {.bits = {5, 6, 5},
+                                   .top_index = top,
+                                   .weight_one = top,
+                                   .refits = effort->color_refits,
+                                   .restarts = colors == 4 ? effort->four_color_restarts
+                                                           : effort->three_color_restarts};
+    const mt_line line =
+        weighted
+            ? mt_fit_line(texels, (mt_fit_kind){.channels = 3, .weighted = true}, &format, true)
+            : mt_fit_line(texels, (mt_fit_kind){.channels = 3}, &format, true);
+    const vint first = rgb565_of(&line, 0);
+    const vint second = rgb565_of(&line, 1);
+    const vint swapped = colors == 4 ? first < second : first > second;
     vuint indices = {0};
     MT_UNROLL for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
-        vint index = (vint)mt_index_of(line.indices, i) & (first != second);
-        index = v_select_int(reversed, colors - 1 - index, index);
-        index = v_select_int(index == colors - 1, v_splat_int(1), index - (index > 0));
-        indices |= (vuint)(index | ((points->members[i] == 0) & 3)) << 2 * i;
+        /* Equal endpoints are read as three colours, so only index 0 is then safe. */
+        const vint fitted = (vint)mt_index_of(line.indices, i) & (first != second);
+        const vint place = v_select_int(swapped, top - fitted, fitted);
+        /* The format numbers the endpoints 0 and 1, and the colours between them from 2 on. */
+        const vint index = v_select_int(place == top, v_splat_int(1), place - (place > 0));
+        indices |= (vuint)(index | ((texels->members[i] == 0) & CLEAR_INDEX)) << 2 * i;
     }
-    const vuint ends = (vuint)v_select_int(reversed, second, first) |
-                       (vuint)v_select_int(reversed, first, second) << 16;
-    return (half_block){{(vint)ends, (vint)indices}, line.error};
+    const vuint endpoints = (vuint)v_select_int(swapped, second, first) |
+                            (vuint)v_select_int(swapped, first, second) << 16;
+    return (mt_half_block){.words = {(vint)endpoints, (vint)indices}, .error = line.error};
 }
 
-static half_block encode_bc1(const mt_blocks *blocks, const mt_block_row *row) {
-    mt_points points = mt_points_of(blocks);
+/* The alpha under which a texel is stored as clear. */
+static float bc1_cutoff(const mt_block_row *row) {
+    if (row->format != MULTUM_FORMAT_BC1A)
+        return 0;
+    return row->goal.cutoffs[3] > 0 ? row->goal.cutoffs[3] : 127.5F;
+}
+
+static mt_half_block encode_bc1(const mt_blocks *blocks, const mt_block_row *row,
+                                const preset *effort) {
+    mt_subset texels = mt_whole_block(blocks);
+    mt_half_block best = encode_color(&texels, 4, false, effort);
+    const float cutoff = bc1_cutoff(row);
     mt_block_plane shown;
-    vint has_holes = {0};
-    half_block best = encode_color(&points, 4, false, row->goal.effort);
-    const float cutoff = row->format != MULTUM_FORMAT_BC1A ? 0
-                         : row->goal.cutoffs[3] > 0        ? row->goal.cutoffs[3]
-                                                           : 127.5F;
+    vint has_clear = {0};
     for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
         shown[i] = v_keep(blocks->planes[3][i] >= cutoff, v_splat(1));
-        has_holes |= shown[i] == 0;
+        has_clear |= shown[i] == 0;
     }
-    const vint allowed = has_holes | -(row->goal.effort != MULTUM_EFFORT_FAST);
-    points.members = shown, best.error = v_select(has_holes, v_splat(INFINITY), best.error);
-    if (v_any(allowed))
-        keep_better(&best, encode_color(&points, 3, false, row->goal.effort), allowed);
+    /* Only three colours leave an index for clear texels. */
+    best.error = v_select(has_clear, v_splat(INFINITY), best.error);
+    texels.members = shown;
+    const vint lanes = has_clear | -effort->tries_both_palettes;
+    if (v_any(lanes))
+        mt_keep_better_half(&best, encode_color(&texels, 3, false, effort), lanes);
     return best;
 }
 
-/* One channel between two ends. */
-typedef struct ramp {
-    vfloat low, high;
-    vfloat indices[2]; /* eight digits of three bits in each, which a float holds exactly */
-    vfloat error;
-} ramp;
-
-typedef struct channel {
-    const vfloat *values, *importance; /* the second may be NULL */
-    float cutoff;                      /* or 0 */
-} channel;
-
-/* Fills in a ramp of 7 steps, or of 5 beside 0 and 255, which are indices 6 and 7. A value keeps
- * its side of the cutoff, if the ramp has both. Returns the ends that suit these indices best. */
-MT_INLINE ramp assign_ramp(channel ch, float steps, ramp *r) {
-    const vfloat low = r->low, step = (r->high - low) * (1 / steps),
-                 per_value = 1.0F / v_max(step, v_splat(0x1p-10F));
-    const vfloat first_passing = -v_floor((low - (ceilf(ch.cutoff) - 0.5F)) * per_value);
-    vfloat error = {0}, count = {0}, sum = {0}, indices = {0}, squares = {0}, moments = {0};
-    MT_UNROLL for (int half = 0; half < 2; half++) {
-        vfloat digits = {0};
-        for (int i = 8 * half + 7; i >= 8 * half; i--) {
-            const vfloat value = ch.values[i], offset = value - low;
-            vfloat index = v_nearest(offset * per_value);
-            if (ch.cutoff > 0)
-                index = v_select(value >= ch.cutoff, v_max(index, first_passing),
-                                 v_min(index, first_passing - 1.0F));
-            index = v_clamp(index, 0, steps);
-            vfloat miss = v_nearest(index * step) - offset;
-            if (steps == 5) {
-                const vint extreme = (value == 0) | (value == 255);
-                index = v_select(extreme, 6.0F + v_min(value, v_splat(1)), index);
-                miss = v_keep(~extreme, miss);
-            }
-            const vfloat weight = ch.importance ? ch.importance[i] : v_splat(1),
-                         share = index * weight;
-            error += miss * miss * weight, count += weight, sum += offset * weight;
-            indices += share, squares += share * index, moments += share * offset;
-            digits = digits * 8.0F + index;
-        }
-        r->indices[half] = digits;
-    }
-    r->error = error;
-    const vfloat slope =
-        (moments * count - indices * sum) / v_max(squares * count - indices * indices, v_splat(1));
-    const vfloat start = low + (sum - slope * indices) / count;
-    return (ramp){v_nearest(v_clamp(start, 0, 255)),
-                  v_nearest(v_clamp(start + slope * steps, 0, 255))};
+/* The two calls compile apart, so that a channel with no cutoff does not pay for one. */
+static mt_half_block encode_channel(const vfloat *values, float cutoff, const preset *effort) {
+    if (cutoff > 0)
+        return mt_encode_bc4((mt_channel){.values = values, .cutoff = cutoff},
+                             effort->channel_refits, effort->tries_both_palettes);
+    return mt_encode_bc4((mt_channel){.values = values}, effort->channel_refits,
+                         effort->tries_both_palettes);
 }
 
-enum { EACH_DIGIT = 011111111 };
-
-/* 1 in each digit that is `value`. */
-MT_INLINE vint digits_equal(vint digits, int value) {
-    digits ^= value * EACH_DIGIT;
-    return ~(digits | digits >> 1 | digits >> 2) & EACH_DIGIT;
-}
-
-/* Seven steps are stored from the high end, and five from the low. The ends are codes 0 and 1. */
-MT_INLINE half_block store_ramp(const ramp *r, int steps) {
-    const vuint first = (vuint)v_round(steps == 7 ? r->high : r->low),
-                second = (vuint)v_round(steps == 7 ? r->low : r->high);
-    vuint codes[2];
-    MT_UNROLL for (int half = 0; half < 2; half++) {
-        const vint places = v_round(r->indices[half]) ^ (steps == 7 ? 7 * EACH_DIGIT : 0);
-        const vint last = digits_equal(places, steps),
-                   extremes = places >> 1 & places >> 2 & -(steps == 5);
-        const vint inner = ~(digits_equal(places, 0) | last | extremes) & EACH_DIGIT;
-        /* Equal ends mean five steps, where only the first index is safe. */
-        codes[half] =
-            (vuint)((places + inner - last * (steps - 1)) & ((first != second) | -(steps == 5)));
-    }
-    return (half_block){
-        {(vint)(first | second << 8 | codes[0] << 16), (vint)(codes[0] >> 16 | codes[1] << 8)},
-        r->error};
-}
-
-MT_INLINE ramp fit_seven_steps(channel ch, vfloat low, vfloat high, int refits) {
-    /* Clear and opaque stay exact, and so do the ends around a cutoff. */
-    const vint tested = (low < ch.cutoff + 8) & (high > ch.cutoff - 8) & -(ch.cutoff > 0);
-    ramp best = {low, high}, next = assign_ramp(ch, 7, &best);
-    for (int round = 1; round <= refits; round++) {
-        ramp r = {v_select(tested | (low == 0), low, next.low),
-                  v_select(tested | (high == 255), high, next.high)};
-        if (round < refits)
-            next = assign_ramp(ch, 7, &r);
-        else /* a build of its own, which makes no sums */
-            assign_ramp(ch, 7, &r);
-        const vint better = (r.high > r.low) & (r.error < best.error);
-        best = (ramp){v_select(better, r.low, best.low),
-                      v_select(better, r.high, best.high),
-                      {v_select(better, r.indices[0], best.indices[0]),
-                       v_select(better, r.indices[1], best.indices[1])},
-                      v_select(better, r.error, best.error)};
-    }
-    return best;
-}
-
-MT_INLINE half_block encode_ramps(channel ch, multum_effort effort) {
-    vfloat low = ch.values[0], high = low;
-    for (int i = 1; i < MT_BLOCK_TEXELS; i++)
-        low = v_min(low, ch.values[i]), high = v_max(high, ch.values[i]);
-    const ramp whole = fit_seven_steps(ch, low, high, (refits_for(effort) + 1) / 2);
-    half_block best = store_ramp(&whole, 7);
-    const vint has_extremes = ((low == 0) | (high == 255)) & (best.error > 0);
-    if (effort == MULTUM_EFFORT_FAST || !v_any(has_extremes))
-        return best;
-    ramp inner = {v_splat(255), v_splat(0)};
-    for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
-        inner.low = v_min(inner.low, v_select(ch.values[i] == 0, v_splat(255), ch.values[i]));
-        inner.high = v_max(inner.high, v_keep(ch.values[i] < 255, ch.values[i]));
-    }
-    assign_ramp(ch, 5, &inner);
-    keep_better(&best, store_ramp(&inner, 5), has_extremes & (inner.low <= inner.high));
-    return best;
-}
-
-static half_block encode_channel(const vfloat *values, float cutoff, multum_effort effort) {
-    return cutoff > 0 ? encode_ramps((channel){values, NULL, cutoff}, effort)
-                      : encode_ramps((channel){values}, effort);
-}
-
-/* An error in x also moves the z that is rebuilt from it, by x / z as much. */
-static half_block encode_component(const mt_blocks *blocks, int c, multum_effort effort) {
+/* A normal's x or y. An error in x also moves the z that is rebuilt from it, by x / z times as
+ * much, so its square counts 1 + x^2 / z^2 times. */
+static mt_half_block encode_normal_component(const mt_blocks *blocks, int channel,
+                                             const preset *effort) {
+    const float unit = 127.5F;
+    const float least_z_squared = 1000; /* z is about 0.25 */
     mt_block_plane importance;
     for (int i = 0; i < MT_BLOCK_TEXELS; i++) {
-        const vfloat own = blocks->planes[c][i] - 127.5F, other = blocks->planes[1 - c][i] - 127.5F;
-        importance[i] =
-            1.0F + own * own / v_max(127.5F * 127.5F - own * own - other * other, v_splat(1000));
+        const vfloat own = blocks->planes[channel][i] - unit;
+        const vfloat other = blocks->planes[1 - channel][i] - unit;
+        const vfloat z_squared = unit * unit - own * own - other * other;
+        importance[i] = 1.0F + own * own / v_max(z_squared, v_splat(least_z_squared));
     }
-    return encode_ramps((channel){blocks->planes[c], importance}, effort);
+    return mt_encode_bc4((mt_channel){.values = blocks->planes[channel], .importance = importance},
+                         effort->channel_refits, effort->tries_both_palettes);
+}
+
+MT_INLINE void store_halves(const mt_block_row *row, size_t first, const mt_half_block *halves,
+                            int count) {
+    vfloat words[4];
+    MT_UNROLL for (int w = 0; w < 2 * count; w++) words[w] = (vfloat)halves[w / 2].words[w % 2];
+    v_store_records(row->blocks + 8 * count * first, 2 * count, words);
+}
+
+/* BC4 or BC5. */
+MT_INLINE void encode_channels(const mt_block_row *row, size_t first, int channels,
+                               const preset *effort) {
+    mt_blocks blocks;
+    mt_gather_bytes(row, first, channels, &blocks);
+    mt_half_block halves[2];
+    for (int c = 0; c < channels; c++)
+        halves[c] = channels == 2 && row->goal.rebuilds_z
+                        ? encode_normal_component(&blocks, c, effort)
+                        : encode_channel(blocks.planes[c], row->goal.cutoffs[c], effort);
+    store_halves(row, first, halves, channels);
+}
+
+/* BC1 or BC3. */
+MT_INLINE void encode_colors(const mt_block_row *row, size_t first, const preset *effort) {
+    mt_blocks blocks;
+    mt_gather_bytes(row, first, 4, &blocks);
+    if (row->format != MULTUM_FORMAT_BC3) {
+        const mt_half_block color = encode_bc1(&blocks, row, effort);
+        store_halves(row, first, &color, 1);
+        return;
+    }
+    mt_find_importance(&row->goal, &blocks);
+    const mt_subset texels = mt_whole_block(&blocks);
+    const mt_half_block halves[2] = {encode_channel(blocks.planes[3], row->goal.cutoffs[3], effort),
+                                     encode_color(&texels, 4, row->goal.alpha_hides, effort)};
+    store_halves(row, first, halves, 2);
 }
 
 static void encode(const mt_block_row *row) {
-    const int halves = row->format == MULTUM_FORMAT_BC3 || row->format == MULTUM_FORMAT_BC5 ? 2 : 1;
+    const preset *effort = &presets[row->goal.effort];
     for (size_t first = 0; first < row->count; first += MT_LANES) {
-        mt_blocks blocks;
-        half_block parts[2];
-        if (row->format == MULTUM_FORMAT_BC4 || row->format == MULTUM_FORMAT_BC5) {
-            if (halves == 1)
-                mt_gather_bytes(row, first, 1, &blocks);
-            else
-                mt_gather_bytes(row, first, 2, &blocks);
-            for (int c = 0; c < halves; c++)
-                parts[c] =
-                    row->goal.rebuilds_z
-                        ? encode_component(&blocks, c, row->goal.effort)
-                        : encode_channel(blocks.planes[c], row->goal.cutoffs[c], row->goal.effort);
-        } else {
-            mt_gather_bytes(row, first, 4, &blocks);
-            const mt_points points = mt_points_of(&blocks);
-            parts[0] = halves == 1 ? encode_bc1(&blocks, row)
-                                   : encode_channel(blocks.planes[3], row->goal.cutoffs[3],
-                                                    row->goal.effort);
-            if (halves == 2) {
-                mt_find_importance(&row->goal, &blocks);
-                parts[1] = encode_color(&points, 4, row->goal.alpha_hides, row->goal.effort);
-            }
-        }
-        vfloat words[4];
-        for (int w = 0; w < 2 * halves; w++)
-            words[w] = (vfloat)parts[w / 2].words[w % 2];
-        if (halves == 1)
-            v_store_records(row->blocks + 8 * first, 2, words);
+        if (row->format == MULTUM_FORMAT_BC4)
+            encode_channels(row, first, 1, effort);
+        else if (row->format == MULTUM_FORMAT_BC5)
+            encode_channels(row, first, 2, effort);
         else
-            v_store_records(row->blocks + 16 * first, 4, words);
+            encode_colors(row, first, effort);
     }
 }
 

@@ -1,1 +1,0 @@
-#define MT_ASTC_PSNR_SLOPE 97.0
