@@ -11,7 +11,7 @@ THREADED = encode|files|hashes|project|parts|inputs|roles|usage|test_(threads|as
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) -j $(JOBS) --target all
 
-.PHONY: all demo test coverage races portable hashes deb bench fuzz quality pictures lint clean
+.PHONY: all demo test coverage races portable hashes deb bench fuzz quality fits pictures lint clean
 
 all:
 	@$(compile)
@@ -77,6 +77,11 @@ quality:
 	@scripts/install-packages.sh build quality
 	@$(compile)
 	@bench/quality.sh $(BUILD)/multum
+
+fits:
+	@scripts/install-packages.sh build quality
+	@$(compile) tools
+	@tools/quick.sh $(BUILD)
 
 pictures: demo
 	@cp $(BUILD)/demo/samplers.png docs/
