@@ -25,3 +25,11 @@ target_compile_definitions(tune_render PRIVATE MT_FITTING)
 target_include_directories(tune_render PRIVATE ../src)
 target_link_libraries(tune_render PRIVATE multum::static m)
 add_dependencies(tools tune_render)
+
+# Its own copies of the two baseline kernels are linked in place of the library's.
+add_executable(fit_codecs fit_codecs.c ../src/codec/bc/bc6h_encode_kernels.c
+                          ../src/codec/bc/bc7_encode_kernels.c)
+target_compile_definitions(fit_codecs PRIVATE MT_FITTING)
+target_include_directories(fit_codecs PRIVATE ../src)
+target_link_libraries(fit_codecs PRIVATE multum::static m)
+add_dependencies(tools fit_codecs)
