@@ -91,50 +91,65 @@ static double run_astcenc(multum_context *context, const race *r, const multum_t
         multum_texture_free(blocks);
         must(multum_read(context, &(multum_source){"out.astc"}, blocks), context);
     }
-    unlink("in.ktx"), unlink("out.astc"), unlink("out.txt");
+    unlink("in.ktx");
+    unlink("out.astc");
+    unlink("out.txt");
     return time;
+}
+
+static size_t channels_in(multum_format format) {
+    switch (format) {
+    case MULTUM_FORMAT_BC4: return 1;
+    case MULTUM_FORMAT_BC5: return 2;
+    case MULTUM_FORMAT_BC1:
+    case MULTUM_FORMAT_BC6H: return 3;
+    default: return 4;
+    }
+}
+
+/* Replaces `blocks` by the peer's. Returns the seconds, or NaN if it did not run. */
+static double run_peer(multum_context *context, const race *r, peer_encoder *peer,
+                       const multum_texture *rgba, multum_texture *blocks) {
+    if (r->format <= MULTUM_FORMAT_ASTC_12X12)
+        return run_astcenc(context, r, rgba, blocks);
+    const double start = seconds();
+    const bool ran = peer && peer(r->peer, rgba->levels[0].data, (int)rgba->width,
+                                  (int)rgba->height, blocks->levels[0].data);
+    return ran ? seconds() - start : NAN;
 }
 
 static void run(multum_context *context, race *r, const multum_texture *whole, peer_encoder *peer) {
     enum { ROUNDS = 3, LOSSLESS = 90 };
-    const bool is_astc = r->format <= MULTUM_FORMAT_ASTC_12X12;
-    const size_t channels = r->format == MULTUM_FORMAT_BC4              ? 1
-                            : r->format == MULTUM_FORMAT_BC5            ? 2
-                            : r->format == MULTUM_FORMAT_BC7 || is_astc ? 4
-                                                                        : 3;
-    multum_texture rgba = crop(context, whole, r->side, whole->format), blocks,
-                   own = crop(context, whole, r->side,
-                              channels < 3 ? MULTUM_FORMAT_R8 + channels - 1 : whole->format);
+    const size_t channels = channels_in(r->format);
+    const multum_format own_format = channels < 3 ? MULTUM_FORMAT_R8 + channels - 1 : whole->format;
+    multum_texture rgba = crop(context, whole, r->side, whole->format);
+    multum_texture own = crop(context, whole, r->side, own_format);
+    multum_texture blocks;
     const multum_image image = {own.levels[0].data, 0, own.width, own.height, own.format};
     const multum_bake_options options = {MULTUM_ROLE_DATA, r->format, .levels = 1,
                                          .effort = r->effort};
     double times[2][ROUNDS], decibels[2] = {0};
     for (int round = 0; round < ROUNDS; round++) {
-        double start = seconds();
+        const double start = seconds();
         must(multum_bake(context, &image, &options, &blocks, NULL), context);
         times[0][round] = seconds() - start;
-        decibels[0] = round ? decibels[0] : psnr(context, &blocks, &rgba, channels);
-        start = seconds();
-        const bool ran = !is_astc && peer &&
-                         peer(r->peer, rgba.levels[0].data, (int)rgba.width, (int)rgba.height,
-                              blocks.levels[0].data);
-        times[1][round] = is_astc ? run_astcenc(context, r, &rgba, &blocks)
-                          : ran   ? seconds() - start
-                                  : NAN;
-        decibels[1] = round             ? decibels[1]
-                      : times[1][0] > 0 ? psnr(context, &blocks, &rgba, channels)
-                                        : NAN;
+        if (round == 0)
+            decibels[0] = psnr(context, &blocks, &rgba, channels);
+        times[1][round] = run_peer(context, r, peer, &rgba, &blocks);
+        if (round == 0)
+            decibels[1] = times[1][0] > 0 ? psnr(context, &blocks, &rgba, channels) : NAN;
         multum_texture_free(&blocks);
     }
     /* A crop that either codes without loss has no PSNR to average. */
     if (!(decibels[0] > LOSSLESS || decibels[1] > LOSSLESS)) {
         const double texels = (double)rgba.width * rgba.height / 1e6;
-        r->ours.decibels += decibels[0],
-            r->ours.log_speed += log10(texels / median(times[0], ROUNDS));
-        r->theirs.decibels += decibels[1],
-            r->theirs.log_speed += log10(texels / median(times[1], ROUNDS));
-        r->worst =
-            r->files++ ? fmin(r->worst, decibels[0] - decibels[1]) : decibels[0] - decibels[1];
+        r->ours.decibels += decibels[0];
+        r->ours.log_speed += log10(texels / median(times[0], ROUNDS));
+        r->theirs.decibels += decibels[1];
+        r->theirs.log_speed += log10(texels / median(times[1], ROUNDS));
+        const double lead = decibels[0] - decibels[1];
+        r->worst = r->files ? fmin(r->worst, lead) : lead;
+        r->files++;
     }
     multum_texture_free(&rgba);
     multum_texture_free(&own);

@@ -64,7 +64,9 @@ static void sky(float u, float v, float rgba[4]) {
 static void fence(float u, float v, float rgba[4]) {
     const float a = (u + v) * 16, b = (u - v + 1) * 16;
     const float to_wire = fminf(fabsf(a - roundf(a)), fabsf(b - roundf(b))) * 45;
-    rgba[0] = 0.03F, rgba[1] = 0.035F, rgba[2] = 0.04F;
+    rgba[0] = 0.03F;
+    rgba[1] = 0.035F;
+    rgba[2] = 0.04F;
     rgba[3] = saturate(2 - to_wire);
 }
 
@@ -78,13 +80,19 @@ static void dents_normal(float u, float v, float rgba[4]) {
     const int column = (int)(u * 128), row = (int)(v * 128);
     const float x = (u * 128 - (float)column - 0.5F) * 0.6F + 0.3F * (hash(column, row) - 0.5F),
                 y = (v * 128 - (float)row - 0.5F) * 0.6F + 0.3F * (hash(row + 200, column) - 0.5F);
-    rgba[0] = 0.5F - x / 2, rgba[1] = 0.5F + y / 2, rgba[2] = 0.5F + sqrtf(1 - x * x - y * y) / 2;
+    rgba[0] = 0.5F - x / 2;
+    rgba[1] = 0.5F + y / 2;
+    rgba[2] = 0.5F + sqrtf(1 - x * x - y * y) / 2;
     rgba[3] = 1;
 }
 
 static void dents_color(float u, float v, float rgba[4]) {
-    (void)u, (void)v;
-    rgba[0] = 0.01F, rgba[1] = 0.015F, rgba[2] = 0.04F, rgba[3] = 1;
+    (void)u;
+    (void)v;
+    rgba[0] = 0.01F;
+    rgba[1] = 0.015F;
+    rgba[2] = 0.04F;
+    rgba[3] = 1;
 }
 
 /* Four tiles of 96 texels, 32 apart on a magenta ground. The first is the one that is drawn. */

@@ -21,8 +21,10 @@ static bool trace(float x, float y, float uv[2]) {
                 reach = b * b - a * (dot(normal, normal) - 1);
     if (reach > 0) {
         const float t = (-b - sqrtf(reach)) / a;
-        for (int i = 0; i < 3; i++)
-            from[i] += t * along[i], normal[i] += t * along[i];
+        for (int i = 0; i < 3; i++) {
+            from[i] += t * along[i];
+            normal[i] += t * along[i];
+        }
         const float bounce = 2 * dot(along, normal);
         for (int i = 0; i < 3; i++)
             along[i] -= bounce * normal[i];
@@ -44,8 +46,10 @@ static void shade(const multum_sampled *texture, float x, float y, float rgba[4]
         return;
     }
     lookup.has_derivatives = trace(x + 1, y, lookup.ddx) && trace(x, y + 1, lookup.ddy);
-    for (int i = 0; i < 2; i++)
-        lookup.ddx[i] -= lookup.at[i], lookup.ddy[i] -= lookup.at[i];
+    for (int i = 0; i < 2; i++) {
+        lookup.ddx[i] -= lookup.at[i];
+        lookup.ddy[i] -= lookup.at[i];
+    }
     multum_sample(texture, &sampler, &lookup, rgba);
 }
 

@@ -86,7 +86,8 @@ static double mean_degrees(const multum_texture *source, const multum_texture *b
     for (size_t i = 0; i < source->levels[0].size; i += 4) {
         double n[2][3];
         for (int k = 0; k < 2; k++) {
-            n[k][0] = texels[k][i] / 127.5 - 1, n[k][1] = texels[k][i + 1] / 127.5 - 1;
+            n[k][0] = texels[k][i] / 127.5 - 1;
+            n[k][1] = texels[k][i + 1] / 127.5 - 1;
             n[k][2] = sqrt(fmax(1 - n[k][0] * n[k][0] - n[k][1] * n[k][1], 0));
         }
         sum += hypot(hypot(n[0][0] - n[1][0], n[0][1] - n[1][1]), n[0][2] - n[1][2]);

@@ -138,7 +138,8 @@ TEST(the_error_follows_the_role) {
     uint8_t *alpha = (uint8_t *)sprite.levels[0].data + 3, *xy = normals.levels[0].data;
     for (size_t i = 0; i < sprite.levels[0].size; i += 4) {
         alpha[i] += !alpha[i]; /* so that role color recolours nothing */
-        xy[i] = (uint8_t)(128 + 122 * sin((double)i / 9)), xy[i + 1] = 128;
+        xy[i] = (uint8_t)(128 + 122 * sin((double)i / 9));
+        xy[i + 1] = 128;
     }
     assert_true(error_as_seen(&sprite, F(BC3), MULTUM_ROLE_COLOR) <
                 0.97 * error_as_seen(&sprite, F(BC3), MULTUM_ROLE_DATA));
@@ -159,7 +160,9 @@ static double mean_angle_in_bc7(const multum_texture *source, multum_role role) 
         double aa = 0, ab = 0, bb = 0;
         for (size_t c = i; c < i + 3; c++) {
             const double x = a[c] - 127.5, y = b[c] - 127.5;
-            aa += x * x, ab += x * y, bb += y * y;
+            aa += x * x;
+            ab += x * y;
+            bb += y * y;
         }
         sum += acos(fmin(ab / sqrt(aa * bb), 1));
     }
@@ -174,7 +177,8 @@ TEST(normals_in_bc7_keep_their_angle_better_than_data_does) {
     uint8_t *n = normals.levels[0].data;
     for (size_t i = 0; i < normals.levels[0].size; i += 4) {
         const double x = random_below(21) / 100.0 - 0.1, y = random_below(21) / 100.0 - 0.1;
-        n[i] = (uint8_t)(128 + 127.5 * x), n[i + 1] = (uint8_t)(128 + 127.5 * y);
+        n[i] = (uint8_t)(128 + 127.5 * x);
+        n[i + 1] = (uint8_t)(128 + 127.5 * y);
         n[i + 2] = (uint8_t)(255 - random_below(20)); /* as a JPEG leaves it */
     }
     assert_true(mean_angle_in_bc7(&normals, MULTUM_ROLE_NORMAL) <
@@ -263,7 +267,8 @@ TEST(the_desktop_target_picks_by_role_and_needs_multiples_of_4) {
         multum_texture source = noise(cases[i].source, 27, 6, true), baked;
         const multum_image image = image_of(&source);
         multum_bake_options options = cases[i].options;
-        options.target = MULTUM_TARGET_DESKTOP, options.max_size = i % 2 ? 16 : 0;
+        options.target = MULTUM_TARGET_DESKTOP;
+        options.max_size = i % 2 ? 16 : 0;
         if (cases[i].expected >= F(BC1))
             assert_refused(multum_bake(&context, &image, &options, &baked, NULL),
                            MULTUM_ERROR_UNSUPPORTED, "add `resize`");

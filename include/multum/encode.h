@@ -4,6 +4,7 @@
  * An encoder holds a format's tables, and is made once. It is then read-only, so all threads share
  * it. Each thread that works at the same time has a scratch of its own, also made once. After that,
  * multum_encode and multum_decode allocate nothing, start no thread and never wait for another.
+ * They need up to 128 KiB of stack, which matters on a job system's fibers.
  *
  * There is no role here: texels are not filtered, converted, dilated or rescaled. A block's bytes
  * depend only on its own texels and on the format, effort, `srgb` and goal. So rectangles cut on

@@ -7,8 +7,8 @@
 #include "base/vector.h"
 
 /* Multiplies a vector by a covariance matrix, of which only the lower triangle is read. */
-MT_INLINE void mt_apply_products(vfloat covariance[4][4], int channels, const vfloat *from,
-                                 vfloat *to) {
+MT_INLINE void mt_apply_covariance(vfloat covariance[4][4], int channels, const vfloat *from,
+                                   vfloat *to) {
     MT_UNROLL for (int c = 0; c < channels; c++) {
         to[c] = v_splat(0);
         MT_UNROLL for (int d = 0; d < channels; d++) {
@@ -36,7 +36,7 @@ MT_INLINE vfloat mt_principal_axis(vfloat covariance[4][4], int channels, vfloat
     const vfloat scale = 1.0F / v_max(trace, v_splat(0x1p-10F));
     for (int round = 0; round < ITERATIONS && channels > 1; round++) {
         vfloat next[4];
-        mt_apply_products(covariance, channels, axis, next);
+        mt_apply_covariance(covariance, channels, axis, next);
         MT_UNROLL for (int c = 0; c < channels; c++) axis[c] = next[c] * scale;
     }
     vfloat squared_length = {0};

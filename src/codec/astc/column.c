@@ -83,7 +83,7 @@ void mt_write_column(multum_format format, const mt_batch *batch, mt_direction d
 
 void mt_read_column_blocks(const mt_batch *batch, uint8_t *blocks) {
     for (int i = 0; i < batch->span_count; i++) {
-        const size_t size = (size_t)batch->spans[i].block_count * MT_ASTC_BYTES;
+        const size_t size = (size_t)batch->spans[i].block_count * MT_ASTC_BLOCK_BYTES;
         memcpy(blocks, batch->spans[i].blocks, size);
         blocks += size;
     }
@@ -91,7 +91,7 @@ void mt_read_column_blocks(const mt_batch *batch, uint8_t *blocks) {
 
 void mt_write_column_blocks(const mt_batch *batch, const uint8_t *blocks) {
     for (int i = 0; i < batch->span_count; i++) {
-        const size_t size = (size_t)batch->spans[i].block_count * MT_ASTC_BYTES;
+        const size_t size = (size_t)batch->spans[i].block_count * MT_ASTC_BLOCK_BYTES;
         memcpy(batch->spans[i].blocks, blocks, size);
         blocks += size;
     }

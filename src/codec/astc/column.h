@@ -4,9 +4,8 @@
 #ifndef MT_CODEC_ASTC_COLUMN_H
 #define MT_CODEC_ASTC_COLUMN_H
 
+#include "codec/astc/block.h"
 #include "codec/codec.h"
-
-enum { MT_ASTC_BYTES = 16 };
 
 /* The bytes of texels in a column of `block_count` blocks. */
 size_t mt_column_size(multum_format format, int block_count);

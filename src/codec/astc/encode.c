@@ -78,9 +78,9 @@ static void pack_blocks(const mt_astc_search *search, int count, uint8_t *blocks
         const uint32_t *texels = tile->texels + n * block_texels;
         const bool is_solid = search->channels[n] == 0;
         if (is_solid)
-            mt_astc_pack_solid(texels[0], blocks + n * MT_ASTC_BYTES);
+            mt_astc_pack_solid(texels[0], blocks + n * MT_ASTC_BLOCK_BYTES);
         else if (tile->best[n].candidate.partition_count)
-            mt_astc_pack(tile->tables, &tile->best[n], blocks + n * MT_ASTC_BYTES);
+            mt_astc_pack(tile->tables, &tile->best[n], blocks + n * MT_ASTC_BLOCK_BYTES);
         if (is_solid && decoded)
             memcpy(decoded + n * block_texels, texels, (size_t)block_texels * sizeof *texels);
     }

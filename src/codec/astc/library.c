@@ -47,7 +47,7 @@ static size_t header_size(void) {
 
 size_t mt_astcenc_state_size(const multum_encoder *encoder) {
     const size_t texels = mt_column_size(encoder->format, encoder->batch_blocks);
-    const size_t blocks = (size_t)encoder->batch_blocks * MT_ASTC_BYTES;
+    const size_t blocks = (size_t)encoder->batch_blocks * MT_ASTC_BLOCK_BYTES;
     return header_size() + mt_round_up(texels + blocks, MT_CACHE_LINE);
 }
 
@@ -88,7 +88,7 @@ static mt_bridge_image image_of(const multum_encoder *encoder, void *texels, uin
                              .height = format->block_height * (unsigned)block_count,
                              .half = is_hdr(encoder->format),
                              .blocks = blocks,
-                             .blocks_size = (size_t)block_count * MT_ASTC_BYTES};
+                             .blocks_size = (size_t)block_count * MT_ASTC_BLOCK_BYTES};
 }
 
 bool mt_astcenc_encode_column(mt_call *call, const multum_encoder *encoder, mt_astcenc_state *state,

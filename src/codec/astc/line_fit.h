@@ -138,7 +138,7 @@ MT_INLINE void mt_find_axis(mt_astc_line *line, int channels) {
     }
     const vfloat total_energy = mt_principal_axis(covariance, channels, line->axis);
     vfloat transformed[4];
-    mt_apply_products(covariance, channels, line->axis, transformed);
+    mt_apply_covariance(covariance, channels, line->axis, transformed);
     vfloat energy = {0};
     vfloat brightening = {0};
     MT_UNROLL for (int c = 0; c < channels; c++) {
