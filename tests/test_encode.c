@@ -416,6 +416,89 @@ TEST(a_bake_on_several_workers_gives_the_bytes_of_one) {
     }
 }
 
+/* An array's layers share batches, and each level of each must still get its own texels. */
+TEST(each_layer_of_an_array_gets_the_blocks_that_it_would_alone) {
+    enum { LAYERS = 3 };
+    seed(7);
+    multum_texture sources[LAYERS];
+    multum_input inputs[LAYERS];
+    for (int layer = 0; layer < LAYERS; layer++) {
+        sources[layer] = picture(22, 13, false);
+        inputs[layer] = (multum_input){image_of(&sources[layer])};
+    }
+    for (int i = 0; i < 2; i++) {
+        const multum_bake_options options = {MULTUM_ROLE_DATA, i ? F(ASTC_6X5) : F(BC7)};
+        multum_texture array;
+        assert_done(multum_assemble(&context, &(multum_assembly){inputs, LAYERS, .array = true},
+                                    &options, &array, NULL));
+        for (int layer = 0; layer < LAYERS; layer++) {
+            multum_texture alone = bake_texture(&sources[layer], options);
+            for (uint32_t level = 0; level < alone.level_count; level++) {
+                const size_t size = alone.levels[level].size;
+                assert_memory_equal((uint8_t *)array.levels[level].data + layer * size,
+                                    alone.levels[level].data, size);
+            }
+            multum_texture_free(&alone);
+        }
+        multum_texture_free(&array);
+    }
+    for (int layer = 0; layer < LAYERS; layer++)
+        multum_texture_free(&sources[layer]);
+}
+
+/* Encodes one block's texels, and decodes them again in place. */
+static void round_trip(multum_encoder_options options, void *texels) {
+    const codec c = open_codec(options);
+    uint8_t block[16];
+    const multum_block_rectangle there = {c.block.width, c.block.height, texels, block};
+    const multum_block_rectangle back = {c.block.width, c.block.height, block, texels};
+    assert_done(multum_encode(&context, c.encoder, c.scratch, &there, 1));
+    assert_done(multum_decode(&context, c.encoder, c.scratch, &back, 1));
+    close_codec(&c);
+}
+
+TEST(hdr_astc_keeps_alpha_over_1_only_in_separate_channels) {
+    enum { HALF_ONE = 0x3C00, HALF_FOUR = 0x4400 };
+    for (int separate = 0; separate < 2; separate++) {
+        uint16_t texels[16][4];
+        for (int i = 0; i < 16 * 4; i++)
+            texels[i / 4][i % 4] = (uint16_t)(i % 4 == 3 ? HALF_FOUR : HALF_ONE + 8 * i);
+        round_trip(
+            (multum_encoder_options){F(ASTC_4X4_HDR), .goal = {.separate_channels = separate}},
+            texels);
+        assert_near(half_to_double(texels[5][3]), separate ? 4 : 1, 0.1);
+    }
+}
+
+/* The specification widens an sRGB block's endpoints in another way than a linear block's. */
+TEST(astc_rounds_srgb_differently) {
+    uint8_t texels[2][12 * 12 * 4];
+    for (int srgb = 0; srgb < 2; srgb++) {
+        for (int i = 0; i < 12 * 12 * 4; i++)
+            texels[srgb][i] = (uint8_t)(i % 4 == 3 ? 255 : i / 3 + 20 * (i % 4));
+        round_trip((multum_encoder_options){F(ASTC_12X12), .srgb = srgb}, texels[srgb]);
+    }
+    assert_memory_not_equal(texels[0], texels[1], sizeof texels[0]);
+    for (size_t i = 0; i < sizeof texels[0]; i++)
+        assert_near(texels[0][i], texels[1][i], 1);
+}
+
+/* Solid blocks skip the search, but the loop that keeps coverage must still see what they hold. */
+TEST(an_astc_cutout_with_solid_areas_keeps_its_coverage) {
+    enum { SIDE = 96 };
+    seed(8);
+    multum_texture source = picture(SIDE, SIDE, true);
+    memset(source.levels[0].data, 255, source.levels[0].size / 2);
+    multum_bake_options options = {MULTUM_ROLE_CUTOUT};
+    multum_texture exact = bake_texture(&source, options);
+    options.format = F(ASTC_8X8);
+    multum_texture blocks = bake_texture(&source, options);
+    assert_near(coverage_lost(&exact, &blocks, 2, 0.5), 0, 0.006);
+    multum_texture_free(&blocks);
+    multum_texture_free(&exact);
+    multum_texture_free(&source);
+}
+
 TEST(bad_options_are_refused_by_name) {
     static const struct {
         multum_encoder_options options;
@@ -498,6 +581,8 @@ RUN_TESTS(T(rectangles_give_the_bytes_of_the_whole_image_and_of_a_bake),
           T(each_roles_goal_gives_the_bakes_level_0), T(rectangles_decode_as_the_whole_image_does),
           T(nothing_is_allocated_after_set_up_and_the_scratch_stays_in_the_callers_memory),
           T(threads_share_one_encoder), T(a_bake_on_several_workers_gives_the_bytes_of_one),
-          T(bad_options_are_refused_by_name),
+          T(each_layer_of_an_array_gets_the_blocks_that_it_would_alone),
+          T(hdr_astc_keeps_alpha_over_1_only_in_separate_channels), T(astc_rounds_srgb_differently),
+          T(an_astc_cutout_with_solid_areas_keeps_its_coverage), T(bad_options_are_refused_by_name),
           T(bad_rectangles_are_refused_before_anything_is_written),
           T(set_up_that_runs_out_of_memory_holds_nothing), T(the_library_has_its_headers_version))
