@@ -149,8 +149,13 @@ static void add_material(const model_reader *reader, size_t index, mt_paths *ima
     mt_call *call = reader->call;
     const char *path = reader->model->path;
     const mt_model_material *material = &reader->model->materials[index];
-    if (material->damage)
-        add_left_out(call, reader->plan, path, material->damage_status, material->damage);
+    for (size_t i = 0; i < material->damage_count; i++) {
+        const mt_material_damage *damage = &material->damage[i];
+        add_left_out(call, reader->plan, path, damage->status, damage->error);
+        /* A material's own members decide how its maps are baked. */
+        if (!damage->is_of_slot)
+            return;
+    }
     for (size_t i = 0; i < material->use_count && mt_ok(call); i++) {
         const mt_texture_use *use = &material->uses[i];
         const char *source = source_of(reader, use->image);

@@ -97,7 +97,7 @@ mt_map_sources *mt_choose_sources(mt_model *model, const multum_scene_options *o
         mt_open_listing(call, options->texture_folder, model->path, &chooser.listing);
     for (size_t i = 0; i < model->material_count && mt_ok(call); i++) {
         const mt_model_material *material = &model->materials[i];
-        if (!material->is_drawn || (material->damage_shows && !mt_check_material(model, material)))
+        if (!material->is_drawn || !mt_check_drawn_material(model, material))
             continue;
         for (int map = 0; map < MT_MAPS; map++)
             if (material->drawn[map])

@@ -2,7 +2,8 @@
  *
  * One table has the slots of the specification and its extensions. Any other member whose name ends
  * in "Texture" is taken for a slot too, and its name says what it holds, since vendors follow
- * Khronos's naming. Each slot is read as an attempt, so that a damaged one fails alone. */
+ * Khronos's naming. Each slot, and each material's factors, are read as an attempt, so that damage
+ * to one leaves the others usable. */
 #include "base/attempt.h"
 #include "base/list.h"
 #include "base/maths.h"
@@ -150,7 +151,8 @@ static bool name_image(mt_model *model, mt_gltf_object image) {
     return true;
 }
 
-/* False also for a texture without an image, which the specification allows. */
+/* False also for a texture without an image, which the specification allows. After a failure,
+ * `use` has the images that were reached. */
 static bool read_use(mt_model *model, mt_gltf_object owner, const slot *form, mt_texture_use *use) {
     mt_gltf_object info = mt_gltf_child(owner, form->name);
     info.member = form->name;
@@ -158,7 +160,10 @@ static bool read_use(mt_model *model, mt_gltf_object owner, const slot *form, mt
         return false;
     const mt_gltf_object texture = mt_gltf_require(info, "index", "textures");
     const mt_gltf_object image = choose_image(texture);
-    if (!image.json || !name_image(model, image))
+    if (!image.json)
+        return false;
+    use->image = image.index;
+    if (!name_image(model, image))
         return false;
     const mt_gltf_object plain = mt_gltf_follow(texture, "source", "images");
     *use = (mt_texture_use){
@@ -206,6 +211,17 @@ static bool is_drawn(const slot *form) {
            form->kind == MT_SLOT_SPECULAR_GLOSSINESS || strcmp(form->name, "normalTexture") == 0;
 }
 
+/* Ends an attempt, and keeps its error if it has one. */
+static void note_damage(mt_attempt *attempt, mt_material_damage damage, mt_model_material *out) {
+    mt_call *call = attempt->parent;
+    damage.status = mt_end_attempt(attempt);
+    if (!damage.status)
+        return;
+    damage.error = mt_text(call, "%s", attempt->context.error);
+    if (damage.error && MT_MAKE_ROOM(call, out->damage, out->damage_count))
+        out->damage[out->damage_count++] = damage;
+}
+
 static void add_use(material_reader *reader, mt_gltf_object owner, const char *owner_name,
                     const char *name) {
     mt_call *call = reader->model->call;
@@ -216,16 +232,16 @@ static void add_use(material_reader *reader, mt_gltf_object owner, const char *o
     if (known == MT_COUNT(slots) && !json_object_get(json_object_get(owner.json, name), "index"))
         return;
     mt_attempt attempt;
-    mt_texture_use use;
+    mt_texture_use use = {.image = MT_NO_IMAGE, .fallback = MT_NO_IMAGE};
     owner.call = mt_begin_attempt(&attempt, call);
     const bool is_read = read_use(reader->model, owner, &form, &use);
-    const multum_status status = mt_end_attempt(&attempt);
-    const bool shows = known < MT_COUNT(slots) && is_drawn(&form);
-    if (status && (!out->damage || (shows && !out->damage_shows))) {
-        out->damage_shows = shows;
-        out->damage = mt_text(call, "%s", attempt.context.error);
-        out->damage_status = status;
-    }
+    const mt_material_damage damage = {
+        .is_of_slot = true,
+        .shows = known < MT_COUNT(slots) && is_drawn(&form),
+        .image = use.image,
+        .fallback = use.fallback,
+    };
+    note_damage(&attempt, damage, out);
     if (!is_read || !MT_MAKE_ROOM(call, out->uses, out->use_count))
         return;
     if (known < MT_COUNT(slots))
@@ -322,12 +338,18 @@ static bool read_factors(mt_gltf_object material, multum_material *out) {
     return read_opacity(material, out) && mt_ok(material.call);
 }
 
-static bool read_material(mt_model *model, mt_gltf_object material, mt_model_material *out) {
+static bool read_material(mt_model *model, size_t index) {
+    mt_model_material *out = &model->materials[index];
     material_reader reader = {.model = model, .out = out};
     for (size_t i = 0; i < MT_COUNT(slots); i++)
         reader.found[i] = -1;
-    if (!read_factors(material, &out->material))
-        return false;
+    mt_attempt attempt;
+    const mt_gltf_object root = mt_gltf_root(mt_begin_attempt(&attempt, model->call), model->gltf);
+    mt_gltf_object material = mt_gltf_item(root, "materials", index);
+    read_factors(material, &out->material);
+    note_damage(&attempt, (mt_material_damage){.shows = true}, out);
+    /* An atlas needs the slots even if the factors are damaged. */
+    material.call = model->call;
     add_uses(&reader, material, "");
     relate_uses(&reader);
     const bool glossy = out->material.specular_glossiness;
@@ -352,6 +374,6 @@ bool mt_open_gltf_model(mt_model *model, unsigned purposes) {
     model->images = mt_allocate_zeroed(call, model->image_count * sizeof *model->images);
     model->materials = mt_allocate_zeroed(call, model->material_count * sizeof *model->materials);
     for (size_t i = 0; i < model->material_count && mt_ok(call); i++)
-        read_material(model, mt_gltf_item(root, "materials", i), &model->materials[i]);
+        read_material(model, i);
     return mt_ok(call);
 }

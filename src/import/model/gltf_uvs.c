@@ -54,8 +54,14 @@ static bool add_material(primitive_reader *reader, mt_gltf_object owner) {
     const mt_gltf_object object = mt_gltf_follow(owner, "material", "materials");
     const mt_model_material *material =
         &reader->model->materials[object.json ? object.index : reader->model->material_count - 1];
-    if (!mt_check_material(reader->model, material))
+    if (!mt_ok(reader->model->call))
         return false;
+    for (size_t i = 0; i < material->damage_count; i++) {
+        const mt_material_damage *damage = &material->damage[i];
+        const bool would_lead = damage->shows && !material->drawn[MT_COLOR_MAP];
+        if (damage->is_of_slot && !reader->sink->add_damage(reader->sink->user, damage, would_lead))
+            return false;
+    }
     for (size_t i = 0; i < material->use_count; i++)
         if (!add_use(reader, &material->uses[i], true))
             return false;

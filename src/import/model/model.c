@@ -86,12 +86,17 @@ const multum_source *mt_load_model_image(mt_model *model, size_t index) {
     return &image->source;
 }
 
-bool mt_check_material(const mt_model *model, const mt_model_material *material) {
-    if (!material->damage)
-        return true;
-    model->call->subject = NULL; /* the message already names its file */
-    mt_record_error(model->call, material->damage_status, "%s", material->damage);
+bool mt_report_damage(mt_call *call, const mt_material_damage *damage) {
+    call->subject = NULL; /* the message already names its file */
+    mt_record_error(call, damage->status, "%s", damage->error);
     return false;
+}
+
+bool mt_check_drawn_material(const mt_model *model, const mt_model_material *material) {
+    for (size_t i = 0; i < material->damage_count; i++)
+        if (material->damage[i].shows)
+            return mt_report_damage(model->call, &material->damage[i]);
+    return true;
 }
 
 bool mt_check_triangle_count(mt_call *call, double count) {

@@ -63,15 +63,25 @@ typedef struct mt_texture_use {
     bool is_packed; /* another slot of the material has its channels in the same texture */
 } mt_texture_use;
 
+#define MT_NO_IMAGE SIZE_MAX
+
+/* An error in a material's own members, or in one slot, which its `uses` then lack. */
+typedef struct mt_material_damage {
+    const char *error;
+    multum_status status;
+    bool is_of_slot;
+    bool shows;             /* a picture of the material needs what is damaged */
+    size_t image, fallback; /* as in a use, or MT_NO_IMAGE if the slot leads to none */
+} mt_material_damage;
+
 typedef struct mt_model_material {
     multum_material material; /* with no maps yet */
     mt_texture_use *uses;
     size_t use_count;
     const mt_texture_use *drawn[MT_MAPS]; /* NULL: no such map */
-    const char *damage;                   /* the error of a slot that `uses` lacks for it */
-    multum_status damage_status;
-    bool damage_shows; /* that slot is one that is drawn */
-    bool is_drawn;     /* by a mesh that mt_read_model_meshes gave */
+    mt_material_damage *damage;
+    size_t damage_count;
+    bool is_drawn; /* by a mesh that mt_read_model_meshes gave */
 } mt_model_material;
 
 typedef struct mt_model {
@@ -110,8 +120,11 @@ bool mt_read_model_meshes(mt_model *model, const char *variant, struct multum_me
 /* With its bytes if it is embedded. NULL on failure. */
 const multum_source *mt_load_model_image(mt_model *model, size_t index);
 
-/* Fails the call if one of the material's slots is damaged. */
-bool mt_check_material(const mt_model *model, const mt_model_material *material);
+/* Fails the call if the material has damage that a picture would show. */
+bool mt_check_drawn_material(const mt_model *model, const mt_model_material *material);
+
+/* Fails the call with that error, and returns false. */
+bool mt_report_damage(mt_call *call, const mt_material_damage *damage);
 
 /* The alpha that a texel of the colour map needs to pass the material's test; 0 if all pass. */
 float mt_texel_cutoff(const multum_material *material);

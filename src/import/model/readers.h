@@ -21,6 +21,8 @@ typedef struct mt_uv_corners {
 typedef struct mt_uv_sink {
     mt_call *call; /* is to own the corners */
     bool (*add)(void *user, const mt_texture_use *use, bool is_named, mt_uv_corners corners);
+    /* For a damaged slot, in place of its use. Only a glTF has those. */
+    bool (*add_damage)(void *user, const mt_material_damage *damage, bool would_lead);
     void *user;
 } mt_uv_sink;
 

@@ -1,6 +1,7 @@
 /* A layout is a list of patches, each one mesh as one texture slot places it. A patch is listed
  * under every name of its image, and the list is sorted, so that an image finds its triangles in a
- * time that does not depend on how many other images the model has. */
+ * time that does not depend on how many other images the model has. A damaged slot is listed in the
+ * same way, so that it fails only the images that it would place. */
 #include "import/model/uv_layout.h"
 
 #include "base/list.h"
@@ -22,6 +23,7 @@ typedef struct uv_patch {
     mt_uv_corners corners;
     mt_uv_mapping mapping;
     multum_wrap wrap[2];
+    const mt_material_damage *damage; /* NULL for a sound slot */
 } uv_patch;
 
 struct multum_uv_layout {
@@ -81,6 +83,23 @@ static bool add_use(void *user, const mt_texture_use *use, bool is_named, mt_uv_
            (use->fallback == use->image || add_under_names(build, use->fallback, patch));
 }
 
+static bool add_damage(void *user, const mt_material_damage *damage, bool would_lead) {
+    const builder *build = user;
+    mt_material_damage *kept = mt_allocate(build->call, sizeof *kept);
+    if (!kept)
+        return false;
+    *kept = *damage;
+    kept->error = mt_text(build->call, "%s", damage->error);
+    const uv_patch patch = {.damage = kept};
+    const size_t images[] = {damage->image, damage->fallback};
+    for (size_t i = 0; i < 2; i++)
+        if (images[i] != MT_NO_IMAGE && build->model->images[images[i]].path)
+            add_under_names(build, images[i], patch);
+    if (would_lead)
+        add_patch(build, ANY_IMAGE, patch);
+    return mt_ok(build->call);
+}
+
 static int by_key(const void *left, const void *right) {
     const uv_patch *a = left;
     const uv_patch *b = right;
@@ -92,7 +111,7 @@ static int by_key(const void *left, const void *right) {
 static bool repeats(const uv_patch *a, const uv_patch *b) {
     return mt_same_folded(a->key, b->key) && a->corners.uvs == b->corners.uvs &&
            mt_same_mapping(&a->mapping, &b->mapping) && a->wrap[0] == b->wrap[0] &&
-           a->wrap[1] == b->wrap[1];
+           a->wrap[1] == b->wrap[1] && a->damage == b->damage;
 }
 
 /* In a call of its own, so that only the UVs stay in memory, and not the model's buffers. */
@@ -104,7 +123,8 @@ static bool read_patches(mt_call *call, mt_uv_layout *layout) {
     reading.memory_used = call->memory_used;
     if (mt_open_model(&reading, layout->path, MT_FOR_MESHES, &model)) {
         builder b = {.call = call, .model = &model, .layout = layout};
-        const mt_uv_sink sink = {.call = call, .add = add_use, .user = &b};
+        const mt_uv_sink sink = {
+            .call = call, .add = add_use, .add_damage = add_damage, .user = &b};
         if (model.gltf)
             mt_read_gltf_uvs(&model, &sink);
         else
@@ -204,8 +224,11 @@ bool mt_find_uv_triangles(mt_call *call, const mt_uv_layout *layout, const char 
     if (!is_named)
         found = find_key(layout, ANY_IMAGE);
     uint64_t total = 0;
-    for (size_t i = found.first; i < found.end; i++)
+    for (size_t i = found.first; i < found.end; i++) {
+        if (layout->patches[i].damage)
+            return mt_report_damage(call, layout->patches[i].damage);
         total += layout->patches[i].corners.triangle_count;
+    }
     if (!mt_check_triangle_count(call, (double)total))
         return false;
     *triangles = mt_allocate(call, total * sizeof **triangles);
