@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "base/list.h"
+#include "base/memory.h"
 #include "base/path.h"
 
 #include <dirent.h>
@@ -14,6 +15,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 bool mt_is_folder(const char *path) {
     struct stat status;
@@ -117,13 +119,77 @@ int mt_respell_last_part(char *path) {
     return matches;
 }
 
+/* A node of a binary tree in which each bit of a path's hash chooses the next branch. */
+typedef struct mt_listed_folder {
+    struct mt_listed_folder *branches[2];
+    const char *path;
+    mt_paths names; /* sorted without regard to case */
+} listed_folder;
+
+static int by_folded_name(const void *a, const void *b) {
+    return mt_compare_folded(*(const char *const *)a, *(const char *const *)b, SIZE_MAX);
+}
+
+/* A folder that cannot be listed has no names. */
+static void list_names(mt_call *call, const char *folder, mt_paths *names) {
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return;
+    const struct dirent *entry = readdir(entries);
+    while (entry && mt_add_path(call, names, mt_text(call, "%s", entry->d_name)))
+        entry = readdir(entries);
+    closedir(entries);
+    if (names->count)
+        qsort(names->items, names->count, sizeof *names->items, by_folded_name);
+}
+
+/* NULL on failure. */
+static const mt_paths *cached_names(mt_folder_cache *cache, const char *folder) {
+    listed_folder **link = &cache->root;
+    for (uint64_t hash = XXH3_64bits(folder, strlen(folder)); *link; hash >>= 1) {
+        if (strcmp((*link)->path, folder) == 0)
+            return &(*link)->names;
+        link = &(*link)->branches[hash & 1];
+    }
+    listed_folder *added = mt_allocate(cache->call, sizeof *added);
+    const char *path = mt_text(cache->call, "%s", folder);
+    if (!added || !path)
+        return NULL;
+    *added = (listed_folder){.path = path};
+    list_names(cache->call, folder, &added->names);
+    *link = added;
+    return &added->names;
+}
+
+/* Whether just one name fits the last part, which is then spelt as that. */
+static bool respell(mt_folder_cache *cache, char *path) {
+    if (!cache)
+        return mt_respell_last_part(path) == 1;
+    char *name = path + (mt_file_name(path) - path);
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    const mt_paths *names = cached_names(cache, folder);
+    if (!names || !names->count)
+        return false;
+    const char **found = bsearch(&name, names->items, names->count, sizeof name, by_folded_name);
+    if (!found || (found > names->items && mt_same_folded(found[-1], name)) ||
+        (found + 1 < names->items + names->count && mt_same_folded(found[1], name)))
+        return false;
+    memcpy(name, *found, strlen(*found) + 1);
+    return true;
+}
+
 void mt_match_letter_case(char *path, char *first_part) {
+    mt_match_letter_case_cached(NULL, path, first_part);
+}
+
+void mt_match_letter_case_cached(mt_folder_cache *cache, char *path, char *first_part) {
     bool going = access(path, F_OK) != 0 && errno == ENOENT;
     for (char *part = first_part + strspn(first_part, "/"); going && *part;) {
         char *end = part + strcspn(part, "/");
         const char after = *end;
         *end = '\0';
-        going = access(path, F_OK) == 0 || mt_respell_last_part(path) == 1;
+        going = access(path, F_OK) == 0 || respell(cache, path);
         *end = after;
         part = end + strspn(end, "/");
     }

@@ -33,6 +33,16 @@ int mt_respell_last_part(char *path);
  * of its ASCII letters, spells it as that one. */
 void mt_match_letter_case(char *path, char *first_part);
 
+/* The folders that have been listed, for one who matches many paths. Starts with its call alone,
+ * which then owns the lists, and fails if there is no memory for them. */
+typedef struct mt_folder_cache {
+    mt_call *call;
+    struct mt_listed_folder *root;
+} mt_folder_cache;
+
+/* As mt_match_letter_case, but lists each folder only once. */
+void mt_match_letter_case_cached(mt_folder_cache *cache, char *path, char *first_part);
+
 /* Paths that the call owns. */
 typedef struct mt_paths {
     const char **items;

@@ -35,7 +35,7 @@ static void put_job(mt_call *call, mt_output *line, const char *program,
 }
 
 /* One map that fails does not stop the others, but fails the line. */
-static bool list_material(mt_call *call, const multum_project *project, const char *program,
+static void list_material(mt_call *call, const multum_project *project, const char *program,
                           const mt_project_plan *plan, const mt_job *jobs, size_t count,
                           void (*command)(void *user, const char *line)) {
     size_t listed = 0;
@@ -52,8 +52,6 @@ static bool list_material(mt_call *call, const multum_project *project, const ch
     put(&line, "exit $failed )");
     if (mt_write(&line, "", 1) && mt_ok(call) && listed)
         command(project->user, (const char *)line.memory);
-    mt_release(call, line.memory);
-    return mt_ok(call);
 }
 
 static bool settle_wraps(mt_call *call, mt_project_plan *plan) {
@@ -73,7 +71,12 @@ static void list_jobs(mt_call *call, const multum_project *project, const char *
     for (size_t first = 0; first < plan->count && mt_advance(call, 0); first = end) {
         while (end < plan->count && strcmp(jobs[end].material, jobs[first].material) == 0)
             end++;
-        list_material(call, project, program, plan, jobs + first, end - first, command);
+        /* A call of its own, since releasing a block searches all those that its call has. */
+        multum_context context = *call->context;
+        mt_call listing;
+        if (mt_begin(&listing, &context))
+            list_material(&listing, project, program, plan, jobs + first, end - first, command);
+        mt_pass_on(call, mt_end(&listing), &context);
     }
     mt_pass_on_failure(call, plan);
 }

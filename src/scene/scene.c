@@ -194,7 +194,7 @@ static bool fill_model(scene_loader *loader, mt_model *model, multum_scene *scen
     for (size_t i = 0; i < model->material_count; i++)
         override_opacity(&loader->options, &model->materials[i].material);
     const mt_map_sources *sources = mt_choose_sources(model, &loader->options);
-    if (!sources || !mt_start_texture_table(&loader->textures, model->image_count))
+    if (!sources || !mt_start_texture_table(&loader->textures, model->material_count))
         return false;
     for (size_t i = 0; i < model->material_count; i++) {
         if (model->materials[i].is_drawn &&

@@ -42,8 +42,7 @@ static const char *find_swap(const source_chooser *chooser, const mt_texture_use
 
 /* What the manifest lacks may be NAME.ktx2, or MODEL/N.ktx2 for an embedded image, unless that is
  * listed for another source. */
-static const char *find_baked(const source_chooser *chooser, const mt_model_material *material,
-                              int map) {
+static const char *find_baked(source_chooser *chooser, const mt_model_material *material, int map) {
     mt_call *call = chooser->model->call;
     const char *listed = mt_find_listed(&chooser->listing, chooser->model, material, map);
     if (listed)
@@ -94,7 +93,7 @@ mt_map_sources *mt_choose_sources(mt_model *model, const multum_scene_options *o
     mt_map_sources *sources = mt_allocate_zeroed(call, model->material_count * sizeof *sources);
     chooser.swap_is_used = mt_allocate_zeroed(call, options->swap_count);
     if (mt_ok(call) && options->texture_folder)
-        mt_open_listing(call, options->texture_folder, model->path, &chooser.listing);
+        mt_open_listing(model, options->texture_folder, &chooser.listing);
     for (size_t i = 0; i < model->material_count && mt_ok(call); i++) {
         const mt_model_material *material = &model->materials[i];
         if (!material->is_drawn || !mt_check_drawn_material(model, material))

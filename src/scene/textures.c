@@ -28,6 +28,15 @@ static bool same_bake(const multum_bake_options *a, const multum_bake_options *b
            mt_roughness_factor(a) == mt_roughness_factor(b);
 }
 
+/* Covers the options in which one image may have any number of bakes. */
+static uint64_t hash_of(const char *path, const multum_bake_options *bake) {
+    const float numbers[] = {bake->cutoff, mt_normal_scale(bake), mt_roughness_factor(bake)};
+    const char *normal = bake->normal.source.path ? bake->normal.source.path : "";
+    uint64_t hash = XXH3_64bits(path, strlen(path));
+    hash = XXH3_64bits_withSeed(normal, strlen(normal), hash);
+    return XXH3_64bits_withSeed(numbers, sizeof numbers, hash);
+}
+
 /* A texture container is read as it stands, and a source image is baked. */
 static multum_status read_or_bake(multum_context *context, const multum_source *source,
                                   mt_scene_texture *entry, multum_texture *texture) {
@@ -84,8 +93,7 @@ static bool fill_entry(const mt_texture_table *table, const multum_source *sourc
 const mt_scene_texture *mt_load_texture(mt_texture_table *table, const multum_source *source,
                                         const multum_bake_options *bake, bool must_load) {
     const size_t length = strlen(source->path);
-    mt_scene_texture **bucket =
-        &table->buckets[XXH3_64bits(source->path, length) % table->bucket_count];
+    mt_scene_texture **bucket = &table->buckets[hash_of(source->path, bake) % table->bucket_count];
     for (const mt_scene_texture *entry = *bucket; entry; entry = entry->next_in_bucket)
         if (strcmp(entry->path, source->path) == 0 && same_bake(&entry->bake, bake))
             return entry;

@@ -27,7 +27,7 @@ typedef struct mt_texture_table {
     mt_call *call;
     struct multum_scene_storage *storage;
     bool ripmaps;
-    mt_scene_texture **buckets; /* by the hash of the path */
+    mt_scene_texture **buckets; /* by the hash of the path and the options */
     size_t bucket_count;
 } mt_texture_table;
 

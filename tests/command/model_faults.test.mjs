@@ -67,3 +67,44 @@ test("an atlas fails only for a damaged slot that shows its image", () => {
   const leadingSlot = (s) => (s.material.pbrMetallicRoughness.baseColorTexture.index = 9);
   t.assertRefused(bake(leadingSlot, "unnamed.png"), 1, /baseColorTexture: index is 9/);
 });
+
+test("each of an image's many bakes is found, also after its wrap modes have changed", () => {
+  t.writePng("rough.png", 4, 4, { texel: () => [255, 90, 0, 255] });
+  const factors = [0.2, 0.4, 0.6, 0.8, 1];
+  const model = square((s) => {
+    const [normalTexture, rough] = [s.texture("bumps.png"), s.texture("rough.png")];
+    s.json.materials = factors.map((roughnessFactor) => ({
+      normalTexture,
+      pbrMetallicRoughness: { metallicRoughnessTexture: rough, roughnessFactor },
+    }));
+  });
+  const bakes = bakeModel(model).textures.filter(({ role }) => role === "orm");
+  assert.equal(bakes.length, factors.length);
+  const lines = t.multum("bake", "m.gltf", "-o", "farm", "--print-jobs").stdout;
+  assert.equal(lines.match(/ bake \S*rough\.png/g).length, factors.length);
+  // The error then names the file that was chosen.
+  for (const { output } of bakes) fs.writeFileSync(`out/${output}`, "not a texture");
+  model.json.textures[2].sampler = 0;
+  for (const wrapS of [10497, 33071]) {
+    model.json.samplers[0].wrapS = wrapS;
+    for (const { output, settings } of bakes) {
+      model.primitive.material = factors.indexOf(Number(settings["roughness-factor"] ?? 1));
+      const { stderr } = t.attempt("render", model.save(), "-o", "out.png", "--textures", "out");
+      assert.ok(stderr.includes(`out/${output}:`), stderr);
+    }
+  }
+});
+
+test("many maps are found in another letter case, unless two files fit", () => {
+  const names = ["a", "b", "c"].flatMap((folder) => [0, 1, 2].map((i) => `${folder}/map${i}.png`));
+  for (const name of [...names, "b/twin.png", "b/Twin.png"]) png(`cased/${name}`);
+  const spelt = [...names, "b/twin.png"].map((name) => name.toUpperCase().replace("/", "\\"));
+  fs.writeFileSync("cased/m.mtl", spelt.map((n, i) => `newmtl m${i}\nmap_Kd ${n}\n`).join(""));
+  fs.writeFileSync("cased/m.obj", "mtllib m.mtl\n");
+  const result = bakeModel("cased/m.obj");
+  t.assertRefused(result, 1, /b\/TWIN\.PNG: cannot open/);
+  assert.deepEqual(
+    result.textures.map(({ source }) => source),
+    names,
+  );
+});

@@ -92,6 +92,9 @@ bool mt_open_gltf(mt_call *call, const char *path, mt_gltf *gltf) {
         const size_t count = mt_gltf_count(mt_gltf_root(call, gltf), "buffers");
         gltf->buffers = mt_allocate_zeroed(call, count * sizeof *gltf->buffers);
         gltf->damage = mt_allocate_zeroed(call, count * sizeof *gltf->damage);
+        gltf->folders = mt_allocate(call, sizeof *gltf->folders);
+        if (gltf->folders)
+            *gltf->folders = (mt_folder_cache){.call = call};
     }
     if (!mt_ok(call))
         mt_close_gltf(gltf);

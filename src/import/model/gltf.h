@@ -20,6 +20,7 @@ typedef struct mt_gltf {
     mt_gltf_bytes chunk;    /* a GLB's binary chunk, if it has one */
     mt_gltf_bytes *buffers; /* each is zeroed until it is first needed */
     const char **damage;    /* for each buffer: the error that finding it gave, if any */
+    mt_folder_cache *folders;
 } mt_gltf;
 
 bool mt_is_gltf(const char *path);

@@ -18,7 +18,7 @@ static bool find_buffer(mt_gltf_object buffer, mt_gltf_bytes *bytes) {
     if (mt_is_data_uri(uri))
         found.data = mt_decode_data_uri(call, uri, &found.size);
     else if (uri)
-        found.file = mt_resolve_uri(call, buffer.gltf->path, uri);
+        found.file = mt_resolve_uri(call, buffer.gltf->folders, buffer.gltf->path, uri);
     else if (buffer.index == 0 && buffer.gltf->chunk.file)
         found = buffer.gltf->chunk;
     else
@@ -95,7 +95,7 @@ bool mt_load_gltf_range(mt_gltf_object view, mt_gltf_bytes *range) {
 const char *mt_gltf_image_path(mt_gltf_object image) {
     const char *uri = mt_gltf_text(image, "uri", NULL);
     if (uri && !mt_is_data_uri(uri))
-        return mt_resolve_uri(image.call, image.gltf->path, uri);
+        return mt_resolve_uri(image.call, image.gltf->folders, image.gltf->path, uri);
     return mt_text(image.call, "%s#%zu", image.gltf->path, image.index);
 }
 
@@ -155,8 +155,8 @@ bool mt_add_gltf_buffers(mt_gltf_object root, mt_paths *files) {
             continue;
         /* A URI that is no file is refused only where its bytes are needed. */
         mt_attempt attempt;
-        const char *path =
-            mt_resolve_uri(mt_begin_attempt(&attempt, root.call), root.gltf->path, uri);
+        const char *path = mt_resolve_uri(mt_begin_attempt(&attempt, root.call), root.gltf->folders,
+                                          root.gltf->path, uri);
         if (mt_end_attempt(&attempt) == MULTUM_OK)
             mt_add_path(root.call, files, path);
     }

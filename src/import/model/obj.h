@@ -14,6 +14,7 @@ typedef struct mt_obj {
     mt_obj_text text;
     mt_material_name *names; /* sorted */
     size_t name_count;
+    mt_folder_cache folders;
 } mt_obj;
 
 /* The first material of that name, or else the model's last, which has none. */

@@ -43,13 +43,14 @@ static bool is_file(const char *path) {
 }
 
 /* Beside one of `count` files. NULL if it is nowhere. */
-static const char *find_file(mt_call *call, const char *const *beside, size_t count,
+static const char *find_file(const mt_model *model, const char *const *beside, size_t count,
                              const char *name) {
+    mt_call *call = model->call;
     const bool is_absolute = name[0] == '/' || name[0] == '\\' || (name[0] && name[1] == ':');
     const char *end = name;
     while (*end) {
         for (size_t i = 0; i < count; i++) {
-            const char *path = mt_resolve_file_name(call, beside[i], end);
+            const char *path = mt_resolve_file_name(call, &model->obj->folders, beside[i], end);
             if (!path || is_file(path))
                 return path;
             mt_release(call, path);
@@ -76,10 +77,10 @@ static const char *find_image(const mt_model *model, const char *library, mt_spa
     const char *shorter = mt_copy_name(call, before_comment(line));
     if (!whole || !shorter || !*shorter)
         return NULL;
-    const char *path = find_file(call, beside, MT_COUNT(beside), whole);
+    const char *path = find_file(model, beside, MT_COUNT(beside), whole);
     if (!path && strcmp(whole, shorter) != 0)
-        path = find_file(call, beside, MT_COUNT(beside), shorter);
-    return path ? path : mt_resolve_file_name(call, library, shorter);
+        path = find_file(model, beside, MT_COUNT(beside), shorter);
+    return path ? path : mt_resolve_file_name(call, &model->obj->folders, library, shorter);
 }
 
 static bool word_is_in(mt_span word, const char *const *list) {
@@ -254,7 +255,7 @@ static bool read_library(mt_model *model, const char *path) {
 static bool add_library(mt_model *model, mt_span spelling) {
     mt_call *call = model->call;
     const char *name = mt_copy_name(call, spelling);
-    const char *path = name ? find_file(call, &model->path, 1, name) : NULL;
+    const char *path = name ? find_file(model, &model->path, 1, name) : NULL;
     if (!path)
         return false;
     for (size_t i = 0; i < model->parts.count; i++)
@@ -293,7 +294,8 @@ static void add_libraries(mt_model *model, mt_span line) {
             any |= add_library(model, mt_next_word(&words));
         const char *missing = any || model->missing_part ? NULL : mt_copy_name(model->call, name);
         if (missing)
-            model->missing_part = mt_resolve_file_name(model->call, model->path, missing);
+            model->missing_part =
+                mt_resolve_file_name(model->call, &model->obj->folders, model->path, missing);
     }
 }
 
@@ -344,6 +346,7 @@ bool mt_open_obj_model(mt_model *model) {
     if (!obj || !mt_read_obj_text(call, model->path, &obj->text))
         return false;
     model->obj = obj;
+    obj->folders.call = call;
     mt_obj_text text = obj->text;
     for (mt_span line; mt_ok(call) && mt_next_line(&text, &line);)
         if (mt_word_is(mt_next_word(&line), "mtllib"))

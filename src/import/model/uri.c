@@ -1,6 +1,5 @@
 #include "import/model/uri.h"
 
-#include "base/folder.h"
 #include "base/list.h"
 #include "base/memory.h"
 #include "base/path.h"
@@ -8,7 +7,8 @@
 
 #include <stdlib.h>
 
-char *mt_resolve_file_name(mt_call *call, const char *beside, const char *name) {
+char *mt_resolve_file_name(mt_call *call, mt_folder_cache *folders, const char *beside,
+                           const char *name) {
     const int folder = name[0] == '/' ? 0 : (int)(mt_file_name(beside) - beside);
     char *path = mt_text(call, "%.*s%s", folder, beside, name);
     if (!path)
@@ -16,7 +16,7 @@ char *mt_resolve_file_name(mt_call *call, const char *beside, const char *name) 
     for (char *c = path + folder; *c; c++)
         if (*c == '\\')
             *c = '/';
-    mt_match_letter_case(path, path + folder);
+    mt_match_letter_case_cached(folders, path, path + folder);
     return path;
 }
 
@@ -39,15 +39,16 @@ static size_t unescape(char *text) {
     return (size_t)(out - text);
 }
 
-static char *resolve_escaped(mt_call *call, const char *beside, const char *uri, size_t length) {
+static char *resolve_escaped(mt_call *call, mt_folder_cache *folders, const char *beside,
+                             const char *uri, size_t length) {
     char *name = mt_text(call, "%.*s", (int)length, uri);
     if (!name)
         return NULL;
     const size_t decoded = unescape(name);
-    return mt_resolve_file_name(call, beside, strlen(name) == decoded ? name : uri);
+    return mt_resolve_file_name(call, folders, beside, strlen(name) == decoded ? name : uri);
 }
 
-char *mt_resolve_uri(mt_call *call, const char *beside, const char *uri) {
+char *mt_resolve_uri(mt_call *call, mt_folder_cache *folders, const char *beside, const char *uri) {
     const size_t scheme = strcspn(uri, ":/");
     if (mt_compare_folded(uri, "file:///", strlen("file:///")) == 0) {
         uri += strlen("file://");
@@ -56,13 +57,13 @@ char *mt_resolve_uri(mt_call *call, const char *beside, const char *uri) {
                         "%.200s is not a file; download it, and name it by a relative path", uri);
         return NULL;
     }
-    char *path = resolve_escaped(call, beside, uri, strlen(uri));
+    char *path = resolve_escaped(call, folders, beside, uri, strlen(uri));
     if (!path || !strpbrk(uri, "%?#") || mt_file_exists(path))
         return path;
     /* A query or a fragment is no part of a file's name, and some exporters escape nothing. */
     char *const others[] = {
-        resolve_escaped(call, beside, uri, strcspn(uri, "?#")),
-        mt_resolve_file_name(call, beside, uri),
+        resolve_escaped(call, folders, beside, uri, strcspn(uri, "?#")),
+        mt_resolve_file_name(call, folders, beside, uri),
     };
     for (size_t i = 0; i < 2; i++)
         if (!others[i] || (mt_file_exists(others[i]) && !mt_is_folder(others[i])))
