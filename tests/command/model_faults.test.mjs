@@ -108,3 +108,38 @@ test("many maps are found in another letter case, unless two files fit", () => {
     names,
   );
 });
+
+test("a glTF far from the origin is drawn as it is near it", () => {
+  const drawn = (place) =>
+    picture(
+      square((s) => {
+        s.json.materials[0] = { ...s.material, normalTexture: s.texture("bumps.png") };
+        delete s.material.extensions;
+        s.json.nodes = [
+          { children: [1, 2], ...place },
+          { mesh: 0, scale: [0.3, 0.3, 0.3], translation: [-0.4, 0, 0] },
+          { mesh: 0, scale: [0.3, 0.7, 0.3], translation: [0.4, 0, 0] },
+        ];
+      }),
+    );
+  const near = drawn({});
+  for (const translation of [
+    [6e6, 0, 0],
+    [-4e6, 1e8, 3e5],
+  ])
+    t.assertSameImage(drawn({ translation }), near, 1);
+});
+
+test("an OBJ far from the origin is drawn as it is near it", () => {
+  fs.writeFileSync("far.mtl", "newmtl a\nmap_Kd four.png\nnorm bumps.png\n");
+  const drawn = (offset) => {
+    const lines = [0, 1, 2, 3].flatMap((i) => [
+      `v ${m.corners.slice(3 * i, 3 * i + 3).map((v) => 0.3 * v + offset).join(" ")}`,
+      `vt ${m.uvs[2 * i]} ${m.uvs[2 * i + 1]}`,
+    ]);
+    const text = ["mtllib far.mtl", ...lines, "usemtl a", "f 1/1 2/2 4/4 3/3"].join("\n");
+    fs.writeFileSync("far.obj", text);
+    return picture("far.obj");
+  };
+  t.assertSameImage(drawn(6e6), drawn(0), 1);
+});

@@ -1,5 +1,7 @@
 #include "import/model/affine.h"
 
+#include <math.h>
+
 mt_affine mt_affine_from_columns(const double columns[16]) {
     mt_affine m;
     for (int row = 0; row < 3; row++)
@@ -53,11 +55,11 @@ double mt_determinant(const mt_affine *m) {
            m->rows[0][2] * cofactor(m, 0, 2);
 }
 
-void mt_transform_point(const mt_affine *m, float point[3]) {
+void mt_transform_point(const mt_affine *m, const float point[3], double result[3]) {
     const double p[3] = {point[0], point[1], point[2]};
     for (int i = 0; i < 3; i++) {
         const double *row = m->rows[i];
-        point[i] = (float)(row[0] * p[0] + row[1] * p[1] + row[2] * p[2] + row[3]);
+        result[i] = row[0] * p[0] + row[1] * p[1] + row[2] * p[2] + row[3];
     }
 }
 
@@ -67,4 +69,37 @@ void mt_transform_normal(const mt_affine *m, const float normal[3], double resul
     for (int i = 0; i < 3; i++)
         result[i] = sign * (cofactor(m, i, 0) * normal[0] + cofactor(m, i, 1) * normal[1] +
                             cofactor(m, i, 2) * normal[2]);
+}
+
+void mt_round_point(mt_scene_frame *frame, const double point[3], float rounded[3]) {
+    for (int i = 0; i < 3; i++)
+        rounded[i] = (float)(point[i] - frame->origin[i]);
+    if (!isfinite(point[0] + point[1] + point[2]))
+        return;
+    for (int i = 0; i < 3; i++) {
+        if (!frame->has_points || point[i] < frame->low[i])
+            frame->low[i] = point[i];
+        if (!frame->has_points || point[i] > frame->high[i])
+            frame->high[i] = point[i];
+    }
+    frame->has_points = true;
+}
+
+bool mt_recentre(mt_scene_frame *frame) {
+    /* Shading takes differences of positions one pixel apart. At this many extents from the origin,
+     * a float's step is up to 0.4% of a pixel, in a picture 1,000 pixels wide. */
+    enum { MOST_EXTENTS = 32 };
+    double centre[3];
+    double extent = 0;
+    double distance = 0;
+    for (int i = 0; i < 3; i++) {
+        centre[i] = frame->low[i] / 2 + frame->high[i] / 2;
+        extent = fmax(extent, frame->high[i] - frame->low[i]);
+        distance = fmax(distance, fabs(centre[i]));
+    }
+    if (distance <= MOST_EXTENTS * extent)
+        return false;
+    for (int i = 0; i < 3; i++)
+        frame->origin[i] = centre[i];
+    return true;
 }

@@ -2,6 +2,8 @@
 #ifndef MT_IMPORT_MODEL_AFFINE_H
 #define MT_IMPORT_MODEL_AFFINE_H
 
+#include <stdbool.h>
+
 typedef struct mt_affine {
     double rows[3][4];
 } mt_affine;
@@ -21,9 +23,22 @@ mt_affine mt_compose(const mt_affine *outer, const mt_affine *inner);
 /* Negative for a transform that mirrors. */
 double mt_determinant(const mt_affine *m);
 
-void mt_transform_point(const mt_affine *m, float point[3]);
+void mt_transform_point(const mt_affine *m, const float point[3], double result[3]);
 
 /* Keeps it perpendicular to the surface, on the same side. Its length is not kept. */
 void mt_transform_normal(const mt_affine *m, const float normal[3], double result[3]);
+
+/* Rounds a scene's points to floats, as seen from `origin`. Starts zeroed. */
+typedef struct mt_scene_frame {
+    double origin[3];
+    double low[3], high[3]; /* of the finite points so far */
+    bool has_points;
+} mt_scene_frame;
+
+void mt_round_point(mt_scene_frame *frame, const double point[3], float rounded[3]);
+
+/* If the points lie so far away, for their extent, that floats lose their shape, moves the origin
+ * to their centre and returns true. They must then be rounded again. */
+bool mt_recentre(mt_scene_frame *frame);
 
 #endif

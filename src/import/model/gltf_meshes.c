@@ -4,7 +4,9 @@
  * refused before anything is decoded. Each primitive of each node then becomes one mesh: its
  * vertices are gathered with each map's own UVs, posed by the node's skin if it has one, and copied
  * once for each instance. A primitive without normals is flat, so its triangles share no vertex.
- * Nor do those that are scattered thinly over a long list that other primitives use too. */
+ * Nor do those that are scattered thinly over a long list that other primitives use too.
+ *
+ * A scene that turns out to lie far from the origin is filled in once more, about its centre. */
 #include "base/list.h"
 #include "base/memory.h"
 #include "import/model/gltf_nodes.h"
@@ -26,6 +28,9 @@ typedef struct scene_reader {
     mt_gltf_node *nodes;
     mt_transforms *skins; /* each is placed when it is first needed */
     size_t variant;
+    mt_scene_frame frame;
+    bool is_second_pass;
+    size_t next_mesh; /* to fill again */
 } scene_reader;
 
 /* How one node shows its mesh. */
@@ -142,6 +147,7 @@ static bool blend_joints(const mt_gltf_primitive *primitive, const vertex_attrib
 /* One instance's part of a mesh's arrays. */
 typedef struct instance {
     const mt_affine *to_world;
+    mt_scene_frame *frame;
     multum_vertex *vertices;
     multum_map_uvs *map_uvs; /* or NULL */
     uint32_t *indices;
@@ -156,10 +162,12 @@ static bool fill_vertices(const mt_gltf_primitive *primitive, const vertex_attri
         const size_t index = out->is_unshared ? primitive->indices[i] : i;
         multum_vertex vertex = gather_vertex(attributes, index);
         mt_affine to_world = *out->to_world;
+        double position[3];
         double normal[3];
         if (joints && !blend_joints(primitive, attributes, joints, index, &to_world))
             return false;
-        mt_transform_point(&to_world, vertex.position);
+        mt_transform_point(&to_world, vertex.position, position);
+        mt_round_point(out->frame, position, vertex.position);
         mt_transform_normal(&to_world, vertex.normal, normal);
         mt_unit_vector(normal, vertex.normal);
         out->vertices[i] = vertex;
@@ -189,8 +197,26 @@ static void fill_triangles(const mt_gltf_primitive *primitive, bool is_flat, con
     }
 }
 
-static bool add_mesh(const scene_reader *reader, mt_gltf_primitive *primitive,
-                     const placement *place) {
+/* Adds a mesh with room for its vertices and indices. NULL on failure. */
+static const multum_mesh *new_mesh(mt_model *model, mt_model_material *material,
+                                   uint64_t vertex_count, size_t triangle_count) {
+    multum_mesh mesh = {
+        .vertex_count = (size_t)vertex_count,
+        .triangle_count = triangle_count,
+        .material = &material->material,
+    };
+    mesh.vertices = mt_allocate_for_mesh(model, vertex_count * sizeof *mesh.vertices);
+    mesh.indices = mt_allocate_for_mesh(model, triangle_count * sizeof(uint32_t[3]));
+    if (mt_needs_map_uvs(material))
+        mesh.map_uvs = mt_allocate_for_mesh(model, vertex_count * sizeof *mesh.map_uvs);
+    if (!mt_ok(model->call) || !MT_MAKE_ROOM(model->call, model->meshes, model->mesh_count))
+        return NULL;
+    material->is_drawn = true;
+    model->meshes[model->mesh_count] = mesh;
+    return &model->meshes[model->mesh_count++];
+}
+
+static bool add_mesh(scene_reader *reader, mt_gltf_primitive *primitive, const placement *place) {
     mt_model *model = reader->model;
     mt_call *call = model->call;
     mt_model_material *material = material_of(reader, primitive->object);
@@ -201,18 +227,19 @@ static bool add_mesh(const scene_reader *reader, mt_gltf_primitive *primitive,
     const bool is_unshared =
         !attributes.normals.values || primitive->vertex_count > 3 * primitive->triangle_count;
     const size_t each = is_unshared ? 3 * primitive->triangle_count : primitive->vertex_count;
-    const uint64_t total = (uint64_t)each * copies;
-    multum_vertex *vertices = mt_allocate_for_mesh(model, total * sizeof *vertices);
-    uint32_t *indices =
-        mt_allocate_for_mesh(model, copies * primitive->triangle_count * sizeof(uint32_t[3]));
-    multum_map_uvs *map_uvs =
-        mt_needs_map_uvs(material) ? mt_allocate_for_mesh(model, total * sizeof *map_uvs) : NULL;
+    const multum_mesh *mesh = reader->is_second_pass
+                                  ? &model->meshes[reader->next_mesh++]
+                                  : new_mesh(model, material, (uint64_t)each * copies,
+                                             copies * primitive->triangle_count);
+    if (!mesh)
+        return false;
     for (size_t i = 0; i < copies && mt_ok(call); i++) {
         const instance out = {
             .to_world = &place->instances.items[i],
-            .vertices = vertices + i * each,
-            .map_uvs = map_uvs ? map_uvs + i * each : NULL,
-            .indices = indices + 3 * i * primitive->triangle_count,
+            .frame = &reader->frame,
+            .vertices = (multum_vertex *)mesh->vertices + i * each,
+            .map_uvs = mesh->map_uvs ? (multum_map_uvs *)mesh->map_uvs + i * each : NULL,
+            .indices = (uint32_t *)mesh->indices + 3 * i * primitive->triangle_count,
             .first_vertex = i * each,
             .vertex_count = each,
             .is_unshared = is_unshared,
@@ -220,22 +247,11 @@ static bool add_mesh(const scene_reader *reader, mt_gltf_primitive *primitive,
         if (fill_vertices(primitive, &attributes, place->joints, &out))
             fill_triangles(primitive, !attributes.normals.values, &out);
     }
-    if (!mt_ok(call) || !MT_MAKE_ROOM(call, model->meshes, model->mesh_count))
-        return false;
-    material->is_drawn = true;
-    model->meshes[model->mesh_count++] = (multum_mesh){
-        .vertices = vertices,
-        .vertex_count = (size_t)total,
-        .indices = indices,
-        .triangle_count = copies * primitive->triangle_count,
-        .material = &material->material,
-        .map_uvs = map_uvs,
-    };
-    return true;
+    return mt_ok(call);
 }
 
 /* `node` has no JSON for a mesh that stands alone. */
-static bool add_meshes(const scene_reader *reader, mt_gltf_object node, mt_gltf_object mesh) {
+static bool add_meshes(scene_reader *reader, mt_gltf_object node, mt_gltf_object mesh) {
     mt_call *call = reader->model->call;
     const mt_affine to_world = node.json ? reader->nodes[node.index].to_world : MT_IDENTITY_AFFINE;
     const mt_gltf_object skin = mt_gltf_follow(node, "skin", "skins");
@@ -257,7 +273,7 @@ static bool add_meshes(const scene_reader *reader, mt_gltf_object node, mt_gltf_
         mt_close_primitive(&primitive);
     }
     mt_release(call, place.instances.items);
-    return mt_advance(call, 1);
+    return mt_advance(call, reader->is_second_pass ? 0 : 1);
 }
 
 /* A file without nodes is a library of meshes, and each is drawn where it lies. */
@@ -296,6 +312,16 @@ static bool check_size(const scene_reader *reader) {
     return mt_ok(call) && mt_check_triangle_count(call, total);
 }
 
+static bool add_candidates(scene_reader *reader) {
+    for (size_t i = 0; i < count_candidates(reader); i++) {
+        mt_gltf_object node;
+        const mt_gltf_object mesh = candidate_mesh(reader, i, &node);
+        if (mesh.json && !add_meshes(reader, node, mesh))
+            return false;
+    }
+    return mt_ok(reader->model->call);
+}
+
 bool mt_read_gltf_meshes(mt_model *model, const char *variant) {
     mt_call *call = model->call;
     scene_reader reader = {.model = model, .root = mt_gltf_root(call, model->gltf)};
@@ -307,11 +333,8 @@ bool mt_read_gltf_meshes(mt_model *model, const char *variant) {
     if (!reader.skins || !reader.nodes || !check_size(&reader) ||
         !mt_start_stage(call, "meshes", count_candidates(&reader)))
         return false;
-    for (size_t i = 0; i < count_candidates(&reader); i++) {
-        mt_gltf_object node;
-        const mt_gltf_object mesh = candidate_mesh(&reader, i, &node);
-        if (mesh.json && !add_meshes(&reader, node, mesh))
-            return false;
-    }
-    return mt_ok(call);
+    if (!add_candidates(&reader))
+        return false;
+    reader.is_second_pass = mt_recentre(&reader.frame);
+    return !reader.is_second_pass || add_candidates(&reader);
 }

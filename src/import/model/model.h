@@ -113,8 +113,9 @@ void mt_close_model(mt_model *model);
  */
 bool mt_add_model_parts(mt_call *call, const char *path, mt_paths *files);
 
-/* Fills in `meshes`, at least one, in world space. `variant` is a name of KHR_materials_variants,
- * or NULL. The meshes' vertices and indices go to the list `memory`, after a failure too. */
+/* Fills in `meshes`, at least one, in world space, but centred on the origin if they lie far from
+ * it. `variant` is a name of KHR_materials_variants, or NULL. The meshes' vertices and indices go
+ * to the list `memory`, after a failure too. */
 bool mt_read_model_meshes(mt_model *model, const char *variant, struct multum_memory **memory);
 
 /* With its bytes if it is embedded. NULL on failure. */

@@ -5,6 +5,7 @@
  * picture or an atlas is then made from those lists. Points, lines and curves are passed over. */
 #include "base/list.h"
 #include "base/memory.h"
+#include "import/model/affine.h"
 #include "import/model/obj.h"
 #include "import/model/polygon.h"
 #include "import/model/readers.h"
@@ -59,25 +60,38 @@ static bool refuse_line(const obj_geometry *geometry, const mt_obj_text *text, c
                    text->line, cause);
 }
 
-static bool read_elements(obj_geometry *geometry) {
+static bool read_elements(obj_geometry *geometry, mt_scene_frame *frame) {
     mt_obj_text text = geometry->model->obj->text;
     for (mt_span line; mt_next_line(&text, &line);) {
         const int kind = kind_of(mt_next_word(&line));
-        float numbers[6] = {0};
+        double numbers[6] = {0};
         if (kind == KINDS)
             continue;
-        const int count = mt_take_numbers(&line, 6, numbers);
+        const int count = mt_take_doubles(&line, 6, numbers);
         if (count < (kind == UV ? 1 : 3))
             return refuse_line(geometry, &text, "it has too few numbers");
         if (!MT_MAKE_ROOM(geometry->model->call, geometry->elements[kind], geometry->counts[kind]))
             return false;
         element *added = &geometry->elements[kind][geometry->counts[kind]++];
         for (int i = 0; i < 3; i++) {
-            added->values[i] = numbers[i];
-            added->color[i] = count == 6 ? numbers[3 + i] : 1;
+            added->values[i] = (float)numbers[i];
+            added->color[i] = count == 6 ? (float)numbers[3 + i] : 1;
         }
+        if (kind == POSITION)
+            mt_round_point(frame, numbers, added->values);
     }
     return true;
+}
+
+/* For a model that lies far from the origin, once the frame has moved to it. */
+static void read_positions_again(const obj_geometry *geometry, mt_scene_frame *frame) {
+    mt_obj_text text = geometry->model->obj->text;
+    element *next = geometry->elements[POSITION];
+    for (mt_span line; next && mt_next_line(&text, &line);) {
+        double position[3];
+        if (kind_of(mt_next_word(&line)) == POSITION && mt_take_doubles(&line, 3, position) == 3)
+            mt_round_point(frame, position, (next++)->values);
+    }
 }
 
 /* Indices count from 1, or if negative back from the face. */
@@ -161,7 +175,12 @@ static bool read_geometry(mt_model *model, obj_geometry *geometry) {
     geometry->groups = mt_allocate_zeroed(call, model->material_count * sizeof *geometry->groups);
     geometry->polygon = mt_allocate(call, sizeof *geometry->polygon);
     geometry->face = mt_allocate(call, MT_MAX_POLYGON_CORNERS * sizeof *geometry->face);
-    return mt_ok(call) && read_elements(geometry) && read_faces(geometry);
+    mt_scene_frame frame = {0};
+    if (!mt_ok(call) || !read_elements(geometry, &frame))
+        return false;
+    if (mt_recentre(&frame))
+        read_positions_again(geometry, &frame);
+    return read_faces(geometry);
 }
 
 /* An OBJ's v runs up the picture. */

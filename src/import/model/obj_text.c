@@ -104,7 +104,7 @@ static bool is_not_finite(mt_span word) {
 
 /* strtod would follow the host program's locale. Some exporters followed theirs, and wrote commas.
  */
-static bool parse_number(mt_span word, float *number) {
+static bool parse_number(mt_span word, double *number) {
     const double sign = take_sign(&word);
     double digits = 0;
     double decimals = 0;
@@ -127,17 +127,24 @@ static bool parse_number(mt_span word, float *number) {
     if (!mt_is_empty(word) || whole_digits + decimals == 0)
         return false;
     const double power = pow(10, fabs(exponent - decimals));
-    *number = (float)(sign * (exponent < decimals ? digits / power : digits * power));
+    *number = sign * (exponent < decimals ? digits / power : digits * power);
     return true;
 }
 
-int mt_take_numbers(mt_span *line, int most, float *values) {
+int mt_take_doubles(mt_span *line, int most, double *values) {
     int count = 0;
     mt_span rest = *line;
     while (count < most && parse_number(mt_next_word(&rest), &values[count])) {
         *line = rest;
         count++;
     }
+    return count;
+}
+
+int mt_take_numbers(mt_span *line, int most, float *values) {
+    int count = 0;
+    for (double number; count < most && mt_take_doubles(line, 1, &number); count++)
+        values[count] = (float)number;
     return count;
 }
 

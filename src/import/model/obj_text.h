@@ -33,6 +33,7 @@ bool mt_word_is(mt_span word, const char *text);
 
 /* Takes up to `most` words while they are numbers, and returns how many. */
 int mt_take_numbers(mt_span *line, int most, float *values);
+int mt_take_doubles(mt_span *line, int most, double *values);
 
 /* A copy without the spaces and quotes around it. NULL on failure. */
 char *mt_copy_name(mt_call *call, mt_span name);
