@@ -149,13 +149,10 @@ static void add_material(const model_reader *reader, size_t index, mt_paths *ima
     mt_call *call = reader->call;
     const char *path = reader->model->path;
     const mt_model_material *material = &reader->model->materials[index];
-    for (size_t i = 0; i < material->damage_count; i++) {
-        const mt_material_damage *damage = &material->damage[i];
-        add_left_out(call, reader->plan, path, damage->status, damage->error);
-        /* A material's own members decide how its maps are baked. */
-        if (!damage->is_of_slot)
+    /* A material's own members decide how its maps are baked. */
+    for (size_t i = 0; i < material->damage_count; i++)
+        if (!material->damage[i].is_of_slot)
             return;
-    }
     for (size_t i = 0; i < material->use_count && mt_ok(call); i++) {
         const mt_texture_use *use = &material->uses[i];
         const char *source = source_of(reader, use->image);
@@ -173,6 +170,32 @@ static void add_material(const model_reader *reader, size_t index, mt_paths *ima
         job->material = mt_text(call, "%s#%06zu", path, index);
         job->origin = mt_text(call, "%s in %s", use->slot, mt_file_name(path));
     }
+}
+
+/* A project has one failure for a file, so this one names each damaged material and slot. */
+static void add_damage(const model_reader *reader) {
+    enum { MOST_NAMED = 16 };
+    mt_call *call = reader->call;
+    const mt_model *model = reader->model;
+    const char *errors = NULL;
+    multum_status status = MULTUM_OK;
+    size_t count = 0;
+    for (size_t i = 0; i < model->material_count; i++) {
+        for (size_t k = 0; k < model->materials[i].damage_count && mt_ok(call); k++) {
+            const mt_material_damage *damage = &model->materials[i].damage[k];
+            if (!count) {
+                errors = damage->error;
+                status = damage->status;
+            } else if (count < MOST_NAMED) {
+                errors = mt_text(call, "%s. Also %s", errors, damage->error);
+            }
+            count++;
+        }
+    }
+    if (errors && count > MOST_NAMED)
+        errors = mt_text(call, "%s. There are %zu more", errors, count - MOST_NAMED);
+    if (errors)
+        add_left_out(call, reader->plan, model->path, status, errors);
 }
 
 /* A glTF may have a PNG or a JPEG as the fallback of a WebP image. In a folder that file would be
@@ -196,6 +219,7 @@ static void add_jobs(model_reader *reader, mt_paths *images) {
     reader->is_lost = mt_allocate_zeroed(call, model->image_count * sizeof *reader->is_lost);
     for (size_t i = 0; i < model->material_count && mt_ok(call); i++)
         add_material(reader, i, images);
+    add_damage(reader);
     note_fallbacks(reader);
     for (size_t i = 0; i < model->parts.count; i++)
         mt_add_path(call, &reader->plan->dependencies, mt_text(call, "%s", model->parts.items[i]));

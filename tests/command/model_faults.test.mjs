@@ -134,7 +134,10 @@ test("an OBJ far from the origin is drawn as it is near it", () => {
   fs.writeFileSync("far.mtl", "newmtl a\nmap_Kd four.png\nnorm bumps.png\n");
   const drawn = (offset) => {
     const lines = [0, 1, 2, 3].flatMap((i) => [
-      `v ${m.corners.slice(3 * i, 3 * i + 3).map((v) => 0.3 * v + offset).join(" ")}`,
+      `v ${m.corners
+        .slice(3 * i, 3 * i + 3)
+        .map((v) => 0.3 * v + offset)
+        .join(" ")}`,
       `vt ${m.uvs[2 * i]} ${m.uvs[2 * i + 1]}`,
     ]);
     const text = ["mtllib far.mtl", ...lines, "usemtl a", "f 1/1 2/2 4/4 3/3"].join("\n");

@@ -62,6 +62,10 @@ bool mt_read_model_meshes(mt_model *model, const char *variant, struct multum_me
         return MT_FAIL(call, ARGUMENT, "only a glTF has variants; leave --variant out");
     if (!(model->gltf ? mt_read_gltf_meshes(model, variant) : mt_read_obj_meshes(model)))
         return false;
+    /* With nothing to draw, damage is the more telling error. */
+    for (size_t i = 0; !model->mesh_count && i < model->material_count; i++)
+        if (!mt_check_drawn_material(model, &model->materials[i]))
+            return false;
     call->subject = model->path;
     return model->mesh_count ||
            MT_FAIL(call, UNSUPPORTED,
