@@ -3,6 +3,7 @@
  * (role.c). Last, the edges of the images are sampled, to see whether they tile (wrap.c). */
 #include "bake/analyse/analyse.h"
 
+#include "bake/analyse/normal_inputs.h"
 #include "bake/analyse/role.h"
 #include "bake/options.h"
 #include "base/memory.h"
@@ -109,9 +110,36 @@ static void analyse_in_place(mt_call *call, const mt_stack *stack, mt_analysis *
     analysis->role_reason = reason;
 }
 
+/* Surveys texels that have been changed to suit `role`, which therefore stands. */
+static void survey_again_as(mt_call *call, const mt_stack *stack, multum_role role,
+                            const char *reason, mt_analysis *analysis) {
+    multum_bake_options options = stack->request->options;
+    options.role = role;
+    survey_and_judge(call, stack, &options, analysis);
+    analysis->role_reason = reason;
+}
+
+/* Normal maps of different encodings may look like none when they are surveyed together. */
+static bool unify_normals(mt_call *call, mt_stack *stack, mt_analysis *analysis) {
+    if (stack->kind != MT_STACK_GATHERED)
+        return true;
+    const bool is_normal = analysis->options.role == MULTUM_ROLE_NORMAL;
+    if (!is_normal && (stack->request->options.role || !mt_each_input_is_normal(call, stack)))
+        return true;
+    bool changed = false;
+    if (!mt_unify_normal_inputs(call, stack, &analysis->options, &changed))
+        return false;
+    if (changed)
+        survey_again_as(call, stack, MULTUM_ROLE_NORMAL,
+                        is_normal ? analysis->role_reason : "each input is a normal map", analysis);
+    return true;
+}
+
 static bool analyse_and_convert(mt_call *call, mt_stack *stack, mt_analysis *analysis) {
     const multum_bake_options *options = &stack->request->options;
     survey_and_judge(call, stack, options, analysis);
+    if (!unify_normals(call, stack, analysis))
+        return false;
     bool converted = false;
     if (analysis->is_light && !mt_manage_color(call, stack, &converted))
         return false;

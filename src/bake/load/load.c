@@ -15,6 +15,7 @@
 #include "bake/load/normal_map.h"
 #include "bake/load/pack.h"
 #include "base/write_ahead.h"
+#include "texture/stack.h"
 
 /* A cube's faces are always stored top row first. */
 static void choose_row_order(mt_stack *stack) {
@@ -235,6 +236,30 @@ bool mt_manage_color(mt_call *call, mt_stack *stack, bool *converted) {
     for (int i = 0; starts && i < source_count(stack); i++)
         *converted |= stack->sources[i].converts_space;
     call->subject = subject;
+    return true;
+}
+
+mt_image mt_input_image(const mt_stack *stack, int index) {
+    int level = 0;
+    while (level + 1 < stack->layout.level_count && index >= stack->layout.starts[level + 1])
+        level++;
+    return mt_stacked(stack->levels[level].first, index - stack->layout.starts[level]);
+}
+
+/* Only a level of one source is ever left in the caller's memory. */
+bool mt_own_stack(mt_call *call, mt_stack *stack) {
+    stack->is_as_decoded = false;
+    for (int i = 0; i < stack->layout.level_count; i++) {
+        mt_stack_level *level = &stack->levels[i];
+        if (level->memory)
+            continue;
+        mt_image copy = level->first;
+        copy.format = mt_decoded_format(copy.format);
+        if (!mt_allocate_image(call, &copy) || !mt_copy_image(call, &level->first, &copy))
+            return false;
+        *level = (mt_stack_level){copy, copy.data};
+    }
+    stack->picture.image.format = stack->levels[0].first.format;
     return true;
 }
 

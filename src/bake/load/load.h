@@ -56,6 +56,12 @@ bool mt_manage_color(mt_call *call, mt_stack *stack, bool *converted);
  * ICC profile and its orientation. */
 bool mt_finish_loading(mt_call *call, mt_stack *stack);
 
+/* The part of a loaded stack that holds source `index`; of a pack, its one image. */
+mt_image mt_input_image(const mt_stack *stack, int index);
+
+/* For a step that changes a loaded stack's texels in place: copies those that are the caller's. */
+bool mt_own_stack(mt_call *call, mt_stack *stack);
+
 void mt_report_loading(const mt_stack *stack, multum_assembly_report *whole);
 
 /* Whether level 0 is in the call's memory, or will be once it is decoded. */
