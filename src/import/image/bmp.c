@@ -1,7 +1,8 @@
-/* BMP through stb_image, compiled here so that it has no other decoders and its result can become
- * level 0 without a copy. */
+/* BMP. True colour goes through stb_image, compiled here so that it has no other decoders and its
+ * result can become level 0 without a copy. Palettes are read by bmp_palette.c. */
+#include "import/image/bmp.h"
+
 #include "base/memory.h"
-#include "import/image/image.h"
 
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_STATIC
@@ -101,7 +102,56 @@ static bool read_image(mt_decoding *decoding, bmp_reader *reader) {
     return mt_ok(decoding->call);
 }
 
+/* A file header is followed by OS/2's header of 12 bytes, or by one that starts as Windows's. */
+static bool read_header(const mt_input *input, mt_bmp_header *header) {
+    enum { PIXEL_OFFSET_AT = 10, FILE_HEADER_SIZE = 14, FIELDS_AT = 18, OS2_HEADER_SIZE = 12 };
+    struct {
+        uint32_t pixel_offset, header_size;
+    } start;
+    struct {
+        uint16_t width, height, planes, bits;
+    } os2;
+    struct {
+        int32_t width, height;
+        uint16_t planes, bits;
+        uint32_t compression;
+    } windows;
+    if (!mt_read(input, PIXEL_OFFSET_AT, &start, sizeof start))
+        return false;
+    *header = (mt_bmp_header){.palette_offset = (uint64_t)FILE_HEADER_SIZE + start.header_size,
+                              .pixel_offset = start.pixel_offset};
+    if (start.header_size == OS2_HEADER_SIZE) {
+        if (!mt_read(input, FIELDS_AT, &os2, sizeof os2))
+            return false;
+        header->entry_size = 3;
+        header->width = os2.width;
+        header->height = os2.height;
+        header->bits = os2.bits;
+    } else if (start.header_size >= sizeof start.header_size + sizeof windows) {
+        if (!mt_read(input, FIELDS_AT, &windows, sizeof windows))
+            return false;
+        header->entry_size = 4;
+        header->width = windows.width;
+        header->height = windows.height;
+        header->bits = windows.bits;
+        header->compression = windows.compression;
+    }
+    return true;
+}
+
 void mt_decode_bmp(mt_decoding *decoding) {
+    mt_bmp_header header;
+    if (!read_header(decoding->input, &header))
+        return;
+    if (header.compression == MT_BMP_JPEG || header.compression == MT_BMP_PNG) {
+        (void)MT_FAIL(decoding->call, UNSUPPORTED,
+                      "this BMP wraps a JPEG or a PNG; save it uncompressed, or as a PNG");
+        return;
+    }
+    if (header.bits <= 8) {
+        mt_read_palette_bmp(decoding, &header);
+        return;
+    }
     bmp_reader reader = {.input = decoding->input,
                          .window = mt_allocate(decoding->call, WINDOW_SIZE)};
     if (reader.window)
