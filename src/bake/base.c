@@ -3,6 +3,7 @@
  * level 0, so the common bake holds nothing but its result. */
 #include "bake/base.h"
 
+#include "bake/load/premultiplied.h"
 #include "base/memory.h"
 #include "mip/resize.h"
 #include "mip/solid/panorama.h"
@@ -25,12 +26,7 @@ bool mt_arrange_texels(mt_call *call, const mt_plan *plan, const mt_image *from,
         const mt_channel green = {to, 1};
         return mt_move_channel(call, green, green, -1, plan->recoding.normal.is_signed ? 0 : 1);
     }
-    if (!plan->unpremultiply)
-        return true;
-    /* Image editors multiply the stored values, so those are what is divided. */
-    const mt_recoding divide = mt_plan_recoding(
-        (mt_recoding_request){.from = to->format, .to = to->format, .weighting = MT_WEIGHT_DIVIDE});
-    return mt_convert(call, to, to, &divide);
+    return !plan->unpremultiply || mt_divide_by_alpha(call, to);
 }
 
 static void replace_image(mt_call *call, mt_base *base, mt_image image) {

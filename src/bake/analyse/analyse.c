@@ -5,6 +5,7 @@
 
 #include "bake/analyse/normal_inputs.h"
 #include "bake/analyse/role.h"
+#include "bake/load/premultiplied.h"
 #include "bake/options.h"
 #include "base/memory.h"
 #include "texture/stack.h"
@@ -135,6 +136,51 @@ static bool unify_normals(mt_call *call, mt_stack *stack, mt_analysis *analysis)
     return true;
 }
 
+/* Whether an input must be divided by its alpha here. The plan divides only colour whose alpha
+ * stays in the fourth channel, and what is premultiplied by nature stays so. */
+static bool needs_early_division(const mt_picture *input, const mt_analysis *analysis) {
+    const multum_bake_options *options = &analysis->options;
+    if (!mt_has_alpha(input))
+        return false;
+    if (!analysis->is_light)
+        return options->alpha ? options->alpha == MULTUM_ALPHA_PREMULTIPLIED
+                              : input->multiplied_as_stored;
+    mt_swizzle swizzle;
+    mt_parse_swizzle(options->swizzle, &swizzle);
+    const bool loses_alpha = swizzle.from[3] != 3 || mt_channels_asked(options) < 3;
+    return loses_alpha && !options->alpha && input->premultiplied &&
+           analysis->picture.multiplied_as_stored;
+}
+
+static bool divide_inputs(mt_call *call, mt_stack *stack, mt_analysis *analysis) {
+    const bool is_packed = stack->kind == MT_STACK_PACKED;
+    const int count = is_packed ? 1 : (int)stack->request->assembly.input_count;
+    bool divided = false;
+    for (int i = 0; i < count; i++) {
+        if (!needs_early_division(is_packed ? &stack->picture : &stack->sources[i].header,
+                                  analysis))
+            continue;
+        if (!mt_own_stack(call, stack))
+            return false;
+        const mt_image image = mt_input_image(stack, i);
+        if (!mt_divide_by_alpha(call, &image))
+            return false;
+        divided = true;
+    }
+    if (!divided)
+        return true;
+    stack->picture.premultiplied = false;
+    analysis->picture.premultiplied = false;
+    if (analysis->is_light)
+        return true;
+    /* The true values may show what kind of numbers they are, but it is too late for colour. */
+    const mt_analysis before = *analysis;
+    survey_and_judge(call, stack, &stack->request->options, analysis);
+    if (analysis->is_light)
+        survey_again_as(call, stack, before.options.role, before.role_reason, analysis);
+    return true;
+}
+
 static bool analyse_and_convert(mt_call *call, mt_stack *stack, mt_analysis *analysis) {
     const multum_bake_options *options = &stack->request->options;
     survey_and_judge(call, stack, options, analysis);
@@ -146,7 +192,7 @@ static bool analyse_and_convert(mt_call *call, mt_stack *stack, mt_analysis *ana
     /* Converted colour may be another kind of picture, as PQ integers become floats. */
     if (converted)
         survey_and_judge(call, stack, options, analysis);
-    return mt_finish_loading(call, stack);
+    return mt_finish_loading(call, stack) && divide_inputs(call, stack, analysis);
 }
 
 /* A cube's faces meet each other and an atlas's regions meet their gutters, so neither tiles. */

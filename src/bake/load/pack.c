@@ -4,6 +4,7 @@
 
 #include "bake/analyse/survey.h"
 #include "bake/analyse/wrap.h"
+#include "bake/load/premultiplied.h"
 #include "bake/options.h"
 #include "base/memory.h"
 #include "base/parse.h"
@@ -162,6 +163,9 @@ static void read_channels(mt_call *call, void *argument, int index) {
             return;
     mt_picture picture;
     if (is_constant(source) || !mt_read_source(call, job->request, source, &picture))
+        return;
+    if (picture.multiplied_as_stored && !job->request->options.alpha &&
+        !mt_divide_by_alpha(call, &picture.image))
         return;
     for (int c = index; c < job->count; c++)
         if ((c == index || are_one_file(&job->sources[c], source)) &&
