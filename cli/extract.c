@@ -5,7 +5,9 @@ static const char usage[] =
     "Usage: multum extract FILE -o OUT.png|OUT.exr [options]\n"
     "\n"
     "Decodes one image of a texture file. A PNG gets the stored values, in 16 bits\n"
-    "where there are more than 8; an EXR gets linear light.\n";
+    "where there are more than 8, but float colour gets the sRGB curve. Only a KTX2\n"
+    "says whether floats are colour; in other files the name and texels decide, as\n"
+    "in a bake. An EXR gets linear light, and floats as they are stored.\n";
 
 static const char examples[] = "  multum extract photo.ktx2 --level 3 -o level3.png\n"
                                "  multum extract sky.ktx2 --face 2 -o up.exr\n";

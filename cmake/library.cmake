@@ -7,7 +7,7 @@ else()
   list(FILTER sources INCLUDE REGEX "^src/(base|texture|mip|codec|container|sample|render|bake)/|_absent")
   list(FILTER sources EXCLUDE REGEX "^src/container/(zstd|zlib)\\.c")
   list(FILTER sources EXCLUDE REGEX "^src/base/(disk|disk_output|folder)\\.c")
-  list(REMOVE_ITEM sources src/bake/files.c src/render/label.c)
+  list(REMOVE_ITEM sources src/bake/extract.c src/bake/files.c src/render/label.c)
   # What of import/ needs no library: the public calls that read and write, and what a picture needs.
   list(APPEND sources src/import/read.c src/import/write.c src/import/image/image.c
        src/import/image/orientation.c src/import/image/tags.c)

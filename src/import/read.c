@@ -193,10 +193,11 @@ static bool read_as_shown(const opened_file *file, multum_slice slice, multum_te
 }
 
 bool mt_read_as_shown(mt_call *call, const multum_source *source, multum_slice slice,
-                      multum_texture *texture) {
+                      multum_texture *texture, bool *states_transfer) {
     opened_file file;
     if (!open_file(call, source, &file))
         return false;
+    *states_transfer = file.contents.states_transfer;
     const bool done = read_as_shown(&file, slice, texture);
     mt_close_input(&file.input);
     return done;

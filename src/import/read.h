@@ -20,8 +20,9 @@ bool mt_read_layers(mt_call *call, const multum_source *source, bool keeps_sign,
 bool mt_read_slice(mt_call *call, const multum_source *source, multum_slice slice,
                    multum_texture *texture);
 
-/* The same, but what a multum_texture cannot describe is converted and not refused. */
+/* The same, but what a multum_texture cannot describe is converted and not refused.
+ * `states_transfer` says whether the file has a field that tells colour from other numbers. */
 bool mt_read_as_shown(mt_call *call, const multum_source *source, multum_slice slice,
-                      multum_texture *texture);
+                      multum_texture *texture, bool *states_transfer);
 
 #endif
