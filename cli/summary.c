@@ -150,7 +150,8 @@ void print_warnings(const char *input, const multum_bake_options *options, bool 
              "its header declares no alpha bits, but they vary and were kept; --swizzle rgb1 makes "
              "it opaque");
     if (report->source_notes & MULTUM_NOTE_MORE_IMAGES)
-        warn(input, "only the first of its pages or parts was read; save each as a file");
+        warn(input, "only the first of its pages or parts, or one of its layers, was read; save "
+                    "each as a file");
     if (report->alpha_empty)
         warn(input,
              "alpha is 0 everywhere, so the colour was kept as if alpha were data; --swizzle rgb1 "

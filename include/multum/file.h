@@ -29,7 +29,7 @@ typedef enum multum_note {
     MULTUM_NOTE_COLOR_CONVERTED = 2,
     /* A TGA declares no alpha, but the byte for it varies, and was kept as alpha. */
     MULTUM_NOTE_ALPHA_UNDECLARED = 4,
-    /* A TIFF has more pages, or an EXR more parts, and only the first was read. */
+    /* A TIFF has more pages, or an EXR more parts or RGB layers beside its Y. One was read. */
     MULTUM_NOTE_MORE_IMAGES = 8
 } multum_note;
 

@@ -90,10 +90,29 @@ test("a TIFF's extra sample is straight, associated or data", () => {
   assert.deepEqual(baked(tiff([55, 77], { 262: 0, 277: 2, 338: 2 })), [200, 200, 200, 77]);
 });
 
+test("associated alpha is divided out in every role, format and pack", () => {
+  const file = tiff([100, 50, 25, 128], { 277: 4, 338: 1 });
+  const straight = [199, 100, 50, 128];
+  for (const role of ["color", "data", "orm"]) assertNear(baked(file, "--role", role), straight);
+  assertNear(baked(file, "--role", "color", "--swizzle", "rgb1"), [199, 100, 50, 255]);
+  assertNear(baked(file, "--role", "data", "--format", "rg8"), [199, 100]);
+  assertNear(baked(file, "--role", "data", "--alpha", "straight"), [100, 50, 25, 128]);
+  assertNear(baked(`${file}:g`, `${file}:a`, "--pack"), [100, 128]);
+  const plain = h.png("plain.png", 8, [100, 50, 25, 128], { type: 6 });
+  assertNear(baked(plain, "--role", "data", "--alpha", "premultiplied"), straight);
+  const layers = t.bake(plain, file, "--array", "--role", "data").image;
+  assertNear([...layers.values], [100, 50, 25, 128, ...straight]);
+  const grey = tiff([100, 128], { 262: 1, 277: 2, 338: 1 });
+  assertNear(baked(grey, "--role", "data", "--format", "rg8"), [199, 128]);
+  fs.renameSync(tiff([64, 64, 128, 128], { 277: 4, 338: 1 }), "rock_normal.tif");
+  assertNear(baked("rock_normal.tif"), [128, 128, 255, 128], 1);
+});
+
 test("a TIFF that we cannot read, or that claims too much, is refused by name", () => {
   for (const [tags, name] of [
     [{ 262: 8 }, /Lab colour/],
-    [{ 339: 2 }, /signed integer/],
+    [{ 339: 2 }, /signed integer.*unsigned integers or floats/],
+    [{ 254: 1 }, /thumbnail.*full-size image/],
     [{ 262: 6, 530: 1 }, /YCbCr/],
     [{ 259: 12345 }, /compression/],
     [{ 256: 40000 }, /over the limit/],

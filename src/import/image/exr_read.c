@@ -98,12 +98,35 @@ static selection select_in_layer(const exr_attr_chlist_t *list, layer in) {
     return chosen;
 }
 
+/* Layers are not searched in a file with more, as the work grows with the square. */
+enum { MAX_CHANNELS = 1024 };
+
+/* An unnamed Y without alpha gives way to the only layer that has RGB. If it is kept although there
+ * are such layers, the picture gets a note. */
+static void prefer_rgb_to_y(const exr_attr_chlist_t *list, selection *chosen, mt_picture *picture) {
+    selection rgb = {0};
+    int count = 0;
+    for (int i = 0; i < list->num_channels && list->num_channels <= MAX_CHANNELS; i++) {
+        const selection own = select_in_layer(list, layer_of(list->entries[i].name.str));
+        if (own.set && own.set->is_color && own.channels[0] == i && own.channels[1] >= 0) {
+            rgb = own;
+            count++;
+        }
+    }
+    if (count == 1 && chosen->channels[3] < 0)
+        *chosen = rgb;
+    else if (count)
+        picture->notes |= MULTUM_NOTE_MORE_IMAGES;
+}
+
 /* The picture is in the unnamed layer, or else in the only layer that holds one, where colour
  * comes before vectors; or it is the only channel. */
 static bool select_channels(const exr_reader *reader, const exr_attr_chlist_t *list,
                             selection *chosen) {
-    enum { MAX_CHANNELS = 1024 };
     *chosen = select_in_layer(list, (layer){.name = ""});
+    const bool is_luminance = chosen->set && !chosen->set->names[1];
+    if (is_luminance)
+        prefer_rgb_to_y(list, chosen, &reader->decoding->picture);
     if (chosen->set)
         return true;
     if (list->num_channels == 1) {

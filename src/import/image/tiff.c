@@ -119,8 +119,8 @@ static void find_alpha(tiff_reader *reader) {
     }
 }
 
-/* The name of what the file has and we cannot read, or NULL. */
-static const char *find_unsupported(const tiff_reader *reader) {
+/* The name of a kind of colour that the file has and we cannot read, or NULL. */
+static const char *find_unsupported_color(const tiff_reader *reader) {
     switch (reader->photometric) {
     case PHOTOMETRIC_MINISBLACK:
     case PHOTOMETRIC_RGB: break;
@@ -146,21 +146,34 @@ static const char *find_unsupported(const tiff_reader *reader) {
     case PHOTOMETRIC_LOGLUV: return "LogLuv colour";
     default: return "a mask, camera raw data or an unknown photometric interpretation";
     }
+    return NULL;
+}
+
+static bool refuse(const tiff_reader *reader, const char *cause, const char *fix) {
+    return MT_FAIL(reader->decoding->call, UNSUPPORTED, "this TIFF has %s; %s", cause, fix);
+}
+
+static bool check_supported(const tiff_reader *reader) {
+    const int bits = reader->bits;
+    const char *color = find_unsupported_color(reader);
+    if (color)
+        return refuse(reader, color, "save it as RGB or grey, with LZW or no compression");
     if (long_field(reader, TIFFTAG_SUBFILETYPE, 0) & FILETYPE_REDUCEDIMAGE)
-        return "a thumbnail as its first image";
+        return refuse(reader, "a thumbnail as its first image",
+                      "save the full-size image as a file of its own");
     if (long_field(reader, TIFFTAG_IMAGEDEPTH, 1) > 1)
-        return "an ImageDepth";
+        return refuse(reader, "an ImageDepth", "save each slice as a file, and use --volume");
     if (!TIFFIsCODECConfigured(reader->compression))
-        return "a compression that this libtiff lacks";
+        return refuse(reader, "a compression that this libtiff lacks",
+                      "save it with LZW or no compression");
     if (is_float(reader))
-        return reader->bits == 16 || reader->bits == 32 || reader->bits == 64
-                   ? NULL
-                   : "24-bit or other odd floats";
+        return bits == 16 || bits == 32 || bits == 64 ||
+               refuse(reader, "24-bit or other odd floats", "save it with floats of 16 or 32 bits");
     if (reader->sample_format != SAMPLEFORMAT_UINT && reader->sample_format != SAMPLEFORMAT_VOID)
-        return "signed integer or complex samples";
-    return (reader->bits >= 1 && reader->bits <= 16) || reader->bits == 32
-               ? NULL
-               : "integers of an odd size";
+        return refuse(reader, "signed integer or complex samples",
+                      "save it with unsigned integers or floats");
+    return (bits >= 1 && bits <= 16) || bits == 32 ||
+           refuse(reader, "integers of an odd size", "save it with 8, 16 or 32 bits a sample");
 }
 
 static bool read_layout(tiff_reader *reader) {
@@ -191,11 +204,8 @@ static bool read_layout(tiff_reader *reader) {
         reader->colors = 4;
     find_alpha(reader);
     picture->opaque = !picture->grey && reader->alpha_sample < 0;
-    const char *unsupported = find_unsupported(reader);
-    if (unsupported)
-        return MT_FAIL(reader->decoding->call, UNSUPPORTED,
-                       "this TIFF has %s; save it as RGB or grey, with LZW or no compression",
-                       unsupported);
+    if (!check_supported(reader))
+        return false;
     return (reader->samples >= reader->colors && reader->chunk_width && reader->chunk_height) ||
            fail(reader);
 }
