@@ -17,8 +17,21 @@ bool mt_can_bake_to(multum_format format) {
     return mt_format_of(format)->family == MT_FAMILY_PLAIN || mt_has_encoder(format);
 }
 
-static bool check_values(mt_call *call, const multum_bake_options *options) {
-    MT_FOR_EACH_OPTION (option, MT_ALL_OPTIONS) {
+/* Zero is each option's default, and needs no check. That spares a small bake most of the table. */
+static mt_option_set find_touched(const multum_bake_options *options) {
+    static const multum_bake_options zeroed;
+    mt_option_set touched = 0;
+    for (int i = 0; i < mt_option_count; i++) {
+        const mt_option *option = &mt_options[i];
+        const char *field = (const char *)options + option->offset;
+        if (option->set_flag || memcmp(field, &zeroed, option->size) != 0)
+            touched |= (mt_option_set)1 << i;
+    }
+    return touched;
+}
+
+static bool check_values(mt_call *call, const multum_bake_options *options, mt_option_set set) {
+    MT_FOR_EACH_OPTION (option, set) {
         char flag[FLAG_SIZE] = "--", problem[MULTUM_ERROR_SIZE];
         strncat(flag, option->name, sizeof flag - sizeof "--");
         if (!mt_check_option_value((mt_parser){flag, problem}, option, options))
@@ -33,8 +46,8 @@ static bool check_rule(mt_call *call, mt_option_rule rule, const multum_bake_opt
     return true;
 }
 
-static bool check_rules(mt_call *call, const multum_bake_options *options) {
-    MT_FOR_EACH_OPTION (option, MT_ALL_OPTIONS) {
+static bool check_rules(mt_call *call, const multum_bake_options *options, mt_option_set set) {
+    MT_FOR_EACH_OPTION (option, set) {
         if (!mt_option_is_set(option, options))
             continue;
         if (!check_rule(call, option->needs, options))
@@ -48,12 +61,13 @@ static bool check_rules(mt_call *call, const multum_bake_options *options) {
 bool mt_check_bake_options(mt_call *call, const multum_bake_options *options) {
     if (!options)
         return true;
-    if (!check_values(call, options))
+    const mt_option_set touched = find_touched(options);
+    if (!check_values(call, options, touched))
         return false;
     multum_bake_options suited = *options;
     if (suited.role)
         mt_drop_unsuited(&suited);
-    return check_rules(call, &suited) && mt_check_atlas(call, &options->atlas);
+    return check_rules(call, &suited, touched) && mt_check_atlas(call, &options->atlas);
 }
 
 static bool set_option(mt_call *call, multum_bake_options *options, const char *name,
