@@ -11,12 +11,14 @@
  *            covers any part.
  *   gutter   all the texels of a level that no region has. It has no width of its own.
  *   shared   a texel of a smaller level that several regions have. It gets their mean, by area.
- *   apart    a level with no shared texel. Nothing bleeds down to the "last level apart".
+ *   apart    a level with no shared texel. Down to the last such level no texel mixes regions,
+ *            though a bilinear lookup at a region's edge may still reach its neighbour.
  *   fringe   gutter texels that a UV island touches. Level 0 keeps them if they were painted.
  *   piece    a part of a region, at most MT_PIECE_SIDE texels a side: the unit of work.
  *   window   a box of a level as one region sees it: its own texels, padded outwards.
  *   patch    the window from which one piece of the next level is filtered.
  *   pass     a step that needs the whole pyramid, such as widening roughness or keeping coverage.
+ *   role     what the texels mean, such as colour or normals. It decides which passes run.
  *   findings the MT_SAW_ bits (texture/coding.h) that say what kinds of texel a filter met.
  *
  * Stages. The first two are mt_load_atlas, and the rest mt_build_atlas_levels. Files with no folder
@@ -44,8 +46,8 @@
  *     option also belongs in mt_check_atlas, below, and in mt_atlas_is_given.
  *   - A wider gutter. The fill has no limit, so only more space in the source's layout keeps
  *     regions apart for longer. To keep some of the source's texels around each region, grow its
- *     shapes in stage 1, before merge.c. To change what is written between regions, see
- *     fill_gutters, below, and gutter.c.
+ *     shapes in stage 1, before merge.c. To change what is written between regions, add a step
+ *     after stage 6: dilation, the passes and remap.c all rely on gutter.c's nearest texels.
  *   - Another role's pass goes in mt_refine_channels and mt_refines_channels (bake/mips/). Stage 6
  *     then runs it region by region, provided that it keeps to MT_PASS_REACH (remap.h).
  *   - Another filter needs no change here, up to a radius of MT_MAX_RADIUS. */
@@ -117,6 +119,7 @@ static bool filter_regions(void *user, const mt_chain *chain, unsigned *findings
         return true;
     }
     chains->chain = *chain;
+    /* The space between patches is not opaque, and must not stop a chain that assumes so. */
     chains->chain.ignores_alpha = true;
     const bool assumes_opaque = chain->recoding.load.planes < chain->recoding.load.channels;
     if (assumes_opaque) {

@@ -5,6 +5,7 @@
  *
  * Odd sides. Halving a side of 2n + 1 texels needs different weights at each position. So such a
  * side is first resampled to 2n cells, each a little wider than a texel, as mip/filter.c does.
+ * These are not the cells of a grid of sprites.
  *
  * Partly covered texels. A texel's area is the fraction of it that the region covers, from 0 to 1.
  * Where a 2x2 block of the core is partly covered, its values are adjusted so that their plain mean

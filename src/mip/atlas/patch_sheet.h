@@ -1,7 +1,8 @@
 /* Downsamples many pieces at once. Their patches (patch.h) are laid side by side on a sheet, a
- * scratch image that fits the cache. The ordinary chain halves the sheet once, and each piece is
- * cut out of the result. So every filter and format works for an atlas with no code of its own,
- * and since a patch is as wide as the filter's reach, no output texel sees two regions. */
+ * scratch image that fits the cache, and no sprite sheet. The ordinary chain halves the sheet once,
+ * and each piece is cut out of the result. So every filter and format works for an atlas with no
+ * code of its own, and since a patch is as wide as the filter's reach, no output texel sees two
+ * regions. */
 #ifndef MT_MIP_ATLAS_PATCH_SHEET_H
 #define MT_MIP_ATLAS_PATCH_SHEET_H
 

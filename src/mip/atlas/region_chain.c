@@ -24,7 +24,7 @@ enum {
 
 typedef struct level_state {
     mt_patch_plan plan;      /* for patches from the level before */
-    mt_region_texels texels; /* of the current batch if above BATCH_DEPTH, else of every region */
+    mt_region_texels texels; /* the current batch's on levels before BATCH_DEPTH; then all */
     mt_means shared_means;
 } level_state;
 
@@ -125,26 +125,18 @@ static bool start_level(chain_job *job, int level) {
     return !shared->words || mt_start_texel_means(call, shared, floats, &state->shared_means);
 }
 
-/* Makes the translucent regions' pieces and then the opaque ones', each with their own chain. The
- * progress callback is muted, since every call would report a stage of its own from 0 to 1. */
+/* Makes the translucent regions' pieces and then the opaque ones', each with their own chain. Each
+ * call of the filter would report a stage of its own, so they run as one trial. */
 static bool downsample_quietly(chain_job *job, mt_piece_request request) {
     mt_call *call = job->call;
-    const multum_context *context = call->context;
-    const size_t work_total = call->work_total;
-    const size_t work_done = call->work_done;
-    multum_context quiet = *context;
-    quiet.progress = (multum_progress){0};
-    call->context = &quiet;
+    mt_begin_trial(call);
     for (int opaque = 0; opaque < 2; opaque++) {
         request.opaque = opaque;
         request.chain = opaque ? &job->chains->opaque_chain : &job->chains->chain;
         if (request.chain->filter)
             mt_downsample_pieces(call, job->sheets, &request, &job->findings);
     }
-    call->context = context;
-    call->work_total = work_total;
-    call->work_done = work_done;
-    return mt_ok(call);
+    return mt_end_trial(call, 0);
 }
 
 /* Adds a batch's new texels to each of the means that wants them. */
