@@ -65,7 +65,8 @@ static void run_case(const bench_case *c, const stb *peer, multum_context *conte
     must(multum_bake(context, &image, &options, &texture, NULL), context);
     must(multum_bake(context, &image, &options, &copy, NULL), context);
     multum_texture_free(&painted);
-    image.texels = texture.levels[0].data, image.format = c->format;
+    image.texels = texture.levels[0].data;
+    image.format = c->format;
 
     const double texels = (double)c->width * c->height;
     const int repeats = 1 + (int)(2e6 / texels);

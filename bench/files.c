@@ -23,7 +23,9 @@ static void run(contender *c, int round) {
     c->failed = c->failed || !run_program(c->words, "/dev/null", &usage);
     c->times[round] = seconds() - start;
     c->peak_mib = (double)usage.ru_maxrss / 1024;
-    unlink("out.ktx2"), unlink("out.tif"), unlink("out.astc");
+    unlink("out.ktx2");
+    unlink("out.tif");
+    unlink("out.astc");
 }
 
 /* The first contender is ours. */

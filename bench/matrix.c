@@ -142,7 +142,8 @@ static double time_api(multum_context *context, const bench_case *c, const char 
         multum_texture_free(&baked);
         times[round] = processor_seconds() - start;
     }
-    multum_texture_free(&source), multum_texture_free(&normals);
+    multum_texture_free(&source);
+    multum_texture_free(&normals);
     return median(times, (size_t)rounds_for(size));
 }
 
@@ -159,7 +160,8 @@ static double time_api_apart(multum_context *context, const bench_case *c, const
     close(ends[1]);
     if (read(ends[0], &time, sizeof time) != sizeof time)
         exit(1);
-    close(ends[0]), wait(NULL);
+    close(ends[0]);
+    wait(NULL);
     return time;
 }
 

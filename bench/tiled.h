@@ -16,7 +16,7 @@ static inline multum_texture load_tiled(multum_context *context, const char *fil
         printf("skipped: %s\n", context->error);
         exit(0);
     }
-    shape.width = shape.width ? shape.width : source.width,
+    shape.width = shape.width ? shape.width : source.width;
     shape.height = shape.height ? shape.height : source.height;
     must(multum_texture_allocate(context, &shape), context);
     /* A small cut is from the middle, since a corner is often empty. */

@@ -130,24 +130,33 @@ static multum_bake_options random_job(multum_format *format, const multum_textur
     *format = MULTUM_FORMAT_R8 + random_below(PLAIN_FORMATS);
     switch (random_below(7)) {
     case 0: options.role = MULTUM_ROLE_DATA; break;
-    case 1: options.role = MULTUM_ROLE_HDR, *format = MULTUM_FORMAT_RGBA16F; break;
+    case 1:
+        options.role = MULTUM_ROLE_HDR;
+        *format = MULTUM_FORMAT_RGBA16F;
+        break;
     case 2:
         /* Whether floats are signed is judged from the whole image. */
-        options.role = MULTUM_ROLE_NORMAL,
+        options.role = MULTUM_ROLE_NORMAL;
         *format = MULTUM_FORMAT_RG8 + 3 * random_below(2) + random_below(2);
         options.filter = random_below(2) ? options.filter : MULTUM_FILTER_AUTO;
         break;
     case 3:
-        options.role = MULTUM_ROLE_DATA, *format = four_channels;
-        options.channels[0] = MULTUM_MEANING_MIN, options.channels[1] = MULTUM_MEANING_MAX;
-        options.channels[2] = MULTUM_MEANING_NEAREST, options.channels[3] = MULTUM_MEANING_SRGB;
+        options.role = MULTUM_ROLE_DATA;
+        *format = four_channels;
+        options.channels[0] = MULTUM_MEANING_MIN;
+        options.channels[1] = MULTUM_MEANING_MAX;
+        options.channels[2] = MULTUM_MEANING_NEAREST;
+        options.channels[3] = MULTUM_MEANING_SRGB;
         break;
     case 4:
-        options.role = MULTUM_ROLE_ORM, *format = four_channels;
-        options.normal.image = image_of(normals), options.widening = random_below(2);
+        options.role = MULTUM_ROLE_ORM;
+        *format = four_channels;
+        options.normal.image = image_of(normals);
+        options.widening = random_below(2);
         break;
     default:
-        options.role = MULTUM_ROLE_COLOR, *format = four_channels;
+        options.role = MULTUM_ROLE_COLOR;
+        *format = four_channels;
         options.premultiply = !random_below(4);
         options.format = four_channels;
         break;
@@ -179,7 +188,7 @@ TEST(a_region_does_not_depend_on_any_other_texel) {
         multum_format format;
         multum_bake_options options = random_job(&format, &t[0]);
         options.atlas = atlas_of(&l);
-        t[2] = noise(format, l.width, l.height, true),
+        t[2] = noise(format, l.width, l.height, true);
         t[3] = noise(format, l.width, l.height, true);
         if (round % 4 > 1)
             make_opaque(&t[2], round % 4 > 2 ? (multum_rectangle){0, 0, l.width, l.height} : own);
@@ -215,7 +224,8 @@ TEST(the_last_level_apart_is_the_one_before_two_regions_share_a_texel) {
         assert_int_equal(report.last_level_apart, last);
         assert_int_equal(report.regions, l.count);
 
-        options.atlas.stop_when_mixed = true, options.max_size = 1 + random_below(l.width * 2);
+        options.atlas.stop_when_mixed = true;
+        options.max_size = 1 + random_below(l.width * 2);
         t[2] = bake_atlas(&t[0], options, &report);
         while (t[1].levels[first].width > options.max_size ||
                t[1].levels[first].height > options.max_size)
@@ -335,7 +345,8 @@ TEST(a_box_gives_each_texel_the_mean_of_the_regions_under_it) {
                 for (uint32_t i = 0; i < r->width * r->height; i++) {
                     const uint32_t x = r->x + i % r->width, y = r->y + i / r->width;
                     double *sum = sums[(y >> level) * side + (x >> level)];
-                    sum[0] += sample_at(&t[0], 0, x, y, 0), sum[1]++;
+                    sum[0] += sample_at(&t[0], 0, x, y, 0);
+                    sum[1]++;
                 }
             }
             for (uint32_t i = 0; i < side * side; i++)
@@ -430,7 +441,8 @@ TEST(gutters_take_the_nearest_region_with_its_alpha) {
                     const double distance =
                         hypot(axis_distance(x, r.x, r.width, width, options.wrap_u),
                               axis_distance(y, r.y, r.height, height, options.wrap_v));
-                    nearest = fmin(nearest, distance), taken = i == found ? distance : taken;
+                    nearest = fmin(nearest, distance);
+                    taken = i == found ? distance : taken;
                 }
                 assert_true(taken <= nearest * (nearest < 2 ? 1 : 1.42));
             }
@@ -466,7 +478,8 @@ TEST(regions_follow_the_picture_when_it_is_flipped) {
     multum_texture *t = TEXTURES(noise(MULTUM_FORMAT_R8, l.width, l.height, false));
     t[1] = bake_texture(&t[0], options);
     options.flip = true;
-    t[2] = bake_texture(&t[0], options), t[3] = bake_texture(&t[0], options);
+    t[2] = bake_texture(&t[0], options);
+    t[3] = bake_texture(&t[0], options);
     for (uint32_t level = 0; level < 3; level++) {
         for (size_t i = 0; i < l.count; i++) {
             const multum_rectangle r = on_level(l.rectangles[i], &t[1], level);
@@ -565,13 +578,15 @@ TEST(an_island_does_not_depend_on_any_other_texel) {
         multum_format format;
         multum_bake_options options = random_job(&format, &t[0]);
         options.atlas.file.path = m.path;
-        t[1] = noise(format, width, height, true), t[2] = noise(format, width, height, true);
+        t[1] = noise(format, width, height, true);
+        t[2] = noise(format, width, height, true);
         for (uint32_t y = 0; y < height; y++)
             for (uint32_t x = 0; x < width; x++)
                 if (depth_in(islands, x + 0.5, y + 0.5) > -1)
                     copy_rectangle(&t[1], (multum_rectangle){x, y, 1, 1}, &t[2], x, y);
         multum_bake_report report;
-        t[3] = bake_atlas(&t[1], options, &report), t[4] = bake_atlas(&t[2], options, NULL);
+        t[3] = bake_atlas(&t[1], options, &report);
+        t[4] = bake_atlas(&t[2], options, NULL);
         assert_int_equal(report.regions, 2);
         assert_true(report.last_level_apart >= (int)round % 2);
         for (uint32_t level = 0; (int)level <= report.last_level_apart; level++)

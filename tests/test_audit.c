@@ -44,7 +44,9 @@ static void static_noise(int x, int y, uint8_t *texel) {
 static void discs(int x, int y, uint8_t *texel) {
     const double alpha = fmin(fmax((11 - hypot(x % 32 - 15.5, y % 32 - 14.5)) / 3, 0), 1);
     texel[3] = (uint8_t)(255 * alpha);
-    texel[0] = texel[3] ? 240 : 0, texel[1] = texel[3] ? (uint8_t)(60 + y / 2) : 255, texel[2] = 30;
+    texel[0] = texel[3] ? 240 : 0;
+    texel[1] = texel[3] ? (uint8_t)(60 + y / 2) : 255;
+    texel[2] = 30;
 }
 
 static void fence(int x, int y, uint8_t *texel) {
@@ -76,7 +78,9 @@ static void tiles(int x, int y, uint8_t *texel) {
 }
 
 static void ramp(int x, int y, uint8_t *texel) {
-    texel[0] = (uint8_t)(2 * x), texel[1] = (uint8_t)(2 * y), texel[2] = 90;
+    texel[0] = (uint8_t)(2 * x);
+    texel[1] = (uint8_t)(2 * y);
+    texel[2] = 90;
 }
 
 static multum_texture baked_with(multum_bake_options options) {
@@ -338,9 +342,11 @@ TEST(figures_do_not_depend_on_the_processor_or_threads) {
     const multum_bake_options meant = {ROLE(CUTOUT)};
     multum_texture texture = baked_carelessly(true);
     const multum_audit_report first = audit(&texture, meant);
-    context.cpu = MULTUM_CPU_BASELINE, context.threads = 1;
+    context.cpu = MULTUM_CPU_BASELINE;
+    context.threads = 1;
     const multum_audit_report second = audit(&texture, meant);
-    context.cpu = MULTUM_CPU_BEST, context.threads = 0;
+    context.cpu = MULTUM_CPU_BEST;
+    context.threads = 0;
     assert_memory_equal(first.levels, second.levels, sizeof first.levels);
     multum_texture_free(&texture);
 }
@@ -360,7 +366,8 @@ TEST(small_and_odd_textures_of_every_format_are_clean) {
         if (report.finding_count)
             fail_msg("case %d: %s", i, report.findings[0].seen);
         assert_true(isfinite(report.drawn));
-        multum_texture_free(&image), multum_texture_free(&texture);
+        multum_texture_free(&image);
+        multum_texture_free(&texture);
     }
 }
 
@@ -378,7 +385,8 @@ TEST(a_box_filtered_level_differs_only_by_rounding) {
         assert_done(multum_audit_texture(&context, &(multum_input){image_of(&image)}, &texture,
                                          &(multum_audit_options){{ROLE(DATA)}}, &report));
         assert_near(report.levels[0].figures[MULTUM_FIGURE_COMPRESSION], sqrt(1.0 / 12), 0.05);
-        multum_texture_free(&image), multum_texture_free(&texture);
+        multum_texture_free(&image);
+        multum_texture_free(&texture);
     }
 }
 
@@ -403,7 +411,8 @@ TEST(figures_do_not_depend_on_how_rows_and_channels_lie) {
     assert_done(
         multum_audit_texture(&context, &input, &other, &(multum_audit_options){meant}, &report));
     assert_memory_equal(plain.levels, report.levels, sizeof plain.levels);
-    multum_texture_free(&texture), multum_texture_free(&other);
+    multum_texture_free(&texture);
+    multum_texture_free(&other);
 }
 
 TEST(an_audit_holds_under_three_bytes_a_texel_of_its_own) {
@@ -420,7 +429,8 @@ TEST(an_audit_holds_under_three_bytes_a_texel_of_its_own) {
         assert_done(multum_audit_texture(&own, &(multum_input){image_of(&image)}, &texture,
                                          &options, &report));
         peaks[i] = memory.peak;
-        multum_texture_free(&image), multum_texture_free(&texture);
+        multum_texture_free(&image);
+        multum_texture_free(&texture);
     }
     assert_in_range(peaks[1] - peaks[0], 1, 3 * 256 * 128);
 }
@@ -443,7 +453,9 @@ TEST(a_large_level_of_blocks_has_the_figures_of_its_texels) {
     assert_noted(reports[0], "rows");
     assert_memory_equal(reports[0].levels[0].figures, reports[1].levels[0].figures,
                         sizeof reports[0].levels[0].figures);
-    multum_texture_free(&image), multum_texture_free(&blocks), multum_texture_free(&decoded);
+    multum_texture_free(&image);
+    multum_texture_free(&blocks);
+    multum_texture_free(&decoded);
 }
 
 TEST(each_allocation_may_fail) {
@@ -464,7 +476,8 @@ TEST(each_allocation_may_fail) {
     assert_true(calls > 10);
     assert_refused(multum_audit_texture(&context, NULL, &texture, NULL, &report),
                    MULTUM_ERROR_ARGUMENT, "a source");
-    multum_texture_free(&image), multum_texture_free(&texture);
+    multum_texture_free(&image);
+    multum_texture_free(&texture);
 }
 
 RUN_TESTS(T(filtering_srgb_values_darkens), T(data_filtered_as_light_drifts),

@@ -19,7 +19,8 @@ __attribute__((visibility("default"))) FILE *fopen(const char *path, const char 
 
 static multum_status allocate_128_mib(const file *given, size_t memory_limit) {
     multum_texture texture = {MULTUM_FORMAT_RGBA8, 8192, 4096, .level_count = 1};
-    files = given, context.memory_limit = memory_limit;
+    files = given;
+    context.memory_limit = memory_limit;
     const multum_status status = multum_texture_allocate(&context, &texture);
     multum_texture_free(&texture);
     return status;

@@ -132,7 +132,8 @@ TEST(pitch_and_flip_pick_the_same_rows) {
     assert_same_texture(&plain, &other);
     multum_texture_free(&other);
 
-    image.texels = upside_down + 1 + (size_t)(HEIGHT - 1) * PITCH, image.pitch = -PITCH;
+    image.texels = upside_down + 1 + (size_t)(HEIGHT - 1) * PITCH;
+    image.pitch = -PITCH;
     assert_done(multum_bake(&context, &image, NULL, &other, NULL));
     assert_same_texture(&plain, &other);
     multum_texture_free(&other);

@@ -58,7 +58,8 @@ static multum_status stream(multum_context *c) {
 }
 
 static int check_whole(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)place;
+    (void)status;
+    (void)place;
     multum_texture texture = {0};
     assert_null(strstr(path, ".tmp"));
     if (kind == FTW_F && strstr(path, ".ktx2"))
@@ -112,7 +113,8 @@ TEST(any_allocation_may_fail) {
 }
 
 static bool count_down(void *user, const char *stage, float fraction) {
-    (void)stage, (void)fraction;
+    (void)stage;
+    (void)fraction;
     return (*(int *)user)-- != 0;
 }
 
@@ -150,7 +152,9 @@ static int set_up(void **state) {
     save("in/m.gltf",
          "{\"asset\":{\"version\":\"2.0\"},\"images\":[{\"uri\":\"a_normal.png\"}],\"textures\":[{"
          "\"source\":0}],\"materials\":[{\"normalTexture\":{\"index\":0}}]}");
-    multum_texture_free(&baked), multum_texture_free(&grey), multum_texture_free(&flat);
+    multum_texture_free(&baked);
+    multum_texture_free(&grey);
+    multum_texture_free(&flat);
     return 0;
 }
 

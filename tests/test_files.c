@@ -283,7 +283,8 @@ static bool watch(void *user, const char *stage, float fraction) {
         snprintf(w->stages + strlen(w->stages), sizeof w->stages - strlen(w->stages), "%s ", stage);
     else
         assert_true((fraction >= w->fraction || fraction == 0) && fraction <= 1);
-    w->stage = stage, w->fraction = fraction;
+    w->stage = stage;
+    w->fraction = fraction;
     return w->reports_until_cancel-- != 0;
 }
 

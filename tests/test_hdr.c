@@ -49,7 +49,9 @@ TEST(a_sun_has_no_dark_ring_and_keeps_its_energy) {
 
 TEST(nan_and_infinity_are_contained_and_counted) {
     fill_sky();
-    sky[2][2][0] = NAN, sky[2][3][1] = INFINITY, sky[3][WIDTH - 1][2] = -INFINITY;
+    sky[2][2][0] = NAN;
+    sky[2][3][1] = INFINITY;
+    sky[3][WIDTH - 1][2] = -INFINITY;
     for (uint32_t i = 0; i < 4; i++) {
         multum_bake_report report;
         multum_texture t = bake_sky(

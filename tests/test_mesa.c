@@ -64,7 +64,8 @@ static void explicit_lods_agree_in_every_filter_and_wrap(void **state) {
             {.mag = MULTUM_TEXEL_NEAREST}};
         for (size_t i = 0; i < 4 * COUNT(filters); i++) {
             multum_sampler sampler = filters[i / 4];
-            sampler.wrap[0] = i % 4, sampler.wrap[1] = (i + (size_t)kind) % 4;
+            sampler.wrap[0] = i % 4;
+            sampler.wrap[1] = (i + (size_t)kind) % 4;
             memcpy(sampler.border, (float[]){0.2F, 0.4F, 0.6F, 0.8F}, sizeof sampler.border);
             mesa_bind(0, name, &sampler);
             static const float lods[] = {-1, 0, 0.3F, 1, 1.7F, 3.4F, 9};

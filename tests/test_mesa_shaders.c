@@ -40,7 +40,8 @@ static void assert_channel_agrees(int channel, int tolerance, int spread) {
     for (int i = 0; i < PIXELS; i++) {
         const int value = ours[i][channel];
         assert_near(theirs[i][channel], value, tolerance);
-        low = value < low ? value : low, high = value > high ? value : high;
+        low = value < low ? value : low;
+        high = value > high ? value : high;
     }
     assert_in_range(high - low, spread, 255);
 }
@@ -56,12 +57,15 @@ static void shade_with_lod(void *user, const multum_fragments *f) {
         multum_lookup lookup = {.has_derivatives = true};
         for (int c = 0; c < 2; c++) {
             const float *v = f->varyings[c];
-            lookup.at[c] = v[i], lookup.ddx[c] = v[i | 1] - v[i & ~(size_t)1];
+            lookup.at[c] = v[i];
+            lookup.ddx[c] = v[i | 1] - v[i & ~(size_t)1];
             lookup.ddy[c] = v[i | 2] - v[i & ~(size_t)2];
         }
-        if (shape->faces > 1 || shape->depth > 1)
-            lookup.at[2] = 6 - lookup.at[0] / 2, lookup.ddx[2] = -lookup.ddx[0] / 2,
+        if (shape->faces > 1 || shape->depth > 1) {
+            lookup.at[2] = 6 - lookup.at[0] / 2;
+            lookup.ddx[2] = -lookup.ddx[0] / 2;
             lookup.ddy[2] = -lookup.ddy[0] / 2;
+        }
         for (int c = 0; c < 4; c++)
             f->rgba[c][i] = (multum_query(map->texture, &map->sampler, &lookup).lod + 3) * 20 / 255;
     }
@@ -162,8 +166,10 @@ static void draw_level(const char *file, const char *body, const multum_texture 
                        .max_lod = level + 0.1F}};
     float vertices[4][6];
     const multum_draw draw = ramp_draw(vertices, 1, 1, 0, &map);
-    for (int i = 0; i < 4; i++)
-        vertices[i][4] = i % 2 ? 1.001F : 0.001F, vertices[i][5] = i / 2 ? 1.001F : 0.001F;
+    for (int i = 0; i < 4; i++) {
+        vertices[i][4] = i % 2 ? 1.001F : 0.001F;
+        vertices[i][5] = i / 2 ? 1.001F : 0.001F;
+    }
     draw_ourselves(&draw);
     mesa_bind(0, mesa_texture(baked), &map.sampler);
     draw_with_mesa(file, body, &draw, (float[4]){level}, false);

@@ -24,8 +24,10 @@ TEST(the_middle_of_an_edge_from_w_1_to_4_is_at_0_2) {
 /* Each time that it is drawn, a pixel keeps half of what it had. */
 static void shade_half_black(void *user, const multum_fragments *f) {
     (void)user;
-    for (size_t i = 0; i < f->count; i++)
-        f->rgba[0][i] = f->rgba[1][i] = f->rgba[2][i] = 0, f->rgba[3][i] = 0.5F;
+    for (size_t i = 0; i < f->count; i++) {
+        f->rgba[0][i] = f->rgba[1][i] = f->rgba[2][i] = 0;
+        f->rgba[3][i] = 0.5F;
+    }
 }
 
 enum { CELLS = 8, CORNERS = (CELLS + 1) * (CELLS + 1) };
@@ -43,7 +45,8 @@ static void make_grid(float vertices[CORNERS][4], uint32_t indices[CELLS * CELLS
                                      : cell[axis] == CELLS ? reach
                                                            : pixel / 64 - 1);
         }
-        vertices[i][2] = w / 2, vertices[i][3] = w;
+        vertices[i][2] = w / 2;
+        vertices[i][3] = w;
         if (cell[0] < CELLS && cell[1] < CELLS)
             memcpy(indices[cell[1] * CELLS + cell[0]],
                    (uint32_t[]){i, i + 1, i + CELLS + 1, i + 1, i + CELLS + 1, i + CELLS + 2},
@@ -99,8 +102,10 @@ TEST(clipping_keeps_a_floor_whole_and_its_values_right) {
 
 static void shade_by_side(void *user, const multum_fragments *f) {
     for (size_t i = 0; i < f->count; i++) {
-        f->rgba[0][i] = *(float *)user, f->rgba[1][i] = f->front ? (float)-f->front[i] : 9,
-        f->rgba[2][i] = f->x[i], f->rgba[3][i] = f->y[i];
+        f->rgba[0][i] = *(float *)user;
+        f->rgba[1][i] = f->front ? (float)-f->front[i] : 9;
+        f->rgba[2][i] = f->x[i];
+        f->rgba[3][i] = f->y[i];
         if (f->x[i] < 1 && *(float *)user == 2)
             f->covered[i] = 0;
     }

@@ -92,7 +92,8 @@ TEST(a_probe_looking_straight_down_reports_the_true_footprint) {
     assert_true(mean_of(&picture, 0, 1) > 200 &&
                 mean_of(&picture, 0, 0) < 70); /* level 3 is green */
     multum_texture_free(&picture);
-    options.camera = (multum_camera){0}, options.probe_y = 0;
+    options.camera = (multum_camera){0};
+    options.probe_y = 0;
     picture = render(&scene, options, &report);
     assert_false(report.probe_hit);
     multum_texture_free(&picture);

@@ -244,7 +244,8 @@ TEST(a_cube_has_vulkans_faces_and_no_seams) {
                                    : random_below(2) ? 1.0F
                                                      : -1.0F;
         multum_lookup b = a;
-        a.at[axis] *= 1.0001F, b.at[(axis + 1) % 3] *= 1.0001F;
+        a.at[axis] *= 1.0001F;
+        b.at[(axis + 1) % 3] *= 1.0001F;
         assert_near(red(cube, (multum_sampler){0}, a), red(cube, (multum_sampler){0}, b), 2e-3);
     }
     const multum_lookup tilted = {{0, 0, 2}, true, .ddx = {2, 0, 0}, .ddy = {0, 1, 5}};
@@ -265,7 +266,7 @@ TEST(long_footprints_keep_what_trilinear_blurs) {
         multum_lookup lookup = {
             {12 / 128.0F, 0.5F}, true, .ddx = {2 / 128.0F}, .ddy = {0, 32 / 128.0F}};
         assert_near(red(sampled, sampler, lookup), method ? 1 : 0.5, 0.003);
-        lookup.ddx[0] = 32 / 128.0F,
+        lookup.ddx[0] = 32 / 128.0F;
         lookup.ddy[1] = 2 / 128.0F; /* across them, all filters give grey */
         assert_near(red(sampled, sampler, lookup), 0.5, 0.03);
     }

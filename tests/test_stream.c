@@ -73,7 +73,8 @@ TEST(a_flight_over_ten_budgets_stays_within_one_and_settles_on_the_whole_picture
         multum_stream_report report;
         assert_int_equal(multum_streamer_update(&watched, streamer, &report), MULTUM_OK);
         assert_true(report.resident <= budget && held.peak <= budget + bookkeeping);
-        loaded += report.loaded, evicted += report.evicted;
+        loaded += report.loaded;
+        evicted += report.evicted;
         multum_texture settled = draw_strip(streamed, (float)step),
                        expected = draw_strip((const multum_sampled *const *)whole, (float)step);
         assert_int_equal(report.unmet, 0);
