@@ -105,6 +105,8 @@ void *mt_allocate_zeroed(mt_call *call, uint64_t size) {
 }
 
 void mt_hand_over(mt_call *call, const void *data, struct multum_memory **list) {
+    if (!data)
+        return;
     block **link = &call->blocks;
     while (*link && (void *)(*link + 1) != data)
         link = &(*link)->next;
