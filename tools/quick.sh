@@ -4,6 +4,7 @@ set -euo pipefail
 build=$1 tools=$(dirname "$0") corpus=${MULTUM_CORPUS:-../shared/corpus}
 
 "$build/tools/fit_filter" --quick
+"$build/tools/fit_codecs" --quick
 "$build/tools/tune_render" --quick
 "$tools/fit_polynomials.py"
 "$tools/fit_astc_ranges.py" --quick
