@@ -1,4 +1,5 @@
-/* Allocation under the caller's allocator and memory cap. Only the calling thread allocates. */
+/* Allocation under the caller's allocator and memory cap. A call owns its blocks, and only the
+ * thread that runs it may allocate through it: a task, which allocates, is a call of its own. */
 #ifndef MT_BASE_MEMORY_H
 #define MT_BASE_MEMORY_H
 

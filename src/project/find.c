@@ -1,3 +1,7 @@
+/* Turns a project's folders and files into jobs. One walk sorts the files into models, images and
+ * GPU texture files, of which the last are sources unless some project's manifest claims them.
+ * Models go first, since a material says what its images are for. Each image that is left gets a
+ * job, with the normal map and the sprite sheet that are named like it. */
 #include "project/find.h"
 
 #include "base/list.h"
