@@ -13,8 +13,8 @@ typedef struct mt_loop {
     atomic_int next;
 } mt_loop;
 
-/* Takes items from an mt_loop until none is left, or the call has failed. */
-void mt_drain_loop(void *loop, size_t worker);
+/* Takes items from the argument, an mt_loop, until none is left, or the call has failed. */
+void mt_drain_loop(void *argument, size_t worker);
 
 bool mt_run_loop(mt_loop *loop, int workers);
 
