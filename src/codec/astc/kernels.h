@@ -60,7 +60,8 @@ struct mt_astc_predict_kernels {
 MT_DECLARE_KERNELS(mt_astc_predict_kernels);
 
 struct mt_astc_trial_kernels {
-    /* Encodes candidates that also share a weight grid, and keeps each that is its block's best. */
+    /* Encodes candidates, and keeps each that is its block's best. They are sorted by weight grid,
+     * and are all decimated or all not. */
     void (*run_trials)(const mt_astc_tile *tile, mt_astc_list list, mt_astc_refinement refinement);
     /* Sets the errors of the candidates' blocks to those of the tile's decoded texels. */
     void (*score_decoded)(const mt_astc_tile *tile, mt_astc_list list);

@@ -189,8 +189,8 @@ static void fill_shortlists(mt_astc_search *search) {
 
 /* Stages 5 and 6: trials */
 
-/* Candidates can share a vector if they are in one bucket: they have the same weight grid, and are
- * all dual plane or have the same number of partitions. */
+/* The candidates in a bucket have the same weight grid, and are of one kind: all dual plane, or all
+ * with the same number of partitions. */
 enum { BUCKETS = (1 + MT_ASTC_MAX_PARTITIONS) * MT_ASTC_MAX_GRIDS };
 
 static int bucket_of(const mt_astc_tables *tables, const mt_astc_candidate *candidate) {
@@ -198,7 +198,15 @@ static int bucket_of(const mt_astc_tables *tables, const mt_astc_candidate *cand
     return kind * MT_ASTC_MAX_GRIDS + mt_astc_block_mode_of(tables, candidate)->grid;
 }
 
-/* A counting sort by bucket lets each vector be filled from all over the tile. */
+static void run_trials(mt_astc_search *search, int start, int end) {
+    const mt_astc_list list = {search->staged + start, end - start};
+    if (list.count)
+        MT_KERNELS(mt_astc_trial_kernels, search->cpu)
+            ->run_trials(&search->tile, list, search->preset->refinement);
+}
+
+/* A counting sort by bucket lets each vector be filled from all over the tile, and with few grids.
+ * The decimated buckets of one kind can share vectors. Only the last grid can be undecimated. */
 static void try_queue(mt_astc_search *search, int count) {
     const mt_astc_tables *tables = search->tile.tables;
     int next[BUCKETS + 1] = {0}; /* where each bucket's next candidate goes; at last, its end */
@@ -208,13 +216,14 @@ static void try_queue(mt_astc_search *search, int count) {
         next[bucket + 1] += next[bucket];
     for (int i = 0; i < count; i++)
         search->staged[next[bucket_of(tables, &search->queue[i])]++] = search->queue[i];
+    const int last_grid = tables->grid_count - 1;
+    const int last_decimated =
+        last_grid - (tables->grids[last_grid].weight_count == tables->texels);
     int start = 0;
-    for (int bucket = 0; bucket < BUCKETS; bucket++) {
-        const mt_astc_list list = {search->staged + start, next[bucket] - start};
-        if (list.count)
-            MT_KERNELS(mt_astc_trial_kernels, search->cpu)
-                ->run_trials(&search->tile, list, search->preset->refinement);
-        start = next[bucket];
+    for (int first = 0; first < BUCKETS; first += MT_ASTC_MAX_GRIDS) {
+        run_trials(search, start, next[first + last_decimated]);
+        run_trials(search, next[first + last_decimated], next[first + last_grid]);
+        start = next[first + last_grid];
     }
     search->work += (size_t)count;
 }

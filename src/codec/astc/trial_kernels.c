@@ -70,6 +70,25 @@ static vint load_candidates(workspace *work) {
     return plane2_channel;
 }
 
+/* Lists the batch's weight grids. The lanes of each are next to one another. */
+static void list_grids(const mt_astc_batch *batch, mt_trial_weights *weights) {
+    const mt_astc_tables *tables = batch->tables;
+    vint indices;
+    for (int lane = 0; lane < MT_LANES; lane++)
+        indices[lane] = mt_astc_block_mode_of(tables, batch->candidates[lane])->grid;
+    weights->grid_count = 0;
+    weights->weight_count = 0;
+    for (int lane = 0; lane < batch->lanes_used; lane++) {
+        if (lane > 0 && indices[lane] == indices[lane - 1])
+            continue;
+        const mt_astc_grid *grid = &tables->grids[indices[lane]];
+        weights->grids[weights->grid_count++] =
+            (mt_batch_grid){.lanes = indices == indices[lane], .grid = grid};
+        weights->weight_count = mt_max(weights->weight_count, grid->weight_count);
+    }
+    weights->decimated = weights->weight_count < tables->texels;
+}
+
 /* Step 3 */
 
 /* Sums over a partition for regressing one channel's values on t, the weight as a share of 64. Each
@@ -257,7 +276,7 @@ static void collect_bytes(const workspace *work, block_bytes *bytes) {
     const int plane_count = work->fit.plane_count;
     *bytes = (block_bytes){0};
     for (int plane = 0; plane < plane_count; plane++)
-        for (int j = 0; j < work->weights.grid->weight_count; j++)
+        for (int j = 0; j < work->weights.weight_count; j++)
             set_byte(bytes->weights, j * plane_count + plane, work->weights.on_grid[plane][j]);
     for (int p = 0; p < work->fit.partition_count; p++)
         for (int c = 0; c < channels; c++)
@@ -269,7 +288,7 @@ static void collect_bytes(const workspace *work, block_bytes *bytes) {
 static void keep_improvements(const mt_astc_tile *tile, workspace *work) {
     const mt_astc_batch *batch = &work->batch;
     const mt_astc_line_fit *fit = &work->fit;
-    const int weight_count = work->weights.grid->weight_count * fit->plane_count;
+    const int weight_count = work->weights.weight_count * fit->plane_count;
     vfloat error = {0};
     for (int k = 0; k < fit->line_count; k++)
         error += MT_BY_CHANNELS(batch->channels, score_line, work, &fit->lines[k]);
@@ -303,11 +322,10 @@ static void run_trials(const mt_astc_tile *tile, mt_astc_list list, mt_astc_refi
     mt_astc_batch *batch = &work->batch;
     mt_astc_line_fit *fit = &work->fit;
     mt_trial_weights *weights = &work->weights;
-    weights->grid = &tables->grids[mt_astc_block_mode_of(tables, common)->grid];
-    weights->decimated = weights->grid->weight_count < tables->texels;
     for (int first = 0; first < list.count; first += MT_LANES) {
         mt_load_batch(tile, list, first, batch);
         mt_set_error_weights(tile, batch);
+        list_grids(batch, weights);
         const vint plane2_channel = load_candidates(work);
         mt_measure_partitions(batch, common->partition_count, mt_batch_patterns(batch), fit);
         mt_find_axes(batch, common->dual_plane, plane2_channel, fit);
@@ -318,7 +336,6 @@ static void run_trials(const mt_astc_tile *tile, mt_astc_list list, mt_astc_refi
         for (int round = 0; round < refinement.rounds; round++) {
             fit_endpoints(work, round > 0);
             mt_refine_weights(batch, fit, work->endpoints, weights);
-            mt_infill_weights(tables, fit->plane_count, weights);
         }
         keep_improvements(tile, work);
     }

@@ -1,5 +1,8 @@
 /* The weights of a trial (trial_kernels.c): their first values, their infill, and their refinement
- * for endpoints that are held fixed. Weights are kept as they decode, from 0 to 64. */
+ * for endpoints that are held fixed. Weights are kept as they decode, from 0 to 64.
+ *
+ * A small tile has few trials for each weight grid, so a batch may hold several grids. The steps
+ * that follow a grid's taps run once for each, and change only that grid's lanes. */
 #ifndef MT_CODEC_ASTC_TRIAL_WEIGHTS_H
 #define MT_CODEC_ASTC_TRIAL_WEIGHTS_H
 
@@ -11,14 +14,22 @@
 /* Stands for the sensitivity of a weight that changes nothing, so that we can divide by it. */
 #define MT_LEAST_SENSITIVITY 0x1p-20F
 
-typedef struct mt_trial_weights {
+/* One of a batch's weight grids, and the lanes that have it. */
+typedef struct mt_batch_grid {
+    vint lanes;
     const mt_astc_grid *grid;
-    bool decimated;
+} mt_batch_grid;
+
+typedef struct mt_trial_weights {
+    mt_batch_grid grids[MT_LANES];
+    int grid_count;
+    int weight_count; /* of the largest grid; the others are padded with 0 */
+    bool decimated;   /* all the grids are, or none is */
     mt_quantiser quantiser;
     vfloat last_level; /* of the range, counted from 0 */
     /* The rest are by plane. */
     vfloat on_grid[2][MT_ASTC_MAX_WEIGHTS];
-    mt_per_texel infilled[2];
+    mt_per_texel unrounded[2], infilled[2]; /* the infill, before and after its rounding */
     /* Moving an infilled weight by d adds sensitivity * d^2 - 2 * descent * d to the error. */
     mt_per_texel sensitivities[2], descents[2];
 } mt_trial_weights;
@@ -93,7 +104,7 @@ static inline mt_weight_scaling mt_choose_scaling(const vfloat *weights, const v
 /* Quantises those of a plane's grid weights whose importance is above 0, at their best scaling. */
 static inline void mt_scale_and_quantise(mt_trial_weights *weights, int plane,
                                          const vfloat *importance, int scaling_count) {
-    const int count = weights->grid->weight_count;
+    const int count = weights->weight_count;
     vfloat *on_grid = weights->on_grid[plane];
     const mt_weight_scaling scaling =
         mt_choose_scaling(on_grid, importance, count, weights->last_level, scaling_count);
@@ -107,18 +118,37 @@ static inline void mt_scale_and_quantise(mt_trial_weights *weights, int plane,
     }
 }
 
-/* Decimates the ideal weights to the grid, and quantises them. */
+/* Decimates one plane's ideal weights to one grid, and finds how much each grid weight matters. */
+static inline void mt_decimate_lanes(const mt_astc_tables *tables, const mt_batch_grid *own,
+                                     const vfloat *ideal, int plane, mt_trial_weights *weights,
+                                     vfloat *importance) {
+    const mt_astc_grid *grid = own->grid;
+    const vfloat *sensitivities = weights->sensitivities[plane];
+    vfloat *on_grid = weights->on_grid[plane];
+    /* The descents are not yet in use, and lend their memory. */
+    vfloat *scratch = weights->descents[0];
+    vfloat *decimated = weights->descents[1];
+    mt_decimate(tables, grid, ideal, scratch, decimated);
+    for (int j = 0; j < grid->weight_count; j++) {
+        vfloat sum = v_splat(MT_LEAST_SENSITIVITY);
+        for (int t = grid->weight_tap_starts[j]; t < grid->weight_tap_starts[j + 1]; t++) {
+            const mt_astc_tap *tap = &grid->weight_taps[t];
+            sum += sensitivities[tap->index] * tap->factor_squared;
+        }
+        importance[j] = v_select(own->lanes, sum, importance[j]);
+        on_grid[j] = v_select(own->lanes, decimated[j], on_grid[j]);
+    }
+}
+
+/* Decimates the ideal weights to the grids, and quantises them. */
 static inline void mt_start_weights(const mt_astc_batch *batch, const mt_astc_line_fit *fit,
                                     int scaling_count, mt_trial_weights *weights) {
-    const mt_astc_grid *grid = weights->grid;
-    /* The infilled weights and the descents are not yet in use, and lend their memory. */
-    mt_per_texel *ideal = weights->infilled;
-    vfloat *scratch = weights->descents[0];
+    const size_t grid_size = (size_t)weights->weight_count * sizeof(vfloat);
+    mt_per_texel *ideal = weights->infilled; /* which are not yet in use */
     mt_find_ideal_weights(batch, fit, ideal, weights->sensitivities);
     if (!weights->decimated) {
         for (int plane = 0; plane < fit->plane_count; plane++)
-            memcpy(weights->on_grid[plane], ideal[plane],
-                   (size_t)grid->weight_count * sizeof(vfloat));
+            memcpy(weights->on_grid[plane], ideal[plane], grid_size);
         /* No weight is shared between partitions, so each line can have its own scaling. */
         for (int k = 0; k < fit->line_count; k++)
             mt_scale_and_quantise(weights, fit->lines[k].plane,
@@ -126,43 +156,58 @@ static inline void mt_start_weights(const mt_astc_batch *batch, const mt_astc_li
         return;
     }
     for (int plane = 0; plane < fit->plane_count; plane++) {
-        mt_decimate(batch->tables, grid, ideal[plane], scratch, weights->on_grid[plane]);
         vfloat importance[MT_ASTC_MAX_WEIGHTS];
-        for (int j = 0; j < grid->weight_count; j++) {
-            vfloat sum = v_splat(MT_LEAST_SENSITIVITY);
-            for (int t = grid->weight_tap_starts[j]; t < grid->weight_tap_starts[j + 1]; t++) {
-                const mt_astc_tap *tap = &grid->weight_taps[t];
-                sum += weights->sensitivities[plane][tap->index] * tap->factor_squared;
-            }
-            importance[j] = sum;
-        }
+        memset(importance, 0, grid_size);
+        memset(weights->on_grid[plane], 0, grid_size);
+        for (int g = 0; g < weights->grid_count; g++)
+            mt_decimate_lanes(batch->tables, &weights->grids[g], ideal[plane], plane, weights,
+                              importance);
         mt_scale_and_quantise(weights, plane, importance, scaling_count);
     }
 }
 
 /* Infill */
 
-/* Gives exactly what a decoder does, since the grid weights are whole numbers. */
-static inline void mt_infill_weights(const mt_astc_tables *tables, int plane_count,
-                                     mt_trial_weights *weights) {
+static inline void mt_infill_lanes(const mt_astc_tables *tables, const mt_batch_grid *own,
+                                   const vfloat *on_grid, vfloat *unrounded) {
     enum { TOP_LEFT, TOP_RIGHT, BOTTOM_LEFT, BOTTOM_RIGHT };
-    const mt_astc_grid *grid = weights->grid;
+    const mt_astc_grid *grid = own->grid;
+    const vint lanes = own->lanes;
     /* A grid that is decimated in one direction only has two taps for a texel. */
     const bool four_taps = grid->width != tables->width && grid->height != tables->height;
     const int second = grid->width == tables->width ? BOTTOM_LEFT : TOP_RIGHT;
     const int texel_count = tables->texels;
+    for (int i = 0; i < texel_count; i++) {
+        const mt_astc_tap *taps = grid->texel_taps[i];
+        vfloat sum = on_grid[taps[TOP_LEFT].index] * taps[TOP_LEFT].factor +
+                     on_grid[taps[second].index] * taps[second].factor;
+        if (four_taps)
+            sum += on_grid[taps[BOTTOM_LEFT].index] * taps[BOTTOM_LEFT].factor +
+                   on_grid[taps[BOTTOM_RIGHT].index] * taps[BOTTOM_RIGHT].factor;
+        unrounded[i] = v_select(lanes, sum, unrounded[i]);
+    }
+}
+
+/* Gives exactly what a decoder does: the grid weights are whole numbers and the factors are
+ * sixteenths, so the unrounded sums are exact, however often they are updated. */
+static inline void mt_round_infill(int texel_count, int plane, mt_trial_weights *weights) {
+    if (!weights->decimated) {
+        memcpy(weights->infilled[plane], weights->on_grid[plane],
+               (size_t)texel_count * sizeof(vfloat));
+        return;
+    }
+    for (int i = 0; i < texel_count; i++)
+        weights->infilled[plane][i] = v_floor(weights->unrounded[plane][i] + 0.5F);
+}
+
+static inline void mt_infill_weights(const mt_astc_tables *tables, int plane_count,
+                                     mt_trial_weights *weights) {
     for (int plane = 0; plane < plane_count; plane++) {
-        const vfloat *on_grid = weights->on_grid[plane];
-        vfloat *infilled = weights->infilled[plane];
-        for (int i = 0; i < texel_count; i++) {
-            const mt_astc_tap *taps = grid->texel_taps[i];
-            vfloat sum = on_grid[taps[TOP_LEFT].index] * taps[TOP_LEFT].factor +
-                         on_grid[taps[second].index] * taps[second].factor;
-            if (four_taps)
-                sum += on_grid[taps[BOTTOM_LEFT].index] * taps[BOTTOM_LEFT].factor +
-                       on_grid[taps[BOTTOM_RIGHT].index] * taps[BOTTOM_RIGHT].factor;
-            infilled[i] = v_floor(sum + 0.5F);
-        }
+        if (weights->decimated)
+            for (int g = 0; g < weights->grid_count; g++)
+                mt_infill_lanes(tables, &weights->grids[g], weights->on_grid[plane],
+                                weights->unrounded[plane]);
+        mt_round_infill(tables->texels, plane, weights);
     }
 }
 
@@ -209,12 +254,14 @@ MT_INLINE void mt_find_descents(const mt_astc_batch *batch, const mt_astc_line *
 }
 
 /* One sweep of Gauss-Seidel: each weight moves to its best quantised value, given the others. */
-static inline void mt_sweep_weights(mt_trial_weights *weights, int plane) {
-    const mt_astc_grid *grid = weights->grid;
+static inline void mt_sweep_weights(const mt_batch_grid *own, int plane,
+                                    mt_trial_weights *weights) {
+    const mt_astc_grid *grid = own->grid;
     const mt_quantiser quantiser = weights->quantiser; /* a copy, which can stay in registers */
     const vfloat *sensitivities = weights->sensitivities[plane];
     vfloat *descents = weights->descents[plane];
     vfloat *on_grid = weights->on_grid[plane];
+    vfloat *unrounded = weights->unrounded[plane];
     if (!weights->decimated) {
         for (int j = 0; j < grid->weight_count; j++) {
             const vfloat move = descents[j] / (sensitivities[j] + MT_LEAST_SENSITIVITY);
@@ -233,15 +280,20 @@ static inline void mt_sweep_weights(mt_trial_weights *weights, int plane) {
             sensitivity += sensitivities[tap->index] * tap->factor_squared;
         }
         const vfloat moved = mt_quantise_weight(&quantiser, on_grid[j] + descent / sensitivity);
-        const vfloat change = moved - on_grid[j];
-        on_grid[j] = moved;
-        for (const mt_astc_tap *tap = first; tap < end; tap++)
-            descents[tap->index] -= sensitivities[tap->index] * tap->factor * change;
+        const vfloat change = v_keep(own->lanes, moved - on_grid[j]);
+        if (!v_any(change != 0))
+            continue;
+        on_grid[j] += change;
+        for (const mt_astc_tap *tap = first; tap < end; tap++) {
+            const int i = tap->index;
+            const float factor = tap->factor;
+            descents[i] -= sensitivities[i] * factor * change;
+            unrounded[i] += factor * change;
+        }
     }
 }
 
-/* Improves the grid weights for each partition's `endpoints`. The infill must be up to date before,
- * and is not afterwards. */
+/* Improves the grid weights for each partition's `endpoints`, and keeps the infill up to date. */
 static inline void mt_refine_weights(const mt_astc_batch *batch, const mt_astc_line_fit *fit,
                                      const mt_endpoints *endpoints, mt_trial_weights *weights) {
     for (int k = 0; k < fit->line_count; k++) {
@@ -249,8 +301,11 @@ static inline void mt_refine_weights(const mt_astc_batch *batch, const mt_astc_l
         MT_BY_CHANNELS(batch->channels, mt_find_descents, batch, line,
                        &endpoints[line->partition_index], weights);
     }
-    for (int plane = 0; plane < fit->plane_count; plane++)
-        mt_sweep_weights(weights, plane);
+    for (int plane = 0; plane < fit->plane_count; plane++) {
+        for (int g = 0; g < weights->grid_count; g++)
+            mt_sweep_weights(&weights->grids[g], plane, weights);
+        mt_round_infill(batch->texel_count, plane, weights);
+    }
 }
 
 #endif
