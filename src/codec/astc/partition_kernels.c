@@ -61,7 +61,8 @@ static vfloat scale_to_16_bits(const vfloat *values, int count) {
     return 32000.0F / magnitude;
 }
 
-static void tabulate_sums(mt_per_texel values[2], const vfloat scales[2], int texel_count,
+/* For two consecutive rows of values, each with its scale. */
+static void tabulate_sums(mt_per_texel *values, const vfloat scales[2], int texel_count,
                           subset_sums *sums) {
     vuint total = {0};
     for (int i = 0; i < texel_count; i++) {
