@@ -2,14 +2,12 @@
  * layer. The cases are drawn at random from fixed seeds. */
 #include "support.h"
 
-#define PI 3.14159265358979323846
-
 /* What a picture holds. Each leads role auto another way. */
 typedef enum content { NOISE, OPAQUE_GREY, NORMALS, STRANDS, WAVES, CONTENT_COUNT } content;
 
 static void paint_texel(content kind, double u, double v, float texel[4]) {
-    const float wave_u = (float)sin(2 * PI * u);
-    const float wave_v = (float)cos(2 * PI * v);
+    const float wave_u = (float)sin(2 * M_PI * u);
+    const float wave_v = (float)cos(2 * M_PI * v);
     for (int c = 0; c < 4; c++)
         texel[c] = (float)random_unit();
     switch (kind) {

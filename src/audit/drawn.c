@@ -3,6 +3,7 @@
  */
 #include "audit/draw.h"
 #include "audit/measure.h"
+#include "base/maths.h"
 #include "codec/coverage_kernels.h"
 
 enum { MIN_PIXELS = 128, MAX_PIXELS = 2048, MAX_SAMPLES = 12, COVERAGE_COLUMNS = 256 };
@@ -21,7 +22,7 @@ static void scatter_pixels(const mt_level_audit *audit, int first, int count) {
     for (int i = 0; i < work->points.count; i++) {
         const int number = audit->level * MAX_PIXELS + first + i;
         const float side = exp2f((float)audit->level + ((float)(first + i) + 0.5F) / (float)count);
-        const float angle = 6.2831853F * mt_audit_random(number, MT_RANDOM_PIXEL_ANGLE);
+        const float angle = (float)(2 * MT_PI) * mt_audit_random(number, MT_RANDOM_PIXEL_ANGLE);
         const float x = side * cosf(angle);
         const float y = side * sinf(angle);
         /* In an atlas, try again until the pixel is in a region. */

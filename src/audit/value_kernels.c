@@ -1,5 +1,6 @@
 #include "audit/value_kernels.h"
 
+#include "base/maths.h"
 #include "base/vector_maths.h"
 #include "texture/srgb.h"
 
@@ -55,7 +56,7 @@ MT_INLINE vfloat ggx_lobe(vfloat roughness, vfloat cosine) {
     roughness = v_clamp(roughness, 0.089F, 1); /* engines clamp it likewise */
     const vfloat alpha2 = roughness * roughness * roughness * roughness;
     const vfloat root = cosine * cosine * (alpha2 - 1.0F) + 1.0F;
-    return alpha2 * cosine / (3.14159265F * root * root);
+    return alpha2 * cosine / ((float)MT_PI * root * root);
 }
 
 /* The shadings that give a grey. */

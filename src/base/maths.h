@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* C11 has no M_PI. */
+#define MT_PI 3.14159265358979323846
+
 #define MT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define MT_MIB ((size_t)1 << 20)
 

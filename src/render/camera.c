@@ -2,10 +2,12 @@
  * model. The world is right-handed with y up, and at a yaw of 0 the camera looks along -z. */
 #include "render/camera.h"
 
+#include "base/maths.h"
+
 #include <math.h>
 #include <string.h>
 
-static const double DEGREE = 3.14159265358979323846 / 180;
+static const double DEGREE = MT_PI / 180;
 
 /* In degrees. */
 enum { DEFAULT_FOV = 50, DEFAULT_PITCH = 15, ORBIT_START_YAW = 30 };

@@ -6,12 +6,12 @@
  * derivatives, so a mesh needs no tangents and has no convention to get wrong. */
 #include "render/shade_kernels.h"
 
+#include "base/maths.h"
 #include "sample/footprint.h"
 #include "sample/sample_kernels.h"
 
 typedef float plane[MULTUM_MAX_FRAGMENTS];
 
-static const float PI = 3.14159265F;
 static const float SUN_IRRADIANCE = 2.6F;
 static const float SKY_RADIANCE = 0.22F;   /* at the horizon; half as much again overhead */
 static const float DIELECTRIC_F0 = 0.04F;  /* the reflectance of a non-metal seen head on */
@@ -150,13 +150,13 @@ MT_INLINE void reflect_light(const mt_shading *shading, const vfloat normal[3],
     const vfloat ggx = n_dot_h * n_dot_h * (alpha2 - 1.0F) + 1.0F;
     const vfloat smith = n_dot_l * v_sqrt(n_dot_v * n_dot_v * (1.0F - alpha2) + alpha2) +
                          n_dot_v * v_sqrt(n_dot_l * n_dot_l * (1.0F - alpha2) + alpha2);
-    const vfloat lobe = alpha2 * (0.5F / PI) / (ggx * ggx * smith);
+    const vfloat lobe = alpha2 * (0.5F / (float)MT_PI) / (ggx * ggx * smith);
     const vfloat grazing = 1.0F - v_clamp(v_dot3(to_eye, half), 0, 1);
     const vfloat schlick = grazing * grazing * (grazing * grazing) * grazing;
     const vfloat sky = SKY_RADIANCE + SKY_RADIANCE / 2 * normal[1];
     MT_UNROLL for (int c = 0; c < 3; c++) {
         const vfloat fresnel = terms->f0[c] + (1.0F - terms->f0[c]) * schlick;
-        const vfloat diffuse = terms->diffuse[c] * (1.0F - fresnel) * (1 / PI);
+        const vfloat diffuse = terms->diffuse[c] * (1.0F - fresnel) * (1 / (float)MT_PI);
         color[c] =
             (diffuse + fresnel * lobe) * (n_dot_l * SUN_IRRADIANCE) + terms->ambient[c] * sky;
     }

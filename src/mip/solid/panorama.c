@@ -15,6 +15,7 @@
  * lines. */
 #include "mip/solid/panorama.h"
 
+#include "base/maths.h"
 #include "base/memory.h"
 #include "base/scheduler.h"
 #include "mip/resize.h"
@@ -23,8 +24,6 @@
 #include "texture/stack.h"
 
 #include <string.h>
-
-#define PI 3.14159265358979323846
 
 /* The second pass cuts along meridians, which slant across a ring's texels. Where those are larger
  * than the panorama's, a ring is made of several thinner lines. */
@@ -59,13 +58,13 @@ static double sine(double angle) {
 }
 
 static double cosine(double angle) {
-    return sine(PI / 2 - (angle < 0 ? -angle : angle));
+    return sine(MT_PI / 2 - (angle < 0 ? -angle : angle));
 }
 
 /* The longitude of a wedge's left edge, from the middle of its quadrant. */
 static double wedge_edge(const cube_projection *job, int i) {
     const int width = job->panorama.width;
-    return mt_clamp(8 * i - 4 * job->wedges.count, -width, width) * PI / 4 / width;
+    return mt_clamp(8 * i - 4 * job->wedges.count, -width, width) * MT_PI / 4 / width;
 }
 
 /* Fills in the tables of `job->wedges`. Returns their memory, or NULL. */
@@ -90,7 +89,7 @@ static float *plan_wedges(cube_projection *job) {
     for (size_t i = (size_t)count; i < stride; i++)
         cosines[i] = cosines[count - 1];
     for (int y = 0; y <= height; y++) {
-        const double half_chord = sine(PI / 2 * y / height);
+        const double half_chord = sine(MT_PI / 2 * y / height);
         drops[y] = (float)(2 * half_chord * half_chord);
     }
     job->wedges = (mt_wedges){
