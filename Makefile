@@ -7,7 +7,7 @@ SECONDS ?= 600
 MAKEFLAGS += --no-print-directory
 
 CHECKING = -DCMAKE_BUILD_TYPE=None -DMULTUM_WIDE_KERNELS=OFF
-THREADED = encode|files|hashes|project|parts|inputs|roles|usage|test_(threads|assemble|atlas|audit|chain|cutout|normals|raster|roughness)
+THREADED = encode|files|hashes|project|parts|inputs|roles|usage|test_(threads|assemble|cubes|volumes|atlas|audit|chain|cutout|normals|raster|roughness)
 configure = cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS)
 compile = $(configure) && cmake --build $(BUILD) -j $(JOBS) --target all
 
